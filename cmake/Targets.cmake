@@ -1,0 +1,35 @@
+# The compiler settings that all of the project's targets share.
+
+find_program(FOURCORNER_CCACHE ccache)
+if(FOURCORNER_CCACHE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${FOURCORNER_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${FOURCORNER_CCACHE})
+endif()
+
+function(fourcorner_compile_options target)
+  # No fused multiply-adds but those we write: features must not depend on the processor.
+  set(cxx -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
+  set(cuda --extended-lambda --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # GCC 12 sees an overlap in every "text" + std::string (its bug 105329).
+    list(APPEND cxx -Wno-restrict)
+  endif()
+  if(FOURCORNER_WERROR)
+    list(APPEND cxx -Werror)
+    list(APPEND cuda -Werror=all-warnings -Xcompiler=-Werror)
+  endif()
+  if(FOURCORNER_SANITIZE)
+    list(APPEND cxx -fsanitize=${FOURCORNER_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${FOURCORNER_SANITIZE})
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>"
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:${cuda}>")
+endfunction()
+
+# fourcorner_module(NAME SOURCE...) makes the static library fourcorner_NAME.
+function(fourcorner_module name)
+  add_library(fourcorner_${name} STATIC ${ARGN})
+  target_include_directories(fourcorner_${name} PUBLIC include)
+  target_compile_features(fourcorner_${name} PUBLIC cxx_std_20)
+  fourcorner_compile_options(fourcorner_${name})
+endfunction()

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define FOURCORNER_HD __host__ __device__ __forceinline__
+#define FOURCORNER_DEVICE __device__
+#else
+#define FOURCORNER_HD inline __attribute__((always_inline))
+#define FOURCORNER_DEVICE
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define FOURCORNER_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define FOURCORNER_UNROLL
+#else
+#define FOURCORNER_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+namespace fourcorner::algo {
+
+inline constexpr double pi = 3.14159265358979323846;
+
+struct Extent {
+  int width = 0;
+  int height = 0;
+
+  FOURCORNER_HD std::size_t area() const { return std::size_t{1} * width * height; }
+  bool operator==(const Extent&) const = default;
+};
+
+template <class T>
+FOURCORNER_HD constexpr T square(T value) {
+  return value * value;
+}
+
+// By value, unlike std::min and std::max, so that device code can pass constants.
+template <class T>
+FOURCORNER_HD constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+FOURCORNER_HD constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+FOURCORNER_HD constexpr T clamp(T value, T low, T high) {
+  return lesser(greater(value, low), high);
+}
+
+template <class T>
+FOURCORNER_HD constexpr T ceil_div(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+template <class T>
+FOURCORNER_HD constexpr T round_up(T value, T multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+/// The remainder in [0, period), also of negative values.
+FOURCORNER_HD constexpr int modulo(int value, int period) {
+  const int remainder = value % period;
+  return remainder < 0 ? remainder + period : remainder;
+}
+
+/// Laid out as FFTW's and cuFFT's complex types.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Complex {
+  Real re;
+  Real im;
+
+  FOURCORNER_HD Complex operator+(Complex b) const { return {re + b.re, im + b.im}; }
+  FOURCORNER_HD Complex operator-(Complex b) const { return {re - b.re, im - b.im}; }
+  FOURCORNER_HD Complex operator*(Real b) const { return {re * b, im * b}; }
+  FOURCORNER_HD Complex operator*(Complex b) const {
+    return {re * b.re - im * b.im, re * b.im + im * b.re};
+  }
+  FOURCORNER_HD Complex conjugate() const { return {re, -im}; }
+  FOURCORNER_HD Real power() const { return re * re + im * im; }
+};
+
+}  // namespace fourcorner::algo

@@ -1,0 +1,26 @@
+#pragma once
+
+// Which frames are accepted, and what comes out for each.
+
+#include <cstdint>
+#include <opencv2/core/mat.hpp>
+
+#include "fourcorner/options.hpp"
+
+namespace fourcorner {
+
+inline constexpr std::int64_t max_frame_pixels = std::int64_t{1} << 28;
+inline constexpr int max_frame_side = 1 << 20;
+
+/// Throws InputError for a size beyond the limits. Readers call it before they allocate.
+void check_frame_size(std::int64_t width, std::int64_t height);
+/// Throws InputError for an image that the back ends do not take.
+void check_frame(const cv::Mat& image);
+[[noreturn]] void throw_non_finite(std::int64_t samples);
+
+int filtered_type(int input_type, const Options& options);
+/// Whether the filtered frame can differ from the input at all.
+bool changes_pixels(int input_type, const Options& options);
+bool wants_filtered(const Options& options);
+
+}  // namespace fourcorner

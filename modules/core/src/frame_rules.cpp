@@ -1,0 +1,52 @@
+#include "fourcorner/core/frame_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <opencv2/core.hpp>
+
+#include "fourcorner/error.hpp"
+
+namespace fourcorner {
+
+void check_frame_size(std::int64_t width, std::int64_t height) {
+  if (width <= 0 || height <= 0) throw InputError("the frame is empty");
+  if (width > max_frame_side || height > max_frame_side || width * height > max_frame_pixels) {
+    throw InputError(fmt::format("{}x{} is too large: a frame can have {} pixels, and {} on a side",
+                                 width, height, max_frame_pixels, max_frame_side));
+  }
+}
+
+void check_frame(const cv::Mat& image) {
+  if (image.dims > 2) throw InputError("a frame must have two dimensions");
+  check_frame_size(image.cols, image.rows);
+  const int depth = image.depth();
+  const bool known = depth == CV_8U || depth == CV_16U || depth == CV_32F || depth == CV_64F;
+  if (!known || image.channels() > 4) {
+    throw InputError(fmt::format(
+        "the frame is {}, but must be CV_8U, CV_16U, CV_32F or CV_64F with 1 to 4 channels",
+        cv::typeToString(image.type())));
+  }
+}
+
+void throw_non_finite(std::int64_t samples) {
+  throw InputError(fmt::format(
+      "the frame holds NaN or infinity in {} of its samples; replace them with numbers first",
+      samples));
+}
+
+int filtered_type(int input_type, const Options& options) {
+  const int depth = CV_MAT_DEPTH(input_type);
+  const bool to_float = options.output.depth == OutputDepth::float32 && depth != CV_64F;
+  return CV_MAKETYPE(to_float ? CV_32F : depth,
+                     options.color == Color::gray ? 1 : CV_MAT_CN(input_type));
+}
+
+bool changes_pixels(int input_type, const Options& options) {
+  return !options.filters.empty() || filtered_type(input_type, options) != input_type;
+}
+
+bool wants_filtered(const Options& options) {
+  return options.output.saves(Product::filtered) || options.output.saves(Product::overlay);
+}
+
+}  // namespace fourcorner

@@ -1,0 +1,72 @@
+#include "padded_size.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "fourcorner/algo/fft_size.hpp"
+#include "fourcorner/error.hpp"
+#include "reach.hpp"
+
+namespace fourcorner::filter {
+namespace {
+
+constexpr int max_margin = 1 << 14;
+
+struct Candidate {
+  int length;
+  double error;
+  double cost;
+};
+
+std::vector<Candidate> candidates(std::span<const Filter> filters, Axis axis, int length,
+                                  Border border) {
+  if (length == 1 && border != Border::zero) return {{1, 0, 1}};
+  std::vector<Candidate> found;
+  const bool mirrors = border == Border::reflect;
+  // The mirrored image repeats after twice its length, so that size is exact for any filter.
+  if (mirrors) found.push_back({2 * length, 0, length * (algo::is_smooth(length) ? 2.5 : 6.0)});
+
+  const int widest = mirrors ? std::min(length, max_margin) : max_margin;
+  const Reach reach(filters, axis, widest);
+  for (int padded = algo::fast_length(length); padded <= length + 2 * widest;
+       padded = algo::fast_length(padded + 1)) {
+    const int margin = (padded - length) / 2;
+    found.push_back(
+        {padded, reach.beyond(margin) + reach.beyond(margin + length - 1), 1.0 * padded});
+  }
+  return found;
+}
+
+}  // namespace
+
+algo::Extent padded_size(std::span<const Filter> filters, algo::Extent image, Border border) {
+  if (border == Border::wrap) return image;
+  const std::size_t max_area = std::max(std::size_t{1} << 27, 4 * image.area());
+  const auto heights = candidates(filters, Axis::y, image.height, border);
+
+  algo::Extent best;
+  double best_cost = std::numeric_limits<double>::infinity();
+  for (const Candidate& width : candidates(filters, Axis::x, image.width, border)) {
+    for (const Candidate& height : heights) {
+      const algo::Extent size{width.length, height.length};
+      // A corner pixel suffers both errors.
+      const bool exact_enough = width.error + height.error <= border_tolerance;
+      if (exact_enough && size.area() <= max_area && width.cost * height.cost < best_cost) {
+        best = size;
+        best_cost = width.cost * height.cost;
+      }
+    }
+  }
+  if (best.width == 0) {
+    throw InputError(
+        fmt::format("the filters reach too far to pad a {}x{} frame with this border; use "
+                    "border: reflect or wrap, which take any filter",
+                    image.width, image.height));
+  }
+  return best;
+}
+
+}  // namespace fourcorner::filter
