@@ -1,0 +1,182 @@
+#include "fourcorner/cuda/backend.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "features/fast_detector.hpp"
+#include "filter/executor.hpp"
+#include "fourcorner/algo/keypoints.hpp"
+#include "fourcorner/algo/mat_view.hpp"
+#include "fourcorner/core/frame_pool.hpp"
+#include "fourcorner/core/frame_rules.hpp"
+#include "fourcorner/error.hpp"
+#include "fourcorner/filter/frame_filter.hpp"
+#include "runtime/mirrored_list.hpp"
+#include "runtime/scopes.hpp"
+
+namespace fourcorner::gpu {
+namespace {
+
+constexpr std::size_t frames_in_flight = 4;
+
+/// The counts that stay on the device until the frame is done.
+struct Report {
+  filter::Findings findings;
+  std::uint32_t corners;
+};
+
+/// What one frame in flight owns. Scratch memory belongs to the stages instead: each runs on one
+/// stream, so frames pass through it in turn.
+struct Slot {
+  Result result;
+  std::shared_ptr<const Snapshot> settings;
+  DeviceBuffer<std::byte> input;
+  DeviceBuffer<std::byte> filtered;
+  DeviceBuffer<std::byte> grey;
+  MirroredList<Report> report;
+  MirroredList<algo::Corner> corners;
+  Event done;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {
+    for (Slot& slot : slots_) slot.report.reserve(1);
+  }
+  ~CudaBackend() override { drain(); }
+
+  BackendChoice kind() const override { return BackendChoice::cuda; }
+  std::string device_name() const override { return name_; }
+  ImageAllocator& allocator() override { return pool_; }
+  std::size_t capacity() const override { return frames_in_flight; }
+
+  void submit(Frame frame, std::shared_ptr<const Snapshot> settings) override {
+    const DeviceScope device(device_);
+    Slot& slot = slots_[submitted_ % frames_in_flight];
+    slot.result = {.input = std::move(frame)};
+    slot.settings = std::move(settings);
+    try {
+      const algo::Image input = upload(slot);
+      const algo::Image filtered = filter_frame(slot, input);
+      find_features(slot, input, filtered);
+      download(slot, filtered);
+    } catch (...) {
+      // Part of the work may be queued, and must end before the slot is used again.
+      drain();
+      slot.result = {};
+      throw;
+    }
+    ++submitted_;
+  }
+
+  Result collect() override {
+    const DeviceScope device(device_);
+    const TraceScope trace("collect");
+    Slot& slot = slots_[collected_++ % frames_in_flight];
+    slot.done.synchronize();
+    Result result = std::exchange(slot.result, {});
+    const FeatureOptions& features = slot.settings->options.features;
+    const Report& report = slot.report.items(1, download_).front();
+    if (algo::view_of(result.input.image).is_float() && report.findings.non_finite_samples > 0) {
+      throw_non_finite(report.findings.non_finite_samples);
+    }
+    if (features.detector != Detector::none) {
+      algo::append_keypoints(slot.corners.items(report.corners, download_), features.nonmax,
+                             result.keypoints);
+    }
+    return result;
+  }
+
+ private:
+  algo::Image upload(Slot& slot) {
+    const TraceScope trace("upload");
+    const algo::Image host = algo::view_of(slot.result.input.image);
+    const algo::Image input = filter::image_in(slot.input, host.size, host.channels, host.depth);
+    copy_image(host, input, upload_);
+    return input;
+  }
+
+  algo::Image filter_frame(Slot& slot, const algo::Image& input) {
+    const TraceScope trace("filter");
+    filtering_.follow(upload_);
+    const Options& options = slot.settings->options;
+    filter_.inspect(input, &slot.report.device_data()->findings);
+    const int input_type = slot.result.input.image.type();
+    if (!changes_pixels(input_type, options)) return input;
+    const int type = filtered_type(input_type, options);
+    const algo::Image filtered =
+        filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
+    filter_.apply(options, input, filtered);
+    return filtered;
+  }
+
+  void find_features(Slot& slot, const algo::Image& input, const algo::Image& filtered) {
+    const TraceScope trace("features");
+    const Options& options = slot.settings->options;
+    if (options.features.detector == Detector::none) return features_.follow(filtering_);
+    const algo::Image grey = filter_.detection_image(options, input.depth, filtered, slot.grey);
+    features_.follow(filtering_);
+    const algo::FastRule rule{options.features.threshold, options.features.nonmax};
+    fast_.detect(grey.channel(0).as<std::uint8_t>(), rule,
+                 slot.corners.reserve(FastDetector::max_corners(grey.size, rule)),
+                 &slot.report.device_data()->corners, features_);
+  }
+
+  void download(Slot& slot, const algo::Image& filtered) {
+    const TraceScope trace("download");
+    download_.follow(features_);
+    const Options& options = slot.settings->options;
+    if (wants_filtered(options)) {
+      const cv::Mat& input = slot.result.input.image;
+      slot.result.filtered = pool_.allocate(input.size(), filtered_type(input.type(), options));
+      copy_image(filtered, algo::view_of(slot.result.filtered), download_);
+    }
+    ListDownloads lists;
+    lists.add(slot.report.download());
+    if (options.features.detector != Detector::none) {
+      lists.add(slot.corners.download(&slot.report.device_data()->corners));
+    }
+    download_lists(lists, download_);
+    download_.record(slot.done);
+  }
+
+  void drain() noexcept {
+    for (const Stream* stream : {&upload_, &filtering_, &features_, &download_}) {
+      stream->synchronize_unchecked();
+    }
+  }
+
+  int device_;
+  std::string name_;
+  FramePool pool_{{PinnedMemory::acquire, PinnedMemory::release}};
+  Stream upload_;
+  Stream filtering_;
+  Stream features_;
+  Stream download_;
+  Executor executor_{filtering_};
+  filter::FrameFilter<Executor> filter_{executor_};
+  FastDetector fast_;
+  std::array<Slot, frames_in_flight> slots_;
+  std::size_t submitted_ = 0;
+  std::size_t collected_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(int device) {
+  const std::vector<DeviceInfo> devices = list_devices();
+  if (device >= std::ssize(devices)) {
+    throw DeviceError(
+        fmt::format("there is no GPU {}: this machine has {}", device, devices.size()));
+  }
+  const DeviceInfo& info = devices[device];
+  if (info.compute_capability < 75) {
+    throw DeviceError(fmt::format("the {} is older than compute capability 7.5", info.name));
+  }
+  const DeviceScope scope(device);
+  return std::make_unique<CudaBackend>(device, info.name);
+}
+
+}  // namespace fourcorner::gpu

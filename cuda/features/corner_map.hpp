@@ -1,0 +1,37 @@
+#pragma once
+
+#include "fourcorner/algo/fast.hpp"
+#include "fourcorner/algo/image_view.hpp"
+#include "runtime/stream.hpp"
+
+namespace fourcorner::gpu {
+
+inline constexpr int tile_width = 128;
+inline constexpr int tile_height = 32;
+inline constexpr int tile_words = tile_width / 32;
+
+/// An image's corners before they are listed, in device memory. It covers whole tiles.
+struct CornerMap {
+  algo::Extent tiles;
+  std::uint32_t* bits;    ///< One for each pixel, row by row.
+  std::uint8_t* scores;   ///< One for each pixel, but written only where its bit is set.
+  std::uint32_t* counts;  ///< Of the set bits in each tile.
+
+  FOURCORNER_HD int row_words() const { return tiles.width * tile_words; }
+  FOURCORNER_HD std::uint32_t* row_bits(int y) const {
+    return bits + std::size_t{1} * y * row_words();
+  }
+  FOURCORNER_HD std::uint8_t& score(int x, int y) const {
+    return scores[std::size_t{1} * y * tiles.width * tile_width + x];
+  }
+};
+
+/// The rows of `grey` must start on 16 bytes.
+void mark_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule, const CornerMap& map,
+                  const Stream& stream);
+
+/// Writes the corners in row-major order, and their number.
+void list_corners(const CornerMap& map, algo::Corner* corners, std::uint32_t* count,
+                  const Stream& stream);
+
+}  // namespace fourcorner::gpu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "fourcorner/algo/fft_size.hpp"
+#include "runtime/stream.hpp"
+
+namespace fourcorner::gpu {
+
+struct FftShape {
+  algo::Transform transform;
+  bool is_double;
+  std::vector<long long> lengths;  ///< Outermost first. The arrays are dense.
+  long long batch = 1;
+  bool operator==(const FftShape&) const = default;
+};
+
+/// Owns an unscaled cuFFT plan and its work area. It runs on one stream, which must outlive it.
+class CufftPlan {
+ public:
+  CufftPlan(FftShape shape, const Stream& stream);
+  /// Synchronises the stream.
+  ~CufftPlan();
+  CufftPlan(const CufftPlan&) = delete;
+  CufftPlan& operator=(const CufftPlan&) = delete;
+
+  /// `complex_to_real` overwrites its input.
+  void execute(void* in, void* out) const;
+
+ private:
+  explicit CufftPlan(const Stream& stream);
+
+  const Stream& stream_;
+  cufftHandle handle_ = 0;
+  int direction_ = CUFFT_FORWARD;
+};
+
+}  // namespace fourcorner::gpu

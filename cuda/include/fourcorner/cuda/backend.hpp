@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fourcorner/core/backend.hpp"
+
+// Not `cuda`, which would hide the toolkit's own namespace.
+namespace fourcorner::gpu {
+
+struct DeviceInfo {
+  std::string name;
+  int compute_capability;  ///< 75 for 7.5.
+  std::size_t memory_bytes;
+};
+
+/// Throws DeviceError, with the reason, if there is no GPU.
+std::vector<DeviceInfo> list_devices();
+
+/// Throws DeviceError, with the reason, if that GPU cannot be used.
+std::unique_ptr<Backend> make_backend(int device);
+
+}  // namespace fourcorner::gpu

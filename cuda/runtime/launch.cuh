@@ -1,0 +1,48 @@
+#pragma once
+
+#include "fourcorner/algo/basics.hpp"
+#include "runtime/stream.hpp"
+
+namespace fourcorner::gpu {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = 0xffffffffU;
+
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Stream& stream,
+            Arguments... arguments) {
+  kernel<<<blocks, threads, 0, stream.get()>>>(arguments...);
+  FOURCORNER_CHECK(cudaGetLastError());
+}
+
+/// Blocks that cover `size`, with rows along the grid's x, which alone may exceed 65,535.
+inline dim3 blocks_over(algo::Extent size, dim3 threads) {
+  return {algo::ceil_div<unsigned>(size.height, threads.y),
+          algo::ceil_div<unsigned>(size.width, threads.x)};
+}
+
+/// The point that `blocks_over` gives this thread; it may lie outside the size.
+__device__ inline int2 thread_point() {
+  return make_int2(blockIdx.y * blockDim.x + threadIdx.x, blockIdx.x * blockDim.y + threadIdx.y);
+}
+
+/// The sum of `value` over this lane and the ones below it.
+__device__ inline int warp_inclusive_sum(int value) {
+  const int lane = threadIdx.x % warp_size;
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const int below = __shfl_up_sync(all_lanes, value, distance);
+    if (lane >= distance) value += below;
+  }
+  return value;
+}
+
+__device__ inline int warp_sum(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  return __shfl_sync(all_lanes, warp_inclusive_sum(value), warp_size - 1);
+#endif
+}
+
+}  // namespace fourcorner::gpu

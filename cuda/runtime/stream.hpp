@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/check.hpp"
+
+namespace fourcorner::gpu {
+
+class Event {
+ public:
+  Event() {
+    cudaEvent_t event = nullptr;
+    FOURCORNER_CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    event_.reset(event);
+  }
+
+  cudaEvent_t get() const { return event_.get(); }
+  void synchronize() const { FOURCORNER_CHECK(cudaEventSynchronize(get())); }
+
+ private:
+  struct Destroy {
+    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
+  };
+  std::unique_ptr<CUevent_st, Destroy> event_;
+};
+
+/// A stream that does not synchronise with the default one.
+class Stream {
+ public:
+  Stream() {
+    cudaStream_t stream = nullptr;
+    FOURCORNER_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    stream_.reset(stream);
+  }
+
+  cudaStream_t get() const { return stream_.get(); }
+  void record(const Event& event) const { FOURCORNER_CHECK(cudaEventRecord(event.get(), get())); }
+  void synchronize() const { FOURCORNER_CHECK(cudaStreamSynchronize(get())); }
+  /// For destructors and error paths, which must not throw.
+  void synchronize_unchecked() const noexcept { cudaStreamSynchronize(get()); }
+
+  /// Makes later work here wait for all that `earlier` holds now. The host does not wait.
+  void follow(const Stream& earlier) const {
+    earlier.record(handover_);
+    FOURCORNER_CHECK(cudaStreamWaitEvent(get(), handover_.get(), 0));
+  }
+
+ private:
+  struct Destroy {
+    void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
+  };
+  std::unique_ptr<CUstream_st, Destroy> stream_;
+  Event handover_;
+};
+
+}  // namespace fourcorner::gpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fourcorner/algo/image_view.hpp"
+#include "runtime/stream.hpp"
+
+namespace fourcorner::gpu {
+
+/// Copies between images of one size and type, in any direction.
+void copy_image(const algo::Image& from, const algo::Image& to, const Stream& stream);
+
+/// A list in device memory, whose length only the device knows, and its place in pinned memory.
+struct ListDownload {
+  const void* from = nullptr;
+  void* to = nullptr;
+  const std::uint32_t* count = nullptr;  ///< Without it, the list is `capacity` long.
+  std::uint32_t capacity = 0;            ///< Items beyond this are not copied.
+  std::uint32_t item_bytes = 0;          ///< A multiple of 4.
+};
+
+struct ListDownloads {
+  static constexpr int max_lists = 4;
+  ListDownload lists[max_lists];
+  int size = 0;
+
+  void add(const ListDownload& list) { lists[size++] = list; }
+};
+
+/// A kernel does these copies, because a copy engine would need the lengths on the host first.
+void download_lists(const ListDownloads& downloads, const Stream& stream);
+
+}  // namespace fourcorner::gpu

@@ -1,0 +1,13 @@
+fourcorner_module(cpu
+  src/backend.cpp
+  src/convolver.cpp
+  src/fast.cpp
+  src/fftw_plan.cpp
+  src/frame_filter.cpp)
+# Highway includes a source file again for each instruction set, by its path from here.
+target_include_directories(fourcorner_cpu PRIVATE src)
+target_compile_options(fourcorner_cpu PRIVATE -fno-trapping-math)
+target_link_libraries(fourcorner_cpu
+  PUBLIC fourcorner_core
+  PRIVATE fourcorner_filter opencv_imgproc OpenMP::OpenMP_CXX PkgConfig::HWY
+          ${FFTW_THREADS} ${FFTWF_THREADS} PkgConfig::FFTW)

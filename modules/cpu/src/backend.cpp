@@ -1,0 +1,85 @@
+#include "fourcorner/cpu/backend.hpp"
+
+#include <utility>
+
+#include "executor.hpp"
+#include "fast.hpp"
+#include "fourcorner/algo/keypoints.hpp"
+#include "fourcorner/algo/mat_view.hpp"
+#include "fourcorner/core/frame_pool.hpp"
+#include "fourcorner/core/frame_rules.hpp"
+#include "fourcorner/filter/frame_filter.hpp"
+
+namespace fourcorner::cpu {
+namespace {
+
+/// Works on one frame at a time, with all cores, inside `collect`.
+class CpuBackend final : public Backend {
+ public:
+  BackendChoice kind() const override { return BackendChoice::cpu; }
+  std::string device_name() const override { return describe_processor(); }
+  ImageAllocator& allocator() override { return pool_; }
+  std::size_t capacity() const override { return 1; }
+
+  void submit(Frame frame, std::shared_ptr<const Snapshot> settings) override {
+    frame_ = std::move(frame);
+    settings_ = std::move(settings);
+  }
+
+  Result collect() override {
+    Result result{.input = std::exchange(frame_, {})};
+    const Options& options = settings_->options;
+    const cv::Mat& input = result.input.image;
+
+    findings_ = {};
+    filter_.inspect(algo::view_of(input), &findings_);
+    if (findings_.non_finite_samples > 0) throw_non_finite(findings_.non_finite_samples);
+    const cv::Mat filtered = filter_frame(input, options);
+    if (wants_filtered(options)) result.filtered = filtered;
+    if (options.features.detector != Detector::none) find_features(filtered, options, result);
+    return result;
+  }
+
+ private:
+  cv::Mat filter_frame(const cv::Mat& input, const Options& options) {
+    const bool changes = changes_pixels(input.type(), options);
+    if (!changes && !wants_filtered(options)) return input;
+    cv::Mat filtered = pool_.allocate(input.size(), filtered_type(input.type(), options));
+    if (changes) {
+      filter_.apply(options, algo::view_of(input), algo::view_of(filtered));
+    } else {
+      input.copyTo(filtered);
+    }
+    return filtered;
+  }
+
+  void find_features(const cv::Mat& filtered, const Options& options, Result& result) {
+    const algo::Image grey = filter_.detection_image(
+        options, algo::depth_of_type(result.input.image.type()), algo::view_of(filtered), grey_);
+    const algo::FastRule rule{options.features.threshold, options.features.nonmax};
+    fast_.detect(grey.channel(0).as<std::uint8_t>(), rule, corners_);
+    algo::append_keypoints(corners_, rule.nonmax, result.keypoints);
+  }
+
+  FramePool pool_;
+  Executor executor_;
+  filter::FrameFilter<Executor> filter_{executor_};
+  filter::Findings findings_{};
+  Buffer<std::byte> grey_;
+  FastDetector fast_;
+  std::vector<algo::Corner> corners_;
+  Frame frame_;
+  std::shared_ptr<const Snapshot> settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend() { return std::make_unique<CpuBackend>(); }
+
+std::string describe_processor() {
+  const int threads = omp_get_max_threads();
+  return std::to_string(threads) + (threads == 1 ? " thread, " : " threads, ") +
+         vector_instructions();
+}
+
+}  // namespace fourcorner::cpu

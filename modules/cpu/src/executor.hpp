@@ -1,0 +1,60 @@
+#pragma once
+
+#include <opencv2/imgproc.hpp>
+
+#include "buffer.hpp"
+#include "convolver.hpp"
+#include "fourcorner/filter/pixel_ops.hpp"
+#include "parallel.hpp"
+
+namespace fourcorner::cpu {
+
+/// Runs the shared filters on OpenMP threads; fourcorner/filter/stage.hpp has the contract.
+class Executor {
+ public:
+  template <class T>
+  using Buffer = cpu::Buffer<T>;
+  template <class Real>
+  using Convolver = cpu::Convolver<Real>;
+
+  template <class Action>
+  void for_each(algo::Extent size, Action action) {
+    parallel_for(size.height, threads_for(size.area()), [=](int y, int /*thread*/) {
+      // Locals cannot alias the pixels, so the loop keeps them in registers.
+      const Action local = action;
+      const int width = size.width;
+      for (int x = 0; x < width; ++x) local(x, y);
+    });
+  }
+
+  template <class Term, class Total>
+  void reduce(algo::Extent size, Term term, Total* total) {
+    row_totals_.reserve(size.height * sizeof(Total));
+    auto* const rows = reinterpret_cast<Total*>(row_totals_.data());
+    parallel_for(size.height, threads_for(size.area()), [=](int y, int /*thread*/) {
+      // Four running sums hide the latency of each addition.
+      Total sums[4]{};
+      int x = 0;
+      for (; x + 4 <= size.width; x += 4) {
+        for (int lane = 0; lane < 4; ++lane) sums[lane] = sums[lane] + term(x + lane, y);
+      }
+      for (; x < size.width; ++x) sums[0] = sums[0] + term(x, y);
+      rows[y] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    });
+    Total sum{};
+    for (int y = 0; y < size.height; ++y) sum = sum + rows[y];
+    *total = sum;
+  }
+
+  void to_grey(const algo::Image& color, const algo::Image& grey) {
+    if (color.depth != algo::Depth::u8) return filter::to_grey(*this, color, grey);
+    const cv::Size size(color.size.width, color.size.height);
+    cv::cvtColor(cv::Mat(size, CV_8UC(color.channels), color.data, color.row_bytes),
+                 cv::Mat(size, CV_8U, grey.data, grey.row_bytes), cv::COLOR_BGR2GRAY);
+  }
+
+ private:
+  Buffer<std::byte> row_totals_;
+};
+
+}  // namespace fourcorner::cpu
