@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "fourcorner/frame.hpp"
+
+namespace fourcorner {
+
+struct SourceInfo {
+  bool live = false;             ///< Frames come whether or not they are read.
+  double frame_rate = 0;         ///< Nominal; 0 for images.
+  std::int64_t frame_count = 0;  ///< An estimate; 0 if unknown or endless.
+};
+
+/// A sequence of frames. Derive from it to feed a Pipeline your own.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// Fills `frame`, best with an image from `allocator`. Returns false at the end, and throws
+  /// InputError if the rest cannot be read.
+  virtual bool read(Frame& frame, ImageAllocator& allocator) = 0;
+  virtual SourceInfo info() const { return {}; }
+  /// Called from another thread, to make a `read` that is waiting return soon.
+  virtual void cancel() {}
+};
+
+/// Opens an image, a folder of images, a video file, a stream URL, "camera:N" or "demo".
+/// Errors, also those of `read`, name the input.
+std::unique_ptr<Source> open_source(const std::string& input);
+
+}  // namespace fourcorner

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <tiffio.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <string>
+
+namespace fourcorner::io {
+
+/// Owns a libtiff handle, and keeps its first error instead of printing it.
+class TiffFile {
+ public:
+  /// `get()` is null if that failed.
+  TiffFile(const std::filesystem::path& path, const char* mode) {
+    TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
+    TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, this);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, this);
+    tiff_.reset(TIFFOpenExt(path.c_str(), mode, options));
+    TIFFOpenOptionsFree(options);
+  }
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+
+  TIFF* get() const { return tiff_.get(); }
+  const std::string& error() const { return error_; }
+  void forget_error() { error_.clear(); }
+
+  /// The tag's value, or else the standard's default, or else `fallback`.
+  template <class Value>
+  Value field(std::uint32_t tag, Value fallback = {}) const {
+    TIFFGetFieldDefaulted(get(), tag, &fallback);
+    return fallback;
+  }
+
+ private:
+  static int on_error(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format,
+                      va_list arguments) {
+    char message[256];
+    std::vsnprintf(message, sizeof message, format, arguments);
+    std::string& error = static_cast<TiffFile*>(self)->error_;
+    if (error.empty()) error = message;
+    return 1;
+  }
+  static int on_warning(TIFF* /*tiff*/, void* /*self*/, const char* /*module*/,
+                        const char* /*format*/, va_list /*arguments*/) {
+    return 1;
+  }
+
+  std::string error_;
+  std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
+};
+
+/// TIFF keeps red first. cv::cvtColor would do, but takes no doubles.
+inline void swap_red_and_blue(cv::Mat& image) {
+  const std::size_t sample = image.elemSize1();
+  const std::size_t pixel = image.elemSize();
+  for (int y = 0; y < image.rows; ++y) {
+    std::uint8_t* const end = image.ptr(y) + image.cols * pixel;
+    for (std::uint8_t* first = image.ptr(y); first != end; first += pixel) {
+      std::swap_ranges(first, first + sample, first + 2 * sample);
+    }
+  }
+}
+
+}  // namespace fourcorner::io
