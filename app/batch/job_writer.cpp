@@ -1,0 +1,70 @@
+#include "batch/job_writer.hpp"
+
+#include "batch/output_folder.hpp"
+#include "drawing.hpp"
+#include "fourcorner/io/file_format.hpp"
+
+namespace fourcorner::app {
+
+JobWriter::JobWriter(std::filesystem::path folder, const Options& options, const Job& job,
+                     SourceInfo info)
+    : folder_(std::move(folder)), options_(options), job_(job), info_(info) {}
+
+void JobWriter::write(const Result& result) {
+  if (outcome_.frames++ == 0) open_files(result);
+  outcome_.keypoints += std::ssize(result.keypoints);
+  for (const Picture& picture : pictures_)
+    picture.sink->write(picture.draw(result), result.input.time);
+  for (const auto& table : tables_) table->write(result);
+}
+
+Outcome JobWriter::finish() {
+  for (const Picture& picture : pictures_) picture.sink->finish();
+  for (const auto& table : tables_) table->finish();
+  // All are flushed before any is renamed, so that a full disk leaves none of them.
+  for (io::AtomicFile& file : files_) file.close();
+  auto output = outcome_.outputs.begin();
+  for (io::AtomicFile& file : files_) {
+    file.commit();
+    output++->bytes = fingerprint_of(file.path()).bytes;
+  }
+  return outcome_;
+}
+
+void JobWriter::open_files(const Result& first) {
+  outcome_.width = first.input.image.cols;
+  outcome_.height = first.input.image.rows;
+  const OutputOptions& output = options_.output;
+  if (output.saves(Product::filtered)) {
+    const bool was_tiff = job_.kind == io::InputKind::file &&
+                          io::format_by_content(job_.input) == io::FileFormat::tiff;
+    const bool is_float = first.filtered.depth() == CV_32F || first.filtered.depth() == CV_64F;
+    add_picture(Product::filtered, was_tiff || is_float,
+                [](const Result& result) { return result.filtered; });
+  }
+  if (output.saves(Product::keypoints) && options_.features.detector != Detector::none) {
+    tables_.push_back(io::make_keypoint_sink(add_file(Product::keypoints, ".csv")));
+  }
+  if (output.saves(Product::overlay)) add_picture(Product::overlay, false, draw_overlay);
+}
+
+void JobWriter::add_picture(Product product, bool needs_tiff,
+                            std::function<cv::Mat(const Result&)> draw) {
+  std::unique_ptr<io::PictureSink> sink;
+  if (info_.frame_rate > 0 && !needs_tiff) {
+    sink = io::make_video_sink(add_file(product, ".mp4"), {.frame_rate = info_.frame_rate});
+  } else if (needs_tiff || info_.frame_count != 1) {
+    sink = io::make_tiff_sink(add_file(product, ".tif"), info_.frame_count);
+  } else {
+    sink = io::make_png_sink(add_file(product, ".png"));
+  }
+  pictures_.push_back({std::move(sink), std::move(draw)});
+}
+
+io::AtomicFile& JobWriter::add_file(Product product, const std::string& extension) {
+  const std::string path = product_folder(product) + "/" + job_.name + extension;
+  outcome_.outputs.push_back({path, 0});
+  return files_.emplace_back(folder_ / path);
+}
+
+}  // namespace fourcorner::app

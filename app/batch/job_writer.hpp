@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "batch/manifest.hpp"
+#include "fourcorner/io/sinks.hpp"
+#include "fourcorner/io/tables.hpp"
+
+namespace fourcorner::app {
+
+/// Writes all the files of one input. None appears unless `finish` is reached.
+class JobWriter {
+ public:
+  JobWriter(std::filesystem::path folder, const Options& options, const Job& job, SourceInfo info);
+
+  void write(const Result& result);
+  Outcome finish();
+
+ private:
+  struct Picture {
+    std::unique_ptr<io::PictureSink> sink;
+    std::function<cv::Mat(const Result&)> draw;
+  };
+
+  void open_files(const Result& first);
+  void add_picture(Product product, bool needs_tiff, std::function<cv::Mat(const Result&)> draw);
+  io::AtomicFile& add_file(Product product, const std::string& extension);
+
+  std::filesystem::path folder_;
+  const Options& options_;
+  const Job& job_;
+  SourceInfo info_;
+  Outcome outcome_;
+  std::list<io::AtomicFile> files_;
+  std::vector<Picture> pictures_;
+  std::vector<std::unique_ptr<io::TableSink>> tables_;
+};
+
+}  // namespace fourcorner::app

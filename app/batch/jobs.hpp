@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "fourcorner/io/inputs.hpp"
+
+namespace fourcorner::app {
+
+/// Tells a resumed run whether a file has changed.
+struct Fingerprint {
+  std::uint64_t bytes = 0;
+  std::int64_t modified_ns = 0;
+  bool operator==(const Fingerprint&) const = default;
+};
+
+/// Of a file that is not there, both members are 0.
+Fingerprint fingerprint_of(const std::filesystem::path& path);
+
+struct Job {
+  std::string input{};  ///< As it can be opened.
+  io::InputKind kind = io::InputKind::file;
+  std::string name{};  ///< Its results' path within each product's folder, less the extension.
+  Fingerprint fingerprint{};
+  std::string skip_reason{};
+  std::string error{};  ///< Known before it is opened.
+};
+
+/// This shard's inputs, in order, each with a name that no other input of any shard has.
+std::vector<Job> plan_jobs(const BatchRequest& request);
+
+}  // namespace fourcorner::app

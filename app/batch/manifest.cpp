@@ -1,0 +1,151 @@
+#include "batch/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "batch/output_folder.hpp"
+#include "fourcorner/io/atomic_file.hpp"
+
+namespace fourcorner::app {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int manifest_version = 1;
+
+/// JSON holds only Unicode. A name in another encoding has its upper bytes written as \xNN.
+std::string as_text(const std::string& bytes) {
+  try {
+    static_cast<void>(Json(bytes).dump());
+    return bytes;
+  } catch (const Json::type_error&) {
+    std::string text;
+    for (const unsigned char byte : bytes) {
+      text +=
+          byte < 0x80 ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+    }
+    return text;
+  }
+}
+
+Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
+             std::int64_t max_frames) {
+  constexpr const char* statuses[] = {"ok", "failed", "skipped"};
+  Json line{{"input", as_text(job.input)},
+            {"status", statuses[static_cast<int>(outcome.status)]},
+            {"error", outcome.error.empty() ? Json() : Json(as_text(outcome.error))},
+            {"frames", outcome.frames},
+            {"width", outcome.width},
+            {"height", outcome.height},
+            {"keypoints", outcome.keypoints},
+            {"backend", backend},
+            {"outputs", Json::array()},
+            {"output_bytes", Json::array()},
+            {"name", as_text(job.name)},
+            {"input_bytes", job.fingerprint.bytes},
+            {"input_modified_ns", job.fingerprint.modified_ns},
+            {"max_frames", max_frames},
+            {"dropped_frames", outcome.dropped_frames}};
+  for (const OutputFile& file : outcome.outputs) {
+    line["outputs"].push_back(as_text(file.path));
+    line["output_bytes"].push_back(file.bytes);
+  }
+  line["version"] = manifest_version;
+  return line;
+}
+
+bool is_finished(const Json& line, const Job& job, const BatchRequest& request) {
+  const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
+  if (line.at("status") != "ok" || recorded != job.fingerprint ||
+      line.at("max_frames") != request.max_frames) {
+    return false;
+  }
+  for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {
+    // Built from the job's name, since the recorded one may be escaped.
+    const std::string path = line.at("outputs").at(i);
+    const std::string product = path.substr(0, path.find('/'));
+    const std::string suffix = path.substr(product.size() + 1 + as_text(job.name).size());
+    const fs::path file = request.folder / product / (job.name + suffix);
+    if (line.at("output_bytes").at(i) != fingerprint_of(file).bytes) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Manifest::Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend)
+    : request_(request),
+      jobs_(jobs),
+      backend_(std::move(backend)),
+      path_(manifest_path(request)),
+      places_(jobs.size()) {
+  if (request.resume) keep_finished_lines();
+  put_in_order();
+}
+
+void Manifest::keep_finished_lines() {
+  std::unordered_map<std::string, std::size_t> by_name;
+  std::unordered_set<std::string> inputs;
+  for (std::size_t job = 0; job < jobs_.size(); ++job) {
+    if (!jobs_[job].name.empty()) by_name[as_text(jobs_[job].name)] = job;
+    inputs.insert(as_text(jobs_[job].input));
+  }
+  std::ifstream file(path_, std::ios::binary);
+  std::streamoff place = 0;
+  for (std::string text; std::getline(file, text); place += std::ssize(text) + 1) {
+    try {
+      const Json line = Json::parse(text);
+      if (line.at("version") > manifest_version) {
+        throw UsageError(path_.string() + " was written by a later release of fourcorner");
+      }
+      const auto job = by_name.find(line.at("name"));
+      if (job != by_name.end()) {
+        if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;
+      } else if (line.at("status") == "ok" && !inputs.contains(line.at("input"))) {
+        places_of_other_inputs_.push_back(place);
+      }
+    } catch (const Json::exception&) {
+      // A line that a kill cut short. Its input is done again.
+    } catch (const std::out_of_range&) {
+      // Likewise for one that was edited.
+    }
+  }
+}
+
+void Manifest::record(std::size_t job, const Outcome& outcome) {
+  const std::string line =
+      to_json(jobs_[job], outcome, backend_, request_.max_frames).dump() + "\n";
+  const std::lock_guard lock(mutex_);
+  if (!(appender_ << line << std::flush)) {
+    throw OutputError(fmt::format("cannot write {}: {}", path_.string(), io::system_error_text()));
+  }
+  places_[job] = end_;
+  end_ += std::ssize(line);
+}
+
+void Manifest::put_in_order() {
+  const std::lock_guard lock(mutex_);
+  appender_.close();
+  std::ifstream unordered(path_, std::ios::binary);
+  io::AtomicFile ordered(path_);
+  end_ = 0;
+  const auto move_line = [&](std::streamoff& place) {
+    std::string line;
+    if (!std::getline(unordered.seekg(place), line)) ordered.fail("it changed during the run");
+    ordered.write(line += '\n');
+    place = end_;
+    end_ += std::ssize(line);
+  };
+  for (std::streamoff& place : places_of_other_inputs_) move_line(place);
+  for (std::optional<std::streamoff>& place : places_) {
+    if (place) move_line(*place);
+  }
+  ordered.commit();
+  appender_.open(path_, std::ios::binary | std::ios::app);
+}
+
+}  // namespace fourcorner::app

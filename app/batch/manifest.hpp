@@ -1,0 +1,56 @@
+#pragma once
+
+#include <fstream>
+#include <mutex>
+#include <optional>
+
+#include "batch/jobs.hpp"
+
+namespace fourcorner::app {
+
+enum class Status { ok, failed, skipped };
+
+struct OutputFile {
+  std::string path;  ///< Within the folder of results.
+  std::uint64_t bytes;
+};
+
+/// What became of one input.
+struct Outcome {
+  Status status = Status::ok;
+  std::string error{};
+  std::int64_t frames = 0;
+  std::int64_t dropped_frames = 0;
+  int width = 0;
+  int height = 0;
+  std::int64_t keypoints = 0;
+  std::vector<OutputFile> outputs{};
+};
+
+/// A line is added as each input ends, so a killed run loses none. The file is then put in order.
+class Manifest {
+ public:
+  /// With `request.resume`, keeps the lines of inputs that are unchanged and whose files are whole.
+  Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend);
+
+  bool is_done(std::size_t job) const { return places_[job].has_value(); }
+  /// Any thread may call it.
+  void record(std::size_t job, const Outcome& outcome);
+  void put_in_order();
+
+ private:
+  void keep_finished_lines();
+
+  const BatchRequest& request_;
+  const std::vector<Job>& jobs_;
+  std::string backend_;
+  std::filesystem::path path_;
+  std::mutex mutex_;
+  std::ofstream appender_;
+  // Where lines start in the file. Holding the lines themselves would grow with the run.
+  std::vector<std::optional<std::streamoff>> places_;
+  std::vector<std::streamoff> places_of_other_inputs_;
+  std::streamoff end_ = 0;
+};
+
+}  // namespace fourcorner::app

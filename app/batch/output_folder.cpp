@@ -1,0 +1,97 @@
+#include "batch/output_folder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "fourcorner/core/schema.hpp"
+#include "fourcorner/io/atomic_file.hpp"
+#include "fourcorner/settings.hpp"
+
+namespace fourcorner::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* settings_name = "config.yaml";
+
+bool has_content(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) &&
+         !(fs::is_directory(path, ignored) && fs::is_empty(path, ignored));
+}
+
+bool has_products(const fs::path& folder) {
+  const std::vector<fs::path> folders = product_folders(folder);
+  return std::any_of(folders.begin(), folders.end(), has_content);
+}
+
+/// The back end may change, so that a run that the GPU could not finish can end on the CPU.
+void require_same_settings(const fs::path& file, Options options) {
+  const Options earlier = load_options(file);
+  options.backend = earlier.backend;
+  std::istringstream before(to_yaml(earlier));
+  std::istringstream now(to_yaml(options));
+  for (std::string old_line, new_line;
+       std::getline(before >> std::ws, old_line) && std::getline(now >> std::ws, new_line);) {
+    if (old_line == new_line) continue;
+    throw UsageError(fmt::format(
+        "these settings differ from {0}, which has '{1}' for '{2}'; use -c {0} to go on with "
+        "those, or --overwrite to start again",
+        file.string(), old_line, new_line));
+  }
+}
+
+}  // namespace
+
+std::string product_folder(Product product) {
+  return std::string(product_names().at(static_cast<int>(product)));
+}
+
+std::vector<fs::path> product_folders(const fs::path& folder) {
+  std::vector<fs::path> folders;
+  for (const std::string_view name : product_names()) folders.push_back(folder / name);
+  return folders;
+}
+
+fs::path manifest_path(const BatchRequest& request) {
+  if (request.shard.count == 0) return request.folder / "manifest.jsonl";
+  return request.folder /
+         fmt::format("manifest.{}-of-{}.jsonl", request.shard.index, request.shard.count);
+}
+
+bool is_bookkeeping(const fs::path& name) {
+  const std::string text = name.string();
+  return text == settings_name || (text.starts_with("manifest.") && text.ends_with(".jsonl")) ||
+         (text.starts_with('.') && text.ends_with(".part"));
+}
+
+void check_output_folder(const BatchRequest& request, const Options& options) {
+  if (request.folder.empty()) throw UsageError("-o needs the name of a folder");
+  if (request.overwrite) return;
+  const fs::path settings = request.folder / settings_name;
+  // In this order, because a shard beside us writes the settings before any product.
+  const bool has_files = has_products(request.folder);
+  const bool has_settings = has_content(settings);
+  if (has_files && !has_settings) {
+    throw UsageError(fmt::format(
+        "{} has results but no {}, so they cannot be resumed; use --overwrite, or another folder",
+        request.folder.string(), settings_name));
+  }
+  const bool shares_folder =
+      request.shard.count > 0 && !has_content(request.folder / "manifest.jsonl");
+  if (!request.resume &&
+      (has_content(manifest_path(request)) || (has_settings && !shares_folder))) {
+    throw UsageError(request.folder.string() + " has earlier results; use --resume or --overwrite");
+  }
+  if (has_settings) require_same_settings(settings, options);
+}
+
+void write_settings(const BatchRequest& request, const Options& options) {
+  io::AtomicFile file(request.folder / settings_name, manifest_path(request).filename().string());
+  file.write(to_yaml(options));
+  file.commit();
+}
+
+}  // namespace fourcorner::app

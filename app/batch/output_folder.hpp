@@ -1,0 +1,25 @@
+#pragma once
+
+// The layout of a folder of results, and the rules for writing into one.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+
+namespace fourcorner::app {
+
+std::string product_folder(Product product);
+std::vector<std::filesystem::path> product_folders(const std::filesystem::path& folder);
+std::filesystem::path manifest_path(const BatchRequest& request);
+
+/// Whether a file at the top of the folder is the settings, a manifest or a part of one.
+bool is_bookkeeping(const std::filesystem::path& name);
+
+/// Throws UsageError if the run would mix with, or replace, results that it was not told to.
+void check_output_folder(const BatchRequest& request, const Options& options);
+
+void write_settings(const BatchRequest& request, const Options& options);
+
+}  // namespace fourcorner::app

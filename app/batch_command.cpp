@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <opencv2/core/utility.hpp>
+
+#include "batch/output_folder.hpp"
+#include "batch/progress.hpp"
+#include "batch/writer_pool.hpp"
+#include "commands.hpp"
+#include "console.hpp"
+#include "fourcorner/core/schema.hpp"
+#include "interrupt.hpp"
+
+namespace fourcorner::app {
+namespace {
+
+/// The demo is endless, so a batch of it stops here unless --max-frames says otherwise.
+constexpr std::int64_t demo_frames = 120;
+constexpr int max_pool_threads = 32;
+
+class FirstFrames final : public Source {
+ public:
+  FirstFrames(std::unique_ptr<Source> source, std::int64_t limit)
+      : source_(std::move(source)), left_(limit), info_(source_->info()) {
+    // A stack stays a stack, however few of its pages are wanted.
+    if (info_.frame_rate > 0 && (info_.frame_count == 0 || info_.frame_count > limit)) {
+      info_.frame_count = limit;
+    }
+  }
+
+  SourceInfo info() const override { return info_; }
+  void cancel() override { source_->cancel(); }
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    return left_-- > 0 && source_->read(frame, allocator);
+  }
+
+ private:
+  std::unique_ptr<Source> source_;
+  std::int64_t left_;
+  SourceInfo info_;
+};
+
+std::unique_ptr<Source> open_job(const Job& job, std::int64_t max_frames) {
+  if (!job.error.empty()) throw InputError(job.error);
+  if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
+  std::unique_ptr<Source> source = io::open_input(job.input);
+  if (max_frames == 0) return source;
+  return std::make_unique<FirstFrames>(std::move(source), max_frames);
+}
+
+class BatchRun {
+ public:
+  BatchRun(const BatchRequest& request, const Options& options, std::vector<Job> jobs)
+      : request_(request),
+        options_(options),
+        jobs_(std::move(jobs)),
+        processor_(options),
+        backend_(backend_names().at(static_cast<int>(processor_.backend()))),
+        // Old lines go before new settings come, so that a kill in between cannot pair them up.
+        manifest_(request, jobs_, backend_) {
+    write_settings(request, options);
+    explain_backend(processor_);
+  }
+
+  Exit run() {
+    Progress& progress = start_progress();
+    const int threads = pool_threads();
+    WriterPool writers(
+        threads,
+        [&](const InputState& input) {
+          return std::make_unique<JobWriter>(request_.folder, options_, job_of(input.index),
+                                             input.info);
+        },
+        [&](const InputState& input, const Outcome& outcome) { report(input.index, outcome); });
+    Stages stages(
+        processor_,
+        {.count = to_do_.size(),
+         .open = [&](std::size_t index) { return open_job(job_of(index), request_.max_frames); },
+         .capture_threads = threads});
+
+    const bool complete = hand_results_over(stages, writers);
+    stages.stop();
+    complete ? writers.finish() : writers.interrupt();
+    manifest_.put_in_order();
+
+    const Statistics times = stages.statistics();
+    progress.summarise(fmt::format("{} ({})", backend_, processor_.device_name()),
+                       {{"decode", times.capture_seconds, threads},
+                        {"process", times.process_seconds, 1},
+                        {"write", writers.busy_seconds(), threads}});
+    if (complete) return progress.any_failed() ? Exit::failed : Exit::done;
+    say("Interrupted. Run the same command with --resume to go on.");
+    return Exit::interrupted;
+  }
+
+ private:
+  const Job& job_of(std::size_t input) const { return jobs_[to_do_[input]]; }
+
+  Progress& start_progress() {
+    std::vector<double> weights;
+    std::vector<std::size_t> skipped;
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+      if (!jobs_[job].skip_reason.empty()) {
+        skipped.push_back(job);
+      } else if (!manifest_.is_done(job)) {
+        to_do_.push_back(job);
+        weights.push_back(static_cast<double>(jobs_[job].fingerprint.bytes + 1));
+      }
+    }
+    progress_.emplace(std::move(weights), jobs_.size() - to_do_.size() - skipped.size());
+    for (const std::size_t job : skipped) {
+      manifest_.record(job, {Status::skipped, jobs_[job].skip_reason});
+      progress_->on_skip();
+    }
+    return *progress_;
+  }
+
+  /// Live inputs never end, so each needs a thread whatever the number of cores.
+  int pool_threads() const {
+    const auto live = std::count_if(jobs_.begin(), jobs_.end(), [](const Job& job) {
+      return job.kind == io::InputKind::camera || job.kind == io::InputKind::stream;
+    });
+    const std::ptrdiff_t wanted = std::min(cv::getNumberOfCPUs(), max_pool_threads) + live;
+    return static_cast<int>(std::max<std::ptrdiff_t>(std::min(wanted, std::ssize(to_do_)), 1));
+  }
+
+  /// Returns false if it was interrupted.
+  bool hand_results_over(Stages& stages, WriterPool& writers) {
+    while (!interrupted()) {
+      progress_->show();
+      if (!stages.ready(std::chrono::milliseconds(50))) continue;
+      std::optional<StageEvent> event = stages.next();
+      if (!event) return true;
+      if (event->result) progress_->on_frame(*event->input, event->result->input.index);
+      writers.dispatch(std::move(*event));
+    }
+    return false;
+  }
+
+  void report(std::size_t input, const Outcome& outcome) {
+    if (outcome.status == Status::failed) complain(job_of(input).input + ": " + outcome.error);
+    manifest_.record(to_do_[input], outcome);
+    progress_->on_end(input, outcome);
+  }
+
+  const BatchRequest& request_;
+  const Options& options_;
+  std::vector<Job> jobs_;
+  Processor processor_;
+  std::string backend_;
+  Manifest manifest_;
+  std::vector<std::size_t> to_do_;
+  std::optional<Progress> progress_;
+};
+
+}  // namespace
+
+Exit run_batch(const BatchRequest& request, const Options& options) {
+  check_output_folder(request, options);
+  return BatchRun(request, options, plan_jobs(request)).run();
+}
+
+}  // namespace fourcorner::app

@@ -1,0 +1,29 @@
+#pragma once
+
+// All that the program says goes to standard error through here, from any thread.
+
+#include <exception>
+#include <string>
+
+namespace fourcorner {
+class Processor;
+}
+
+namespace fourcorner::app {
+
+void say(const std::string& line);
+void complain(const std::string& line);
+
+/// Shows a line that the next one replaces. It does nothing unless standard error is a terminal.
+void show_status(const std::string& line);
+
+/// Says why `auto` chose the CPU, if it did.
+void explain_backend(const Processor& processor);
+
+/// One line for any exception.
+std::string message_of(const std::exception_ptr& error);
+
+/// Such as "1 frame" and "2 frames".
+std::string counted(long long count, const std::string& noun);
+
+}  // namespace fourcorner::app

@@ -1,0 +1,26 @@
+#include "drawing.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+namespace fourcorner::app {
+
+cv::Mat to_display(const cv::Mat& image, int input_depth) {
+  cv::Mat color(image.size(), CV_MAKETYPE(image.depth(), 3));
+  const int step = image.channels() >= 3 ? 1 : 0;
+  cv::mixChannels(image, color, {0, 0, step, 1, 2 * step, 2});
+  if (input_depth != CV_8U) {
+    cv::normalize(color, color, 0, 255, cv::NORM_MINMAX, CV_8U);
+  } else if (color.depth() != CV_8U) {
+    color.convertTo(color, CV_8U);
+  }
+  return color;
+}
+
+cv::Mat draw_overlay(const Result& result) {
+  cv::Mat picture = to_display(result.filtered, result.input.image.depth());
+  const cv::Scalar green(120, 255, 60);
+  for (const cv::KeyPoint& point : result.keypoints) cv::circle(picture, point.pt, 3, green);
+  return picture;
+}
+
+}  // namespace fourcorner::app

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace fourcorner::app {
+
+/// Makes the first Ctrl-C or SIGTERM set `interrupted`, and the second end the process at once.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace fourcorner::app

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "fourcorner/core/backend.hpp"
+
+namespace fourcorner {
+
+struct ChosenBackend {
+  std::unique_ptr<Backend> backend;
+  std::string fallback_reason{};
+};
+
+ChosenBackend choose_backend(const Options& options);
+
+/// A line for each GPU. Throws DeviceError, with the reason, if there is none.
+std::vector<std::string> describe_gpus();
+std::string describe_cpu();
+
+}  // namespace fourcorner

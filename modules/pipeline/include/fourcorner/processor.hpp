@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "fourcorner/error.hpp"
+#include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
+
+namespace fourcorner {
+
+/// Filters frames and finds their features, on the calling thread.
+///
+/// Use each one from one thread at a time, apart from `set_options` and `allocate`. Processors
+/// share no state, so any number can run side by side.
+class Processor final : public ImageAllocator {
+ public:
+  /// Throws SettingsError, or DeviceError if `options.backend` demands a GPU and there is none.
+  explicit Processor(const Options& options = {});
+  ~Processor() override;
+  Processor(Processor&& other) noexcept;
+  Processor& operator=(Processor&& other) noexcept;
+
+  /// Does one frame and waits for it. None may be in flight.
+  Result process(const cv::Mat& image);
+
+  /// Queues a frame, whose pixels must not change until it is collected. On a GPU, keeping
+  /// `capacity()` frames in flight overlaps their transfers and their work.
+  void submit(Frame frame);
+  /// Waits for the oldest frame in flight. If this throws, only that frame is lost.
+  Result collect();
+  std::size_t in_flight() const;
+  std::size_t capacity() const;
+
+  /// Applies to frames submitted from now on. The back end stays the one first chosen.
+  void set_options(const Options& options);
+
+  cv::Mat allocate(cv::Size size, int type) override;
+
+  /// `cuda` or `cpu`.
+  BackendChoice backend() const;
+  std::string device_name() const;
+  /// Why `BackendChoice::automatic` did not take a GPU; otherwise "".
+  std::string fallback_reason() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fourcorner

@@ -1,0 +1,48 @@
+#include "fourcorner/pipeline/backends.hpp"
+
+#include <fmt/format.h>
+
+#include "fourcorner/cpu/backend.hpp"
+#include "fourcorner/error.hpp"
+
+#ifdef FOURCORNER_HAS_CUDA
+#include "fourcorner/cuda/backend.hpp"
+#endif
+
+namespace fourcorner {
+
+#ifdef FOURCORNER_HAS_CUDA
+
+static std::unique_ptr<Backend> make_cuda_backend() { return gpu::make_backend(0); }
+
+std::vector<std::string> describe_gpus() {
+  std::vector<std::string> lines;
+  for (const gpu::DeviceInfo& device : gpu::list_devices()) {
+    lines.push_back(fmt::format("{}, compute capability {:.1f}, {} MiB", device.name,
+                                device.compute_capability / 10.0, device.memory_bytes >> 20));
+  }
+  return lines;
+}
+
+#else
+
+constexpr const char* no_cuda = "this build has no CUDA back end";
+
+static std::unique_ptr<Backend> make_cuda_backend() { throw DeviceError(no_cuda); }
+std::vector<std::string> describe_gpus() { throw DeviceError(no_cuda); }
+
+#endif
+
+std::string describe_cpu() { return cpu::describe_processor(); }
+
+ChosenBackend choose_backend(const Options& options) {
+  if (options.backend == BackendChoice::cpu) return {cpu::make_backend()};
+  try {
+    return {make_cuda_backend()};
+  } catch (const DeviceError& error) {
+    if (options.backend == BackendChoice::automatic) return {cpu::make_backend(), error.what()};
+    throw DeviceError(fmt::format("backend cuda cannot use a GPU: {}", error.what()));
+  }
+}
+
+}  // namespace fourcorner

@@ -1,0 +1,75 @@
+#include "fourcorner/processor.hpp"
+
+#include <mutex>
+
+#include "fourcorner/core/frame_rules.hpp"
+#include "fourcorner/pipeline/backends.hpp"
+
+namespace fourcorner {
+namespace {
+
+std::shared_ptr<const Snapshot> take_snapshot(const Options& options) {
+  validate(options);
+  return std::make_shared<const Snapshot>(Snapshot{options});
+}
+
+}  // namespace
+
+struct Processor::State {
+  explicit State(const Options& options)
+      : settings(take_snapshot(options)), chosen(choose_backend(options)) {}
+
+  std::shared_ptr<const Snapshot> current_settings() {
+    const std::lock_guard lock(settings_mutex);
+    return settings;
+  }
+
+  std::mutex settings_mutex;
+  std::shared_ptr<const Snapshot> settings;
+  ChosenBackend chosen;
+  Backend& backend = *chosen.backend;
+  std::size_t in_flight = 0;
+};
+
+Processor::Processor(const Options& options) : state_(std::make_unique<State>(options)) {}
+Processor::~Processor() = default;
+Processor::Processor(Processor&& other) noexcept = default;
+Processor& Processor::operator=(Processor&& other) noexcept = default;
+
+Result Processor::process(const cv::Mat& image) {
+  if (in_flight() > 0) throw Error("process() needs all submitted frames to be collected first");
+  submit({.image = image});
+  return collect();
+}
+
+void Processor::submit(Frame frame) {
+  if (in_flight() == capacity())
+    throw Error("submit() with capacity() frames in flight; collect one");
+  check_frame(frame.image);
+  state_->backend.submit(std::move(frame), state_->current_settings());
+  ++state_->in_flight;
+}
+
+Result Processor::collect() {
+  if (in_flight() == 0) throw Error("collect() with no frame in flight");
+  --state_->in_flight;
+  return state_->backend.collect();
+}
+
+void Processor::set_options(const Options& options) {
+  auto snapshot = take_snapshot(options);
+  const std::lock_guard lock(state_->settings_mutex);
+  state_->settings.swap(snapshot);
+}
+
+cv::Mat Processor::allocate(cv::Size size, int type) {
+  return state_->backend.allocator().allocate(size, type);
+}
+
+std::size_t Processor::in_flight() const { return state_->in_flight; }
+std::size_t Processor::capacity() const { return state_->backend.capacity(); }
+BackendChoice Processor::backend() const { return state_->backend.kind(); }
+std::string Processor::device_name() const { return state_->backend.device_name(); }
+std::string Processor::fallback_reason() const { return state_->chosen.fallback_reason; }
+
+}  // namespace fourcorner
