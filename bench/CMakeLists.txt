@@ -1,0 +1,17 @@
+find_package(benchmark REQUIRED)
+
+add_executable(fourcorner_bench
+  cpu_stages.cpp
+  inputs.cpp
+  opencv_peers.cpp
+  pipeline.cpp)
+target_link_libraries(fourcorner_bench PRIVATE
+  fourcorner_pipeline opencv_features2d opencv_imgcodecs opencv_imgproc benchmark::benchmark_main)
+fourcorner_compile_options(fourcorner_bench)
+
+if(FOURCORNER_HAS_CUDA)
+  # Device times come from the back end's own stages, below the public interface.
+  target_sources(fourcorner_bench PRIVATE cuda_stages.cpp)
+  target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
+  target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda fourcorner_filter CUDA::cudart_static)
+endif()

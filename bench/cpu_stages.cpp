@@ -1,0 +1,32 @@
+// The CPU back end's stages, each alone, from a cv::Mat to its result.
+
+#include "fourcorner/processor.hpp"
+#include "fourcorner/settings.hpp"
+#include "inputs.hpp"
+
+namespace fourcorner::bench {
+namespace {
+
+void process(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
+  Processor processor(parse_options(yaml, {"backend=cpu"}));
+  const std::size_t corners = processor.process(image).keypoints.size();
+  while (state.KeepRunning()) processor.process(image);
+  if (corners > 0) state.counters["corners"] = static_cast<double>(corners);
+}
+
+[[maybe_unused]] const bool registered = [] {
+  for (const NamedSize& frame : frame_sizes) {
+    add("filter/" + frame.name + "/cpu", [=](auto& state) {
+      process(state, sparse(frame.size), "{filters: lowpass, features: {detector: none}}");
+    })->UseRealTime();
+    for (const NamedInput& input : corner_inputs) {
+      add("fast/" + input.name + "/" + frame.name + "/cpu", [=](auto& state) {
+        process(state, input.make(frame.size), "output: {save: keypoints}");
+      })->UseRealTime();
+    }
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace fourcorner::bench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+
+#include "fourcorner/algo/mat_view.hpp"
+#include "fourcorner/filter/frame_filter.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/transfer.hpp"
+
+namespace fourcorner::bench {
+
+inline algo::Image upload(const cv::Mat& image, gpu::DeviceBuffer<std::byte>& storage,
+                          const gpu::Stream& stream) {
+  const algo::Image host = algo::view_of(image);
+  const algo::Image device = filter::image_in(storage, host.size, host.channels, host.depth);
+  gpu::copy_image(host, device, stream);
+  return device;
+}
+
+/// Times `enqueue` as the device sees it: a run of calls is queued, so their launches overlap with
+/// the work and the one wait is shared. Register it with UseManualTime.
+template <class Enqueue>
+void time_on_device(benchmark::State& state, const gpu::Stream& stream, Enqueue enqueue) {
+  constexpr int run = 50;
+  enqueue();
+  stream.synchronize();
+  while (state.KeepRunningBatch(run)) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < run; ++i) enqueue();
+    stream.synchronize();
+    state.SetIterationTime(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+}
+
+}  // namespace fourcorner::bench

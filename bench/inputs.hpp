@@ -1,0 +1,35 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <opencv2/core.hpp>
+#include <string>
+
+namespace fourcorner::bench {
+
+inline const cv::Size full_hd(1920, 1080);
+
+/// Frames with few corners and with many, cut from the photos in FOURCORNER_TEST_DATA.
+cv::Mat sparse_bgr(cv::Size size = full_hd);
+cv::Mat sparse(cv::Size size = full_hd);
+cv::Mat dense(cv::Size size = full_hd);
+
+struct NamedInput {
+  std::string name;
+  cv::Mat (*make)(cv::Size);
+};
+inline const NamedInput corner_inputs[] = {{"sparse", sparse}, {"dense", dense}};
+
+struct NamedSize {
+  std::string name;
+  cv::Size size;
+};
+inline const NamedSize frame_sizes[] = {
+    {"480p", {640, 480}}, {"1080p", full_hd}, {"4K", {3840, 2160}}};
+
+/// Registers a benchmark. An exception, such as for missing data or no GPU, skips it.
+benchmark::internal::Benchmark* add(const std::string& name,
+                                    const std::function<void(benchmark::State&)>& body);
+
+}  // namespace fourcorner::bench

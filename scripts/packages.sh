@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: what each job needs on Debian or Ubuntu, and how to get it.
+# shellcheck disable=SC2034
+
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config
+  libopencv-dev libfftw3-dev libhwy-dev
+  libavcodec-dev libavformat-dev libswscale-dev libjpeg-dev libpng-dev libtiff-dev libwebp-dev
+  libyaml-cpp-dev libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev
+  libgtest-dev libgmock-dev libbenchmark-dev
+)
+test_packages=(ffmpeg xvfb xauth xdotool openbox wmctrl)
+lint_packages=(clang-format clang-tidy libomp-dev shellcheck git)
+
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so install the equivalents of these yourself: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}

@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_executable(fourcorner_tests
+  support/backends.cpp
+  support/files.cpp
+  support/images.cpp
+  support/program.cpp
+  support/reference_filter.cpp
+  batch_test.cpp
+  border_test.cpp
+  bounded_queue_test.cpp
+  command_line_test.cpp
+  fast_test.cpp
+  frame_pool_test.cpp
+  linear_filter_test.cpp
+  pipeline_test.cpp
+  processor_test.cpp
+  settings_test.cpp)
+target_include_directories(fourcorner_tests PRIVATE .)
+target_link_libraries(fourcorner_tests PRIVATE
+  fourcorner_app fourcorner_filter PkgConfig::HWY nlohmann_json::nlohmann_json
+  opencv_features2d opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
+fourcorner_compile_options(fourcorner_tests)
+# Tests spend their time in the libraries, and this halves the time to compile them.
+target_compile_options(fourcorner_tests PRIVATE -O1)
+# They run the executable that lies beside them.
+add_dependencies(fourcorner_tests fourcorner_cli)
+
+gtest_discover_tests(fourcorner_tests
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+add_test(NAME Window COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh $<TARGET_FILE:fourcorner_cli>)
+set_tests_properties(Window PROPERTIES SKIP_RETURN_CODE 77)

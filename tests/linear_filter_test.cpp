@@ -1,0 +1,138 @@
+#include "support/backends.hpp"
+#include "support/files.hpp"
+#include "support/images.hpp"
+#include "support/reference_filter.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+FOURCORNER_ON_BOTH_BACKENDS(LinearFilter);
+
+const std::vector<cv::Size> awkward_sizes{{1, 1}, {1, 9},     {8, 1},     {2, 2},
+                                          {3, 3}, {641, 481}, {257, 131}, {1009, 13}};
+const std::string all_pass = "filters: [{type: sharpen, amount: 0}]\n";
+
+TEST_P(LinearFilter, NoFiltersReturnTheInput) {
+  for (const cv::Size size : awkward_sizes) {
+    for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_16UC4, CV_32FC1, CV_64FC2}) {
+      const cv::Mat image = noise(size, type);
+      const cv::Mat filtered = process(image, "").filtered;
+      EXPECT_TRUE(same_pixels(filtered, image));
+      EXPECT_NE(filtered.data, image.data);
+    }
+  }
+}
+
+TEST_P(LinearFilter, AnAllPassGainReturnsTheInputThroughTheTransform) {
+  const cv::Mat floats = noise({64, 48}, CV_32F);
+  const double rounding = max_difference(process(floats, all_pass).filtered, floats);
+  ASSERT_GT(rounding, 0) << "the transform was skipped";
+  EXPECT_LT(rounding, 1e-3);
+
+  for (const std::string& border : all_borders) {
+    Options settings = options(all_pass);
+    settings.border = parse_options("border: " + border).border;
+    for (const cv::Size size : awkward_sizes) {
+      for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_16UC3}) {
+        const cv::Mat image = noise(size, type);
+        EXPECT_TRUE(same_pixels(process(image, settings).filtered, image)) << border << size;
+      }
+    }
+  }
+}
+
+TEST_P(LinearFilter, EachGivesASinusoidItsDocumentedGain) {
+  const cv::Size size(160, 96);
+  const std::vector<cv::Point> bins{{1, 0},   {0, 4},   {8, 0},  {20, -6},  {20, 6},
+                                    {19, -5}, {32, 10}, {40, 0}, {-50, 40}, {80, 48}};
+  for (const FilterCase& each : filter_cases()) {
+    for (const cv::Point bin : bins) {
+      const double fx = bin.x / 160.0;
+      const double fy = bin.y / 96.0;
+      const cv::Mat tone = wave(size, fx, fy, 50, 0.7);
+      const cv::Mat expected =
+          tone * each.gain(fx, fy) + 100 * (each.keeps_mean ? 1 : each.gain(0, 0));
+      const cv::Mat filtered = filter(as_depth(tone + 100, CV_32F), each.yaml, "border: wrap");
+      EXPECT_LT(max_difference(filtered, expected), 1e-3) << each.yaml << bin;
+    }
+  }
+}
+
+TEST_P(LinearFilter, SmoothShapesPassOneHalfAtTheCutoff) {
+  const cv::Mat tone = wave({64, 64}, 0, 0.125, 80);
+  for (const char* each : {"{type: lowpass, period: 8}",
+                           "{type: highpass, shape: butterworth, order: 5, cutoff: 0.125}"}) {
+    EXPECT_LT(max_difference(filter(tone, each, "border: wrap"), tone / 2), 1e-3) << each;
+  }
+}
+
+TEST_P(LinearFilter, ANotchWorksAcrossTheEdgeOfTheSpectrum) {
+  const cv::Mat tone = wave({64, 64}, 0.5, 0.25, 80, 0.3);
+  EXPECT_LT(
+      cv::norm(filter(tone, "{type: notch, fx: -0.5, fy: 0.25}", "border: wrap"), cv::NORM_INF),
+      1e-3);
+}
+
+TEST_P(LinearFilter, MatchesScikitImageAndSciPy) {
+  FOURCORNER_NEEDS_DATA();
+  const cv::Mat input = read_image(data_path("expected/input.png"));
+  EXPECT_LT(
+      max_difference(filter(input, "{type: lowpass, shape: butterworth, cutoff: 0.08, order: 3}",
+                            "border: wrap"),
+                     read_image(data_path("expected/skimage_butterworth_low_0.08_order3.tif"))),
+      0.05);
+  EXPECT_LT(max_difference(filter(input, "{type: blur, sigma: 9}"),
+                           read_image(data_path("expected/scipy_gaussian_sigma9.tif"))),
+            0.05);
+}
+
+TEST_P(LinearFilter, ASteepLowHighpassStaysFinite) {
+  const cv::Mat image = scene({301, 200});
+  const FilterCase steep{
+      "{type: highpass, shape: butterworth, cutoff: 0.005, order: 10}",
+      [](double fx, double fy) { return 1 - 1 / (1 + std::pow(std::hypot(fx, fy) / 0.005, 20)); },
+      true};
+  EXPECT_LT(max_difference(filter(image, steep.yaml), reference_filter(image, steep, "reflect")),
+            0.5);
+  EXPECT_TRUE(cv::checkRange(filter(image, steep.yaml, "border: replicate")));
+  EXPECT_TRUE(cv::checkRange(
+      filter(image, "{type: highpass, shape: butterworth, cutoff: 1e-6, order: 100}")));
+}
+
+TEST_P(LinearFilter, FiltersEachColourAndPassesAlphaThrough) {
+  const std::string blur = "filters: [{type: blur, sigma: 2}, highpass]";
+  for (const int type : {CV_8UC2, CV_8UC4, CV_16UC4, CV_32FC3}) {
+    const cv::Mat image = noise({75, 51}, type);
+    std::vector<cv::Mat> channels;
+    cv::split(image, channels);
+    for (int c = 0; c < (image.channels() < 3 ? 1 : 3); ++c)
+      channels[c] = process(channels[c], blur).filtered;
+    cv::Mat expected;
+    cv::merge(channels, expected);
+    EXPECT_TRUE(same_pixels(process(image, blur).filtered, expected));
+  }
+}
+
+TEST_P(LinearFilter, GrayConvertsFirstAsOpenCvDoes) {
+  for (const int type : {CV_8UC3, CV_8UC4, CV_16UC3}) {
+    const cv::Mat image = noise({203, 101}, type);
+    EXPECT_TRUE(same_pixels(process(image, "color: gray").filtered, grey(image)));
+    const cv::Mat expected = process(grey(image), "filters: [blur]").filtered;
+    EXPECT_TRUE(same_pixels(process(image, "color: gray\nfilters: [blur]").filtered, expected));
+  }
+  const cv::Mat floats = noise({40, 30}, CV_32FC3);
+  EXPECT_LT(max_difference(process(floats, "color: gray").filtered, grey(floats)), 1e-4);
+}
+
+TEST_P(LinearFilter, IntegerOutputIsRoundedAndSaturated) {
+  const std::string strong = "{type: sharpen, amount: 3}";
+  for (const int type : {CV_8U, CV_16U}) {
+    const cv::Mat image = noise({90, 70}, type);
+    const cv::Mat exact = filter(image, strong);
+    EXPECT_FALSE(cv::checkRange(exact, true, nullptr, 0, 1e9));
+    EXPECT_TRUE(same_pixels(process(image, "filters: " + strong).filtered, as_depth(exact, type)));
+  }
+}
+
+}  // namespace
+}  // namespace fourcorner::test

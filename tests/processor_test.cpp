@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+
+#include <deque>
+
+#include "support/backends.hpp"
+#include "support/images.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+FOURCORNER_ON_BOTH_BACKENDS(Processing);
+
+const std::string recipe = "filters: [lowpass, {type: highpass, cutoff: 0.05}]\n";
+
+TEST_P(Processing, AHundredRunsGiveIdenticalOutput) {
+  const cv::Mat image = scene({641, 481});
+  const Result first = process(image, recipe);
+  ASSERT_GT(first.keypoints.size(), 100U);
+  for (int run = 1; run < 100; ++run) {
+    const Result again =
+        run % 10 == 0 ? Processor(options(recipe)).process(image) : process(image, recipe);
+    ASSERT_TRUE(same_pixels(again.filtered, first.filtered));
+    ASSERT_TRUE(same_keypoints(again.keypoints, first.keypoints));
+  }
+}
+
+TEST_P(Processing, FramesInFlightKeepTheirOwnSizeAndSettings) {
+  Processor processor(options());
+  std::deque<Result> expected;
+  const auto check_oldest = [&] {
+    const Result result = processor.collect();
+    EXPECT_TRUE(same_pixels(result.filtered, expected.front().filtered));
+    EXPECT_TRUE(same_keypoints(result.keypoints, expected.front().keypoints));
+    expected.pop_front();
+  };
+  for (int i = 0; i < 40; ++i) {
+    Options settings = options();
+    settings.filters = {Blur{0.5 + 0.1 * (i % 3)}};
+    settings.features.threshold = 10 + i;
+    const cv::Mat image =
+        noise({100 + 37 * (i % 11), 300 - 23 * (i % 7)}, i % 2 == 0 ? CV_8UC3 : CV_16UC1, i);
+    expected.push_back(process(image, settings));
+    if (processor.in_flight() == processor.capacity()) check_oldest();
+    processor.set_options(settings);
+    processor.submit({.image = image});
+  }
+  while (processor.in_flight() > 0) check_oldest();
+}
+
+TEST_P(Processing, ReturnsOnlyWhatWasAskedFor) {
+  const cv::Mat image = scene({160, 120});
+  const Result result = process(image, "output: {save: keypoints}");
+  EXPECT_TRUE(result.filtered.empty());
+  EXPECT_TRUE(same_keypoints(result.keypoints, opencv_fast(image)));
+  EXPECT_TRUE(process(image, "features: {detector: none}").keypoints.empty());
+}
+
+TEST_P(Processing, RefusesFramesThatItCannotTakeAndCarriesOn) {
+  const auto refuses = [&](const cv::Mat& image, const std::string& cause) {
+    EXPECT_THAT([&] { process(image, recipe); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+  };
+  refuses({}, "empty");
+  refuses(cv::Mat(4, 4, CV_32S), "CV_32S");
+  refuses(cv::Mat(4, 4, CV_8UC(5)), "1 to 4 channels");
+  refuses(cv::Mat(std::vector{2, 2, 2}, CV_8U), "two dimensions");
+  std::uint8_t never_read = 0;
+  refuses(cv::Mat(20000, 20000, CV_8U, &never_read), "too large");
+  cv::Mat3f spoiled = noise({33, 21}, CV_32FC3);
+  spoiled(20, 32)[2] = NAN;
+  spoiled(0, 0)[0] = INFINITY;
+  refuses(spoiled, "NaN or infinity in 2 ");
+  EXPECT_TRUE(cv::checkRange(process(noise({33, 21}, CV_32FC3), recipe).filtered));
+}
+
+TEST_P(Processing, MisuseIsAnError) {
+  Processor processor(options());
+  EXPECT_THROW(processor.collect(), Error);
+  EXPECT_THROW(processor.set_options({.features = {.threshold = 0}}), SettingsError);
+  const cv::Mat image = noise({8, 8});
+  while (processor.in_flight() < processor.capacity()) processor.submit({.image = image});
+  EXPECT_THROW(processor.submit({.image = image}), Error);
+  EXPECT_THROW(processor.process(image), Error);
+}
+
+TEST_P(Processing, ResultsOutliveTheProcessor) {
+  const cv::Mat image = noise({64, 64});
+  const cv::Mat filtered = Processor(options()).process(image).filtered;
+  EXPECT_TRUE(same_pixels(filtered, image));
+}
+
+TEST(BothBackends, AgreeToOneLevel) {
+  require_gpu();
+  if (IsSkipped() || HasFailure()) return;
+  Options options = parse_options(recipe + "backend: cpu");
+  Processor cpu(options);
+  options.backend = BackendChoice::cuda;
+  Processor cuda(options);
+  for (const int type : {CV_8UC3, CV_16UC1}) {
+    const cv::Mat image = noise({641, 481}, type);
+    EXPECT_LE(max_difference(cpu.process(image).filtered, cuda.process(image).filtered), 1);
+  }
+}
+
+}  // namespace
+}  // namespace fourcorner::test

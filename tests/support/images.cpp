@@ -1,0 +1,110 @@
+#include "support/images.hpp"
+
+#include <filesystem>
+#include <opencv2/features2d.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+namespace fourcorner::test {
+
+cv::Mat noise(cv::Size size, int type, int seed) {
+  cv::Mat image(size, type);
+  cv::RNG(seed).fill(image, cv::RNG::UNIFORM, 0, image.depth() == CV_16U ? 65536 : 256);
+  return image;
+}
+
+cv::Mat scene(cv::Size size, int seed) {
+  cv::RNG random(seed);
+  cv::Mat image(size, CV_8U, cv::Scalar(120));
+  for (int shape = 0; shape < 4 + size.area() / 1500; ++shape) {
+    const cv::Point centre(random.uniform(0, size.width), random.uniform(0, size.height));
+    const int reach = random.uniform(6, 50);
+    std::vector<cv::Point> corners(3);
+    for (cv::Point& corner : corners) {
+      corner = centre + cv::Point(random.uniform(-reach, reach), random.uniform(-reach, reach));
+    }
+    cv::fillConvexPoly(image, corners, random.uniform(45, 200), cv::LINE_AA);
+  }
+  return image + noise(size, CV_8U, seed) / 48;
+}
+
+cv::Mat wave(cv::Size size, double fx, double fy, double amplitude, double phase) {
+  cv::Mat1d image(size);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      image(y, x) = amplitude * std::cos(2 * CV_PI * (fx * x + fy * y) + phase);
+    }
+  }
+  return image;
+}
+
+cv::Mat read_image(const std::string& path) {
+  cv::Mat image = cv::imread(path, cv::IMREAD_UNCHANGED);
+  if (image.empty()) throw std::runtime_error("cannot read " + path);
+  return image;
+}
+
+void write_image(const std::string& path, const cv::Mat& image) {
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path());
+  if (!cv::imwrite(path, image)) throw std::runtime_error("cannot write " + path);
+}
+
+cv::Mat grey(const cv::Mat& image) {
+  if (image.channels() == 1) return image;
+  cv::Mat converted;
+  cv::cvtColor(image, converted, cv::COLOR_BGR2GRAY);
+  return converted;
+}
+
+cv::Mat as_depth(const cv::Mat& image, int depth) {
+  cv::Mat converted;
+  image.convertTo(converted, depth);
+  return converted;
+}
+
+double max_difference(const cv::Mat& a, const cv::Mat& b) {
+  if (a.size() != b.size() || a.channels() != b.channels()) return INFINITY;
+  const cv::Mat difference = as_depth(a, CV_64F) - as_depth(b, CV_64F);
+  return cv::checkRange(difference) ? cv::norm(difference, cv::NORM_INF) : INFINITY;
+}
+
+double psnr(const cv::Mat& a, const cv::Mat& b) {
+  return cv::PSNR(as_depth(a, CV_64F), as_depth(b, CV_64F), 255);
+}
+
+testing::AssertionResult same_pixels(const cv::Mat& a, const cv::Mat& b) {
+  if (a.size() != b.size() || a.type() != b.type()) {
+    return testing::AssertionFailure()
+           << a.size() << " " << cv::typeToString(a.type()) << " against " << b.size() << " "
+           << cv::typeToString(b.type());
+  }
+  const double difference = a.empty() ? 0 : max_difference(a, b);
+  if (difference == 0) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "pixels differ by up to " << difference;
+}
+
+testing::AssertionResult same_keypoints(const std::vector<cv::KeyPoint>& a,
+                                        const std::vector<cv::KeyPoint>& b) {
+  if (a.size() != b.size()) {
+    return testing::AssertionFailure() << a.size() << " keypoints against " << b.size();
+  }
+  const auto fields = [](const cv::KeyPoint& point) {
+    return std::tuple(point.pt.x, point.pt.y, point.size, point.angle, point.response, point.octave,
+                      point.class_id);
+  };
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (fields(a[i]) == fields(b[i])) continue;
+    return testing::AssertionFailure()
+           << "keypoint " << i << " is " << testing::PrintToString(fields(a[i])) << " against "
+           << testing::PrintToString(fields(b[i]));
+  }
+  return testing::AssertionSuccess();
+}
+
+std::vector<cv::KeyPoint> opencv_fast(const cv::Mat& image, int threshold, bool nonmax) {
+  std::vector<cv::KeyPoint> keypoints;
+  cv::FAST(grey(image), keypoints, threshold, nonmax);
+  return keypoints;
+}
+
+}  // namespace fourcorner::test

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace fourcorner::test {
+
+struct Ending {
+  int status;  ///< Or minus the signal that killed it.
+  std::string out;
+  std::string err;
+};
+
+/// The executable that lies beside the tests.
+std::string fourcorner_path();
+
+/// A child process, which is killed if it is not waited for.
+class Process {
+ public:
+  explicit Process(std::vector<std::string> command);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  void send(int signal) const;
+  Ending wait();
+
+ private:
+  ScratchFolder logs_;
+  pid_t id_ = 0;
+};
+
+Ending run_fourcorner(std::vector<std::string> arguments);
+std::vector<nlohmann::json> read_manifest(const std::string& folder,
+                                          const std::string& name = "manifest.jsonl");
+
+/// Polls until `condition` holds. It gives up after a minute, which only a hang takes.
+bool eventually(const std::function<bool()>& condition);
+
+}  // namespace fourcorner::test
