@@ -26,7 +26,8 @@ void filter_stage(benchmark::State& state, const cv::Mat& image, const std::stri
   gpu::DeviceBuffer<std::byte> storage[2];
   const algo::Image input = upload(image, storage[0], stream);
   const algo::Image output = upload(image, storage[1], stream);
-  time_on_device(state, stream, [&] { stage.apply(options, input, output); });
+  const gpu::DeviceBuffer<filter::ToneLog> tones(1);
+  time_on_device(state, stream, [&] { stage.apply(options, input, output, tones.data()); });
 }
 
 void fast_stage(benchmark::State& state, const cv::Mat& image) {

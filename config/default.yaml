@@ -31,7 +31,7 @@ features:
   range: auto
 
 output:
-  # Any of filtered, keypoints and overlay.
+  # Any of filtered, keypoints, overlay and spectrum.
   save: [filtered, keypoints]
   # same as the input, or float: unrounded and unclipped, in the input's units.
   depth: same

@@ -3,8 +3,10 @@ fourcorner_module(cuda
   features/fast.cu
   features/list_corners.cu
   fft/cufft_plan.cpp
+  fft/fft_engine.cpp
   filter/convolver.cu
   filter/frame_filter.cu
+  filter/row_quartiles.cu
   runtime/check.cpp
   runtime/devices.cpp
   runtime/transfer.cu)

@@ -1,7 +1,5 @@
 #include "fourcorner/cuda/backend.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <utility>
 
@@ -11,8 +9,8 @@
 #include "fourcorner/algo/mat_view.hpp"
 #include "fourcorner/core/frame_pool.hpp"
 #include "fourcorner/core/frame_rules.hpp"
-#include "fourcorner/error.hpp"
 #include "fourcorner/filter/frame_filter.hpp"
+#include "fourcorner/filter/tones.hpp"
 #include "runtime/mirrored_list.hpp"
 #include "runtime/scopes.hpp"
 
@@ -35,15 +33,24 @@ struct Slot {
   DeviceBuffer<std::byte> input;
   DeviceBuffer<std::byte> filtered;
   DeviceBuffer<std::byte> grey;
+  DeviceBuffer<std::byte> spectrum;
   MirroredList<Report> report;
+  MirroredList<filter::ToneLog> tones;
   MirroredList<algo::Corner> corners;
   Event done;
 };
 
+algo::Image spectrum_image(Slot& slot, algo::Extent size) {
+  return filter::image_in(slot.spectrum, size, 1, algo::Depth::u8);
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {
-    for (Slot& slot : slots_) slot.report.reserve(1);
+    for (Slot& slot : slots_) {
+      slot.report.reserve(1);
+      slot.tones.reserve(1);
+    }
   }
   ~CudaBackend() override { drain(); }
 
@@ -82,6 +89,9 @@ class CudaBackend final : public Backend {
     if (algo::view_of(result.input.image).is_float() && report.findings.non_finite_samples > 0) {
       throw_non_finite(report.findings.non_finite_samples);
     }
+    if (filter::finds_tones(slot.settings->options)) {
+      result.tones = filter::tones_of(slot.tones.items(1, download_).front());
+    }
     if (features.detector != Detector::none) {
       algo::append_keypoints(slot.corners.items(report.corners, download_), features.nonmax,
                              result.keypoints);
@@ -103,12 +113,14 @@ class CudaBackend final : public Backend {
     filtering_.follow(upload_);
     const Options& options = slot.settings->options;
     filter_.inspect(input, &slot.report.device_data()->findings);
+    if (options.output.saves(Product::spectrum))
+      filter_.draw_spectrum(input, spectrum_image(slot, input.size));
     const int input_type = slot.result.input.image.type();
     if (!changes_pixels(input_type, options)) return input;
     const int type = filtered_type(input_type, options);
     const algo::Image filtered =
         filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
-    filter_.apply(options, input, filtered);
+    filter_.apply(options, input, filtered, slot.tones.device_data());
     return filtered;
   }
 
@@ -133,7 +145,13 @@ class CudaBackend final : public Backend {
       slot.result.filtered = pool_.allocate(input.size(), filtered_type(input.type(), options));
       copy_image(filtered, algo::view_of(slot.result.filtered), download_);
     }
+    if (options.output.saves(Product::spectrum)) {
+      slot.result.spectrum = pool_.allocate(slot.result.input.image.size(), CV_8U);
+      copy_image(spectrum_image(slot, filtered.size), algo::view_of(slot.result.spectrum),
+                 download_);
+    }
     ListDownloads lists;
+    if (filter::finds_tones(options)) lists.add(slot.tones.download());
     lists.add(slot.report.download());
     if (options.features.detector != Detector::none) {
       lists.add(slot.corners.download(&slot.report.device_data()->corners));
@@ -166,15 +184,7 @@ class CudaBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(int device) {
-  const std::vector<DeviceInfo> devices = list_devices();
-  if (device >= std::ssize(devices)) {
-    throw DeviceError(
-        fmt::format("there is no GPU {}: this machine has {}", device, devices.size()));
-  }
-  const DeviceInfo& info = devices[device];
-  if (info.compute_capability < 75) {
-    throw DeviceError(fmt::format("the {} is older than compute capability 7.5", info.name));
-  }
+  const DeviceInfo info = usable_device(device);
   const DeviceScope scope(device);
   return std::make_unique<CudaBackend>(device, info.name);
 }

@@ -12,6 +12,7 @@ JobWriter::JobWriter(std::filesystem::path folder, const Options& options, const
 
 void JobWriter::write(const Result& result) {
   if (outcome_.frames++ == 0) open_files(result);
+  if (outcome_.tones.empty()) outcome_.tones = result.tones;
   outcome_.keypoints += std::ssize(result.keypoints);
   for (const Picture& picture : pictures_)
     picture.sink->write(picture.draw(result), result.input.time);
@@ -46,6 +47,9 @@ void JobWriter::open_files(const Result& first) {
     tables_.push_back(io::make_keypoint_sink(add_file(Product::keypoints, ".csv")));
   }
   if (output.saves(Product::overlay)) add_picture(Product::overlay, false, draw_overlay);
+  if (output.saves(Product::spectrum)) {
+    add_picture(Product::spectrum, false, [](const Result& result) { return result.spectrum; });
+  }
 }
 
 void JobWriter::add_picture(Product product, bool needs_tiff,

@@ -43,6 +43,7 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
             {"height", outcome.height},
             {"keypoints", outcome.keypoints},
             {"backend", backend},
+            {"tones", Json::array()},
             {"outputs", Json::array()},
             {"output_bytes", Json::array()},
             {"name", as_text(job.name)},
@@ -50,6 +51,14 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
             {"input_modified_ns", job.fingerprint.modified_ns},
             {"max_frames", max_frames},
             {"dropped_frames", outcome.dropped_frames}};
+  // Widening a float would print digits that it never had.
+  const auto plain = [](float value) { return Json::parse(fmt::format("{}", value)); };
+  for (const Tone& tone : outcome.tones) {
+    line["tones"].push_back({{"fx", plain(tone.fx)},
+                             {"fy", plain(tone.fy)},
+                             {"amplitude", plain(tone.amplitude)},
+                             {"channel", tone.channel}});
+  }
   for (const OutputFile& file : outcome.outputs) {
     line["outputs"].push_back(as_text(file.path));
     line["output_bytes"].push_back(file.bytes);

@@ -4,8 +4,6 @@
 
 namespace fourcorner::gpu {
 
-using algo::Transform;
-
 CufftPlan::CufftPlan(const Stream& stream) : stream_(stream) {
   FOURCORNER_CHECK(cufftCreate(&handle_));
 }
@@ -14,14 +12,14 @@ CufftPlan::CufftPlan(const Stream& stream) : stream_(stream) {
 CufftPlan::CufftPlan(FftShape shape, const Stream& stream) : CufftPlan(stream) {
   const cudaDataType real = shape.is_double ? CUDA_R_64F : CUDA_R_32F;
   const cudaDataType complex = shape.is_double ? CUDA_C_64F : CUDA_C_32F;
-  const cudaDataType in = shape.transform == Transform::real_to_complex ? real : complex;
-  const cudaDataType out = shape.transform == Transform::complex_to_real ? real : complex;
+  const cudaDataType in = shape.kind == FftKind::real_to_complex ? real : complex;
+  const cudaDataType out = shape.kind == FftKind::complex_to_real ? real : complex;
   std::size_t work_bytes = 0;
   FOURCORNER_CHECK(cufftXtMakePlanMany(handle_, static_cast<int>(shape.lengths.size()),
                                        shape.lengths.data(), nullptr, 1, 0, in, nullptr, 1, 0, out,
                                        shape.batch, &work_bytes, complex));
   FOURCORNER_CHECK(cufftSetStream(handle_, stream.get()));
-  if (shape.transform == Transform::inverse || shape.transform == Transform::complex_to_real) {
+  if (shape.kind == FftKind::inverse || shape.kind == FftKind::complex_to_real) {
     direction_ = CUFFT_INVERSE;
   }
 }

@@ -2,13 +2,13 @@
 
 #include <vector>
 
-#include "fourcorner/algo/fft_size.hpp"
+#include "fourcorner/fft_options.hpp"
 #include "runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 
 struct FftShape {
-  algo::Transform transform;
+  FftKind kind;
   bool is_double;
   std::vector<long long> lengths;  ///< Outermost first. The arrays are dense.
   long long batch = 1;

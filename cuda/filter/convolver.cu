@@ -114,11 +114,6 @@ void multiply_spectrum(const DeviceBuffer<Complex<Real>>& spectrum, const Real* 
          reinterpret_cast<const Quad<Gain>*>(gain), quads);
 }
 
-template <class Real>
-FftShape shape_of(algo::Transform transform, algo::Extent size) {
-  return {transform, std::is_same_v<Real, double>, {size.height, size.width}};
-}
-
 }  // namespace
 
 template <class Real>
@@ -130,8 +125,7 @@ Convolver<Real>::Convolver(Executor& executor, const algo::Padding& padding, Gri
       padded_(padding.padded.area()),
       spectrum_(algo::round_up<std::size_t>(gain.size.area(), 4)),
       gain_(spectrum_.size() * (gain_is_real ? 1 : 2)),
-      forward_(executor.plan(shape_of<Real>(algo::Transform::real_to_complex, padding.padded))),
-      inverse_(executor.plan(shape_of<Real>(algo::Transform::complex_to_real, padding.padded))) {
+      fft_(executor, padding.padded) {
   const auto scale = static_cast<Real>(1 / static_cast<double>(padding.padded.area()));
   launch(store_gain<Real>, line_blocks(gain.size.area()), line_threads, stream_, gain, scale,
          gain_is_real, gain_.data());
@@ -148,13 +142,13 @@ void Convolver<Real>::apply(algo::Channel in, algo::Channel out, filter::Offset 
   in.visit([&]<class Sample>(Plane<Sample> plane) {
     launch(pad<Sample, Real>, quad_blocks(padded.size), threads, stream_, plane, padding_, padded);
   });
-  forward_->execute(padded.data, spectrum_.data());
+  fft_.forward(padded.data, spectrum_.data());
   if (gain_is_real_) {
     multiply_spectrum<Real>(spectrum_, gain_.data(), stream_);
   } else {
     multiply_spectrum<Complex>(spectrum_, gain_.data(), stream_);
   }
-  inverse_->execute(spectrum_.data(), padded.data);
+  fft_.inverse(spectrum_.data(), padded.data);
   out.visit([&]<class Sample>(Plane<Sample> plane) {
     launch(crop<Real, Sample>, quad_blocks(plane.size), threads, stream_, padded, offset, plane);
   });

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <memory>
-
-#include "fft/cufft_plan.hpp"
+#include "filter/real_fft.hpp"
 #include "fourcorner/algo/border.hpp"
 #include "fourcorner/filter/stage.hpp"
 #include "runtime/buffer.hpp"
 
 namespace fourcorner::gpu {
-
-class Executor;
 
 /// Pads a channel, transforms it, multiplies it by a stored gain, brings it back and crops it.
 template <class Real>
@@ -30,8 +26,7 @@ class Convolver {
   DeviceBuffer<Real> padded_;
   DeviceBuffer<Complex> spectrum_;
   DeviceBuffer<Real> gain_;  ///< With the transforms' scale folded in.
-  std::shared_ptr<CufftPlan> forward_;
-  std::shared_ptr<CufftPlan> inverse_;
+  RealFft<Real> fft_;
 };
 
 }  // namespace fourcorner::gpu

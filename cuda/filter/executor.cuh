@@ -17,25 +17,34 @@ __global__ void for_each(algo::Extent size, Action action) {
   if (point.x < size.width && point.y < size.height) action(point.x, point.y);
 }
 
-// Each block adds up every gridDim.x-th row. There are no atomics, so the order of the additions,
-// and with it the rounding, is the same on every run.
+// A column of blocks works on each sum, and each of them adds up every gridDim.y-th row. There
+// are no atomics, so the order of the additions, and with it the rounding, is the same on every
+// run.
 template <class Term, class Total>
 __global__ void __launch_bounds__(reduce_threads)
-    reduce(algo::Extent size, Term term, Total* totals) {
+    reduce(const int* count, algo::Extent size, Term term, Total* totals) {
   using BlockReduce = cub::BlockReduce<Total, reduce_threads>;
   __shared__ typename BlockReduce::TempStorage storage;
+  const int item = blockIdx.x;
+  if (count != nullptr && item >= *count) return;
   Total sum{};
-  for (int y = blockIdx.x; y < size.height; y += gridDim.x) {
-    for (int x = threadIdx.x; x < size.width; x += reduce_threads) sum = sum + term(x, y);
+  for (int y = blockIdx.y; y < size.height; y += gridDim.y) {
+    for (int x = threadIdx.x; x < size.width; x += reduce_threads) sum = sum + term(item, x, y);
   }
   sum = BlockReduce(storage).Sum(sum);
-  if (threadIdx.x == 0) totals[blockIdx.x] = sum;
+  if (threadIdx.x == 0) totals[item * gridDim.y + blockIdx.y] = sum;
 }
 
 template <class Total>
 struct ReadPartial {
-  const Total* partials;
-  __device__ Total operator()(int x, int /*y*/) const { return partials[x]; }
+  algo::Grid<Total> partials;
+  __device__ Total operator()(int item, int x, int /*y*/) const { return partials(x, item); }
+};
+
+template <class Term>
+struct OnlyItem {
+  Term term;
+  __device__ auto operator()(int /*item*/, int x, int y) const { return term(x, y); }
 };
 
 }  // namespace kernels
@@ -48,15 +57,22 @@ void Executor::for_each(algo::Extent size, Action action) {
 
 template <class Term, class Total>
 void Executor::reduce(algo::Extent size, Term term, Total* total) {
-  constexpr int max_blocks = 1024;
+  reduce_each(nullptr, 1, size, kernels::OnlyItem<Term>{term}, total);
+}
+
+template <class Term, class Total>
+void Executor::reduce_each(const int* count, int max_count, algo::Extent size, Term term,
+                           Total* totals) {
+  const int max_blocks = max_count == 1 ? 1024 : 48;
   const int blocks = algo::lesser(size.height, max_blocks);
-  partial_totals_.reserve(max_blocks * sizeof(Total));
-  auto* const partials = reinterpret_cast<Total*>(partial_totals_.data());
+  partial_totals_.reserve(sizeof(Total) * max_blocks * max_count);
+  const algo::Grid<Total> partials{reinterpret_cast<Total*>(partial_totals_.data()),
+                                   {blocks, max_count}};
   using Partial = kernels::ReadPartial<Total>;
-  launch(kernels::reduce<Term, Total>, blocks, kernels::reduce_threads, stream_, size, term,
-         partials);
-  launch(kernels::reduce<Partial, Total>, 1, kernels::reduce_threads, stream_,
-         algo::Extent{blocks, 1}, Partial{partials}, total);
+  launch(kernels::reduce<Term, Total>, dim3(max_count, blocks), kernels::reduce_threads, stream_,
+         count, size, term, partials.data);
+  launch(kernels::reduce<Partial, Total>, max_count, kernels::reduce_threads, stream_, count,
+         algo::Extent{blocks, 1}, Partial{partials}, totals);
 }
 
 }  // namespace fourcorner::gpu

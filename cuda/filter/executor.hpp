@@ -17,6 +17,8 @@ class Executor {
   using Buffer = DeviceBuffer<T>;
   template <class Real>
   using Convolver = gpu::Convolver<Real>;
+  template <class Real>
+  using RealFft = gpu::RealFft<Real>;
 
   explicit Executor(const Stream& stream) : stream_(stream) {}
 
@@ -26,7 +28,26 @@ class Executor {
   void for_each(algo::Extent size, Action action);
   template <class Term, class Total>
   void reduce(algo::Extent size, Term term, Total* total);
+  template <class Term, class Total>
+  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals);
+  void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles);
   void to_grey(const algo::Image& color, const algo::Image& grey);
+
+  /// Reading the flag would make the host wait, so the work is always queued.
+  template <class Work>
+  void unless_zero(const int* /*flag*/, Work work) {
+    work();
+  }
+
+  /// Synchronises.
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    Buffer<T> buffer(values.size());
+    FOURCORNER_CHECK(cudaMemcpyAsync(buffer.data(), values.data(), values.size() * sizeof(T),
+                                     cudaMemcpyHostToDevice, stream_.get()));
+    stream_.synchronize();
+    return buffer;
+  }
 
   /// Cached, because a plan takes milliseconds to make and new settings rarely change its size.
   std::shared_ptr<CufftPlan> plan(const FftShape& shape) {
@@ -40,5 +61,14 @@ class Executor {
   LruCache<FftShape, CufftPlan> plans_{16, std::size_t{1} << 26};
   DeviceBuffer<std::byte> partial_totals_;
 };
+
+template <class Real>
+RealFft<Real>::RealFft(Executor& executor, algo::Extent size) {
+  const auto plan = [&](FftKind kind) {
+    return executor.plan({kind, std::is_same_v<Real, double>, {size.height, size.width}});
+  };
+  forward_ = plan(FftKind::real_to_complex);
+  inverse_ = plan(FftKind::complex_to_real);
+}
 
 }  // namespace fourcorner::gpu

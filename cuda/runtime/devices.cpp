@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "fourcorner/cuda/backend.hpp"
 #include "fourcorner/error.hpp"
 #include "runtime/check.hpp"
@@ -21,6 +23,19 @@ std::vector<DeviceInfo> list_devices() {
         {properties.name, 10 * properties.major + properties.minor, properties.totalGlobalMem});
   }
   return devices;
+}
+
+DeviceInfo usable_device(int device) {
+  const std::vector<DeviceInfo> devices = list_devices();
+  if (device >= std::ssize(devices)) {
+    throw DeviceError(
+        fmt::format("there is no GPU {}: this machine has {}", device, devices.size()));
+  }
+  const DeviceInfo& info = devices[device];
+  if (info.compute_capability < 75) {
+    throw DeviceError(fmt::format("the {} is older than compute capability 7.5", info.name));
+  }
+  return info;
 }
 
 }  // namespace fourcorner::gpu

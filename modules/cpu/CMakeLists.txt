@@ -2,6 +2,7 @@ fourcorner_module(cpu
   src/backend.cpp
   src/convolver.cpp
   src/fast.cpp
+  src/fft_engine.cpp
   src/fftw_plan.cpp
   src/frame_filter.cpp)
 # Highway includes a source file again for each instruction set, by its path from here.

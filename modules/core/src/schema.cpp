@@ -1,6 +1,7 @@
 #include "fourcorner/core/schema.hpp"
 
 #include <array>
+#include <numeric>
 #include <utility>
 
 namespace fourcorner {
@@ -9,6 +10,7 @@ namespace {
 constexpr Limits frequency{1e-6, 0.5};
 constexpr Limits signed_frequency{-0.5, 0.5};
 constexpr Limits sigma{0, 1e5};
+constexpr Limits angle{-360, 360};
 
 template <class Shaped>
 void describe_shape(Shaped& filter, FieldVisitor& v) {
@@ -57,6 +59,59 @@ void describe(Notch& filter, FieldVisitor& v) {
             "a notch needs fx or fy; to remove the lowest frequencies, use highpass");
 }
 
+void describe(ImagejBandpass& filter, FieldVisitor& v) {
+  v.number("large", filter.large, {0.1, 1e5});
+  v.number("small", filter.small, {0, 1e5});
+  v.require("small", filter.small < filter.large, "must be below large");
+}
+
+void describe(GaussianPsf& psf, FieldVisitor& v) { v.number("sigma", psf.sigma, {0.01, 200}); }
+void describe(DiskPsf& psf, FieldVisitor& v) { v.number("radius", psf.radius, {0.1, 1000}); }
+void describe(Kernel& /*kernel*/, FieldVisitor& /*v*/) {}
+
+void describe(MotionPsf& psf, FieldVisitor& v) {
+  v.number("length", psf.length, {0, 2000});
+  v.number("angle", psf.angle, angle);
+}
+
+void describe(PsfFile& psf, FieldVisitor& v) {
+  v.path("file", psf.path);
+  v.require("file", !psf.path.empty(), "needs the path of an image");
+}
+
+void describe(Convolve& filter, FieldVisitor& v) { v.psf("kernel", filter.kernel); }
+
+void describe_blur(Psf& psf, FieldVisitor& v) {
+  v.psf("psf", psf);
+  const Kernel* kernel = std::get_if<Kernel>(&psf);
+  if (kernel == nullptr) return;
+  double sum = 0;
+  for (const auto& row : kernel->rows) sum = std::accumulate(row.begin(), row.end(), sum);
+  v.require("psf", sum > 1e-300, "must sum to more than zero");
+}
+
+void describe(Wiener& filter, FieldVisitor& v) {
+  describe_blur(filter.psf, v);
+  v.number("noise", filter.noise, {1e-12, 1000});
+}
+
+void describe(RichardsonLucy& filter, FieldVisitor& v) {
+  describe_blur(filter.psf, v);
+  v.integer("iterations", filter.iterations, {1, 10000});
+}
+
+void describe(Flatten& filter, FieldVisitor& v) { v.number("sigma", filter.sigma, {1, sigma.max}); }
+
+void describe(Destripe& filter, FieldVisitor& v) {
+  v.number("angle", filter.angle, angle);
+  v.number("strength", filter.strength, {0.1, 10});
+}
+
+void describe(Deperiodic& filter, FieldVisitor& v) {
+  v.number("sensitivity", filter.sensitivity, {0.01, 2});
+  v.flag("partial", filter.partial);
+}
+
 void describe(FeatureOptions& features, FieldVisitor& v) {
   v.choice("detector", features.detector, {"fast", "none"});
   v.integer("threshold", features.threshold, {1, 255});
@@ -69,9 +124,14 @@ void describe(OutputOptions& output, FieldVisitor& v) {
   v.choice("depth", output.depth, {"same", "float"});
 }
 
-template <std::size_t... Index>
-Filter filter_at(std::size_t index, std::index_sequence<Index...> /*all*/) {
-  return std::array{Filter(std::in_place_index<Index>)...}.at(index);
+template <class Variant, std::size_t... Index>
+Variant alternative_at(std::size_t index, std::index_sequence<Index...> /*all*/) {
+  return std::array{Variant(std::in_place_index<Index>)...}.at(index);
+}
+
+template <class Variant>
+Variant alternative_at(std::size_t index) {
+  return alternative_at<Variant>(index, std::make_index_sequence<std::variant_size_v<Variant>>());
 }
 
 }  // namespace
@@ -82,18 +142,27 @@ const Names& backend_names() {
 }
 
 const Names& product_names() {
-  static const Names names{"filtered", "keypoints", "overlay"};
+  static const Names names{"filtered", "keypoints", "overlay", "spectrum"};
   return names;
 }
 
 const Names& filter_names() {
-  static const Names names{"lowpass", "highpass", "bandpass", "bandstop",
-                           "blur",    "sharpen",  "notch"};
+  static const Names names{"lowpass",         "highpass", "bandpass",        "bandstop",  "blur",
+                           "sharpen",         "notch",    "imagej_bandpass", "convolve",  "wiener",
+                           "richardson_lucy", "flatten",  "destripe",        "deperiodic"};
   return names;
 }
 
-Filter default_filter(std::size_t index) {
-  return filter_at(index, std::make_index_sequence<std::variant_size_v<Filter>>());
+const Names& psf_shape_names() {
+  static const Names names{"gaussian", "disk", "motion"};
+  return names;
+}
+
+Filter default_filter(std::size_t index) { return alternative_at<Filter>(index); }
+Psf default_psf(std::size_t index) { return alternative_at<Psf>(index); }
+
+void visit_fields(Psf& psf, FieldVisitor& visitor) {
+  std::visit([&](auto& alternative) { describe(alternative, visitor); }, psf);
 }
 
 void visit_fields(Filter& filter, FieldVisitor& visitor) {

@@ -41,6 +41,25 @@ class Validator final : public FieldVisitor {
     }
   }
 
+  void path(Key key, std::string& path) override {
+    require(key, path.find('\0') == std::string::npos, "is not a path");
+  }
+
+  void psf(Key key, Psf& psf) override {
+    section(key, [&] { visit_fields(psf, *this); });
+    const Kernel* kernel = std::get_if<Kernel>(&psf);
+    if (kernel == nullptr) return;
+    bool has_weight = false;
+    for (const std::vector<double>& row : kernel->rows) {
+      require(key, row.size() == kernel->rows.front().size(), "its rows differ in length");
+      for (const double value : row) {
+        check_limits(join_keys(parent_, key), value, {-1e12, 1e12});
+        has_weight = has_weight || value != 0;
+      }
+    }
+    require(key, has_weight, "is empty or all zero, which would turn every image black");
+  }
+
   void section(Key key, const std::function<void()>& visit_members) override {
     const std::string outer = std::exchange(parent_, join_keys(parent_, key));
     visit_members();

@@ -9,6 +9,7 @@
 #include "fourcorner/core/frame_pool.hpp"
 #include "fourcorner/core/frame_rules.hpp"
 #include "fourcorner/filter/frame_filter.hpp"
+#include "fourcorner/filter/tones.hpp"
 
 namespace fourcorner::cpu {
 namespace {
@@ -36,6 +37,11 @@ class CpuBackend final : public Backend {
     if (findings_.non_finite_samples > 0) throw_non_finite(findings_.non_finite_samples);
     const cv::Mat filtered = filter_frame(input, options);
     if (wants_filtered(options)) result.filtered = filtered;
+    if (filter::finds_tones(options)) result.tones = filter::tones_of(tones_);
+    if (options.output.saves(Product::spectrum)) {
+      result.spectrum = pool_.allocate(input.size(), CV_8U);
+      filter_.draw_spectrum(algo::view_of(input), algo::view_of(result.spectrum));
+    }
     if (options.features.detector != Detector::none) find_features(filtered, options, result);
     return result;
   }
@@ -46,7 +52,7 @@ class CpuBackend final : public Backend {
     if (!changes && !wants_filtered(options)) return input;
     cv::Mat filtered = pool_.allocate(input.size(), filtered_type(input.type(), options));
     if (changes) {
-      filter_.apply(options, algo::view_of(input), algo::view_of(filtered));
+      filter_.apply(options, algo::view_of(input), algo::view_of(filtered), &tones_);
     } else {
       input.copyTo(filtered);
     }
@@ -65,6 +71,7 @@ class CpuBackend final : public Backend {
   Executor executor_;
   filter::FrameFilter<Executor> filter_{executor_};
   filter::Findings findings_{};
+  filter::ToneLog tones_{};
   Buffer<std::byte> grey_;
   FastDetector fast_;
   std::vector<algo::Corner> corners_;

@@ -15,9 +15,9 @@ std::ptrdiff_t spread(int length, int per_line) {
 }
 
 template <class Real>
-FftwPlan<Real> line_plan(Transform transform, int length, algo::Complex<Real>* scratch,
+FftwPlan<Real> line_plan(FftKind kind, int length, algo::Complex<Real>* scratch,
                          std::ptrdiff_t second_line) {
-  return {transform, {{length, 1, 1}}, {}, scratch, scratch + second_line};
+  return {kind, {length}, 1, scratch, scratch + second_line};
 }
 
 /// Calls `loop` with the stride as a constant when it is 1, so that the loop vectorises.
@@ -45,12 +45,12 @@ Convolver<Real>::Convolver(Executor& /*executor*/, const algo::Padding& padding,
       spectrum_(spectrum_stride_ * algo::round_up(padding.image.height, 2)),
       scratch_(scratch_size_ * threads_),
       gain_(gain.size.area() * (gain_is_real ? 1 : 2)),
-      row_forward_(line_plan(Transform::forward, padding.padded.width, scratch_of(0), row_length_)),
-      row_inverse_(line_plan(Transform::inverse, padding.padded.width, scratch_of(0), row_length_)),
+      row_forward_(line_plan(FftKind::forward, padding.padded.width, scratch_of(0), row_length_)),
+      row_inverse_(line_plan(FftKind::inverse, padding.padded.width, scratch_of(0), row_length_)),
       column_forward_(
-          line_plan(Transform::forward, padding.padded.height, scratch_of(0), column_length_)),
+          line_plan(FftKind::forward, padding.padded.height, scratch_of(0), column_length_)),
       column_inverse_(
-          line_plan(Transform::inverse, padding.padded.height, scratch_of(0), column_length_)) {
+          line_plan(FftKind::inverse, padding.padded.height, scratch_of(0), column_length_)) {
   for (int x = 0; x < padding.padded.width; ++x) source_x_[x] = padding.source_x(x);
   for (int y = 0; y < padding.padded.height; ++y) source_y_[y] = padding.source_y(y);
 

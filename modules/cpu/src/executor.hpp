@@ -6,6 +6,7 @@
 #include "convolver.hpp"
 #include "fourcorner/filter/pixel_ops.hpp"
 #include "parallel.hpp"
+#include "real_fft.hpp"
 
 namespace fourcorner::cpu {
 
@@ -16,6 +17,16 @@ class Executor {
   using Buffer = cpu::Buffer<T>;
   template <class Real>
   using Convolver = cpu::Convolver<Real>;
+
+  template <class Real>
+  using RealFft = cpu::RealFft<Real>;
+
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    Buffer<T> buffer(values.size());
+    std::copy(values.begin(), values.end(), buffer.data());
+    return buffer;
+  }
 
   template <class Action>
   void for_each(algo::Extent size, Action action) {
@@ -44,6 +55,41 @@ class Executor {
     Total sum{};
     for (int y = 0; y < size.height; ++y) sum = sum + rows[y];
     *total = sum;
+  }
+
+  template <class Term, class Total>
+  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals) {
+    for (int i = 0; i < (count != nullptr ? *count : max_count); ++i) {
+      reduce(
+          size, [=](int x, int y) { return term(i, x, y); }, totals + i);
+    }
+  }
+
+  template <class Work>
+  void unless_zero(const int* flag, Work work) {
+    if (*flag != 0) work();
+  }
+
+  /// Reorders the rows.
+  void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles) {
+    parallel_for(values.size.height, threads_for(values.size.area()), [=](int y, int /*thread*/) {
+      float* const first = values.row(y);
+      float* const last = std::remove_if(first, first + values.size.width,
+                                         [](float value) { return std::isnan(value); });
+      const int count = static_cast<int>(last - first);
+      const auto select = [&](int quartile, float* from, float* to) {
+        float* const nth = first + filter::Quartiles::rank(quartile, count);
+        std::nth_element(from, nth, to);
+        return nth;
+      };
+      quartiles[y] = {0, 0, 0, count};
+      if (count == 0) return;
+      float* const middle = select(2, first, last);
+      quartiles[y].median = *middle;
+      quartiles[y].upper = *select(3, middle, last);
+      *middle = quartiles[y].median;
+      quartiles[y].lower = *select(1, first, middle + 1);
+    });
   }
 
   void to_grey(const algo::Image& color, const algo::Image& grey) {

@@ -48,6 +48,10 @@ Landmarks find_landmarks(std::span<const Filter> filters, Axis axis) {
       marks.add_ring(filter.high);
     }
     if constexpr (requires { filter.sigma; }) marks.add_ring(0.19 / std::max(filter.sigma, 0.1));
+    if constexpr (requires { filter.large; }) {
+      marks.add_ring(0.42 / filter.large);
+      marks.add_ring(0.42 / std::max(filter.small, 0.1));
+    }
     if constexpr (requires { filter.order; }) {
       if (filter.shape == Shape::butterworth) marks.order = std::max(marks.order, filter.order);
     }
@@ -79,10 +83,12 @@ std::vector<std::complex<double>> kernel_of_cut(std::span<const Filter> filters,
                                                 double across, int length) {
   std::vector<std::complex<double>> line(length, 1.0 / length);
   const auto multiply = [&](const auto& filter) {
-    for (int bin = 0; bin < length; ++bin) {
-      const double along = algo::bin_frequency(bin, length);
-      line[bin] *=
-          axis == Axis::x ? algo::gain(filter, along, across) : algo::gain(filter, across, along);
+    if constexpr (algo::HasFormula<decltype(filter)>) {
+      for (int bin = 0; bin < length; ++bin) {
+        const double along = algo::bin_frequency(bin, length);
+        line[bin] *=
+            axis == Axis::x ? algo::gain(filter, along, across) : algo::gain(filter, across, along);
+      }
     }
   };
   for (const Filter& filter : filters) std::visit(multiply, filter);

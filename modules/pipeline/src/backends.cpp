@@ -14,6 +14,9 @@ namespace fourcorner {
 #ifdef FOURCORNER_HAS_CUDA
 
 static std::unique_ptr<Backend> make_cuda_backend() { return gpu::make_backend(0); }
+static std::unique_ptr<FftEngine> make_cuda_fft(const FftOptions& options) {
+  return gpu::make_fft_engine(options, 0);
+}
 
 std::vector<std::string> describe_gpus() {
   std::vector<std::string> lines;
@@ -29,6 +32,9 @@ std::vector<std::string> describe_gpus() {
 constexpr const char* no_cuda = "this build has no CUDA back end";
 
 static std::unique_ptr<Backend> make_cuda_backend() { throw DeviceError(no_cuda); }
+static std::unique_ptr<FftEngine> make_cuda_fft(const FftOptions& /*options*/) {
+  throw DeviceError(no_cuda);
+}
 std::vector<std::string> describe_gpus() { throw DeviceError(no_cuda); }
 
 #endif
@@ -43,6 +49,15 @@ ChosenBackend choose_backend(const Options& options) {
     if (options.backend == BackendChoice::automatic) return {cpu::make_backend(), error.what()};
     throw DeviceError(fmt::format("backend cuda cannot use a GPU: {}", error.what()));
   }
+}
+
+std::unique_ptr<FftEngine> choose_fft_engine(const FftOptions& options) {
+  try {
+    if (options.backend != BackendChoice::cpu) return make_cuda_fft(options);
+  } catch (const DeviceError&) {
+    if (options.backend == BackendChoice::cuda) throw;
+  }
+  return cpu::make_fft_engine(options);
 }
 
 }  // namespace fourcorner

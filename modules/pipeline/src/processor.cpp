@@ -4,16 +4,9 @@
 
 #include "fourcorner/core/frame_rules.hpp"
 #include "fourcorner/pipeline/backends.hpp"
+#include "snapshot.hpp"
 
 namespace fourcorner {
-namespace {
-
-std::shared_ptr<const Snapshot> take_snapshot(const Options& options) {
-  validate(options);
-  return std::make_shared<const Snapshot>(Snapshot{options});
-}
-
-}  // namespace
 
 struct Processor::State {
   explicit State(const Options& options)

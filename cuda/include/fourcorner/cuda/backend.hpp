@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fourcorner/core/backend.hpp"
+#include "fourcorner/core/fft_engine.hpp"
 
 // Not `cuda`, which would hide the toolkit's own namespace.
 namespace fourcorner::gpu {
@@ -19,7 +20,9 @@ struct DeviceInfo {
 /// Throws DeviceError, with the reason, if there is no GPU.
 std::vector<DeviceInfo> list_devices();
 
-/// Throws DeviceError, with the reason, if that GPU cannot be used.
+/// These throw DeviceError, with the reason, if that GPU cannot be used.
+DeviceInfo usable_device(int device);
 std::unique_ptr<Backend> make_backend(int device);
+std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options, int device);
 
 }  // namespace fourcorner::gpu

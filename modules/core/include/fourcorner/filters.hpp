@@ -3,7 +3,9 @@
 // The filters that `Options::filters` can hold; docs/filters.md gives their gains. Frequencies are
 // in cycles per pixel, x to the right and y down. Lengths are in pixels and angles in degrees.
 
+#include <string>
 #include <variant>
+#include <vector>
 
 namespace fourcorner {
 
@@ -59,7 +61,81 @@ struct Notch {
   bool operator==(const Notch&) const = default;
 };
 
+/// ImageJ's Process > FFT > Bandpass Filter. It keeps the mean.
+struct ImagejBandpass {
+  double large = 40;
+  double small = 3;
+  bool operator==(const ImagejBandpass&) const = default;
+};
+
+struct GaussianPsf {
+  double sigma = 1;
+  bool operator==(const GaussianPsf&) const = default;
+};
+
+struct DiskPsf {
+  double radius = 3;
+  bool operator==(const DiskPsf&) const = default;
+};
+
+struct MotionPsf {
+  double length = 9;
+  double angle = 0;  ///< From x towards y, so clockwise on a screen.
+  bool operator==(const MotionPsf&) const = default;
+};
+
+/// An image file. It is read when the options are given to a Processor.
+struct PsfFile {
+  std::string path{};
+  bool operator==(const PsfFile&) const = default;
+};
+
+/// Rows of equal length, centred at (width / 2, height / 2), rounded down.
+struct Kernel {
+  std::vector<std::vector<double>> rows{};
+  bool operator==(const Kernel&) const = default;
+};
+
+/// A point spread function. It is scaled to sum to 1, except for a Kernel given to Convolve.
+using Psf = std::variant<GaussianPsf, DiskPsf, MotionPsf, PsfFile, Kernel>;
+
+struct Convolve {
+  Psf kernel{};
+  bool operator==(const Convolve&) const = default;
+};
+
+struct Wiener {
+  Psf psf{};
+  double noise = 0.005;
+  bool operator==(const Wiener&) const = default;
+};
+
+struct RichardsonLucy {
+  Psf psf{};
+  int iterations = 20;
+  bool operator==(const RichardsonLucy&) const = default;
+};
+
+struct Flatten {
+  double sigma = 30;
+  bool operator==(const Flatten&) const = default;
+};
+
+struct Destripe {
+  double angle = 90;  ///< Of the stripes, as for MotionPsf: 0 is horizontal.
+  double strength = 1;
+  bool operator==(const Destripe&) const = default;
+};
+
+struct Deperiodic {
+  double sensitivity = 1;
+  bool partial = false;  ///< Also remove fine patterns that cover only part of the frame.
+  bool operator==(const Deperiodic&) const = default;
+};
+
 /// Later releases may add alternatives at the end.
-using Filter = std::variant<Lowpass, Highpass, Bandpass, Bandstop, Blur, Sharpen, Notch>;
+using Filter =
+    std::variant<Lowpass, Highpass, Bandpass, Bandstop, Blur, Sharpen, Notch, ImagejBandpass,
+                 Convolve, Wiener, RichardsonLucy, Flatten, Destripe, Deperiodic>;
 
 }  // namespace fourcorner

@@ -16,10 +16,20 @@ struct Frame {
   std::chrono::steady_clock::time_point captured{};  ///< Set by Pipeline, to measure latency.
 };
 
+/// A sinusoid that `deperiodic` removed.
+struct Tone {
+  float fx = 0;         ///< Cycles per pixel, from 0 to 0.5.
+  float fy = 0;         ///< From -0.5 to 0.5.
+  float amplitude = 0;  ///< In the input's units.
+  int channel = 0;
+};
+
 struct Result {
   Frame input{};
   cv::Mat filtered{};  ///< Empty unless `output.save` has `filtered` or `overlay`.
   std::vector<cv::KeyPoint> keypoints{};
+  std::vector<Tone> tones{};  ///< By channel, strongest first.
+  cv::Mat spectrum{};  ///< Of the input, as an 8-bit picture; if `output.save` has `spectrum`.
 };
 
 /// Hands out images in the memory that the back end reads fastest: pinned, for CUDA. It is safe to

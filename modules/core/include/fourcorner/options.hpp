@@ -14,7 +14,7 @@ enum class Color { keep, gray };
 enum class Precision { float32, float64 };
 enum class Border { reflect, replicate, wrap, zero };
 enum class Detector { fast, none };
-enum class Product { filtered, keypoints, overlay };
+enum class Product { filtered, keypoints, overlay, spectrum };
 enum class OutputDepth { same, float32 };
 
 /// The sample values that detection maps to 0 and 255. Left at zero, both are automatic.

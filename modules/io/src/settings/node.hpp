@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@ inline constexpr std::size_t max_settings_bytes = std::size_t{1} << 20;
 struct Origin {
   std::string name;  ///< A file, a preset or a --set argument; "" for text that a program gave.
   bool has_lines = true;
+  std::filesystem::path folder{};  ///< What its paths are relative to.
 };
 
 /// Parsed YAML, with its aliases expanded and each value's place kept for messages.

@@ -24,6 +24,17 @@ std::span<const Node> items_of(const Node& node) {
   return {&node, 1};
 }
 
+/// A plain list of numbers is one row.
+Kernel read_kernel(const Node& list, const std::string& key) {
+  const bool is_flat = !list.children.empty() && list.children[0].kind == Node::Kind::scalar;
+  Kernel kernel;
+  for (const Node& row : is_flat ? std::span(&list, 1) : items_of(list)) {
+    std::vector<double>& values = kernel.rows.emplace_back();
+    for (const Node& value : items_of(row)) values.push_back(to_number(value, key));
+  }
+  return kernel;
+}
+
 class Reader final : public FieldVisitor {
  public:
   Options read(const Node& root) {
@@ -41,27 +52,27 @@ class Reader final : public FieldVisitor {
   }
 
   void number(Key key, double& value, Limits /*limits*/) override {
-    if (const Node* node = take(key)) value = to_number(*node, path(key));
+    if (const Node* node = take(key)) value = to_number(*node, full_key(key));
   }
 
   void integer(Key key, int& value, Limits limits) override {
     const Node* node = take(key);
     if (node == nullptr) return;
-    const double number = to_number(*node, path(key));
-    check_limits(path(key), number, limits);
+    const double number = to_number(*node, full_key(key));
+    check_limits(full_key(key), number, limits);
     if (number != std::round(number)) {
-      throw SettingsError(path(key), fmt::format("{} is not a whole number; the nearest is {}",
-                                                 number, std::round(number)));
+      throw SettingsError(full_key(key), fmt::format("{} is not a whole number; the nearest is {}",
+                                                     number, std::round(number)));
     }
     value = static_cast<int>(number);
   }
 
   void flag(Key key, bool& value) override {
-    if (const Node* node = take(key)) value = to_flag(*node, path(key));
+    if (const Node* node = take(key)) value = to_flag(*node, full_key(key));
   }
 
   void choice_index(Key key, int& index, const Names& names) override {
-    if (const Node* node = take(key)) index = to_choice(*node, path(key), names);
+    if (const Node* node = take(key)) index = to_choice(*node, full_key(key), names);
   }
 
   void cutoff(double& value, Limits limits) override {
@@ -69,10 +80,10 @@ class Reader final : public FieldVisitor {
     const Node* node = take("period");
     if (node == nullptr) return;
     if (scope_.map->find("cutoff") != nullptr) {
-      throw SettingsError(path("period"), "give either cutoff or period, not both");
+      throw SettingsError(full_key("period"), "give either cutoff or period, not both");
     }
-    const double period = to_number(*node, path("period"));
-    check_limits(path("period"), period, {1 / limits.max, 1 / limits.min});
+    const double period = to_number(*node, full_key("period"));
+    check_limits(full_key("period"), period, {1 / limits.max, 1 / limits.min});
     value = 1 / period;
   }
 
@@ -80,10 +91,11 @@ class Reader final : public FieldVisitor {
     const Node* node = take(key);
     if (node == nullptr || lower_case(node->text) == "auto") return;
     if (node->kind == Node::Kind::list && node->children.size() == 2) {
-      range = {to_number(node->children[0], path(key)), to_number(node->children[1], path(key))};
+      range = {to_number(node->children[0], full_key(key)),
+               to_number(node->children[1], full_key(key))};
       if (!range.automatic()) return;
     }
-    throw SettingsError(path(key), "must be auto, or [low, high] with low below high");
+    throw SettingsError(full_key(key), "must be auto, or [low, high] with low below high");
   }
 
   void products(Key key, std::vector<Product>& products) override {
@@ -91,7 +103,7 @@ class Reader final : public FieldVisitor {
     if (node == nullptr) return;
     products.clear();
     for (const Node& item : items_of(*node)) {
-      products.push_back(static_cast<Product>(to_choice(item, path(key), product_names())));
+      products.push_back(static_cast<Product>(to_choice(item, full_key(key), product_names())));
     }
   }
 
@@ -99,12 +111,48 @@ class Reader final : public FieldVisitor {
     const Node* node = take(key);
     if (node == nullptr) return;
     for (const Node& item : items_of(*node)) {
-      filters.push_back(read_filter(item, join_keys(path(key), std::to_string(filters.size()))));
+      filters.push_back(
+          read_filter(item, join_keys(full_key(key), std::to_string(filters.size()))));
     }
   }
 
+  void path(Key key, std::string& path) override {
+    const Node* node = take(key);
+    if (node == nullptr || node->kind == Node::Kind::null) return;
+    if (node->kind != Node::Kind::scalar) {
+      throw SettingsError(full_key(key), "expected a path, but found " + describe(*node));
+    }
+    // Absolute, so that printed settings work from anywhere.
+    if (!node->text.empty()) path = std::filesystem::absolute(node->origin->folder / node->text);
+  }
+
+  void psf(Key key, Psf& psf) override {
+    const Node* node = take(key);
+    if (node == nullptr) return;
+    if (node->kind == Node::Kind::list) {
+      psf = read_kernel(*node, full_key(key));
+      return;
+    }
+    if (node->kind != Node::Kind::map) {
+      throw SettingsError(
+          full_key(key),
+          "expected {shape: ...}, {file: PATH} or rows of numbers, but found " + describe(*node));
+    }
+    within(*node, full_key(key), [&] {
+      if (node->find("file") != nullptr) {
+        psf = PsfFile{};
+      } else {
+        int shape = 0;
+        choice_index("shape", shape, psf_shape_names());
+        psf = default_psf(shape);
+        take("file");
+      }
+      visit_fields(psf, *this);
+    });
+  }
+
   void section(Key key, const std::function<void()>& visit_members) override {
-    if (const Node* node = take(key)) within(*node, path(key), visit_members);
+    if (const Node* node = take(key)) within(*node, full_key(key), visit_members);
   }
 
  private:
@@ -114,12 +162,12 @@ class Reader final : public FieldVisitor {
     std::vector<std::string> known_keys{};
   };
 
-  std::string path(Key key) const { return join_keys(scope_.path, key); }
+  std::string full_key(Key key) const { return join_keys(scope_.path, key); }
 
   const Node* take(Key key) {
     scope_.known_keys.push_back(key);
     const Node* node = scope_.map->find(key);
-    if (node != nullptr) nodes_[path(key)] = node;
+    if (node != nullptr) nodes_[full_key(key)] = node;
     return node;
   }
 
@@ -151,8 +199,8 @@ class Reader final : public FieldVisitor {
       const Node& before = entries[i - 1];
       const std::string& digits = entries[i].key;
       if (entries[i].kind != Node::Kind::null || digits.empty() || !is_digit(digits[0])) continue;
-      nodes_[path(before.key)] = &before;
-      throw SettingsError(path(before.key),
+      nodes_[full_key(before.key)] = &before;
+      throw SettingsError(full_key(before.key),
                           fmt::format("'{0},{1}' has a decimal comma; write {0}.{1}",
                                       printable(before.text), printable(digits)));
     }
@@ -162,8 +210,8 @@ class Reader final : public FieldVisitor {
     const Names known(scope_.known_keys.begin(), scope_.known_keys.end());
     for (const Node& entry : scope_.map->children) {
       if (std::find(known.begin(), known.end(), entry.key) != known.end()) continue;
-      nodes_[path(entry.key)] = &entry;
-      throw SettingsError(path(entry.key), "unknown key; " + suggest(entry.key, known));
+      nodes_[full_key(entry.key)] = &entry;
+      throw SettingsError(full_key(entry.key), "unknown key; " + suggest(entry.key, known));
     }
   }
 
@@ -183,7 +231,7 @@ class Reader final : public FieldVisitor {
     within(item, item_path, [&] {
       const Node* type = take("type");
       if (type == nullptr) throw SettingsError(item_path, "needs a type, as in {type: lowpass}");
-      filter = default_filter(to_choice(*type, path("type"), filter_names()));
+      filter = default_filter(to_choice(*type, full_key("type"), filter_names()));
       visit_fields(filter, *this);
     });
     return filter;
@@ -230,7 +278,8 @@ Options load_options(const std::string& file_or_preset, const std::vector<std::s
   } catch (const InputError& error) {
     throw SettingsError("", error.what(), file_or_preset);
   }
-  return io::read_options(yaml, {file_or_preset}, overrides);
+  return io::read_options(
+      yaml, {file_or_preset, true, std::filesystem::path(file_or_preset).parent_path()}, overrides);
 }
 
 Options parse_options(const std::string& yaml, const std::vector<std::string>& overrides) {

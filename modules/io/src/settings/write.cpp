@@ -32,8 +32,8 @@ class Writer final : public FieldVisitor {
     if (range.automatic()) {
       entry(key) << "auto";
     } else {
-      entry(key) << YAML::Flow << YAML::BeginSeq << shortest(range.low) << shortest(range.high)
-                 << YAML::EndSeq;
+      entry(key);
+      numbers({range.low, range.high});
     }
   }
 
@@ -56,6 +56,22 @@ class Writer final : public FieldVisitor {
     out_ << YAML::EndSeq;
   }
 
+  void path(Key key, std::string& path) override { entry(key) << YAML::DoubleQuoted << path; }
+
+  void psf(Key key, Psf& psf) override {
+    if (const Kernel* kernel = std::get_if<Kernel>(&psf)) {
+      entry(key) << YAML::BeginSeq;
+      for (const std::vector<double>& row : kernel->rows) numbers(row);
+      out_ << YAML::EndSeq;
+      return;
+    }
+    section(key, [&] {
+      int shape = static_cast<int>(psf.index());
+      if (shape < std::ssize(psf_shape_names())) choice_index("shape", shape, psf_shape_names());
+      visit_fields(psf, *this);
+    });
+  }
+
   void section(Key key, const std::function<void()>& visit_members) override {
     entry(key) << YAML::BeginMap;
     visit_members();
@@ -64,6 +80,12 @@ class Writer final : public FieldVisitor {
 
  private:
   YAML::Emitter& entry(Key key) { return out_ << YAML::Key << key << YAML::Value; }
+
+  void numbers(const std::vector<double>& values) {
+    out_ << YAML::Flow << YAML::BeginSeq;
+    for (const double value : values) out_ << shortest(value);
+    out_ << YAML::EndSeq;
+  }
 
   YAML::Emitter out_;
 };

@@ -53,6 +53,11 @@ FOURCORNER_HD constexpr T clamp(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
 
+/// 0 up to `low`, 1 from `high` on, and straight in between.
+FOURCORNER_HD constexpr float ramp(float value, float low, float high) {
+  return clamp((value - low) / (high - low), 0.F, 1.F);
+}
+
 template <class T>
 FOURCORNER_HD constexpr T ceil_div(T value, T divisor) {
   return (value + divisor - 1) / divisor;
@@ -67,6 +72,11 @@ FOURCORNER_HD constexpr T round_up(T value, T multiple) {
 FOURCORNER_HD constexpr int modulo(int value, int period) {
   const int remainder = value % period;
   return remainder < 0 ? remainder + period : remainder;
+}
+
+/// `modulo`, for values that are mostly in range already.
+FOURCORNER_HD constexpr int wrap_index(int value, int period) {
+  return value >= 0 && value < period ? value : modulo(value, period);
 }
 
 /// Laid out as FFTW's and cuFFT's complex types.
@@ -84,5 +94,11 @@ struct alignas(2 * sizeof(Real)) Complex {
   FOURCORNER_HD Complex conjugate() const { return {re, -im}; }
   FOURCORNER_HD Real power() const { return re * re + im * im; }
 };
+
+/// exp(2 pi i turns). Whole turns go first, in double, so that far pixels keep their phase.
+FOURCORNER_HD Complex<float> phasor(double turns) {
+  const auto angle = static_cast<float>(2 * pi * (turns - std::rint(turns)));
+  return {std::cos(angle), std::sin(angle)};
+}
 
 }  // namespace fourcorner::algo

@@ -6,8 +6,6 @@
 
 namespace fourcorner::algo {
 
-enum class Transform { real_to_complex, complex_to_real, forward, inverse };
-
 /// The shortest fast transform length from `minimum` up. Lengths that are mostly twos beat shorter
 /// 7-smooth ones on cuFFT, so each octave offers just five.
 constexpr int fast_length(int minimum) {

@@ -62,4 +62,20 @@ FOURCORNER_HD double gain(const Notch& filter, double fx, double fy) {
   return (1 - std::exp2(plus * scale)) * (1 - std::exp2(minus * scale));
 }
 
+FOURCORNER_HD double gain(const ImagejBandpass& filter, double fx, double fy) {
+  const double spread = -4 * (fx * fx + fy * fy);
+  return (1 - std::exp(spread * square(filter.large))) * std::exp(spread * square(filter.small));
+}
+
+template <class AnyFilter>
+concept HasFormula = requires(const AnyFilter& filter) {
+  gain(filter, 0.0, 0.0);
+};
+
+/// `psf` is the transform of a PSF that sums to 1, so the gain at zero frequency is 1.
+template <class Real>
+FOURCORNER_HD Complex<Real> wiener_gain(Complex<Real> psf, Real noise) {
+  return psf.conjugate() * ((1 + noise) / (psf.power() + noise));
+}
+
 }  // namespace fourcorner::algo

@@ -47,6 +47,10 @@ struct Grid {
 
   FOURCORNER_HD T* row(int y) const { return data + std::ptrdiff_t{y} * size.width; }
   FOURCORNER_HD T& operator()(int x, int y) const { return row(y)[x]; }
+  /// For a circular array, at any position.
+  FOURCORNER_HD T& wrapped(int x, int y) const {
+    return (*this)(wrap_index(x, size.width), wrap_index(y, size.height));
+  }
 };
 
 /// A Plane whose sample type is known only at run time.

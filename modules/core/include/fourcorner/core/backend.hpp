@@ -11,7 +11,7 @@ namespace fourcorner {
 
 /// Validated settings. They travel with each frame and never change, so a live edit cannot race.
 struct Snapshot {
-  Options options;
+  Options options;  ///< With each PsfFile replaced by its Kernel.
 };
 
 /// The seam between the pipeline and the hardware. One thread at a time may use it.

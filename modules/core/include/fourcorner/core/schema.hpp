@@ -21,6 +21,9 @@ const Names& backend_names();
 const Names& product_names();
 const Names& filter_names();
 Filter default_filter(std::size_t index);
+/// Of the first alternatives of Psf, which are the ones that have a `shape`.
+const Names& psf_shape_names();
+Psf default_psf(std::size_t index);
 
 struct Limits {
   double min;
@@ -43,6 +46,8 @@ class FieldVisitor {
   virtual void value_range(Key key, ValueRange& range) = 0;
   virtual void products(Key key, std::vector<Product>& products) = 0;
   virtual void filters(Key key, std::vector<Filter>& filters) = 0;
+  virtual void path(Key key, std::string& path) = 0;
+  virtual void psf(Key key, Psf& psf) = 0;
   virtual void section(Key key, const std::function<void()>& visit_members) = 0;
   /// The key `cutoff`, which a reader also takes as a `period`.
   virtual void cutoff(double& value, Limits limits) { number("cutoff", value, limits); }
@@ -60,6 +65,9 @@ class FieldVisitor {
 void visit_fields(Options& options, FieldVisitor& visitor);
 /// Visits all of a filter's keys but `type`.
 void visit_fields(Filter& filter, FieldVisitor& visitor);
+
+/// Visits all of a PSF's keys but `shape`. A Kernel has none.
+void visit_fields(Psf& psf, FieldVisitor& visitor);
 
 inline std::string join_keys(const std::string& parent, const std::string& key) {
   return parent.empty() ? key : parent + "." + key;

@@ -4,10 +4,12 @@
 #include <string>
 
 #include "fourcorner/core/backend.hpp"
+#include "fourcorner/core/fft_engine.hpp"
 
 namespace fourcorner::cpu {
 
 std::unique_ptr<Backend> make_backend();
+std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options);
 
 /// Such as "8 threads, AVX2".
 std::string describe_processor();

@@ -8,7 +8,9 @@
 
 namespace fourcorner::filter {
 
-struct MinMax;
+struct Summary;
+template <class Executor>
+class SpectrumPicture;
 
 /// What filtering found out about a frame. It lives in the executor's memory.
 struct Findings {
@@ -25,8 +27,10 @@ class FrameFilter {
 
   /// Looks for samples that would ruin the result.
   void inspect(const Image& input, Findings* findings);
-  /// `output` has the layout of `filtered_type`.
-  void apply(const Options& options, const Image& input, const Image& output);
+  /// `output` has the layout of `filtered_type`. `tones` is filled if `finds_tones(options)`.
+  void apply(const Options& options, const Image& input, const Image& output, ToneLog* tones);
+  /// `picture` is 8-bit grey, of the input's size.
+  void draw_spectrum(const Image& input, const Image& picture);
   /// The image to detect on: `filtered` itself if it will do, or else `storage`, filled.
   Image detection_image(const Options& options, algo::Depth input_depth, const Image& filtered,
                         Buffer<Executor, std::byte>& storage);
@@ -53,9 +57,15 @@ class FrameFilter {
 
   Executor& executor_;
   LruCache<ChainKey, Stage> chains_;
+  LruCache<Extent, SpectrumPicture<Executor>> spectra_;
   Buffer<Executor, std::byte> grey_;
-  Buffer<Executor, MinMax> extremes_;
+  Buffer<Executor, Summary> summary_;
 };
+
+inline bool finds_tones(const Options& options) {
+  return std::any_of(options.filters.begin(), options.filters.end(),
+                     [](const Filter& each) { return std::holds_alternative<Deperiodic>(each); });
+}
 
 /// An image with aligned rows in `storage`, which grows to hold it.
 template <class Storage>

@@ -4,6 +4,7 @@
 
 #include "fourcorner/filter/chain.hpp"
 #include "fourcorner/filter/frame_filter.hpp"
+#include "fourcorner/filter/spectrum_picture.hpp"
 
 namespace fourcorner::filter {
 
@@ -12,7 +13,10 @@ inline constexpr std::size_t max_cached_pixels = std::size_t{1} << 24;
 
 template <class Executor>
 FrameFilter<Executor>::FrameFilter(Executor& executor)
-    : executor_(executor), chains_(max_cached_chains, max_cached_pixels), extremes_(1) {}
+    : executor_(executor),
+      chains_(max_cached_chains, max_cached_pixels),
+      spectra_(2, max_cached_pixels),
+      summary_(1) {}
 
 template <class Executor>
 FrameFilter<Executor>::~FrameFilter() = default;
@@ -23,7 +27,9 @@ void FrameFilter<Executor>::inspect(const Image& input, Findings* findings) {
 }
 
 template <class Executor>
-void FrameFilter<Executor>::apply(const Options& options, const Image& input, const Image& output) {
+void FrameFilter<Executor>::apply(const Options& options, const Image& input, const Image& output,
+                                  ToneLog* tones) {
+  if (finds_tones(options)) fill(executor_, Grid<int>{&tones->count, {1, 1}}, 0);
   const bool greys = output.color_channels() < input.color_channels();
   if (greys && options.filters.empty() && input.depth == output.depth) {
     executor_.to_grey(input, output);
@@ -33,11 +39,19 @@ void FrameFilter<Executor>::apply(const Options& options, const Image& input, co
   const auto chain = options.filters.empty() ? nullptr : chain_for(options, input.size);
   for (int index = 0; index < output.channels; ++index) {
     if (chain && index < output.color_channels()) {
-      chain->run(source.channel(index), output.channel(index));
+      chain->run(source.channel(index), output.channel(index), {index, tones});
     } else {
       convert(executor_, source.channel(index), output.channel(index));
     }
   }
+}
+
+template <class Executor>
+void FrameFilter<Executor>::draw_spectrum(const Image& input, const Image& picture) {
+  const auto painter = spectra_.get(input.size, input.size.area(), [&] {
+    return std::make_shared<SpectrumPicture<Executor>>(executor_, input.size);
+  });
+  painter->draw(as_grey(input, grey_).channel(0), picture.channel(0).as<std::uint8_t>());
 }
 
 template <class Executor>
@@ -51,7 +65,7 @@ Image FrameFilter<Executor>::detection_image(const Options& options, algo::Depth
   if (range.automatic() && input_depth == algo::Depth::u8) range = {0, 255};
   const Image result = image_in(storage, filtered.size, 1, algo::Depth::u8);
   to_8_bits(executor_, as_grey(filtered, grey_).channel(0), result.channel(0).as<std::uint8_t>(),
-            range, extremes_.data());
+            range, summary_.data());
   return result;
 }
 

@@ -4,20 +4,27 @@
 
 #include <cfloat>
 
+#include "fourcorner/algo/border.hpp"
 #include "fourcorner/algo/pixel.hpp"
 #include "fourcorner/filter/stage.hpp"
 #include "fourcorner/options.hpp"
 
 namespace fourcorner::filter {
 
-struct MinMax {
+struct Summary {
   double low = DBL_MAX;
   double high = -DBL_MAX;
+  double sum = 0;
 
-  FOURCORNER_HD MinMax operator+(MinMax other) const {
-    return {algo::lesser(low, other.low), algo::greater(high, other.high)};
+  FOURCORNER_HD Summary operator+(Summary other) const {
+    return {algo::lesser(low, other.low), algo::greater(high, other.high), sum + other.sum};
   }
 };
+
+template <class Executor, class T>
+void fill(Executor& executor, Grid<T> grid, T value) {
+  executor.for_each(grid.size, [=] FOURCORNER_DEVICE(int x, int y) { grid(x, y) = value; });
+}
 
 // Device lambdas may not sit inside generic ones, so each operation has a typed half.
 namespace typed {
@@ -44,14 +51,14 @@ void sum(Executor& executor, Plane<Sample> in, double* total) {
 }
 
 template <class Executor, class Sample>
-void min_max(Executor& executor, Plane<Sample> in, MinMax* extremes) {
+void summarise(Executor& executor, Plane<Sample> in, Summary* summary) {
   executor.reduce(
       in.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
         const double value = in(x, y);
-        return MinMax{value, value};
+        return Summary{value, value, value};
       },
-      extremes);
+      summary);
 }
 
 template <class Executor, class Sample>
@@ -61,12 +68,22 @@ void count_non_finite(Executor& executor, Plane<Sample> in, std::uint32_t* count
       count);
 }
 
+template <class Executor, class Sample, class Real>
+void extend(Executor& executor, Plane<Sample> in, algo::Padding padding, Grid<Real> out) {
+  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    const int column = padding.source_x(x);
+    const int row = padding.source_y(y);
+    const bool blank = column == algo::outside || row == algo::outside;
+    out(x, y) = blank ? 0 : static_cast<Real>(in(column, row));
+  });
+}
+
 /// Maps `*measured`, or else `given`, to 0..255.
 template <class Executor, class Sample>
-void to_8_bits(Executor& executor, Plane<Sample> in, Plane<std::uint8_t> out, MinMax given,
-               const MinMax* measured) {
+void to_8_bits(Executor& executor, Plane<Sample> in, Plane<std::uint8_t> out, Summary given,
+               const Summary* measured) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const MinMax range = measured != nullptr ? *measured : given;
+    const Summary range = measured != nullptr ? *measured : given;
     double span = range.high - range.low;
     // Stretching a few integer levels would only turn their steps into corners.
     if (std::is_integral_v<Sample> && measured != nullptr) span = algo::greater(span, 255.0);
@@ -95,6 +112,24 @@ void sum(Executor& executor, Channel in, double* total) {
   in.visit([&](auto plane) { typed::sum(executor, plane, total); });
 }
 
+template <class Executor>
+void summarise(Executor& executor, Channel in, Summary* summary) {
+  in.visit([&](auto plane) { typed::summarise(executor, plane, summary); });
+}
+
+template <class Executor, class Real>
+void extend(Executor& executor, Channel in, const algo::Padding& padding, Grid<Real> out) {
+  in.visit([&](auto plane) { typed::extend(executor, plane, padding, out); });
+}
+
+/// The image's part of a padded array.
+template <class Real>
+Channel cropped(Grid<Real> padded, Extent image) {
+  Channel channel = Channel::of(padded);
+  channel.size = image;
+  return channel;
+}
+
 /// `image` must hold floats.
 template <class Executor>
 void count_non_finite(Executor& executor, const Image& image, std::uint32_t* count) {
@@ -108,12 +143,12 @@ void count_non_finite(Executor& executor, const Image& image, std::uint32_t* cou
   }
 }
 
-/// `scratch` receives the frame's own extremes when the range is automatic.
+/// `scratch` receives the frame's own summary when the range is automatic.
 template <class Executor>
 void to_8_bits(Executor& executor, Channel in, Plane<std::uint8_t> out, ValueRange range,
-               MinMax* scratch) {
+               Summary* scratch) {
   in.visit([&](auto plane) {
-    if (range.automatic()) typed::min_max(executor, plane, scratch);
+    if (range.automatic()) typed::summarise(executor, plane, scratch);
     typed::to_8_bits(executor, plane, out, {range.low, range.high},
                      range.automatic() ? scratch : nullptr);
   });

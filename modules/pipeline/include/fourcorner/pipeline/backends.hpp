@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fourcorner/core/backend.hpp"
+#include "fourcorner/core/fft_engine.hpp"
 
 namespace fourcorner {
 
@@ -14,6 +15,7 @@ struct ChosenBackend {
 };
 
 ChosenBackend choose_backend(const Options& options);
+std::unique_ptr<FftEngine> choose_fft_engine(const FftOptions& options);
 
 /// A line for each GPU. Throws DeviceError, with the reason, if there is none.
 std::vector<std::string> describe_gpus();

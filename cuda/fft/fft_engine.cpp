@@ -1,0 +1,54 @@
+#include "fft/cufft_plan.hpp"
+#include "fourcorner/cuda/backend.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/scopes.hpp"
+
+namespace fourcorner::gpu {
+namespace {
+
+class CufftEngine final : public FftEngine {
+ public:
+  CufftEngine(const FftOptions& options, int device)
+      : device_(device),
+        host_(fft_buffer_bytes(options)),
+        input_(host_.size()),
+        output_(host_.size()),
+        plan_({options.kind,
+               options.precision == Precision::float64,
+               {options.shape.begin(), options.shape.end()},
+               options.batch},
+              stream_) {}
+
+  void* input() override { return host_.data(); }
+  void* output() override { return host_.data(); }
+
+  void run() override {
+    const DeviceScope scope(device_);
+    copy(host_.data(), input_.data());
+    plan_.execute(input_.data(), output_.data());
+    copy(output_.data(), host_.data());
+    stream_.synchronize();
+  }
+
+ private:
+  void copy(const void* from, void* to) const {
+    FOURCORNER_CHECK(cudaMemcpyAsync(to, from, host_.size(), cudaMemcpyDefault, stream_.get()));
+  }
+
+  int device_;
+  Stream stream_;
+  PinnedBuffer<std::byte> host_;
+  DeviceBuffer<std::byte> input_;
+  DeviceBuffer<std::byte> output_;
+  CufftPlan plan_;
+};
+
+}  // namespace
+
+std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options, int device) {
+  usable_device(device);
+  const DeviceScope scope(device);
+  return std::make_unique<CufftEngine>(options, device);
+}
+
+}  // namespace fourcorner::gpu
