@@ -2,6 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_executable(fourcorner_bench
   cpu_stages.cpp
+  fft_sizes.cpp
   inputs.cpp
   opencv_peers.cpp
   pipeline.cpp)
@@ -12,6 +13,7 @@ fourcorner_compile_options(fourcorner_bench)
 if(FOURCORNER_HAS_CUDA)
   # Device times come from the back end's own stages, below the public interface.
   target_sources(fourcorner_bench PRIVATE cuda_stages.cpp)
+  set_source_files_properties(fft_sizes.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
   target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
   target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda fourcorner_filter CUDA::cudart_static)
 endif()

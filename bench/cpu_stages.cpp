@@ -25,6 +25,11 @@ void process(benchmark::State& state, const cv::Mat& image, const std::string& y
       })->UseRealTime();
     }
   }
+  for (const NamedFilter& each : every_filter()) {
+    add("each/" + each.name + "/cpu", [=](auto& state) {
+      process(state, interfered(), each.yaml + "\nfeatures: {detector: none}");
+    })->UseRealTime();
+  }
   return true;
 }();
 

@@ -60,6 +60,11 @@ void fast_stage(benchmark::State& state, const cv::Mat& image) {
       })->UseManualTime();
     }
   }
+  for (const NamedFilter& each : every_filter()) {
+    add("each/" + each.name + "/cuda", [=](auto& state) {
+      filter_stage(state, interfered(), each.yaml);
+    })->UseManualTime();
+  }
   return true;
 }();
 

@@ -4,6 +4,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "fourcorner/core/schema.hpp"
+
 namespace fourcorner::bench {
 namespace {
 
@@ -37,6 +39,36 @@ cv::Mat sparse_bgr(cv::Size size) {
 
 cv::Mat sparse(cv::Size size) { return grey(sparse_bgr(size)); }
 cv::Mat dense(cv::Size size) { return grey(tiled(photo("kodim08.png"), size)); }
+
+cv::Mat interfered(cv::Size size) {
+  cv::Mat1b image = sparse(size) * 0.72 + 35;
+  image.forEach([](std::uint8_t& pixel, const int* at) {
+    const auto tone = [&](double fx, double fy) {
+      return std::cos(2 * CV_PI * (fx * at[1] + fy * at[0]));
+    };
+    pixel = cv::saturate_cast<std::uint8_t>(pixel + 16 * tone(0.1137, 0.0713) +
+                                            10 * tone(-0.0419, 0.1931) + 8 * tone(0.3171, 0.2293));
+  });
+  return image;
+}
+
+cv::Mat random_floats(std::size_t bytes) {
+  cv::Mat1f values(1, static_cast<int>(bytes / sizeof(float)));
+  cv::randu(values, -1, 1);
+  return values;
+}
+
+const std::vector<NamedFilter>& every_filter() {
+  static const std::vector<NamedFilter> filters = [] {
+    std::vector<NamedFilter> all{{"lowpass_double", "precision: double\nfilters: lowpass"}};
+    for (const std::string_view name : filter_names()) {
+      const char* keys = name == "notch" ? ", fx: 0.11, fy: 0.07}" : "}";
+      all.push_back({std::string(name), "filters: {type: " + std::string(name) + keys});
+    }
+    return all;
+  }();
+  return filters;
+}
 
 benchmark::internal::Benchmark* add(const std::string& name,
                                     const std::function<void(benchmark::State&)>& body) {

@@ -15,6 +15,16 @@ cv::Mat sparse_bgr(cv::Size size = full_hd);
 cv::Mat sparse(cv::Size size = full_hd);
 cv::Mat dense(cv::Size size = full_hd);
 
+/// The sparse frame under three tones, as `deperiodic` would meet it.
+cv::Mat interfered(cv::Size size = full_hd);
+cv::Mat random_floats(std::size_t bytes);
+
+struct NamedFilter {
+  std::string name;
+  std::string yaml;
+};
+const std::vector<NamedFilter>& every_filter();
+
 struct NamedInput {
   std::string name;
   cv::Mat (*make)(cv::Size);

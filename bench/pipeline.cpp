@@ -27,13 +27,15 @@ class Replay final : public Source {
   std::int64_t next_ = 0;
 };
 
-Processor make_processor(const std::string& backend) {
-  return Processor(parse_options("{color: gray, filters: lowpass, output: {save: keypoints}}",
-                                 {"backend=" + backend}));
+const std::string lowpass_and_fast = "{color: gray, filters: lowpass, output: {save: keypoints}}";
+
+Processor make_processor(const std::string& backend, const std::string& yaml = lowpass_and_fast) {
+  return Processor(parse_options(yaml, {"backend=" + backend}));
 }
 
-void streaming(benchmark::State& state, const cv::Mat& image, const std::string& backend) {
-  Processor processor = make_processor(backend);
+void streaming(benchmark::State& state, const cv::Mat& image, const std::string& backend,
+               const std::string& yaml = lowpass_and_fast) {
+  Processor processor = make_processor(backend, yaml);
   auto source = std::make_unique<Replay>(image, processor);
   Pipeline pipeline(std::move(processor), std::move(source));
   // More than the queues hold, so that the timed frames are not done before the clock starts.
@@ -54,6 +56,9 @@ void one_at_a_time(benchmark::State& state, const cv::Mat& image, const std::str
 
 [[maybe_unused]] const bool registered = [] {
   for (const std::string backend : {"cpu", "cuda"}) {
+    add("pipeline/deperiodic/1080p/" + backend, [=](auto& state) {
+      streaming(state, interfered(), backend, "filters: deperiodic");
+    })->UseRealTime();
     for (const NamedSize& frame : frame_sizes) {
       const std::string suffix = "/" + frame.name + "/" + backend;
       for (const NamedInput& input : {corner_inputs[0], corner_inputs[1], {"bgr", sparse_bgr}}) {

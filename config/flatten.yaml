@@ -1,3 +1,3 @@
 # Evens out the lighting. Keep sigma a few times larger than the details that matter.
 filters:
-  - {type: flatten, sigma: 30}
+  - {type: flatten, sigma: 15}

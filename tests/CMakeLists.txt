@@ -11,11 +11,15 @@ add_executable(fourcorner_tests
   border_test.cpp
   bounded_queue_test.cpp
   command_line_test.cpp
+  convolve_test.cpp
+  deperiodic_test.cpp
   fast_test.cpp
+  fft_test.cpp
   frame_pool_test.cpp
   linear_filter_test.cpp
   pipeline_test.cpp
   processor_test.cpp
+  restoration_test.cpp
   settings_test.cpp)
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE

@@ -117,7 +117,7 @@ struct RichardsonLucy {
 };
 
 struct Flatten {
-  double sigma = 30;
+  double sigma = 15;
   bool operator==(const Flatten&) const = default;
 };
 

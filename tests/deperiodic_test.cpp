@@ -1,0 +1,202 @@
+#include <nlohmann/json.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "support/backends.hpp"
+#include "support/images.hpp"
+#include "support/program.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+FOURCORNER_ON_BOTH_BACKENDS(Deperiodicity);
+
+const std::string deperiodic = "{filters: deperiodic, features: {detector: none}}";
+
+cv::Mat with_pattern(const cv::Mat& image, const cv::Mat& pattern) {
+  cv::Mat in_each_channel;
+  cv::merge(std::vector(image.channels(), pattern), in_each_channel);
+  return as_depth(as_depth(image, CV_64F) + in_each_channel, image.depth());
+}
+
+cv::Mat three_tones(cv::Size size, double phase = 0) {
+  return wave(size, 0.1137, 0.0713, 16, phase) + wave(size, -0.0419, 0.1931, 10, 1 - phase) +
+         wave(size, 0.3171, 0.2293, 8, 2 + 3 * phase);
+}
+
+cv::Mat with_less_contrast(const cv::Mat& image) {
+  cv::Mat reduced;
+  image.convertTo(reduced, -1, 0.72, 35);
+  return reduced;
+}
+
+/// Grain and pattern in a part that should be smooth.
+double roughness(const cv::Mat& part) {
+  cv::Mat smooth;
+  cv::GaussianBlur(as_depth(part, CV_32F), smooth, {}, 3);
+  return cv::norm(as_depth(part, CV_32F), smooth) / std::sqrt(part.total() * part.channels());
+}
+
+TEST_P(Deperiodicity, SweepOfUnknownTonesOnPhotosReachesFiftyDecibels) {
+  FOURCORNER_NEEDS_DATA();
+  cv::RNG random(7);
+  for (const char* name : {"camera.png", "chelsea.png", "gravel.png", "kodim08.png"}) {
+    const cv::Mat photo = with_less_contrast(read_image(data_path("photos") / name));
+    double worst = INFINITY;
+    for (int trial = 0; trial < 8; ++trial) {
+      cv::Mat pattern = cv::Mat::zeros(photo.size(), CV_64F);
+      for (const double amplitude : {16, 10, 8}) {
+        const double radius = random.uniform(0.05, 0.45);
+        const double angle = random.uniform(0.0, CV_PI);
+        pattern += wave(photo.size(), radius * std::cos(angle), radius * std::sin(angle), amplitude,
+                        trial);
+      }
+      worst =
+          std::min(worst, psnr(process(with_pattern(photo, pattern), deperiodic).filtered, photo));
+    }
+    EXPECT_GE(worst, 50) << name;
+    RecordProperty(name, std::to_string(worst));
+  }
+}
+
+TEST_P(Deperiodicity, LeavesCleanPhotosAndTextAlone) {
+  FOURCORNER_NEEDS_DATA();
+  for (const char* folder : {"photos", "lighting", "sequence/kitti"}) {
+    for (const auto& path : data_files(folder)) {
+      const cv::Mat image = read_image(path);
+      EXPECT_GE(psnr(process(image, deperiodic).filtered, image), 50) << path;
+    }
+  }
+}
+
+TEST_P(Deperiodicity, ReportsWhatItRemoved) {
+  const cv::Mat clean = scene({403, 301});
+  const Result result = process(with_pattern(clean, three_tones(clean.size())), deperiodic);
+  EXPECT_LE(max_difference(result.filtered, clean), 1);
+  const std::vector<Tone> expected{
+      {0.1137F, 0.0713F, 16}, {0.0419F, -0.1931F, 10}, {0.3171F, 0.2293F, 8}};
+  ASSERT_EQ(result.tones.size(), expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    EXPECT_NEAR(result.tones[i].fx, expected[i].fx, 2e-5);
+    EXPECT_NEAR(result.tones[i].fy, expected[i].fy, 2e-5);
+    EXPECT_NEAR(result.tones[i].amplitude, expected[i].amplitude, 0.2);
+  }
+  EXPECT_TRUE(process(clean, deperiodic).tones.empty());
+}
+
+TEST_P(Deperiodicity, TakesTonesOnTheAxesAndAtNyquist) {
+  const cv::Mat clean = scene({400, 301});
+  for (const cv::Point2d tone : {cv::Point2d(0, 0.0831),
+                                 {0.2317, 0},
+                                 {0, 0.5},
+                                 {0.5, 0},
+                                 {0.5, 0.5},
+                                 {0.5, 0.1234},
+                                 {0.001, 0.3}}) {
+    const cv::Mat noisy = with_pattern(clean, wave(clean.size(), tone.x, tone.y, 12));
+    EXPECT_GE(psnr(process(noisy, deperiodic).filtered, clean), 50) << tone;
+  }
+}
+
+TEST_P(Deperiodicity, WorksInAnyUnits) {
+  const cv::Mat clean = as_depth(scene({320, 240}), CV_32F);
+  for (const double unit : {1e-12, 257.0, 1e12}) {
+    const cv::Mat noisy = (with_pattern(clean, three_tones(clean.size())) - 100) * unit;
+    EXPECT_GE(psnr(process(noisy, deperiodic).filtered / unit + 100, clean), 55) << unit;
+  }
+}
+
+TEST_P(Deperiodicity, FollowsDriftingPhaseWithoutFlicker) {
+  const cv::Mat panorama = scene({500, 240});
+  for (int frame = 0; frame < 30; ++frame) {
+    const cv::Mat clean = panorama.colRange(5 * frame, 5 * frame + 320);
+    const Result result =
+        process(with_pattern(clean, three_tones(clean.size(), 0.37 * frame)), deperiodic);
+    EXPECT_EQ(result.tones.size(), 3U);
+    EXPECT_LE(max_difference(result.filtered, clean), 1) << frame;
+  }
+}
+
+TEST_P(Deperiodicity, LeavesABrickWallAlone) {
+  for (const cv::Size brick : {cv::Size(40, 16), cv::Size(24, 11), cv::Size(70, 26)}) {
+    cv::Mat1b wall(360, 480, 190);
+    cv::RNG random(3);
+    for (int row = 0; row * brick.height < wall.rows; ++row) {
+      for (int x = -(row % 2) * brick.width / 2; x < wall.cols; x += brick.width) {
+        cv::rectangle(wall, {x, row * brick.height, brick.width - 2, brick.height - 2},
+                      random.uniform(85, 105), cv::FILLED);
+      }
+    }
+    wall += noise(wall.size()) / 24;
+    EXPECT_GE(psnr(process(wall, deperiodic).filtered, wall), 50) << brick;
+    cv::Mat street = scene(wall.size());
+    wall.rowRange(120, 360).copyTo(street.rowRange(120, 360));
+    EXPECT_GE(psnr(process(street, deperiodic).filtered, street), 50) << brick;
+  }
+}
+
+TEST_P(Deperiodicity, RestoresPixelsThatTheInterferenceClipped) {
+  cv::Mat clean;
+  cv::GaussianBlur(scene({320, 240}), clean, {}, 1);
+  const cv::Mat noisy = with_pattern(clean, three_tones(clean.size()) * 6);
+  ASSERT_GT(cv::countNonZero(noisy == 255), 3000);
+  EXPECT_GE(psnr(process(noisy, deperiodic).filtered, clean), 38);
+}
+
+TEST_P(Deperiodicity, DescreenAlsoTakesAHalftoneOnPartOfAPage) {
+  cv::Mat page = noise({400, 400}) / 64 + 220;
+  const cv::Rect photo(100, 80, 200, 220);
+  as_depth(wave(photo.size(), 0.17, 0.18, 40) + wave(photo.size(), 0.18, -0.17, 40) + 120, CV_8U)
+      .copyTo(page(photo));
+  const cv::Rect inner(130, 110, 140, 160);
+  EXPECT_GT(roughness(process(page, deperiodic).filtered(inner)), 35);
+  EXPECT_LT(roughness(filter(page, "{type: deperiodic, partial: true}")(inner)), 2);
+}
+
+TEST_P(Deperiodicity, CleansRealScansAndKeepsTheirEdges) {
+  FOURCORNER_NEEDS_DATA();
+  const Result moon = process(read_image(data_path("periodic/moonlanding.png")), deperiodic);
+  EXPECT_LT(roughness(moon.filtered(cv::Rect(300, 0, 330, 60))), 4) << "the sky";
+  EXPECT_GT(roughness(moon.filtered(cv::Rect(300, 280, 150, 60))), 15) << "the rock";
+
+  const cv::Mat print = read_image(data_path("periodic/colour_halftone.png"));
+  const cv::Mat smooth = process(print, deperiodic).filtered;
+  const cv::Rect skin(270, 10, 40, 50);
+  EXPECT_LT(roughness(smooth(skin)), roughness(print(skin)) / 4);
+  double darkest = 0;
+  cv::minMaxLoc(grey(smooth)(cv::Rect(70, 150, 30, 1)), &darkest);
+  EXPECT_LT(darkest, 60) << "a thin black line";
+}
+
+TEST_P(Deperiodicity, ReturnsFlatAndTinyImagesAsTheyAre) {
+  for (const cv::Mat& image : {cv::Mat(cv::Mat1b(64, 80, 77)), noise({1, 1}), noise({300, 5}),
+                               noise({24, 24}), noise({97, 131})}) {
+    EXPECT_TRUE(same_pixels(process(image, deperiodic).filtered, image));
+  }
+}
+
+TEST_P(Deperiodicity, BatchListsTonesInTheManifestAndDrawsTheSpectrum) {
+  const ScratchFolder scratch;
+  cv::Mat ramp = wave({256, 192}, 0.5 / 256, 0, 60) + wave({256, 192}, 0, 0.5 / 192, 40) + 128;
+  write_image(scratch / "a.png", as_depth(ramp + wave(ramp.size(), 0.25, -0.125, 10), CV_8U) +
+                                     noise(ramp.size()) / 64);
+  ASSERT_EQ(run_fourcorner({"batch", scratch / "a.png", "-o", scratch / "out", "-c", "descreen",
+                            "--set", "output.save=spectrum", "--backend", backend_name()})
+                .status,
+            0);
+  const nlohmann::json tone = read_manifest(scratch / "out").at(0).at("tones").at(0);
+  EXPECT_NEAR(tone.at("fy"), -0.125, 1e-4);
+  EXPECT_NEAR(tone.at("amplitude"), 10, 0.2);
+
+  const cv::Mat1b spectrum = read_image(scratch / "out/spectrum/a.png");
+  ASSERT_EQ(spectrum.size(), ramp.size());
+  const double floor = cv::mean(spectrum)[0];
+  EXPECT_GT(spectrum(96 - 24, 128 + 64), floor + 120);
+  EXPECT_EQ(spectrum(96 - 24, 128 + 64), spectrum(96 + 24, 128 - 64));
+  EXPECT_NEAR(cv::mean(spectrum.row(96).colRange(0, 100))[0], floor, 8)
+      << "a cross from the borders";
+  EXPECT_NEAR(cv::mean(spectrum.col(128).rowRange(0, 70))[0], floor, 8)
+      << "a cross from the borders";
+}
+
+}  // namespace
+}  // namespace fourcorner::test
