@@ -72,11 +72,15 @@ class BatchRun {
                                              input.info);
         },
         [&](const InputState& input, const Outcome& outcome) { report(input.index, outcome); });
-    Stages stages(
-        processor_,
-        {.count = to_do_.size(),
-         .open = [&](std::size_t index) { return open_job(job_of(index), request_.max_frames); },
-         .capture_threads = threads});
+    StageInputs inputs{.count = to_do_.size(),
+                       .open = [&](std::size_t index) { return open(index); },
+                       .capture_threads = threads};
+    if (options_.features.match.against == MatchTarget::previous) {
+      inputs.continues = [&](std::size_t index) {
+        return !to_do_[index].is_context && !job_of(index).previous_input.empty();
+      };
+    }
+    Stages stages(processor_, std::move(inputs));
 
     const bool complete = hand_results_over(stages, writers);
     stages.stop();
@@ -94,20 +98,38 @@ class BatchRun {
   }
 
  private:
-  const Job& job_of(std::size_t input) const { return jobs_[to_do_[input]]; }
+  struct Task {
+    std::size_t job;
+    bool is_context;  ///< Reads the image before the job's own, only to be matched with.
+  };
+
+  const Job& job_of(std::size_t input) const { return jobs_[to_do_[input].job]; }
+
+  std::unique_ptr<Source> open(std::size_t input) const {
+    if (to_do_[input].is_context) return open_job({.input = job_of(input).previous_input}, 1);
+    return open_job(job_of(input), request_.max_frames);
+  }
 
   Progress& start_progress() {
     std::vector<double> weights;
     std::vector<std::size_t> skipped;
+    std::size_t done_before = 0;
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
       if (!jobs_[job].skip_reason.empty()) {
         skipped.push_back(job);
       } else if (!manifest_.is_done(job)) {
-        to_do_.push_back(job);
+        const std::string& previous = jobs_[job].previous_input;
+        if (!previous.empty() && (to_do_.empty() || job_of(to_do_.size() - 1).input != previous)) {
+          to_do_.push_back({job, true});
+          weights.push_back(0);
+        }
+        to_do_.push_back({job, false});
         weights.push_back(static_cast<double>(jobs_[job].fingerprint.bytes + 1));
+      } else {
+        ++done_before;
       }
     }
-    progress_.emplace(std::move(weights), jobs_.size() - to_do_.size() - skipped.size());
+    progress_.emplace(std::move(weights), done_before);
     for (const std::size_t job : skipped) {
       manifest_.record(job, {Status::skipped, jobs_[job].skip_reason});
       progress_->on_skip();
@@ -131,6 +153,7 @@ class BatchRun {
       if (!stages.ready(std::chrono::milliseconds(50))) continue;
       std::optional<StageEvent> event = stages.next();
       if (!event) return true;
+      if (to_do_[event->input->index].is_context) continue;
       if (event->result) progress_->on_frame(*event->input, event->result->input.index);
       writers.dispatch(std::move(*event));
     }
@@ -139,7 +162,7 @@ class BatchRun {
 
   void report(std::size_t input, const Outcome& outcome) {
     if (outcome.status == Status::failed) complain(job_of(input).input + ": " + outcome.error);
-    manifest_.record(to_do_[input], outcome);
+    manifest_.record(to_do_[input].job, outcome);
     progress_->on_end(input, outcome);
   }
 
@@ -149,7 +172,7 @@ class BatchRun {
   Processor processor_;
   std::string backend_;
   Manifest manifest_;
-  std::vector<std::size_t> to_do_;
+  std::vector<Task> to_do_;
   std::optional<Progress> progress_;
 };
 
@@ -157,7 +180,7 @@ class BatchRun {
 
 Exit run_batch(const BatchRequest& request, const Options& options) {
   check_output_folder(request, options);
-  return BatchRun(request, options, plan_jobs(request)).run();
+  return BatchRun(request, options, plan_jobs(request, options)).run();
 }
 
 }  // namespace fourcorner::app

@@ -19,7 +19,16 @@ cv::Mat to_display(const cv::Mat& image, int input_depth) {
 cv::Mat draw_overlay(const Result& result) {
   cv::Mat picture = to_display(result.filtered, result.input.image.depth());
   const cv::Scalar green(120, 255, 60);
-  for (const cv::KeyPoint& point : result.keypoints) cv::circle(picture, point.pt, 3, green);
+  for (const cv::KeyPoint& point : result.keypoints)
+    cv::circle(picture, point.pt, 3 + point.octave, green);
+  const Matches& matches = result.matches;
+  const cv::Scalar yellow(40, 225, 255);
+  for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
+    if (matches.inliers[i] == 0) continue;
+    const cv::DMatch& pair = matches.pairs[i];
+    cv::line(picture, matches.other_keypoints[pair.trainIdx].pt, result.keypoints[pair.queryIdx].pt,
+             yellow, 1, cv::LINE_AA);
+  }
   return picture;
 }
 

@@ -8,7 +8,7 @@ namespace fourcorner::app {
 /// deeper than 8 bits, the values are stretched from the darkest to the brightest.
 cv::Mat to_display(const cv::Mat& image, int input_depth);
 
-/// The filtered frame with its features drawn on.
+/// The filtered frame with its features drawn on, and a line to each inlier from where it was.
 cv::Mat draw_overlay(const Result& result);
 
 }  // namespace fourcorner::app

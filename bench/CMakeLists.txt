@@ -7,13 +7,14 @@ add_executable(fourcorner_bench
   opencv_peers.cpp
   pipeline.cpp)
 target_link_libraries(fourcorner_bench PRIVATE
-  fourcorner_pipeline opencv_features2d opencv_imgcodecs opencv_imgproc benchmark::benchmark_main)
+  fourcorner_filter fourcorner_pipeline opencv_features2d opencv_imgcodecs opencv_imgproc benchmark::benchmark_main)
+# Some stages are timed below the public interface.
+target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/modules/cpu/src)
 fourcorner_compile_options(fourcorner_bench)
 
 if(FOURCORNER_HAS_CUDA)
-  # Device times come from the back end's own stages, below the public interface.
   target_sources(fourcorner_bench PRIVATE cuda_stages.cpp)
   set_source_files_properties(fft_sizes.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
   target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
-  target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda fourcorner_filter CUDA::cudart_static)
+  target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()

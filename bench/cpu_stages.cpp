@@ -3,6 +3,7 @@
 #include "fourcorner/processor.hpp"
 #include "fourcorner/settings.hpp"
 #include "inputs.hpp"
+#include "matcher.hpp"
 
 namespace fourcorner::bench {
 namespace {
@@ -14,12 +15,22 @@ void process(benchmark::State& state, const cv::Mat& image, const std::string& y
   if (corners > 0) state.counters["corners"] = static_cast<double>(corners);
 }
 
+void matching(benchmark::State& state) {
+  const cv::Mat queries = random_descriptors();
+  const cv::Mat others = random_descriptors();
+  while (state.KeepRunning()) cpu::match_descriptors(queries, others, {true, 0.8});
+}
+
 [[maybe_unused]] const bool registered = [] {
   for (const NamedSize& frame : frame_sizes) {
     add("filter/" + frame.name + "/cpu", [=](auto& state) {
       process(state, sparse(frame.size), "{filters: lowpass, features: {detector: none}}");
     })->UseRealTime();
     for (const NamedInput& input : corner_inputs) {
+      add("orb/" + input.name + "/" + frame.name + "/cpu", [=](auto& state) {
+        process(state, input.make(frame.size),
+                "{features: {detector: orb}, output: {save: keypoints}}");
+      })->UseRealTime();
       add("fast/" + input.name + "/" + frame.name + "/cpu", [=](auto& state) {
         process(state, input.make(frame.size), "output: {save: keypoints}");
       })->UseRealTime();
@@ -30,6 +41,7 @@ void process(benchmark::State& state, const cv::Mat& image, const std::string& y
       process(state, interfered(), each.yaml + "\nfeatures: {detector: none}");
     })->UseRealTime();
   }
+  add("match/cpu", matching)->UseRealTime();
   return true;
 }();
 

@@ -1,7 +1,7 @@
 // The CUDA back end's stages, each alone, on frames that are already on the device.
 
 #include "device_timing.hpp"
-#include "features/fast_detector.hpp"
+#include "features/feature_stage.hpp"
 #include "filter/executor.hpp"
 #include "fourcorner/settings.hpp"
 #include "inputs.hpp"
@@ -30,16 +30,33 @@ void filter_stage(benchmark::State& state, const cv::Mat& image, const std::stri
   time_on_device(state, stream, [&] { stage.apply(options, input, output, tones.data()); });
 }
 
-void fast_stage(benchmark::State& state, const cv::Mat& image) {
+void feature_stage(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
   const gpu::Stream stream;
   gpu::DeviceBuffer<std::byte> storage;
   const auto grey = upload(image, storage, stream).channel(0).as<std::uint8_t>();
-  const algo::FastRule rule;
-  const gpu::DeviceBuffer<algo::Corner> corners(gpu::FastDetector::max_corners(grey.size, rule));
-  const gpu::DeviceBuffer<std::uint32_t> count(1);
-  gpu::FastDetector detector;
-  time_on_device(state, stream,
-                 [&] { detector.detect(grey, rule, corners.data(), count.data(), stream); });
+  const auto settings = std::make_shared<const Snapshot>(Snapshot{parse_options(yaml)});
+  gpu::FeatureStage stage(stream);
+  gpu::FeatureLists lists;
+  time_on_device(state, stream, [&] { stage.run(grey, {}, settings, lists); });
+}
+
+void matching(benchmark::State& state) {
+  const gpu::Stream stream;
+  gpu::Executor executor(stream);
+  gpu::DeviceBuffer<std::byte> storage[2];
+  const auto count = executor.upload(std::vector<std::uint32_t>{descriptor_count});
+  const auto list = [&](int side) {
+    return gpu::DescriptorList{
+        static_cast<algo::Descriptor*>(upload(random_descriptors(), storage[side], stream).data),
+        count.data(), descriptor_count};
+  };
+  const gpu::DescriptorList queries = list(0);
+  const gpu::DescriptorList others = list(1);
+  const gpu::DeviceBuffer<algo::NearestTwo> scratch(2 * descriptor_count);
+  const gpu::DeviceBuffer<algo::MatchKey> matches(descriptor_count);
+  time_on_device(state, stream, [&] {
+    gpu::match_descriptors(queries, others, {true, 0.8}, scratch.data(), matches.data(), stream);
+  });
 }
 
 [[maybe_unused]] const bool registered = [] {
@@ -56,7 +73,10 @@ void fast_stage(benchmark::State& state, const cv::Mat& image) {
     })->UseManualTime();
     for (const NamedInput& input : corner_inputs) {
       add("fast/" + input.name + suffix, [=](auto& state) {
-        fast_stage(state, input.make(frame.size));
+        feature_stage(state, input.make(frame.size), "");
+      })->UseManualTime();
+      add("orb/" + input.name + suffix, [=](auto& state) {
+        feature_stage(state, input.make(frame.size), "features: {detector: orb}");
       })->UseManualTime();
     }
   }
@@ -65,6 +85,7 @@ void fast_stage(benchmark::State& state, const cv::Mat& image) {
       filter_stage(state, interfered(), each.yaml);
     })->UseManualTime();
   }
+  add("match/cuda", matching)->UseManualTime();
   return true;
 }();
 

@@ -58,6 +58,12 @@ cv::Mat random_floats(std::size_t bytes) {
   return values;
 }
 
+cv::Mat random_descriptors() {
+  cv::Mat1b descriptors(descriptor_count, 32);
+  cv::randu(descriptors, 0, 256);
+  return descriptors;
+}
+
 const std::vector<NamedFilter>& every_filter() {
   static const std::vector<NamedFilter> filters = [] {
     std::vector<NamedFilter> all{{"lowpass_double", "precision: double\nfilters: lowpass"}};

@@ -19,6 +19,9 @@ cv::Mat dense(cv::Size size = full_hd);
 cv::Mat interfered(cv::Size size = full_hd);
 cv::Mat random_floats(std::size_t bytes);
 
+inline constexpr int descriptor_count = 2000;
+cv::Mat random_descriptors();
+
 struct NamedFilter {
   std::string name;
   std::string yaml;

@@ -43,17 +43,37 @@ void fast(benchmark::State& state, const cv::Mat& image) {
   state.counters["corners"] = static_cast<double>(keypoints.size());
 }
 
+void orb(benchmark::State& state, const cv::Mat& image) {
+  const auto detector = cv::ORB::create(2000);
+  std::vector<cv::KeyPoint> keypoints;
+  cv::Mat descriptors;
+  while (state.KeepRunning())
+    detector->detectAndCompute(image, cv::noArray(), keypoints, descriptors);
+}
+
+void matching(benchmark::State& state) {
+  const cv::Mat queries = random_descriptors();
+  const cv::Mat others = random_descriptors();
+  const cv::BFMatcher matcher(cv::NORM_HAMMING, true);
+  std::vector<cv::DMatch> pairs;
+  while (state.KeepRunning()) matcher.match(queries, others, pairs);
+}
+
 [[maybe_unused]] const bool registered = [] {
   for (const NamedSize& frame : frame_sizes) {
     add("filter/" + frame.name + "/cv::dft", [=](auto& state) {
       dft_filter(state, sparse(frame.size));
     })->UseRealTime();
     for (const NamedInput& input : corner_inputs) {
+      add("orb/" + input.name + "/" + frame.name + "/cv::ORB", [=](auto& state) {
+        orb(state, input.make(frame.size));
+      })->UseRealTime();
       add("fast/" + input.name + "/" + frame.name + "/cv::FAST", [=](auto& state) {
         fast(state, input.make(frame.size));
       })->UseRealTime();
     }
   }
+  add("match/cv::BFMatcher", matching)->UseRealTime();
   return true;
 }();
 

@@ -56,6 +56,9 @@ void one_at_a_time(benchmark::State& state, const cv::Mat& image, const std::str
 
 [[maybe_unused]] const bool registered = [] {
   for (const std::string backend : {"cpu", "cuda"}) {
+    add("pipeline/orb/1080p/" + backend, [=](auto& state) {
+      streaming(state, dense(), backend, "{features: {detector: orb}, output: {save: keypoints}}");
+    })->UseRealTime();
     add("pipeline/deperiodic/1080p/" + backend, [=](auto& state) {
       streaming(state, interfered(), backend, "filters: deperiodic");
     })->UseRealTime();

@@ -20,18 +20,51 @@ border: reflect
 filters: []
 
 features:
-  # fast or none.
+  # fast, orb or none.
   detector: fast
   # How much brighter or darker than its centre a corner's arc must be: 1 to 255.
   threshold: 20
   # Keep a corner only if it beats its eight neighbours.
   nonmax: true
+  # Keep the strongest N. 0 keeps all for fast, and 2000 for orb.
+  max_count: 0
+  # How many ring pixels in a row make a corner: 9 to 12.
+  arc: 9
+  # Keep the first of equal neighbours, where OpenCV's rule keeps none.
+  keep_ties: false
   # The values that detection maps to 0 and 255, as [low, high]. auto leaves 8-bit frames as they
   # are, and stretches each deeper frame from its darkest value to its brightest.
   range: auto
+  # An image of the frame's size: no features where it is black or transparent.
+  # Paths are relative to the settings file.
+  mask: ""
+  # Spreads the features by keeping the best of each square cell.
+  grid:
+    # In pixels. 0 turns the grid off.
+    cell: 0
+    per_cell: 1
+    # A lower threshold for cells that would be empty. 0 leaves them so.
+    min_threshold: 0
+  # ORB's pyramid: how many levels, and how many times smaller each is than the one before.
+  levels: 8
+  scale: 1.2
+  # Needs orb.
+  match:
+    # none, previous (the frame before) or reference.
+    against: none
+    # The image for `against: reference`.
+    reference: ""
+    # Keep a pair only if each is the other's nearest.
+    cross_check: true
+    # Keep a pair only if it is nearer than this times the second nearest. 1 turns the test off.
+    ratio: 0.8
+    # How many pixels a pair may be from the homography and still count as an inlier.
+    max_error: 3
 
 output:
-  # Any of filtered, keypoints, overlay and spectrum.
+  # Any of filtered, keypoints, overlay, spectrum and matches.
   save: [filtered, keypoints]
   # same as the input, or float: unrounded and unclipped, in the input's units.
   depth: same
+  # csv, npy, or yaml for cv::FileStorage.
+  keypoint_format: csv

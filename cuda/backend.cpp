@@ -3,9 +3,8 @@
 #include <array>
 #include <utility>
 
-#include "features/fast_detector.hpp"
+#include "features/feature_stage.hpp"
 #include "filter/executor.hpp"
-#include "fourcorner/algo/keypoints.hpp"
 #include "fourcorner/algo/mat_view.hpp"
 #include "fourcorner/core/frame_pool.hpp"
 #include "fourcorner/core/frame_rules.hpp"
@@ -19,12 +18,6 @@ namespace {
 
 constexpr std::size_t frames_in_flight = 4;
 
-/// The counts that stay on the device until the frame is done.
-struct Report {
-  filter::Findings findings;
-  std::uint32_t corners;
-};
-
 /// What one frame in flight owns. Scratch memory belongs to the stages instead: each runs on one
 /// stream, so frames pass through it in turn.
 struct Slot {
@@ -34,9 +27,11 @@ struct Slot {
   DeviceBuffer<std::byte> filtered;
   DeviceBuffer<std::byte> grey;
   DeviceBuffer<std::byte> spectrum;
-  MirroredList<Report> report;
+  DeviceBuffer<std::byte> mask;
+  std::shared_ptr<const Snapshot> mask_owner;  ///< Set while `mask` holds those settings' own.
+  MirroredList<filter::Findings> findings;
   MirroredList<filter::ToneLog> tones;
-  MirroredList<algo::Corner> corners;
+  FeatureLists features;
   Event done;
 };
 
@@ -48,7 +43,7 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {
     for (Slot& slot : slots_) {
-      slot.report.reserve(1);
+      slot.findings.reserve(1);
       slot.tones.reserve(1);
     }
   }
@@ -85,17 +80,15 @@ class CudaBackend final : public Backend {
     slot.done.synchronize();
     Result result = std::exchange(slot.result, {});
     const FeatureOptions& features = slot.settings->options.features;
-    const Report& report = slot.report.items(1, download_).front();
-    if (algo::view_of(result.input.image).is_float() && report.findings.non_finite_samples > 0) {
-      throw_non_finite(report.findings.non_finite_samples);
-    }
+    const std::uint32_t non_finite =
+        algo::view_of(result.input.image).is_float()
+            ? slot.findings.items(1, download_).front().non_finite_samples
+            : 0;
+    if (non_finite > 0) throw_non_finite(non_finite);
     if (filter::finds_tones(slot.settings->options)) {
       result.tones = filter::tones_of(slot.tones.items(1, download_).front());
     }
-    if (features.detector != Detector::none) {
-      algo::append_keypoints(slot.corners.items(report.corners, download_), features.nonmax,
-                             result.keypoints);
-    }
+    if (features.detector != Detector::none) slot.features.fill(features, download_, result);
     return result;
   }
 
@@ -112,7 +105,7 @@ class CudaBackend final : public Backend {
     const TraceScope trace("filter");
     filtering_.follow(upload_);
     const Options& options = slot.settings->options;
-    filter_.inspect(input, &slot.report.device_data()->findings);
+    filter_.inspect(input, slot.findings.device_data());
     if (options.output.saves(Product::spectrum))
       filter_.draw_spectrum(input, spectrum_image(slot, input.size));
     const int input_type = slot.result.input.image.type();
@@ -130,10 +123,19 @@ class CudaBackend final : public Backend {
     if (options.features.detector == Detector::none) return features_.follow(filtering_);
     const algo::Image grey = filter_.detection_image(options, input.depth, filtered, slot.grey);
     features_.follow(filtering_);
-    const algo::FastRule rule{options.features.threshold, options.features.nonmax};
-    fast_.detect(grey.channel(0).as<std::uint8_t>(), rule,
-                 slot.corners.reserve(FastDetector::max_corners(grey.size, rule)),
-                 &slot.report.device_data()->corners, features_);
+    feature_stage_.run(grey.channel(0).as<std::uint8_t>(), upload_mask(slot), slot.settings,
+                       slot.features);
+  }
+
+  algo::Plane<std::uint8_t> upload_mask(Slot& slot) {
+    const cv::Mat& mask = slot.result.input.mask;
+    if (mask.empty()) return {};
+    const algo::Image host = algo::view_of(mask);
+    const algo::Image copy = filter::image_in(slot.mask, host.size, 1, algo::Depth::u8);
+    const auto owner = mask.data == slot.settings->mask.data ? slot.settings : nullptr;
+    if (!owner || owner != slot.mask_owner) copy_image(host, copy, features_);
+    slot.mask_owner = owner;
+    return copy.channel(0).as<std::uint8_t>();
   }
 
   void download(Slot& slot, const algo::Image& filtered) {
@@ -152,10 +154,9 @@ class CudaBackend final : public Backend {
     }
     ListDownloads lists;
     if (filter::finds_tones(options)) lists.add(slot.tones.download());
-    lists.add(slot.report.download());
-    if (options.features.detector != Detector::none) {
-      lists.add(slot.corners.download(&slot.report.device_data()->corners));
-    }
+    if (algo::view_of(slot.result.input.image).is_float()) lists.add(slot.findings.download());
+    if (options.features.detector != Detector::none)
+      slot.features.add_downloads(options.features, lists);
     download_lists(lists, download_);
     download_.record(slot.done);
   }
@@ -175,7 +176,7 @@ class CudaBackend final : public Backend {
   Stream download_;
   Executor executor_{filtering_};
   filter::FrameFilter<Executor> filter_{executor_};
-  FastDetector fast_;
+  FeatureStage feature_stage_{features_};
   std::array<Slot, frames_in_flight> slots_;
   std::size_t submitted_ = 0;
   std::size_t collected_ = 0;

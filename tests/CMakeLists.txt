@@ -17,9 +17,12 @@ add_executable(fourcorner_tests
   fft_test.cpp
   frame_pool_test.cpp
   linear_filter_test.cpp
+  matching_test.cpp
+  orb_test.cpp
   pipeline_test.cpp
   processor_test.cpp
   restoration_test.cpp
+  selection_test.cpp
   settings_test.cpp)
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE

@@ -90,7 +90,7 @@ TEST_P(Restoration, DeblurringDoesNotRingAtTheBorders) {
        {"{shape: motion, length: 22, angle: 135}", "{shape: disk, radius: 9.5}"}) {
     const cv::Mat blurred = as_depth(filter(wide, "{type: convolve, kernel: " + psf + "}"), CV_8U);
     for (const char* method :
-         {"{type: wiener, psf: ", "{type: richardson_lucy, iterations: 30, psf: "}) {
+         {"{type: wiener, psf: ", "{type: richardson_lucy, iterations: 60, psf: "}) {
       const std::string deblur = method + psf + "}";
       const cv::Mat restored = filter(blurred(view), deblur);
       // What the filter gives when it can see beyond the borders.

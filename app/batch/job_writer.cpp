@@ -1,5 +1,7 @@
 #include "batch/job_writer.hpp"
 
+#include <array>
+
 #include "batch/output_folder.hpp"
 #include "drawing.hpp"
 #include "fourcorner/io/file_format.hpp"
@@ -13,6 +15,7 @@ JobWriter::JobWriter(std::filesystem::path folder, const Options& options, const
 void JobWriter::write(const Result& result) {
   if (outcome_.frames++ == 0) open_files(result);
   if (outcome_.tones.empty()) outcome_.tones = result.tones;
+  outcome_.dropped_keypoints += result.dropped_keypoints;
   outcome_.keypoints += std::ssize(result.keypoints);
   for (const Picture& picture : pictures_)
     picture.sink->write(picture.draw(result), result.input.time);
@@ -44,7 +47,17 @@ void JobWriter::open_files(const Result& first) {
                 [](const Result& result) { return result.filtered; });
   }
   if (output.saves(Product::keypoints) && options_.features.detector != Detector::none) {
-    tables_.push_back(io::make_keypoint_sink(add_file(Product::keypoints, ".csv")));
+    constexpr std::array extensions{".csv", ".npy", ".yml"};
+    constexpr std::array makers{io::make_keypoint_csv, io::make_keypoint_npy,
+                                io::make_keypoint_yaml};
+    const auto format = static_cast<std::size_t>(output.keypoint_format);
+    tables_.push_back(
+        makers[format](add_file(product_folder(Product::keypoints), extensions[format]),
+                       options_.features.detector == Detector::orb));
+  }
+  if (output.saves(Product::matches)) {
+    tables_.push_back(io::make_match_csv(add_file(product_folder(Product::matches), ".csv")));
+    tables_.push_back(io::make_transform_csv(add_file(transforms_folder, ".csv")));
   }
   if (output.saves(Product::overlay)) add_picture(Product::overlay, false, draw_overlay);
   if (output.saves(Product::spectrum)) {
@@ -56,17 +69,18 @@ void JobWriter::add_picture(Product product, bool needs_tiff,
                             std::function<cv::Mat(const Result&)> draw) {
   std::unique_ptr<io::PictureSink> sink;
   if (info_.frame_rate > 0 && !needs_tiff) {
-    sink = io::make_video_sink(add_file(product, ".mp4"), {.frame_rate = info_.frame_rate});
+    sink = io::make_video_sink(add_file(product_folder(product), ".mp4"),
+                               {.frame_rate = info_.frame_rate});
   } else if (needs_tiff || info_.frame_count != 1) {
-    sink = io::make_tiff_sink(add_file(product, ".tif"), info_.frame_count);
+    sink = io::make_tiff_sink(add_file(product_folder(product), ".tif"), info_.frame_count);
   } else {
-    sink = io::make_png_sink(add_file(product, ".png"));
+    sink = io::make_png_sink(add_file(product_folder(product), ".png"));
   }
   pictures_.push_back({std::move(sink), std::move(draw)});
 }
 
-io::AtomicFile& JobWriter::add_file(Product product, const std::string& extension) {
-  const std::string path = product_folder(product) + "/" + job_.name + extension;
+io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::string& extension) {
+  const std::string path = subfolder + "/" + job_.name + extension;
   outcome_.outputs.push_back({path, 0});
   return files_.emplace_back(folder_ / path);
 }

@@ -25,7 +25,7 @@ class JobWriter {
 
   void open_files(const Result& first);
   void add_picture(Product product, bool needs_tiff, std::function<cv::Mat(const Result&)> draw);
-  io::AtomicFile& add_file(Product product, const std::string& extension);
+  io::AtomicFile& add_file(const std::string& subfolder, const std::string& extension);
 
   std::filesystem::path folder_;
   const Options& options_;

@@ -149,6 +149,19 @@ class Planner {
   std::vector<std::string> missing_;
 };
 
+void link_sequences(std::vector<Job>& jobs) {
+  const Job* previous = nullptr;
+  for (Job& job : jobs) {
+    if (!job.skip_reason.empty()) continue;
+    if (previous != nullptr && job.kind == io::InputKind::file &&
+        fs::path(previous->input).parent_path() == fs::path(job.input).parent_path()) {
+      job.previous_input = previous->input;
+      job.previous_modified_ns = previous->fingerprint.modified_ns;
+    }
+    previous = job.kind == io::InputKind::file ? &job : nullptr;
+  }
+}
+
 /// Largest first, each to the shard with the least so far. Every shard works this out alike.
 std::vector<Job> take_shard(std::vector<Job> jobs, Shard shard) {
   constexpr std::uint64_t cost_of_a_file = 16384;
@@ -181,10 +194,11 @@ Fingerprint fingerprint_of(const fs::path& path) {
           status.st_mtim.tv_sec * std::int64_t{1000000000} + status.st_mtim.tv_nsec};
 }
 
-std::vector<Job> plan_jobs(const BatchRequest& request) {
+std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) {
   Planner planner(request.folder);
   for (const std::string& input : request.inputs) planner.add(input);
   std::vector<Job> jobs = planner.finish(request.inputs.size());
+  if (options.features.match.against == MatchTarget::previous) link_sequences(jobs);
   return request.shard.count > 1 ? take_shard(std::move(jobs), request.shard) : jobs;
 }
 

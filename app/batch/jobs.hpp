@@ -26,9 +26,12 @@ struct Job {
   Fingerprint fingerprint{};
   std::string skip_reason{};
   std::string error{};  ///< Known before it is opened.
+  std::string
+      previous_input{};  ///< The file before it in its folder, if frames are matched with that.
+  std::int64_t previous_modified_ns = 0;
 };
 
 /// This shard's inputs, in order, each with a name that no other input of any shard has.
-std::vector<Job> plan_jobs(const BatchRequest& request);
+std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options);
 
 }  // namespace fourcorner::app

@@ -42,6 +42,7 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
             {"width", outcome.width},
             {"height", outcome.height},
             {"keypoints", outcome.keypoints},
+            {"dropped_keypoints", outcome.dropped_keypoints},
             {"backend", backend},
             {"tones", Json::array()},
             {"outputs", Json::array()},
@@ -49,6 +50,7 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
             {"name", as_text(job.name)},
             {"input_bytes", job.fingerprint.bytes},
             {"input_modified_ns", job.fingerprint.modified_ns},
+            {"previous_modified_ns", job.previous_modified_ns},
             {"max_frames", max_frames},
             {"dropped_frames", outcome.dropped_frames}};
   // Widening a float would print digits that it never had.
@@ -70,7 +72,8 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
 bool is_finished(const Json& line, const Job& job, const BatchRequest& request) {
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
   if (line.at("status") != "ok" || recorded != job.fingerprint ||
-      line.at("max_frames") != request.max_frames) {
+      line.at("max_frames") != request.max_frames ||
+      line.at("previous_modified_ns") != job.previous_modified_ns) {
     return false;
   }
   for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {

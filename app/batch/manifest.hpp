@@ -24,6 +24,7 @@ struct Outcome {
   int width = 0;
   int height = 0;
   std::int64_t keypoints = 0;
+  std::int64_t dropped_keypoints = 0;
   std::vector<Tone> tones{};  ///< Of the first frame that had any.
   std::vector<OutputFile> outputs{};
 };

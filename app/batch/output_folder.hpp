@@ -10,6 +10,9 @@
 
 namespace fourcorner::app {
 
+/// Goes with `matches`.
+inline constexpr const char* transforms_folder = "transforms";
+
 std::string product_folder(Product product);
 std::vector<std::filesystem::path> product_folders(const std::filesystem::path& folder);
 std::filesystem::path manifest_path(const BatchRequest& request);

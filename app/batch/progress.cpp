@@ -20,6 +20,7 @@ std::string as_clock(double seconds) {
 
 Progress::Progress(std::vector<double> weights, std::size_t done_before)
     : weights_(std::move(weights)),
+      inputs_(std::ssize(weights_) - std::count(weights_.begin(), weights_.end(), 0.0)),
       total_weight_(std::accumulate(weights_.begin(), weights_.end(), 0.0)),
       done_before_(done_before) {}
 
@@ -58,7 +59,7 @@ void Progress::show() {
   const double seconds = elapsed_seconds();
   show_status(fmt::format("[{:<{}}] {:3.0f}%  {}/{} inputs  {:.0f} frames/s  {} left",
                           std::string(static_cast<int>(share * bar_width), '#'), bar_width,
-                          100 * share, done_ + failed_, weights_.size(),
+                          100 * share, done_ + failed_, inputs_,
                           static_cast<double>(frames_) / seconds,
                           share > 1e-6 ? as_clock(seconds * (1 - share) / share) : "?"));
 }

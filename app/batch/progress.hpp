@@ -18,7 +18,7 @@ struct StageTime {
 /// Counts what a run has done, for the progress bar and the summary. Any thread may call it.
 class Progress {
  public:
-  /// `weights` has each input's share of the work, in any unit.
+  /// `weights` has each input's share of the work, in any unit; 0 for one that never ends here.
   Progress(std::vector<double> weights, std::size_t done_before);
 
   void on_frame(const InputState& input, std::int64_t frame_index);
@@ -37,6 +37,7 @@ class Progress {
 
   std::mutex mutex_;
   std::vector<double> weights_;
+  std::ptrdiff_t inputs_;
   double total_weight_;
   double ended_weight_ = 0;
   std::map<std::size_t, double> partial_weights_;

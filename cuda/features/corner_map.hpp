@@ -30,6 +30,11 @@ struct CornerMap {
 void mark_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule, const CornerMap& map,
                   const Stream& stream);
 
+/// Clears the corners that the grid does not keep, and adds those that lost to better ones to
+/// `*dropped`. In a cell that has a corner at `threshold`, the weaker ones do not compete.
+void thin_by_grid(const CornerMap& map, algo::Extent image, GridOptions grid, int threshold,
+                  std::uint32_t* dropped, const Stream& stream);
+
 /// Writes the corners in row-major order, and their number.
 void list_corners(const CornerMap& map, algo::Corner* corners, std::uint32_t* count,
                   const Stream& stream);

@@ -78,13 +78,14 @@ struct Halves {
 __device__ unsigned with_negative(unsigned pixel) { return pixel * 0xffff0001U + 0x00ff0000U; }
 
 /// The contrast of the best arc, which is one more than the response.
+template <int Arc>
 __device__ int contrast_at(const std::uint8_t* centre) {
   unsigned ring[algo::ring_size];
 #pragma unroll
   for (int k = 0; k < algo::ring_size; ++k) {
     ring[k] = with_negative(centre[algo::ring_offset(k, pitch)]);
   }
-  const unsigned best = best_arc<Halves>(ring);
+  const unsigned best = best_arc<Arc, Halves>(ring);
   const int value = *centre;
   return max(static_cast<int>(best & 0xffffU) - value, static_cast<int>(best >> 16) - 255 + value);
 }
@@ -148,12 +149,13 @@ __device__ void list_candidates(Shared& shared, int threshold) {
   }
 }
 
-__device__ bool beats_neighbours(const std::uint8_t* score) {
+__device__ bool beats_neighbours(const std::uint8_t* score, bool keep_ties) {
   const int earlier = max(max(score[-pitch - 1], score[-pitch]), max(score[-pitch + 1], score[-1]));
   const int later = max(max(score[pitch - 1], score[pitch]), max(score[pitch + 1], score[1]));
-  return *score > max(earlier, later);
+  return *score > max(earlier, later - (keep_ties ? 1 : 0));
 }
 
+template <int Arc>
 __global__ void __launch_bounds__(threads)
     mark_tile(algo::Plane<std::uint8_t> grey, algo::FastRule rule, CornerMap map) {
   __shared__ Shared shared;
@@ -174,7 +176,7 @@ __global__ void __launch_bounds__(threads)
     const int y = top - apron_y + place / pitch;
     if (x < x_begin || x >= x_end) continue;
     if (y < algo::ring_radius || y >= grey.size.height - algo::ring_radius) continue;
-    const int contrast = contrast_at(shared.pixels + place);
+    const int contrast = contrast_at<Arc>(shared.pixels + place);
     if (contrast > rule.threshold) shared.scores[place] = contrast - 1;
   }
   __syncthreads();
@@ -185,7 +187,8 @@ __global__ void __launch_bounds__(threads)
     const unsigned x = place % pitch - apron_x;
     const unsigned y = place / pitch - apron_y;
     if (*score == 0 || x >= tile_width || y >= tile_height) continue;
-    if (rule.nonmax && !beats_neighbours(score)) continue;
+    if (rule.nonmax && !beats_neighbours(score, rule.keep_ties)) continue;
+    if (!rule.admits(left + x, top + y, grey.size)) continue;
     atomicOr(&shared.bits[y * tile_words + x / 32], 1U << (x % 32));
     map.score(left + x, top + y) = *score;
   }
@@ -206,7 +209,10 @@ __global__ void __launch_bounds__(threads)
 
 void mark_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule, const CornerMap& map,
                   const Stream& stream) {
-  launch(mark_tile, dim3(map.tiles.width, map.tiles.height), threads, stream, grey, rule, map);
+  algo::with_arc(rule.arc, [&](auto arc) {
+    launch(mark_tile<arc.value>, dim3(map.tiles.width, map.tiles.height), threads, stream, grey,
+           rule, map);
+  });
 }
 
 }  // namespace fourcorner::gpu

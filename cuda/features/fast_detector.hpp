@@ -13,11 +13,14 @@ class FastDetector {
     return algo::Extent{algo::ceil_div(size.width, 2), algo::ceil_div(size.height, 2)}.area();
   }
 
-  /// All three arrays are in device memory, and `corners` holds `max_corners`.
-  void detect(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule, algo::Corner* corners,
-              std::uint32_t* count, const Stream& stream) {
+  /// Applies the grid, but no cap. The arrays are in device memory; `corners` holds `max_corners`.
+  void detect(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+              const FeatureOptions& features, algo::Corner* corners, std::uint32_t* count,
+              std::uint32_t* dropped, const Stream& stream) {
     const CornerMap map = map_for(grey.size);
     mark_corners(grey, rule, map, stream);
+    if (features.grid.cell > 0)
+      thin_by_grid(map, grey.size, features.grid, features.threshold, dropped, stream);
     list_corners(map, corners, count, stream);
   }
 

@@ -32,6 +32,7 @@ void copy_image(const algo::Image& from, const algo::Image& to, const Stream& st
 }
 
 void download_lists(const ListDownloads& downloads, const Stream& stream) {
+  if (downloads.size == 0) return;
   launch(copy_lists, dim3(16, downloads.size), 256, stream, downloads);
 }
 

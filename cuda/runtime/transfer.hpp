@@ -18,7 +18,7 @@ struct ListDownload {
 };
 
 struct ListDownloads {
-  static constexpr int max_lists = 4;
+  static constexpr int max_lists = 6;
   ListDownload lists[max_lists];
   int size = 0;
 

@@ -21,13 +21,15 @@ fourcorner_module(io
   src/image/tiff_reader.cpp
   src/image/tiff_sink.cpp
   src/image/webp_reader.cpp
-  src/keypoint_csv.cpp
   src/list_folder.cpp
   src/open_source.cpp
   src/settings/node.cpp
   src/settings/read.cpp
   src/settings/scalars.cpp
   src/settings/write.cpp
+  src/tables/csv.cpp
+  src/tables/npy.cpp
+  src/tables/opencv_yaml.cpp
   src/video/capture_source.cpp
   src/video/container_size.cpp)
 target_include_directories(fourcorner_io PRIVATE src)

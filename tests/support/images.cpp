@@ -38,6 +38,23 @@ cv::Mat wave(cv::Size size, double fx, double fy, double amplitude, double phase
   return image;
 }
 
+cv::Mat with_pattern(const cv::Mat& image, const cv::Mat& pattern) {
+  cv::Mat in_each_channel;
+  cv::merge(std::vector(image.channels(), pattern), in_each_channel);
+  return as_depth(as_depth(image, CV_64F) + in_each_channel, image.depth());
+}
+
+cv::Mat three_tones(cv::Size size, double phase) {
+  return wave(size, 0.1137, 0.0713, 16, phase) + wave(size, -0.0419, 0.1931, 10, 1 - phase) +
+         wave(size, 0.3171, 0.2293, 8, 2 + 3 * phase);
+}
+
+cv::Mat with_less_contrast(const cv::Mat& image) {
+  cv::Mat reduced;
+  image.convertTo(reduced, -1, 0.72, 35);
+  return reduced;
+}
+
 cv::Mat read_image(const std::string& path) {
   cv::Mat image = cv::imread(path, cv::IMREAD_UNCHANGED);
   if (image.empty()) throw std::runtime_error("cannot read " + path);
@@ -99,6 +116,14 @@ testing::AssertionResult same_keypoints(const std::vector<cv::KeyPoint>& a,
            << testing::PrintToString(fields(b[i]));
   }
   return testing::AssertionSuccess();
+}
+
+std::vector<std::tuple<int, int, float>> fields_of(const std::vector<cv::DMatch>& pairs) {
+  std::vector<std::tuple<int, int, float>> fields;
+  fields.reserve(pairs.size());
+  for (const cv::DMatch& pair : pairs)
+    fields.emplace_back(pair.queryIdx, pair.trainIdx, pair.distance);
+  return fields;
 }
 
 std::vector<cv::KeyPoint> opencv_fast(const cv::Mat& image, int threshold, bool nonmax) {

@@ -15,6 +15,13 @@ cv::Mat scene(cv::Size size, int seed = 1);
 /// amplitude * cos(2 pi (fx x + fy y) + phase), in doubles.
 cv::Mat wave(cv::Size size, double fx, double fy, double amplitude = 1, double phase = 0);
 
+/// Adds the same doubles to each channel, and keeps the image's type.
+cv::Mat with_pattern(const cv::Mat& image, const cv::Mat& pattern);
+/// Amplitudes 16, 10 and 8, at frequencies between bins.
+cv::Mat three_tones(cv::Size size, double phase = 0);
+/// Leaves room for `three_tones`.
+cv::Mat with_less_contrast(const cv::Mat& image);
+
 cv::Mat read_image(const std::string& path);
 /// Makes the parent folders.
 void write_image(const std::string& path, const cv::Mat& image);
@@ -28,6 +35,8 @@ testing::AssertionResult same_pixels(const cv::Mat& a, const cv::Mat& b);
 /// In every field, and in order.
 testing::AssertionResult same_keypoints(const std::vector<cv::KeyPoint>& a,
                                         const std::vector<cv::KeyPoint>& b);
+/// In a form that can be compared and printed.
+std::vector<std::tuple<int, int, float>> fields_of(const std::vector<cv::DMatch>& pairs);
 std::vector<cv::KeyPoint> opencv_fast(const cv::Mat& image, int threshold = 20, bool nonmax = true);
 
 }  // namespace fourcorner::test

@@ -28,6 +28,16 @@ void check_frame(const cv::Mat& image) {
   }
 }
 
+void check_mask(const cv::Mat& mask, const std::string& name, cv::Size frame) {
+  if (mask.empty()) return;
+  if (mask.type() != CV_8UC1 || mask.dims != 2)
+    throw InputError("a mask must be a 2D array of CV_8UC1");
+  if (mask.size() == frame) return;
+  throw InputError(fmt::format("the mask {}is {}x{}, but the frame is {}x{}",
+                               name.empty() ? name : name + " ", mask.cols, mask.rows, frame.width,
+                               frame.height));
+}
+
 void throw_non_finite(std::int64_t samples) {
   throw InputError(fmt::format(
       "the frame holds NaN or infinity in {} of its samples; replace them with numbers first",

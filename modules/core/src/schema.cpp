@@ -112,16 +112,46 @@ void describe(Deperiodic& filter, FieldVisitor& v) {
   v.flag("partial", filter.partial);
 }
 
+void describe(GridOptions& grid, FieldVisitor& v) {
+  v.integer("cell", grid.cell, {0, 1 << 20});
+  v.integer("per_cell", grid.per_cell, {1, 1e6});
+  v.integer("min_threshold", grid.min_threshold, {0, 255});
+  v.require("cell", grid.cell >= 4 || grid == GridOptions{},
+            "a grid needs a cell of 4 pixels or more");
+}
+
+void describe(MatchOptions& match, FieldVisitor& v) {
+  v.choice("against", match.against, {"none", "previous", "reference"});
+  v.path("reference", match.reference);
+  v.flag("cross_check", match.cross_check);
+  v.number("ratio", match.ratio, {0.01, 1});
+  v.number("max_error", match.max_error, {0.01, 1000});
+  v.require("reference", match.reference.empty() != (match.against == MatchTarget::reference),
+            "'against: reference' and 'reference: PATH' go together");
+}
+
 void describe(FeatureOptions& features, FieldVisitor& v) {
-  v.choice("detector", features.detector, {"fast", "none"});
+  v.choice("detector", features.detector, {"fast", "orb", "none"});
   v.integer("threshold", features.threshold, {1, 255});
   v.flag("nonmax", features.nonmax);
+  v.integer("max_count", features.max_count, {0, 1e6});
+  v.integer("arc", features.arc, {9, 12});
+  v.flag("keep_ties", features.keep_ties);
   v.value_range("range", features.range);
+  v.path("mask", features.mask);
+  v.section("grid", [&] { describe(features.grid, v); });
+  v.integer("levels", features.levels, {1, 16});
+  v.number("scale", features.scale, {1.01, 2});
+  v.section("match", [&] { describe(features.match, v); });
+  v.require("match",
+            features.match.against == MatchTarget::none || features.detector == Detector::orb,
+            "matching needs descriptors; set features.detector to orb");
 }
 
 void describe(OutputOptions& output, FieldVisitor& v) {
   v.products("save", output.save);
   v.choice("depth", output.depth, {"same", "float"});
+  v.choice("keypoint_format", output.keypoint_format, {"csv", "npy", "yaml"});
 }
 
 template <class Variant, std::size_t... Index>
@@ -142,7 +172,7 @@ const Names& backend_names() {
 }
 
 const Names& product_names() {
-  static const Names names{"filtered", "keypoints", "overlay", "spectrum"};
+  static const Names names{"filtered", "keypoints", "overlay", "spectrum", "matches"};
   return names;
 }
 
@@ -177,6 +207,10 @@ void visit_fields(Options& options, FieldVisitor& visitor) {
   visitor.filters("filters", options.filters);
   visitor.section("features", [&] { describe(options.features, visitor); });
   visitor.section("output", [&] { describe(options.output, visitor); });
+  visitor.require("output.save",
+                  !options.output.saves(Product::matches) ||
+                      options.features.match.against != MatchTarget::none,
+                  "saving matches needs features.match.against: previous or reference");
 }
 
 }  // namespace fourcorner

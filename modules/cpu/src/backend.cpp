@@ -3,8 +3,7 @@
 #include <utility>
 
 #include "executor.hpp"
-#include "fast.hpp"
-#include "fourcorner/algo/keypoints.hpp"
+#include "feature_stage.hpp"
 #include "fourcorner/algo/mat_view.hpp"
 #include "fourcorner/core/frame_pool.hpp"
 #include "fourcorner/core/frame_rules.hpp"
@@ -62,9 +61,7 @@ class CpuBackend final : public Backend {
   void find_features(const cv::Mat& filtered, const Options& options, Result& result) {
     const algo::Image grey = filter_.detection_image(
         options, algo::depth_of_type(result.input.image.type()), algo::view_of(filtered), grey_);
-    const algo::FastRule rule{options.features.threshold, options.features.nonmax};
-    fast_.detect(grey.channel(0).as<std::uint8_t>(), rule, corners_);
-    algo::append_keypoints(corners_, rule.nonmax, result.keypoints);
+    features_.run(grey.channel(0).as<std::uint8_t>(), *settings_, result);
   }
 
   FramePool pool_;
@@ -73,8 +70,7 @@ class CpuBackend final : public Backend {
   filter::Findings findings_{};
   filter::ToneLog tones_{};
   Buffer<std::byte> grey_;
-  FastDetector fast_;
-  std::vector<algo::Corner> corners_;
+  FeatureStage features_;
   Frame frame_;
   std::shared_ptr<const Snapshot> settings_;
 };

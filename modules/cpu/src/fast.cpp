@@ -4,6 +4,7 @@
 #include "fast.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -48,6 +49,7 @@ HWY_INLINE bool any_above(Pixels a, Pixels b) {
 }
 
 /// The responses of `lanes` pixels in a row; 0 where there is no corner.
+template <int Arc>
 HWY_INLINE Pixels score_pixels(const std::uint8_t* pixels, std::ptrdiff_t stride,
                                Pixels threshold) {
   const Pixels centre = load(pixels);
@@ -67,11 +69,12 @@ HWY_INLINE Pixels score_pixels(const std::uint8_t* pixels, std::ptrdiff_t stride
 
   FOURCORNER_UNROLL
   for (int k = 0; k < algo::ring_size; ++k) ring[k] = load(pixels + algo::ring_offset(k, stride));
-  contrast = hn::Max(hn::SaturatedSub(best_arc<Ascending>(ring), centre),
-                     hn::SaturatedSub(centre, best_arc<Descending>(ring)));
+  contrast = hn::Max(hn::SaturatedSub(best_arc<Arc, Ascending>(ring), centre),
+                     hn::SaturatedSub(centre, best_arc<Arc, Descending>(ring)));
   return hn::IfThenElseZero(hn::Gt(contrast, threshold), hn::Sub(contrast, hn::Set(Tag(), 1)));
 }
 
+template <int Arc>
 void score_row(algo::Plane<std::uint8_t> grey, int y, int threshold, std::uint8_t* scores) {
   const int width = grey.size.width;
   if (y < algo::ring_radius || y >= grey.size.height - algo::ring_radius) {
@@ -84,14 +87,15 @@ void score_row(algo::Plane<std::uint8_t> grey, int y, int threshold, std::uint8_
   const int last = std::max(end - lanes, algo::ring_radius);
   for (int next = algo::ring_radius; next < end; next += lanes) {
     const int x = std::min(next, last);
-    hn::StoreU(score_pixels(grey.row(y) + x, grey.row_stride, limit), Tag(), scores + x);
+    hn::StoreU(score_pixels<Arc>(grey.row(y) + x, grey.row_stride, limit), Tag(), scores + x);
   }
   std::memset(scores + end, 0, lanes);
 }
 
 void list_row(const std::uint8_t* above, const std::uint8_t* scores, const std::uint8_t* below,
-              int y, int width, const algo::FastRule& rule, std::vector<algo::Corner>& corners) {
-  for (int x = algo::ring_radius; x < width - algo::ring_radius; x += lanes) {
+              int y, algo::Extent size, const algo::FastRule& rule,
+              std::vector<algo::Corner>& corners) {
+  for (int x = algo::ring_radius; x < size.width - algo::ring_radius; x += lanes) {
     const Pixels score = load(scores + x);
     Pixels rival = hn::Zero(Tag());
     if (hn::AllTrue(Tag(), hn::Eq(score, rival))) continue;
@@ -102,13 +106,14 @@ void list_row(const std::uint8_t* above, const std::uint8_t* scores, const std::
       const Pixels later =
           hn::Max(Ascending::high(load(below + x - 1), load(below + x), load(below + x + 1)),
                   load(scores + x + 1));
-      rival = hn::Max(earlier, later);
+      rival = hn::Max(earlier, hn::SaturatedSub(later, hn::Set(Tag(), rule.keep_ties ? 1 : 0)));
     }
     std::uint64_t survivors = 0;
     hn::StoreMaskBits(Tag(), hn::Gt(score, rival), reinterpret_cast<std::uint8_t*>(&survivors));
     for (; survivors != 0; survivors &= survivors - 1) {
       const int column = x + std::countr_zero(survivors);
-      corners.push_back(algo::Corner::at(column, y, scores[column]));
+      if (rule.admits(column, y, size))
+        corners.push_back(algo::Corner::at(column, y, scores[column]));
     }
   }
 }
@@ -121,11 +126,13 @@ void detect_band(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
   band.scores.assign(3 * stride, 0);
   band.corners.clear();
   const auto scores = [&](int y) { return band.scores.data() + (y % 3) * stride; };
-  score_row(grey, band.top - 1, rule.threshold, scores(band.top - 1));
-  score_row(grey, band.top, rule.threshold, scores(band.top));
+  const auto score =
+      std::array{score_row<9>, score_row<10>, score_row<11>, score_row<12>}[rule.arc - 9];
+  score(grey, band.top - 1, rule.threshold, scores(band.top - 1));
+  score(grey, band.top, rule.threshold, scores(band.top));
   for (int y = band.top; y < band.bottom; ++y) {
-    score_row(grey, y + 1, rule.threshold, scores(y + 1));
-    list_row(scores(y - 1), scores(y), scores(y + 1), y, grey.size.width, rule, band.corners);
+    score(grey, y + 1, rule.threshold, scores(y + 1));
+    list_row(scores(y - 1), scores(y), scores(y + 1), y, grey.size, rule, band.corners);
   }
 }
 

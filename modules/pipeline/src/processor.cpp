@@ -1,9 +1,12 @@
 #include "fourcorner/processor.hpp"
 
+#include <deque>
 #include <mutex>
+#include <utility>
 
 #include "fourcorner/core/frame_rules.hpp"
 #include "fourcorner/pipeline/backends.hpp"
+#include "motion.hpp"
 #include "snapshot.hpp"
 
 namespace fourcorner {
@@ -21,7 +24,9 @@ struct Processor::State {
   std::shared_ptr<const Snapshot> settings;
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
-  std::size_t in_flight = 0;
+  std::deque<std::shared_ptr<const Snapshot>> in_flight;
+  MotionTracker motion;
+  bool last_submit_failed = false;
 };
 
 Processor::Processor(const Options& options) : state_(std::make_unique<State>(options)) {}
@@ -38,15 +43,30 @@ Result Processor::process(const cv::Mat& image) {
 void Processor::submit(Frame frame) {
   if (in_flight() == capacity())
     throw Error("submit() with capacity() frames in flight; collect one");
+  frame.starts_sequence = std::exchange(state_->last_submit_failed, true) || frame.starts_sequence;
+  auto settings = state_->current_settings();
+  const FeatureOptions& features = settings->options.features;
+  const bool has_own_mask = !frame.mask.empty();
+  if (!has_own_mask) frame.mask = settings->mask;
   check_frame(frame.image);
-  state_->backend.submit(std::move(frame), state_->current_settings());
-  ++state_->in_flight;
+  check_mask(frame.mask, has_own_mask ? "" : features.mask, frame.image.size());
+  state_->backend.submit(std::move(frame), settings);
+  state_->in_flight.push_back(std::move(settings));
+  state_->last_submit_failed = false;
 }
 
 Result Processor::collect() {
   if (in_flight() == 0) throw Error("collect() with no frame in flight");
-  --state_->in_flight;
-  return state_->backend.collect();
+  const auto settings = std::move(state_->in_flight.front());
+  state_->in_flight.pop_front();
+  try {
+    Result result = state_->backend.collect();
+    state_->motion.complete(*settings, result);
+    return result;
+  } catch (...) {
+    state_->motion.forget_previous();
+    throw;
+  }
 }
 
 void Processor::set_options(const Options& options) {
@@ -59,7 +79,7 @@ cv::Mat Processor::allocate(cv::Size size, int type) {
   return state_->backend.allocator().allocate(size, type);
 }
 
-std::size_t Processor::in_flight() const { return state_->in_flight; }
+std::size_t Processor::in_flight() const { return state_->in_flight.size(); }
 std::size_t Processor::capacity() const { return state_->backend.capacity(); }
 BackendChoice Processor::backend() const { return state_->backend.kind(); }
 std::string Processor::device_name() const { return state_->backend.device_name(); }

@@ -5,6 +5,8 @@
 #include <opencv2/core.hpp>
 
 #include "fourcorner/core/frame_pool.hpp"
+#include "fourcorner/core/frame_rules.hpp"
+#include "fourcorner/cpu/backend.hpp"
 #include "fourcorner/error.hpp"
 #include "fourcorner/io/inputs.hpp"
 
@@ -48,6 +50,24 @@ Kernel to_kernel(const cv::Mat& image) {
   return kernel;
 }
 
+cv::Mat to_mask(const cv::Mat& image) {
+  cv::Mat mask = brightness(image) != 0;
+  if (image.channels() % 2 != 0) return mask;
+  cv::Mat alpha;
+  cv::extractChannel(image, alpha, image.channels() - 1);
+  return mask & (alpha != 0);
+}
+
+/// The reference goes through the same filters as the frames, but their mask is not its own.
+Result features_of(const cv::Mat& image, Options options) {
+  options.features.match = {};
+  options.output.save = {Product::keypoints};
+  check_frame(image);
+  const auto backend = cpu::make_backend();
+  backend->submit({.image = image}, std::make_shared<const Snapshot>(Snapshot{options}));
+  return backend->collect();
+}
+
 Psf* psf_of(Filter& filter) {
   if (auto* convolve = std::get_if<Convolve>(&filter)) return &convolve->kernel;
   if (auto* wiener = std::get_if<Wiener>(&filter)) return &wiener->psf;
@@ -66,6 +86,15 @@ std::shared_ptr<const Snapshot> take_snapshot(const Options& options) {
     if (const PsfFile* file = std::get_if<PsfFile>(psf)) {
       *psf = with_image(fmt::format("filters.{}", i), file->path, to_kernel);
     }
+  }
+  const FeatureOptions& features = options.features;
+  if (!features.mask.empty()) snapshot->mask = with_image("features.mask", features.mask, to_mask);
+  if (features.match.against == MatchTarget::reference) {
+    Result reference =
+        with_image("features.match.reference", features.match.reference,
+                   [&](const cv::Mat& image) { return features_of(image, snapshot->options); });
+    snapshot->reference_keypoints = std::move(reference.keypoints);
+    snapshot->reference_descriptors = reference.descriptors;
   }
   return snapshot;
 }

@@ -63,6 +63,7 @@ void Stages::stop() {
   captured_.cancel();
   const std::lock_guard lock(mutex_);
   stopped_ = true;
+  turn_changed_.notify_all();
   for (Source* source : open_sources_) source->cancel();
 }
 
@@ -94,7 +95,9 @@ void Stages::capture_loop() {
     } catch (...) {
       end.error = std::current_exception();
     }
+    wait_for_turn(index);
     captured_.push(std::move(end));
+    end_turn();
   }
   if (--capturing_threads_ == 0) captured_.close();
 }
@@ -107,8 +110,31 @@ void Stages::capture(const std::shared_ptr<InputState>& input) {
     if (!capture_time_.measure([&] { return source->read(frame, processor_); })) return;
     frame.captured = std::chrono::steady_clock::now();
     ++captured_count_;
+    wait_for_turn(input->index);
     if (!pass_on(captured_, {input, Result{.input = std::move(frame)}})) return;
   }
+}
+
+void Stages::wait_for_turn(std::size_t input) {
+  if (!inputs_.continues) return;
+  std::unique_lock lock(mutex_);
+  turn_changed_.wait(lock, [&] { return stopped_ || turn_ == input; });
+}
+
+void Stages::end_turn() {
+  const std::lock_guard lock(mutex_);
+  ++turn_;
+  turn_changed_.notify_all();
+}
+
+bool Stages::starts_sequence(const std::shared_ptr<InputState>& input) {
+  const std::shared_ptr<InputState> last = std::exchange(last_input_, input);
+  if (!inputs_.continues || last == input) return false;
+  const auto is_still = [](const InputState& each) {
+    return each.info.frame_rate == 0 && each.info.frame_count == 1;
+  };
+  return !(last && last->index + 1 == input->index && is_still(*last) && is_still(*input) &&
+           inputs_.continues(input->index));
 }
 
 /// Keeps the back end full while frames are waiting, but never waits for one with work in flight.
@@ -135,6 +161,7 @@ void Stages::process_loop() {
 
 void Stages::submit(StageEvent& event) {
   if (!event.result) return;
+  if (starts_sequence(event.input)) event.result->input.starts_sequence = true;
   try {
     process_time_.measure([&] { processor_.submit(std::move(event.result->input)); });
   } catch (...) {

@@ -14,6 +14,9 @@ struct Frame {
   std::int64_t index = 0;                            ///< Counts from 0 within its source.
   double time = 0;                                   ///< Seconds since the source's first frame.
   std::chrono::steady_clock::time_point captured{};  ///< Set by Pipeline, to measure latency.
+  cv::Mat
+      mask{};  ///< CV_8U, for this frame in place of `features.mask`: no features where it is 0.
+  bool starts_sequence = false;  ///< Do not match it with the frame before.
 };
 
 /// A sinusoid that `deperiodic` removed.
@@ -24,10 +27,22 @@ struct Tone {
   int channel = 0;
 };
 
+/// This frame against the previous one, or against the reference image.
+struct Matches {
+  std::vector<cv::KeyPoint> other_keypoints{};
+  std::vector<cv::DMatch> pairs{};  ///< `queryIdx` is in this frame and `trainIdx` in the other.
+  std::vector<std::uint8_t> inliers{};  ///< 1 for each pair that fits the homography.
+  cv::Mat
+      homography{};  ///< 3x3 doubles, from the other frame to this one; empty if none was found.
+};
+
 struct Result {
   Frame input{};
   cv::Mat filtered{};  ///< Empty unless `output.save` has `filtered` or `overlay`.
   std::vector<cv::KeyPoint> keypoints{};
+  cv::Mat descriptors{};               ///< For ORB: a row of 32 bytes for each keypoint.
+  std::int64_t dropped_keypoints = 0;  ///< By `features.grid` and `features.max_count`.
+  Matches matches{};
   std::vector<Tone> tones{};  ///< By channel, strongest first.
   cv::Mat spectrum{};  ///< Of the input, as an 8-bit picture; if `output.save` has `spectrum`.
 };

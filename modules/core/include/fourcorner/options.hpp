@@ -3,6 +3,7 @@
 // The settings as plain structs. Members are named as the YAML keys; config/default.yaml explains
 // each one.
 
+#include <string>
 #include <vector>
 
 #include "fourcorner/filters.hpp"
@@ -13,8 +14,10 @@ enum class BackendChoice { automatic, cuda, cpu };
 enum class Color { keep, gray };
 enum class Precision { float32, float64 };
 enum class Border { reflect, replicate, wrap, zero };
-enum class Detector { fast, none };
-enum class Product { filtered, keypoints, overlay, spectrum };
+enum class Detector { fast, orb, none };
+enum class MatchTarget { none, previous, reference };
+enum class KeypointFormat { csv, npy, yaml };
+enum class Product { filtered, keypoints, overlay, spectrum, matches };
 enum class OutputDepth { same, float32 };
 
 /// The sample values that detection maps to 0 and 255. Left at zero, both are automatic.
@@ -25,11 +28,35 @@ struct ValueRange {
   bool operator==(const ValueRange&) const = default;
 };
 
+struct GridOptions {
+  int cell = 0;  ///< In pixels; 0 turns the grid off.
+  int per_cell = 1;
+  int min_threshold = 0;  ///< For cells that would be empty; 0 leaves them so.
+  bool operator==(const GridOptions&) const = default;
+};
+
+struct MatchOptions {
+  MatchTarget against = MatchTarget::none;
+  std::string reference{};  ///< An image file.
+  bool cross_check = true;
+  double ratio = 0.8;    ///< 1 turns the ratio test off.
+  double max_error = 3;  ///< Of a RANSAC inlier, in pixels.
+  bool operator==(const MatchOptions&) const = default;
+};
+
 struct FeatureOptions {
   Detector detector = Detector::fast;
   int threshold = 20;
   bool nonmax = true;
+  int max_count = 0;  ///< 0 keeps all for FAST, and 2000 for ORB.
+  int arc = 9;
+  bool keep_ties = false;
   ValueRange range{};
+  std::string mask{};  ///< An image file.
+  GridOptions grid{};
+  int levels = 8;
+  double scale = 1.2;
+  MatchOptions match{};
   bool operator==(const FeatureOptions&) const = default;
 };
 
@@ -37,6 +64,7 @@ struct OutputOptions {
   /// What `batch` writes, and so what a Result holds: nothing else leaves the GPU.
   std::vector<Product> save{Product::filtered, Product::keypoints};
   OutputDepth depth = OutputDepth::same;
+  KeypointFormat keypoint_format = KeypointFormat::csv;
 
   bool saves(Product product) const;
   bool operator==(const OutputOptions&) const = default;

@@ -12,6 +12,9 @@ namespace fourcorner {
 /// Validated settings. They travel with each frame and never change, so a live edit cannot race.
 struct Snapshot {
   Options options;  ///< With each PsfFile replaced by its Kernel.
+  cv::Mat mask{};
+  std::vector<cv::KeyPoint> reference_keypoints{};
+  cv::Mat reference_descriptors{};
 };
 
 /// The seam between the pipeline and the hardware. One thread at a time may use it.
@@ -28,6 +31,7 @@ class Backend {
   /// Queues a frame that passed `check_frame`. If this throws, the frame was not queued.
   virtual void submit(Frame frame, std::shared_ptr<const Snapshot> settings) = 0;
   /// Waits for the oldest frame. If this throws, that frame is gone and the others are unharmed.
+  /// Of its matches, only the pairs are filled.
   virtual Result collect() = 0;
 };
 

@@ -16,6 +16,8 @@ inline constexpr int max_frame_side = 1 << 20;
 void check_frame_size(std::int64_t width, std::int64_t height);
 /// Throws InputError for an image that the back ends do not take.
 void check_frame(const cv::Mat& image);
+/// Throws InputError unless the mask is empty or suits the frame. `name` may be "".
+void check_mask(const cv::Mat& mask, const std::string& name, cv::Size frame);
 [[noreturn]] void throw_non_finite(std::int64_t samples);
 
 int filtered_type(int input_type, const Options& options);

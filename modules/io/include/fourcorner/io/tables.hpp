@@ -15,6 +15,10 @@ class TableSink {
   virtual void finish() {}
 };
 
-std::unique_ptr<TableSink> make_keypoint_sink(AtomicFile& file);
+std::unique_ptr<TableSink> make_keypoint_csv(AtomicFile& file, bool has_descriptors);
+std::unique_ptr<TableSink> make_keypoint_npy(AtomicFile& file, bool has_descriptors);
+std::unique_ptr<TableSink> make_keypoint_yaml(AtomicFile& file, bool has_descriptors);
+std::unique_ptr<TableSink> make_match_csv(AtomicFile& file);
+std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file);
 
 }  // namespace fourcorner::io

@@ -37,6 +37,9 @@ struct StageInputs {
   /// Called on the capture threads. An exception fails only that input.
   std::function<std::unique_ptr<Source>(std::size_t index)> open;
   int capture_threads = 1;
+  /// If set, inputs never interleave, and each starts a new sequence for matching, unless this
+  /// holds for it and both it and the input before it are single images.
+  std::function<bool(std::size_t index)> continues{};
 };
 
 ///     capture threads -> queue -> process thread -> queue -> next()
@@ -58,7 +61,10 @@ class Stages {
   void run_guarded(void (Stages::*loop)());
   void capture_loop();
   void capture(const std::shared_ptr<InputState>& input);
+  void wait_for_turn(std::size_t input);
+  void end_turn();
   void process_loop();
+  bool starts_sequence(const std::shared_ptr<InputState>& input);
   void submit(StageEvent& event);
   void finish(StageEvent event);
   bool pass_on(BoundedQueue<StageEvent>& queue, StageEvent event);
@@ -70,10 +76,13 @@ class Stages {
   std::atomic<std::size_t> next_input_ = 0;
   std::atomic<int> capturing_threads_;
 
-  std::mutex mutex_;  ///< Guards the next two, and changes to `stopped_`.
+  std::mutex mutex_;  ///< Guards the next three, and changes to `stopped_`.
   std::set<Source*> open_sources_;
   std::exception_ptr failure_;
+  std::size_t turn_ = 0;
   std::atomic<bool> stopped_ = false;
+  std::condition_variable turn_changed_;
+  std::shared_ptr<InputState> last_input_;  ///< The process thread's own.
 
   std::atomic<std::int64_t> captured_count_ = 0;
   std::atomic<std::int64_t> processed_count_ = 0;

@@ -27,7 +27,7 @@ FOURCORNER_HD bool is_on_lattice(const ToneSet& tones, int index, Extent image) 
     return std::abs(algo::wrapped(fx - other.fx)) * image.width < 1 &&
            std::abs(algo::wrapped(fy - other.fy)) * image.height < 1;
   };
-  for (int a = 0; a < algo::lesser(tones.count, 8); ++a) {
+  for (int a = 0; a < algo::lesser(tones.count, 32); ++a) {
     for (int sign = -1; sign <= 1; sign += 2) {
       const double fx = wave.fx + sign * tones.waves[a].fx;
       const double fy = wave.fy + sign * tones.waves[a].fy;

@@ -1,0 +1,54 @@
+#include "features/kernels.hpp"
+#include "runtime/launch.cuh"
+
+namespace fourcorner::gpu {
+namespace {
+
+/// Two neighbouring samples, and the second one's weight out of 256.
+struct Tap {
+  int first;
+  int second;
+  int weight;
+
+  __device__ Tap(int position, double scale, int length) {
+    const double source = fmin(fmax(scale * (position + 0.5) - 0.5, 0.0), length - 1.0);
+    first = static_cast<int>(source);
+    second = min(first + 1, length - 1);
+    weight = __double2int_rn((source - first) * 256);
+  }
+  __device__ int mix(int a, int b) const { return a * (256 - weight) + b * weight; }
+};
+
+constexpr int rows_per_thread = 4;
+
+// A thread makes four rows of one column, which share their tap across.
+__global__ void interpolate(algo::Plane<std::uint8_t> from, double2 scale,
+                            algo::Plane<std::uint8_t> to) {
+  const int x = thread_point().x;
+  const int top = thread_point().y * rows_per_thread;
+  if (x >= to.size.width) return;
+  const Tap across(x, scale.x, from.size.width);
+  const auto mix_row = [&](int y) {
+    return across.mix(__ldg(from.row(y) + across.first), __ldg(from.row(y) + across.second));
+  };
+#pragma unroll
+  for (int y = top; y < top + rows_per_thread; ++y) {
+    const Tap down(y, scale.y, from.size.height);
+    const int value = (down.mix(mix_row(down.first), mix_row(down.second)) + 32768) >> 16;
+    if (y < to.size.height) to.row(y)[x] = value;
+  }
+}
+
+}  // namespace
+
+void shrink(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to, const Stream& stream) {
+  // Inverting twice rounds as OpenCV does.
+  const double2 scale{1 / (static_cast<double>(to.size.width) / from.size.width),
+                      1 / (static_cast<double>(to.size.height) / from.size.height)};
+  const dim3 threads(64, 4);
+  launch(interpolate,
+         blocks_over({to.size.width, algo::ceil_div(to.size.height, rows_per_thread)}, threads),
+         threads, stream, from, scale, to);
+}
+
+}  // namespace fourcorner::gpu
