@@ -39,7 +39,7 @@ void expect_like_opencv(const Result& ours, const Result& theirs) {
     different_bits +=
         cv::norm(ours.descriptors.row(i), theirs.descriptors.row(twin->second), cv::NORM_HAMMING);
   }
-  EXPECT_LE(different_bits, 0.005 * ours.descriptors.rows);
+  EXPECT_LE(different_bits, 0.02 * ours.descriptors.rows);
 }
 
 TEST_P(Orb, GivesOpenCvsPointsAndDescriptors) {

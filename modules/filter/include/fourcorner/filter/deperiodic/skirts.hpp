@@ -60,7 +60,7 @@ FOURCORNER_HD float skirt_radius(const float* levels, const RingRadii& radii, bo
     least_drop = algo::lesser(least_drop, mean(0, 4, sector, 1) - mean(rings - 3, 3, sector, 1));
   }
   const float certainty = is_screen ? algo::ramp(mean(0, 4, 0, sectors) - floor, 0.5F, 1.2F)
-                                    : algo::ramp(least_drop, 1.8F, 2.8F);
+                                    : algo::ramp(least_drop, 3.F, 4.F);
   int edge = 0;
   while (edge + 2 < rings && mean(edge, 2, 0, sectors) > floor + 0.4F) ++edge;
   return certainty * (is_screen ? 1.3F : 1.F) * radii.at(edge);
