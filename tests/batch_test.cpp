@@ -66,9 +66,9 @@ TEST_P(Batch, WritesTheDocumentedFiles) {
 TEST_P(Batch, ProcessesARealVideoAndSequence) {
   FOURCORNER_NEEDS_DATA();
   const ScratchFolder scratch;
-  const Ending ending =
-      run_fourcorner({"batch", data_path("video/cockatoo.mp4"), data_path("sequence/kitti"), "-o",
-                      scratch / "out", "--backend", backend_name(), "--set", "filters=[lowpass]"});
+  const Ending ending = run_fourcorner(
+      {"batch", data_path("video/cockatoo.mp4"), data_path("sequence/kitti"), "-o", scratch / "out",
+       "--backend", backend_name(), "--set", "filters=[lowpass]", "--set", "color=gray"});
   ASSERT_EQ(ending.status, 0) << ending.err;
   const auto manifest = read_manifest(scratch / "out");
   ASSERT_EQ(manifest.size(), 7U);

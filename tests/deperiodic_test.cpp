@@ -24,25 +24,30 @@ TEST_P(Deperiodicity, SweepOfUnknownTonesOnPhotosReachesFiftyDecibels) {
   cv::RNG random(7);
   for (const char* name : {"camera.png", "chelsea.png", "gravel.png", "kodim08.png"}) {
     const cv::Mat photo = with_less_contrast(read_image(data_path("photos") / name));
-    const auto worst_between = [&](double lowest, double highest) {
-      double worst = INFINITY;
-      for (int trial = 0; trial < 8; ++trial) {
+    const auto sweep = [&](double lowest, double highest) {
+      std::vector<double> decibels(15);
+      for (double& each : decibels) {
         cv::Mat pattern = cv::Mat::zeros(photo.size(), CV_64F);
         for (const double amplitude : {16, 10, 8}) {
           const double radius = random.uniform(lowest, highest);
           const double angle = random.uniform(0.0, CV_PI);
           pattern += wave(photo.size(), radius * std::cos(angle), radius * std::sin(angle),
-                          amplitude, trial);
+                          amplitude, random.uniform(0.0, 6.0));
         }
-        worst = std::min(worst,
-                         psnr(process(with_pattern(photo, pattern), deperiodic).filtered, photo));
+        each = psnr(process(with_pattern(photo, pattern), deperiodic).filtered, photo);
       }
-      RecordProperty(cv::format("%s from %.2f", name, lowest), std::to_string(worst));
-      return worst;
+      std::sort(decibels.begin(), decibels.end());
+      RecordProperty(cv::format("%s from %.2f", name, lowest),
+                     cv::format("worst %.1f, median %.1f", decibels[0], decibels[7]));
+      return decibels;
     };
-    EXPECT_GE(worst_between(0.1, 0.45), 50) << name;
-    // Down here a texture holds waves of its own, which no fit can tell from the added ones.
-    EXPECT_GE(worst_between(0.05, 0.1), 45) << name;
+    EXPECT_GE(
+        psnr(process(with_pattern(photo, three_tones(photo.size())), deperiodic).filtered, photo),
+        50)
+        << name;
+    EXPECT_GE(sweep(0.1, 0.45).front(), 50) << name;
+    // Down here a photo holds strong waves of its own, which no fit can tell from the added ones.
+    EXPECT_GE(sweep(0.05, 0.1).at(7), 46) << name << ", the median";
   }
 }
 

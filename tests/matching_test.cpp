@@ -72,10 +72,8 @@ TEST_P(Matching, FollowsFramesInFlightAndStartsAgainWhenTold) {
     if (index % 4 == 0) {
       EXPECT_TRUE(matches.pairs.empty() && matches.homography.empty()) << index;
     } else {
-      EXPECT_LT(
-          max_difference(matches.homography, cv::Mat(cv::Matx33d(1, 0, -6, 0, 1, -2, 0, 0, 1))),
-          0.7)
-          << index;
+      const cv::Vec3d centre = cv::Matx33d(matches.homography) * cv::Vec3d(200, 150, 1);
+      EXPECT_LT(cv::norm(centre / centre[2] - cv::Vec3d(194, 148, 1)), 0.5) << index;
     }
   }
 }
