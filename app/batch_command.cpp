@@ -68,8 +68,7 @@ class BatchRun {
     WriterPool writers(
         threads,
         [&](const InputState& input) {
-          return std::make_unique<JobWriter>(request_.folder, options_, job_of(input.index),
-                                             input.info);
+          return std::make_unique<JobWriter>(request_, options_, job_of(input.index), input.info);
         },
         [&](const InputState& input, const Outcome& outcome) { report(input.index, outcome); });
     StageInputs inputs{.count = to_do_.size(),

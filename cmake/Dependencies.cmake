@@ -24,10 +24,11 @@ find_library(FFTWF_THREADS fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
 
 set(FOURCORNER_HAS_FFMPEG OFF)
 if(FOURCORNER_FFMPEG)
-  pkg_check_modules(FFMPEG IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
+  pkg_check_modules(FFMPEG IMPORTED_TARGET libavformat>=59.27 libavcodec libavutil
+                    libswresample libswscale)
   if(FFMPEG_FOUND)
     set(FOURCORNER_HAS_FFMPEG ON)
   elseif(NOT FOURCORNER_FFMPEG STREQUAL "AUTO")
-    message(FATAL_ERROR "FOURCORNER_FFMPEG is ON, but FFmpeg 5 or later was not found")
+    message(FATAL_ERROR "FOURCORNER_FFMPEG is ON, but FFmpeg 5.1 or later was not found")
   endif()
 endif()

@@ -68,3 +68,5 @@ output:
   depth: same
   # csv, npy, or yaml for cv::FileStorage.
   keypoint_format: csv
+  # h264 in an .mp4, which plays anywhere, or lossless: FFV1 in an .mkv.
+  video: h264

@@ -13,20 +13,27 @@ add_executable(fourcorner_tests
   command_line_test.cpp
   convolve_test.cpp
   deperiodic_test.cpp
+  durability_test.cpp
   fast_test.cpp
   fft_test.cpp
   frame_pool_test.cpp
+  image_formats_test.cpp
+  inputs_test.cpp
   linear_filter_test.cpp
   matching_test.cpp
   orb_test.cpp
   pipeline_test.cpp
   processor_test.cpp
+  property_test.cpp
   restoration_test.cpp
   selection_test.cpp
   settings_test.cpp)
+if(FOURCORNER_HAS_FFMPEG)
+  target_sources(fourcorner_tests PRIVATE video_test.cpp)
+endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
-  fourcorner_app fourcorner_filter PkgConfig::HWY nlohmann_json::nlohmann_json
+  fourcorner_app fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
   opencv_features2d opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
 fourcorner_compile_options(fourcorner_tests)
 # Tests spend their time in the libraries, and this halves the time to compile them.

@@ -8,9 +8,9 @@
 
 namespace fourcorner::app {
 
-JobWriter::JobWriter(std::filesystem::path folder, const Options& options, const Job& job,
+JobWriter::JobWriter(const BatchRequest& request, const Options& options, const Job& job,
                      SourceInfo info)
-    : folder_(std::move(folder)), options_(options), job_(job), info_(info) {}
+    : request_(request), options_(options), job_(job), info_(info) {}
 
 void JobWriter::write(const Result& result) {
   if (outcome_.frames++ == 0) open_files(result);
@@ -69,8 +69,11 @@ void JobWriter::add_picture(Product product, bool needs_tiff,
                             std::function<cv::Mat(const Result&)> draw) {
   std::unique_ptr<io::PictureSink> sink;
   if (info_.frame_rate > 0 && !needs_tiff) {
-    sink = io::make_video_sink(add_file(product_folder(product), ".mp4"),
-                               {.frame_rate = info_.frame_rate});
+    const bool lossless = options_.output.video == VideoFormat::lossless;
+    const bool has_sound = job_.kind == io::InputKind::file && product == Product::filtered;
+    sink = io::make_video_sink(
+        add_file(product_folder(product), lossless ? ".mkv" : ".mp4"),
+        {info_.frame_rate, lossless, has_sound ? job_.input : "", request_.max_frames});
   } else if (needs_tiff || info_.frame_count != 1) {
     sink = io::make_tiff_sink(add_file(product_folder(product), ".tif"), info_.frame_count);
   } else {
@@ -82,7 +85,7 @@ void JobWriter::add_picture(Product product, bool needs_tiff,
 io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::string& extension) {
   const std::string path = subfolder + "/" + job_.name + extension;
   outcome_.outputs.push_back({path, 0});
-  return files_.emplace_back(folder_ / path);
+  return files_.emplace_back(request_.folder / path);
 }
 
 }  // namespace fourcorner::app

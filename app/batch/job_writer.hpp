@@ -12,7 +12,7 @@ namespace fourcorner::app {
 /// Writes all the files of one input. None appears unless `finish` is reached.
 class JobWriter {
  public:
-  JobWriter(std::filesystem::path folder, const Options& options, const Job& job, SourceInfo info);
+  JobWriter(const BatchRequest& request, const Options& options, const Job& job, SourceInfo info);
 
   void write(const Result& result);
   Outcome finish();
@@ -27,7 +27,7 @@ class JobWriter {
   void add_picture(Product product, bool needs_tiff, std::function<cv::Mat(const Result&)> draw);
   io::AtomicFile& add_file(const std::string& subfolder, const std::string& extension);
 
-  std::filesystem::path folder_;
+  const BatchRequest& request_;
   const Options& options_;
   const Job& job_;
   SourceInfo info_;

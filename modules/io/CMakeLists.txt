@@ -42,7 +42,8 @@ if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_io PRIVATE
     src/video/ffmpeg.cpp
     src/video/ffmpeg_sink.cpp
-    src/video/ffmpeg_source.cpp)
+    src/video/ffmpeg_source.cpp
+    src/video/soundtrack.cpp)
   target_link_libraries(fourcorner_io PRIVATE PkgConfig::FFMPEG)
 else()
   target_sources(fourcorner_io PRIVATE src/video/videoio_fallback.cpp)

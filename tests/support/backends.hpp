@@ -35,7 +35,9 @@ std::string backend_label(const testing::TestParamInfo<BackendChoice>& info);
 
 }  // namespace fourcorner::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define FOURCORNER_ON_BOTH_BACKENDS(Suite)                                                    \
   class Suite : public OnBackends {};                                                         \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(BackendChoice::cpu, BackendChoice::cuda), \
                            backend_label)
+// NOLINTEND(bugprone-macro-parentheses)

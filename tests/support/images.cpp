@@ -5,6 +5,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "fourcorner/core/frame_pool.hpp"
+#include "fourcorner/source.hpp"
+
 namespace fourcorner::test {
 
 cv::Mat noise(cv::Size size, int type, int seed) {
@@ -59,6 +62,14 @@ cv::Mat read_image(const std::string& path) {
   cv::Mat image = cv::imread(path, cv::IMREAD_UNCHANGED);
   if (image.empty()) throw std::runtime_error("cannot read " + path);
   return image;
+}
+
+std::vector<Frame> read_frames(const std::string& input) {
+  FramePool pool;
+  const auto source = open_source(input);
+  std::vector<Frame> frames;
+  for (Frame frame; source->read(frame, pool);) frames.push_back(frame);
+  return frames;
 }
 
 void write_image(const std::string& path, const cv::Mat& image) {

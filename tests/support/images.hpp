@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "fourcorner/frame.hpp"
+
 namespace fourcorner::test {
 
 /// Uniform over all values of an integer type, or over 0 to 255 for floats.
@@ -23,6 +25,8 @@ cv::Mat three_tones(cv::Size size, double phase = 0);
 cv::Mat with_less_contrast(const cv::Mat& image);
 
 cv::Mat read_image(const std::string& path);
+/// Through fourcorner's own readers.
+std::vector<Frame> read_frames(const std::string& input);
 /// Makes the parent folders.
 void write_image(const std::string& path, const cv::Mat& image);
 cv::Mat grey(const cv::Mat& image);

@@ -49,6 +49,13 @@ Ending run_fourcorner(std::vector<std::string> arguments) {
   return Process(std::move(arguments)).wait();
 }
 
+Ending run_batch(const std::string& input, const std::string& folder,
+                 const std::vector<std::string>& more) {
+  std::vector<std::string> arguments{"batch", input, "-o", folder, "--backend", "cpu"};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  return run_fourcorner(arguments);
+}
+
 std::vector<nlohmann::json> read_manifest(const std::string& folder, const std::string& name) {
   std::vector<nlohmann::json> lines;
   for (const std::string& line : read_lines(fs::path(folder) / name)) {

@@ -152,6 +152,7 @@ void describe(OutputOptions& output, FieldVisitor& v) {
   v.products("save", output.save);
   v.choice("depth", output.depth, {"same", "float"});
   v.choice("keypoint_format", output.keypoint_format, {"csv", "npy", "yaml"});
+  v.choice("video", output.video, {"h264", "lossless"});
 }
 
 template <class Variant, std::size_t... Index>

@@ -18,6 +18,7 @@ enum class Detector { fast, orb, none };
 enum class MatchTarget { none, previous, reference };
 enum class KeypointFormat { csv, npy, yaml };
 enum class Product { filtered, keypoints, overlay, spectrum, matches };
+enum class VideoFormat { h264, lossless };
 enum class OutputDepth { same, float32 };
 
 /// The sample values that detection maps to 0 and 255. Left at zero, both are automatic.
@@ -65,6 +66,7 @@ struct OutputOptions {
   std::vector<Product> save{Product::filtered, Product::keypoints};
   OutputDepth depth = OutputDepth::same;
   KeypointFormat keypoint_format = KeypointFormat::csv;
+  VideoFormat video = VideoFormat::h264;
 
   bool saves(Product product) const;
   bool operator==(const OutputOptions&) const = default;

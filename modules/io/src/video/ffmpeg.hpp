@@ -7,12 +7,15 @@ extern "C" {
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
+#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
 
 #include <filesystem>
 #include <memory>
 #include <string>
+
+#include "fourcorner/io/atomic_file.hpp"
 
 namespace fourcorner::io::ffmpeg {
 
@@ -26,7 +29,7 @@ struct FreeByAddress {
 
 using Demuxer = std::unique_ptr<AVFormatContext, FreeByAddress<avformat_close_input>>;
 using Codec = std::unique_ptr<AVCodecContext, FreeByAddress<avcodec_free_context>>;
-using Picture = std::unique_ptr<AVFrame, FreeByAddress<av_frame_free>>;
+using Buffer = std::unique_ptr<AVFrame, FreeByAddress<av_frame_free>>;
 using Packet = std::unique_ptr<AVPacket, FreeByAddress<av_packet_free>>;
 
 /// FFmpeg's allocators return null when memory runs out.
@@ -37,6 +40,24 @@ T* allocated(T* object) {
 }
 
 std::string error_text(int code);
+
+/// Fails the file if `status` is an error.
+inline void check(int status, const AtomicFile& file) {
+  if (status < 0) file.fail(error_text(status));
+}
+
+/// Sends a frame, or null at the end, and calls `use` with each packet that comes out.
+template <class Use>
+void encode(AVCodecContext& encoder, const AVFrame* frame, const AtomicFile& file, Use use) {
+  check(avcodec_send_frame(&encoder, frame), file);
+  const Packet packet(allocated(av_packet_alloc()));
+  for (;;) {
+    const int status = avcodec_receive_packet(&encoder, packet.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+    check(status, file);
+    use(*packet);
+  }
+}
 
 /// FFmpeg prints by default. Its level is global, so one that the host program set is left alone.
 void silence_default_log();

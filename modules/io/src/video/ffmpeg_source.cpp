@@ -162,7 +162,7 @@ class FfmpegSource final : public Source {
   AVStream* stream_ = nullptr;
   ffmpeg::Codec decoder_;
   ffmpeg::Packet packet_{ffmpeg::allocated(av_packet_alloc())};
-  ffmpeg::Picture picture_{ffmpeg::allocated(av_frame_alloc())};
+  ffmpeg::Buffer picture_{ffmpeg::allocated(av_frame_alloc())};
   ffmpeg::Converter converter_;
   SourceInfo info_;
   int orientation_ = 1;

@@ -1,4 +1,4 @@
-// Video files in a build without FFmpeg's libraries: 8 bits, a constant rate and even sizes only.
+// Video files in a build without FFmpeg's libraries: 8 bits, a constant rate, even sizes, no sound.
 
 #include <opencv2/videoio.hpp>
 
@@ -41,8 +41,10 @@ class VideoioSink final : public PictureSink {
  private:
   void open(const cv::Mat& first) {
     size_ = first.size();
-    if (size_.width % 2 != 0 || size_.height % 2 != 0 || first.depth() != CV_8U) {
-      file_.fail("an odd size, or more than 8 bits, needs a build with FFmpeg's libraries");
+    if (size_.width % 2 != 0 || size_.height % 2 != 0 || first.depth() != CV_8U ||
+        settings_.lossless) {
+      file_.fail(
+          "an odd size, more than 8 bits or lossless video needs a build with FFmpeg's libraries");
     }
     if (!writer_.open(path_, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('a', 'v', 'c', '1'),
                       settings_.frame_rate, size_, first.channels() > 1)) {

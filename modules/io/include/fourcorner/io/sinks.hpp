@@ -25,7 +25,10 @@ std::unique_ptr<PictureSink> make_png_sink(AtomicFile& file);
 std::unique_ptr<PictureSink> make_tiff_sink(AtomicFile& file, std::int64_t expected_pages);
 
 struct VideoSettings {
-  double frame_rate = 30;  ///< Nominal: each frame keeps its own time.
+  double frame_rate = 30;              ///< Nominal: each frame keeps its own time.
+  bool lossless = false;               ///< FFV1 in Matroska, rather than H.264 in MP4.
+  std::filesystem::path sound_from{};  ///< A video file whose sound goes with the frames.
+  std::int64_t max_frames = 0;  ///< If just this many are written, the sound stops with them.
 };
 
 /// Takes 8- or 16-bit frames of one size.

@@ -1,0 +1,103 @@
+#include <gmock/gmock.h>
+
+#include <unistd.h>
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "support/images.hpp"
+#include "support/program.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+using testing::HasSubstr;
+
+void write_inputs(const std::string& folder, int count) {
+  for (int i = 0; i < count; ++i)
+    write_image(cv::format("%s/%d.pgm", folder.c_str(), i), scene({200 + i % 7, 150}, i + 1));
+}
+
+TEST(Durability, SweepOfFiftyKillsEndsAsAnUnbrokenRunDoes) {
+  const ScratchFolder scratch;
+  write_inputs(scratch / "in", 700);
+  const std::vector<std::string> command{
+      fourcorner_path(), "batch",     scratch / "in", "-o",    scratch / "killed",
+      "--resume",        "--backend", "cpu",          "--set", "filters=sharpen"};
+  const auto manifest_time = [&] {
+    std::error_code absent;
+    return fs::last_write_time(scratch / "killed/manifest.jsonl", absent);
+  };
+  cv::RNG random(11);
+  int killed = 0;
+  for (int round = 0; round < 50; ++round) {
+    const auto before = manifest_time();
+    Process batch(command);
+    // Counting from its first write puts the moment inside the run, however slowly it starts.
+    ASSERT_TRUE(eventually([&] { return manifest_time() != before; }));
+    std::this_thread::sleep_for(std::chrono::microseconds(random.uniform(0, 15000)));
+    batch.send(SIGKILL);
+    killed += batch.wait().status == -SIGKILL ? 1 : 0;
+  }
+  EXPECT_GT(killed, 0);
+  RecordProperty("killed", killed);
+  ASSERT_EQ(Process(command).wait().status, 0);
+  ASSERT_EQ(run_batch(scratch / "in", scratch / "whole", {"--set", "filters=sharpen"}).status, 0);
+  EXPECT_TRUE(read_tree(scratch / "killed") == read_tree(scratch / "whole"));
+  EXPECT_EQ(read_manifest(scratch / "killed").size(), 700U);
+}
+
+TEST(Durability, ResumeRedoesOnlyWhatIsMissingOrChanged) {
+  const ScratchFolder scratch;
+  write_inputs(scratch / "in", 6);
+  const auto run = [&](const std::vector<std::string>& flags) {
+    return run_batch(scratch / "in", scratch / "out", flags);
+  };
+  ASSERT_EQ(run({}).status, 0);
+  EXPECT_THAT(run({}).err, HasSubstr("use --resume or --overwrite"));
+  const Ending other = run({"--resume", "--set", "features.threshold=9"});
+  EXPECT_EQ(other.status, 2);
+  EXPECT_THAT(other.err, HasSubstr("'threshold: 20' for 'threshold: 9'"));
+
+  fs::remove(scratch / "out/keypoints/0.csv");
+  fs::resize_file(scratch / "out/filtered/1.png", 0);
+  write_image(scratch / "in/2.pgm", noise({30, 30}));
+  fs::resize_file(scratch / "out/manifest.jsonl",
+                  fs::file_size(scratch / "out/manifest.jsonl") - 20);
+  EXPECT_THAT(run({"--resume"}).err, HasSubstr("4 done, 0 failed, 0 skipped, 2 done before"));
+  EXPECT_TRUE(same_pixels(read_image(scratch / "out/filtered/2.png"), noise({30, 30})));
+  EXPECT_EQ(read_manifest(scratch / "out").size(), 6U);
+  EXPECT_THAT(run({"--overwrite", "--set", "features.threshold=9"}).err, HasSubstr("6 done"));
+}
+
+TEST(Durability, AWriteThatRunsOutOfRoomLeavesNothingThatLooksComplete) {
+  const ScratchFolder scratch;
+  write_image(scratch / "in/a.png", noise({400, 400}));
+  write_image(scratch / "in/b.tif", noise({400, 400}));
+  write_image(scratch / "in/small.png", scene({30, 30}));
+  // A limit on file size fails a write just as a full disk does, and needs no privileges.
+  const Ending ending = Process({"prlimit", "--fsize=20000", fourcorner_path(), "batch",
+                                 scratch / "in", "demo", "--max-frames", "9", "-o", scratch / "out",
+                                 "--backend", "cpu", "--set", "output.save=filtered"})
+                            .wait();
+  EXPECT_EQ(ending.status, 1);
+  for (const char* name : {"a.png", "b.tif", "demo.mp4"})
+    EXPECT_THAT(ending.err, HasSubstr("cannot write " + scratch / "out/filtered/" + name));
+  EXPECT_THAT(read_tree(scratch / "out/filtered"), testing::ElementsAre(testing::Key("small.png")));
+}
+
+TEST(Durability, AReadOnlyFolderIsNamed) {
+  const ScratchFolder scratch;
+  fs::create_directory(scratch / "out");
+  fs::permissions(scratch / "out", fs::perms::owner_read | fs::perms::owner_exec);
+  std::vector<std::string> command{fourcorner_path(), "batch",     "demo", "-o",
+                                   scratch / "out",   "--backend", "cpu"};
+  if (geteuid() == 0) command.insert(command.begin(), {"setpriv", "--bounding-set=-dac_override"});
+  const Ending ending = Process(command).wait();
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr(scratch / "out/manifest.jsonl: Permission denied"));
+  EXPECT_TRUE(fs::is_empty(scratch / "out"));
+}
+
+}  // namespace
+}  // namespace fourcorner::test
