@@ -29,12 +29,26 @@ TEST(ImageFormats, EveryRealFileComesOutAsOpenCvReadsIt) {
       EXPECT_EQ(line.at("frames"), cv::imcount(output));
       continue;
     }
-    cv::Mat expected =
+    if (input.ends_with("cmyk.tiff")) {
+      // OpenCV cannot read inks with alpha, so libtiff's own rendering is the reference.
+      const cv::Mat written = read_image(output);
+      cv::Mat rendered(written.size(), CV_8UC4);
+      TIFF* tiff = TIFFOpen(input.c_str(), "r");
+      TIFFReadRGBAImageOriented(tiff, rendered.cols, rendered.rows, rendered.ptr<std::uint32_t>(),
+                                ORIENTATION_TOPLEFT);
+      TIFFClose(tiff);
+      cv::Mat color;
+      cv::cvtColor(written, color, cv::COLOR_BGRA2BGR);
+      cv::cvtColor(rendered, rendered, cv::COLOR_RGBA2BGR);
+      EXPECT_EQ(written.channels(), 4);
+      EXPECT_LE(max_difference(color, rendered), 1);
+      continue;
+    }
+    const cv::Mat expected =
         input.ends_with(".jpg") ? cv::imread(input, cv::IMREAD_ANYCOLOR) : read_image(input);
     cv::Mat actual = read_image(output);
-    // OpenCV gives CMYK an alpha, and rounds it coarsely.
-    const bool is_cmyk = input.find("cmyk") != std::string::npos;
-    if (is_cmyk && expected.channels() == 4) cv::cvtColor(expected, expected, cv::COLOR_BGRA2BGR);
+    // OpenCV rounds CMYK coarsely.
+    const bool is_cmyk = input.ends_with("cmyk.jpg");
     EXPECT_EQ(actual.type(), expected.type()) << input;
     EXPECT_LE(max_difference(actual, expected), is_cmyk ? 2 : 0) << input;
   }

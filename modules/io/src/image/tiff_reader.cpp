@@ -34,7 +34,8 @@ struct Page {
 
   /// Whether its samples are the values that we want, or nearly.
   bool is_direct() const {
-    const bool inks = photometric == PHOTOMETRIC_SEPARATED && samples == 4 && bits <= 16;
+    const bool inks =
+        photometric == PHOTOMETRIC_SEPARATED && (samples == 4 || samples == 5) && bits <= 16;
     return photometric <= PHOTOMETRIC_RGB || inks;
   }
 
@@ -138,16 +139,20 @@ cv::Mat widened(const cv::Mat& stored, const Page& page, ImageAllocator& allocat
   return image;
 }
 
+/// A fifth sample is alpha.
 cv::Mat inks_to_bgr(const cv::Mat& inks, double top, ImageAllocator& allocator) {
-  std::vector<cv::Mat> light;
-  cv::split(cv::Mat(cv::Scalar::all(top) - inks), light);
-  cv::Mat bgr = allocator.allocate(inks.size(), CV_MAKETYPE(inks.depth(), 3));
-  for (int c = 0; c < 3; ++c) cv::insertChannel(light[2 - c].mul(light[3], 1 / top), bgr, c);
+  std::vector<cv::Mat> planes;
+  cv::split(inks, planes);
+  cv::Mat bgr = allocator.allocate(inks.size(), CV_MAKETYPE(inks.depth(), inks.channels() - 1));
+  const cv::Mat without_black = top - planes[3];
+  for (int c = 0; c < 3; ++c)
+    cv::insertChannel(without_black.mul(top - planes[2 - c], 1 / top), bgr, c);
+  if (inks.channels() == 5) cv::insertChannel(planes[4], bgr, 3);
   return bgr;
 }
 
 cv::Mat read_direct(const TiffFile& file, const Page& page, ImageAllocator& allocator) {
-  if (page.samples > 4) {
+  if (page.samples > 4 && page.photometric != PHOTOMETRIC_SEPARATED) {
     throw InputError(fmt::format("the TIFF has {} samples a pixel; 4 is the most", page.samples));
   }
   cv::Mat image = allocator.allocate(page.size, CV_MAKETYPE(page.stored_depth(), page.samples));
