@@ -3,7 +3,7 @@ color: gray
 features:
   detector: orb
   max_count: 2000
-  grid: {cell: 32, per_cell: 2, min_threshold: 7}
+  grid: {cell: 28, per_cell: 1, min_threshold: 7}
   match: {against: previous}
 output:
   save: [keypoints, matches]

@@ -30,7 +30,7 @@ TEST(ImageFormats, EveryRealFileComesOutAsOpenCvReadsIt) {
     }
     if (input.ends_with("cmyk.tiff")) {
       // OpenCV cannot read inks with alpha. ImageMagick gives this pixel as (0, 147, 255, 0, 198).
-      EXPECT_EQ(read_image(output).at<cv::Vec4b>(16, 12), cv::Vec4b(0, 108, 255, 198));
+      EXPECT_EQ(read_frames(output).at(0).image.at<cv::Vec4b>(16, 12), cv::Vec4b(0, 108, 255, 198));
       continue;
     }
     const cv::Mat expected =
