@@ -1,3 +1,4 @@
-# Removes print screens from scans, also from a photo among text, and other periodic noise.
+# Removes print screens from scans, and other periodic noise.
+# A photo that is only a small part of its page must be cropped out first.
 filters:
   - {type: deperiodic, partial: true}

@@ -147,6 +147,17 @@ TEST_P(Deperiodicity, DescreenAlsoTakesAHalftoneOnPartOfAPage) {
   EXPECT_LT(roughness(descreened(cv::Rect(220, 0, 180, 400))), 2) << "the bare paper";
 }
 
+TEST_P(Deperiodicity, DescreenLeavesLinesOfTextAlone) {
+  cv::Mat1b page(600, 500, 235);
+  cv::RNG random(2);
+  for (int y = 40; y < 570; y += 26) {
+    std::string line(40, ' ');
+    for (char& letter : line) letter = static_cast<char>(random.uniform('a', 'z'));
+    cv::putText(page, line, {30, y}, cv::FONT_HERSHEY_COMPLEX, 0.55, 20);
+  }
+  EXPECT_GE(psnr(filter(page, "{type: deperiodic, partial: true}"), page), 50);
+}
+
 TEST_P(Deperiodicity, CleansRealScansAndKeepsTheirEdges) {
   FOURCORNER_NEEDS_DATA();
   const Result moon = process(read_image(data_path("periodic/moonlanding.png")), deperiodic);

@@ -70,6 +70,19 @@ TEST(Durability, ResumeRedoesOnlyWhatIsMissingOrChanged) {
   EXPECT_THAT(run({"--overwrite", "--set", "features.threshold=9"}).err, HasSubstr("6 done"));
 }
 
+TEST(Durability, ResumeNeverReplacesARecording) {
+  const ScratchFolder scratch;
+  write_text(scratch / "out/config.yaml", "");
+  write_text(scratch / "out/filtered/camera93.mp4", "the only copy");
+  write_text(scratch / "out/manifest.jsonl",
+             R"({"input":"camera:93","status":"failed","outputs":["filtered/camera93.mp4"],)"
+             R"("name":"camera93","version":1})"
+             "\n");
+  EXPECT_THAT(run_batch("camera:93", scratch / "out", {"--resume"}).err,
+              HasSubstr("0 failed, 0 skipped, 1 done before"));
+  EXPECT_EQ(read_text(scratch / "out/filtered/camera93.mp4"), "the only copy");
+}
+
 TEST(Durability, AWriteThatRunsOutOfRoomLeavesNothingThatLooksComplete) {
   const ScratchFolder scratch;
   write_image(scratch / "in/a.png", noise({400, 400}));

@@ -70,6 +70,9 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
 }
 
 bool is_finished(const Json& line, const Job& job, const BatchRequest& request) {
+  // A recording cannot be made again, so it stays even if it ended in an error.
+  const bool is_live = job.kind == io::InputKind::camera || job.kind == io::InputKind::stream;
+  if (is_live && !line.at("outputs").empty()) return true;
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
   if (line.at("status") != "ok" || recorded != job.fingerprint ||
       line.at("max_frames") != request.max_frames ||
@@ -117,7 +120,7 @@ void Manifest::keep_finished_lines() {
       const auto job = by_name.find(line.at("name"));
       if (job != by_name.end()) {
         if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;
-      } else if (line.at("status") == "ok" && !inputs.contains(line.at("input"))) {
+      } else if (!line.at("outputs").empty() && !inputs.contains(line.at("input"))) {
         places_of_other_inputs_.push_back(place);
       }
     } catch (const Json::exception&) {

@@ -39,6 +39,22 @@ FOURCORNER_HD bool is_on_lattice(const ToneSet& tones, int index, Extent image) 
   return false;
 }
 
+/// A print screen is a fine, square lattice, so each of its waves has a twin at right angles.
+/// The harmonics of text lines have none.
+FOURCORNER_HD bool is_of_screen(const ToneSet& tones, const Wave& wave) {
+  if (wave.frequency() <= coarse_frequency) return false;
+  const double tolerance = algo::square(0.03 * wave.frequency());
+  for (int i = 0; i < tones.count; ++i) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+      const Wave& other = tones.waves[i];
+      if (algo::square(other.fx + sign * wave.fy) + algo::square(other.fy - sign * wave.fx) <
+          tolerance)
+        return true;
+    }
+  }
+  return false;
+}
+
 /// A wall or a tiled floor that fills the frame is everywhere too. But it is coarse, and its sharp
 /// lines give it many strong harmonics in two directions. Returns its strongest wave's amplitude,
 /// or 0 if there is no such thing.
@@ -71,7 +87,7 @@ void judge_waves(Executor& executor, Deperiodic filter, Extent image, bool* on_l
   executor.for_each({max_tones, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
     if (index >= tones->count) return;
     Wave& wave = tones->waves[index];
-    const bool may_be_local = filter.partial && wave.frequency() > coarse_frequency;
+    const bool may_be_local = filter.partial && is_of_screen(*tones, wave);
     wave.confidence = algo::ramp(wave.prominence, min_prominence, 1.5F * min_prominence) *
                       (may_be_local ? 1 : algo::ramp(agreement(wave), 0.25F, 0.5F));
     const float tiling = tiling_strength(*tones, on_lattice);
