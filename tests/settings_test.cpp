@@ -68,8 +68,7 @@ TEST(Settings, TakesFilesAsPeopleSaveThem) {
   const Options expected =
       parse_options("border: zero\nfeatures:\n  threshold: 30\n  nonmax: false\n");
   for (const char* yaml : {
-           "\xEF\xBB\xBF"
-           "border: zero\r\nfeatures:\r\n  threshold: 30\r\n  nonmax: false\r\n",
+           "\uFEFFborder: zero\r\nfeatures:\r\n  threshold: 30\r\n  nonmax: false\r\n",
            "border: zero\rfeatures:\r  threshold: 30\r  nonmax: false\r",
            "%YAML:1.0\n---\nborder: zero\nfeatures:\n   threshold: 30.\n   nonmax: 0\n",
            "%YAML:1.0\nborder: zero\nfeatures: {threshold: 3e1, nonmax: off}",
