@@ -19,35 +19,75 @@ double roughness(const cv::Mat& part) {
   return cv::norm(as_depth(part, CV_32F), smooth) / std::sqrt(part.total() * part.channels());
 }
 
+/// What of the photo itself looks like a change in a tone's amplitude, phase or frequency, as a
+/// mean square. A least-squares fit that starts at the true tone removes that too.
+double inseparable(const cv::Mat& photo, cv::Point2d tone, double phase) {
+  cv::Mat detail = as_depth(grey(photo), CV_64F);
+  detail -= cv::mean(detail);
+  const cv::Mat1d turned = wave(photo.size(), tone.x, tone.y, 1, phase + CV_PI / 2);
+  cv::Mat1d along_x = turned.clone();
+  cv::Mat1d along_y = turned.clone();
+  for (int x = 0; x < photo.cols; ++x) along_x.col(x) *= x - photo.cols / 2.0;
+  for (int y = 0; y < photo.rows; ++y) along_y.row(y) *= y - photo.rows / 2.0;
+  double energy = 0;
+  for (const cv::Mat1d& basis :
+       {cv::Mat1d(wave(photo.size(), tone.x, tone.y, 1, phase)), turned, along_x, along_y}) {
+    energy += std::pow(detail.dot(basis), 2) / basis.dot(basis);
+  }
+  return energy / static_cast<double>(photo.total());
+}
+
 TEST_P(Deperiodicity, SweepOfUnknownTonesOnPhotosReachesFiftyDecibels) {
   FOURCORNER_NEEDS_DATA();
   cv::RNG random(7);
   for (const char* name : {"camera.png", "chelsea.png", "gravel.png", "kodim08.png"}) {
     const cv::Mat photo = with_less_contrast(read_image(data_path("photos") / name));
+    struct Figures {
+      double worst, median, informed_median;
+    };
     const auto sweep = [&](double lowest, double highest) {
-      std::vector<double> decibels(15);
-      for (double& each : decibels) {
+      std::vector<double> found;
+      std::vector<double> informed;
+      for (int trial = 0; trial < 15; ++trial) {
         cv::Mat pattern = cv::Mat::zeros(photo.size(), CV_64F);
+        double least_error = 2.0 / 12;  // The most that rounding twice adds.
         for (const double amplitude : {16, 10, 8}) {
           const double radius = random.uniform(lowest, highest);
           const double angle = random.uniform(0.0, CV_PI);
-          pattern += wave(photo.size(), radius * std::cos(angle), radius * std::sin(angle),
-                          amplitude, random.uniform(0.0, 6.0));
+          const double phase = random.uniform(0.0, 6.0);
+          const cv::Point2d tone(radius * std::cos(angle), radius * std::sin(angle));
+          pattern += wave(photo.size(), tone.x, tone.y, amplitude, phase);
+          least_error += inseparable(photo, tone, phase);
         }
-        each = psnr(process(with_pattern(photo, pattern), deperiodic).filtered, photo);
+        found.push_back(psnr(process(with_pattern(photo, pattern), deperiodic).filtered, photo));
+        informed.push_back(10 * std::log10(255 * 255 / least_error));
       }
-      std::sort(decibels.begin(), decibels.end());
-      RecordProperty(cv::format("%s from %.2f", name, lowest),
-                     cv::format("worst %.1f, median %.1f", decibels[0], decibels[7]));
-      return decibels;
+      std::sort(found.begin(), found.end());
+      std::sort(informed.begin(), informed.end());
+      RecordProperty(
+          cv::format("%s from %.2f", name, lowest),
+          cv::format("worst %.1f, median %.1f, informed %.1f", found[0], found[7], informed[7]));
+      return Figures{found[0], found[7], informed[7]};
     };
     EXPECT_GE(
         psnr(process(with_pattern(photo, three_tones(photo.size())), deperiodic).filtered, photo),
         50)
         << name;
-    EXPECT_GE(sweep(0.1, 0.45).front(), 50) << name;
-    // Down here a photo holds strong waves of its own, which no fit can tell from the added ones.
-    EXPECT_GE(sweep(0.05, 0.1).at(7), 46) << name << ", the median";
+    EXPECT_GE(sweep(0.1, 0.45).worst, 50) << name;
+    // Down here gravel holds strong waves of its own.
+    const Figures coarse = sweep(0.05, 0.1);
+    EXPECT_GE(coarse.median, std::min(50.0, coarse.informed_median - 1)) << name;
+    EXPECT_GE(coarse.worst, 42) << name;
+  }
+}
+
+TEST_P(Deperiodicity, SeparatesTonesThatLieAFewBinsApart) {
+  const cv::Mat clean = scene({450, 300});
+  for (const cv::Point2d apart : {cv::Point2d(0.8, 1.8), {1.8, -1.4}, {2.4, 1.6}, {5.3, 0.2}}) {
+    const cv::Mat pattern =
+        wave(clean.size(), 22.4 / 450, -11.2 / 300, 16) +
+        wave(clean.size(), (22.4 + apart.x) / 450, (apart.y - 11.2) / 300, 10, 1);
+    EXPECT_GE(psnr(process(with_pattern(clean, pattern), deperiodic).filtered, clean), 50) << apart;
   }
 }
 

@@ -20,10 +20,22 @@ struct Peak {
   float prominence;
 };
 
+inline constexpr int directions = 4;
+
+struct Step {
+  int dx;
+  int dy;
+};
+
+FOURCORNER_HD Step step_in(int direction) {
+  return direction == 0 ? Step{0, 1} : Step{1, direction - 2};
+}
+
 /// The geometric mean of twelve bins on a line through a peak, over the peak's own power. Another
 /// peak on that line hardly moves it.
-FOURCORNER_HD float relative_background(const SpectrumView& spectrum, const Peak& peak, int dx,
-                                        int dy) {
+FOURCORNER_HD float relative_background(const SpectrumView& spectrum, const Peak& peak,
+                                        int direction) {
+  const auto [dx, dy] = step_in(direction);
   const int nearest = dx != 0 && dy != 0 ? 2 : 3;
   double product = 1;
   for (int step = nearest; step < nearest + 6; ++step) {
@@ -55,13 +67,12 @@ FOURCORNER_HD Peak peak_in_cell(const SpectrumView& spectrum, int column, int ro
   if (cycles_x * cycles_x + cycles_y * cycles_y < min_cycles * min_cycles) return {};
 
   float background = 0;
-  for (int direction = 0; direction < 4; ++direction) {
-    const int dx = direction == 0 ? 0 : 1;
-    const int dy = direction == 0 ? 1 : direction - 2;
+  for (int direction = 0; direction < directions; ++direction) {
+    const auto [dx, dy] = step_in(direction);
     if (algo::greater(spectrum.power(peak.x + dx, peak.y + dy),
                       spectrum.power(peak.x - dx, peak.y - dy)) > peak.power)
       return {};
-    background = algo::greater(background, relative_background(spectrum, peak, dx, dy));
+    background = algo::greater(background, relative_background(spectrum, peak, direction));
     if (background * min_prominence > 1) return {};
   }
   peak.prominence = 1 / background;

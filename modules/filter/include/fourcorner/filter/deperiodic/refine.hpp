@@ -141,13 +141,14 @@ FOURCORNER_HD void update_wave(Wave& wave, const WaveMoments& left, const Weight
   wave.amplitude = wave.amplitude * algo::phasor(-turns_x * mean_x - turns_y * mean_y);
 }
 
+/// Works on the first `*count` waves.
 template <class Executor>
 void refine_waves(Executor& executor, Grid<float> residual, WaveTables tables,
-                  RefineScratch scratch, ToneSet* tones) {
+                  RefineScratch scratch, const int* count, ToneSet* tones) {
   const Extent image = residual.size;
   weigh_blocks(executor, residual, scratch);
   executor.reduce_each(
-      &tones->count, max_tones, scratch.weights.size,
+      count, max_tones, scratch.weights.size,
       [=] FOURCORNER_DEVICE(int wave, int column, int row) {
         const Complex<float> left = project_block(scratch.laplacian, tables, wave, column, row) *
                                     scratch.weights(column, row);
@@ -156,7 +157,7 @@ void refine_waves(Executor& executor, Grid<float> residual, WaveTables tables,
       },
       scratch.wave_moments);
   executor.for_each({max_tones, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
-    if (index < tones->count)
+    if (index < *count)
       update_wave(tones->waves[index], scratch.wave_moments[index], *scratch.weight_moments, image);
   });
 }

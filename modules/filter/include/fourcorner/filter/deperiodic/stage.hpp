@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fourcorner/filter/deperiodic/clipping.hpp"
-#include "fourcorner/filter/deperiodic/find_peaks.hpp"
+#include "fourcorner/filter/deperiodic/neighbours.hpp"
 #include "fourcorner/filter/deperiodic/refine.hpp"
 #include "fourcorner/filter/deperiodic/skirts.hpp"
 
@@ -57,11 +57,12 @@ class DeperiodicStage final : public Stage {
     if (size_.width < min_side || size_.height < min_side) return convert(executor_, in, out);
     ToneSet* const tones = tones_.data();
     image_.load(executor_, in);
-    find_peaks(executor_, spectrum_.of(executor_, image_.grid()),
-               static_cast<float>(usual_min_prominence / filter_.sensitivity),
-               {cells_.grid(), row_counts_.data(), peaks_.data(), peak_count_.data()}, tones);
+    search(image_.grid(), tones);
     executor_.unless_zero(&tones->count, [&] {
-      fit_waves();
+      fit_waves(&tones->count, 2);
+      count_lone_tones(executor_, tones);
+      executor_.unless_zero(&tones->lone, [&] { look_for_neighbours(); });
+      executor_.unless_zero(&tones->crowded, [&] { fit_waves(&tones->crowded, 3); });
       judge_waves(executor_, filter_, size_, on_lattice_.data(), tones);
       subtract_pattern();
       measure_skirts(executor_, spectrum_.of(executor_, cleaned_.grid()), on_lattice_.data(),
@@ -83,15 +84,31 @@ class DeperiodicStage final : public Stage {
 
   WaveTables tables() const { return {across_.grid(), down_.grid()}; }
 
-  void fit_waves() {
-    for (int step = 0; step < 2; ++step) {
-      fill_tables(executor_, tones_.data(), tables());
-      subtract_waves(executor_, image_.grid(), tones_.data(), tables(), cleaned_.grid());
-      refine_waves(executor_, cleaned_.grid(), tables(),
+  SpectrumView search(Grid<float> image, ToneSet* found) {
+    const SpectrumView spectrum = spectrum_.of(executor_, image);
+    find_peaks(executor_, spectrum, static_cast<float>(usual_min_prominence / filter_.sensitivity),
+               {cells_.grid(), row_counts_.data(), peaks_.data(), peak_count_.data()}, found);
+    return spectrum;
+  }
+
+  Grid<float> residual() {
+    fill_tables(executor_, tones_.data(), tables());
+    subtract_waves(executor_, image_.grid(), tones_.data(), tables(), cleaned_.grid());
+    return cleaned_.grid();
+  }
+
+  void fit_waves(const int* count, int steps) {
+    for (int step = 0; step < steps; ++step) {
+      refine_waves(executor_, residual(), tables(),
                    {laplacian_.grid(), energy_.grid(), weights_.grid(), total_energy_.data(),
                     weight_moments_.data(), wave_moments_.data()},
-                   tones_.data());
+                   count, tones_.data());
     }
+  }
+
+  void look_for_neighbours() {
+    const SpectrumView left = search(residual(), hidden_.data());
+    add_neighbours(executor_, left, hidden_.data(), tones_.data());
   }
 
   void subtract_pattern() {
@@ -123,6 +140,7 @@ class DeperiodicStage final : public Stage {
   WindowedSpectrum<Executor> spectrum_{executor_, size_, padded_};
   GridBuffer<Executor, float> cleaned_{size_};
   Buffer<Executor, ToneSet> tones_{1};
+  Buffer<Executor, ToneSet> hidden_{1};
   GridBuffer<Executor, Complex<float>> across_{{size_.width, max_tones}};
   GridBuffer<Executor, Complex<float>> down_{{size_.height, max_tones}};
 

@@ -16,6 +16,7 @@ struct Wave {
   float confidence;                   ///< How much of it to remove, from 0 to 1.
   float skirt;                        ///< The radius of the notch that follows, or 0.
   bool at_nyquist;                    ///< It is its own mirror image, so its frequency is exact.
+  bool has_neighbour;
 
   FOURCORNER_HD float strength() const { return std::sqrt(amplitude.power()); }
   FOURCORNER_HD float frequency() const { return static_cast<float>(std::sqrt(fx * fx + fy * fy)); }
@@ -24,7 +25,9 @@ struct Wave {
 /// Strongest first.
 struct ToneSet {
   int count;
-  int skirts;  ///< Not 0 if any wave has a skirt.
+  int lone;     ///< `count` as first found, if that is few, or else 0.
+  int crowded;  ///< `count`, if some of those few lie close together, or else 0.
+  int skirts;   ///< Not 0 if any wave has a skirt.
   Wave waves[max_tones];
 };
 
