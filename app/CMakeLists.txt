@@ -7,11 +7,31 @@ add_library(fourcorner_app STATIC
   batch/progress.cpp
   batch/writer_pool.cpp
   console.cpp
-  drawing.cpp)
+  drawing.cpp
+  viewer/actions.cpp
+  viewer/controls.cpp
+  viewer/gain_map.cpp
+  viewer/knobs.cpp
+  viewer/meter.cpp
+  viewer/new_file.cpp
+  viewer/paint/canvas.cpp
+  viewer/paint/chrome.cpp
+  viewer/paint/panes.cpp
+  viewer/paint/pictures.cpp
+  viewer/paint/spectrum_pane.cpp
+  viewer/peaks.cpp
+  viewer/player.cpp
+  viewer/playlist.cpp
+  viewer/recipe.cpp
+  viewer/recorder.cpp
+  viewer/screen.cpp
+  viewer/session.cpp
+  viewer/settings_files.cpp
+  viewer/toolbar.cpp)
 target_include_directories(fourcorner_app PUBLIC .)
 target_link_libraries(fourcorner_app
-  PUBLIC fourcorner_pipeline opencv_imgproc fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog)
+  PUBLIC fourcorner_pipeline opencv_imgproc fmt::fmt PkgConfig::CAIRO
+  PRIVATE fourcorner_algo nlohmann_json::nlohmann_json spdlog::spdlog)
 fourcorner_compile_options(fourcorner_app)
 
 add_executable(fourcorner_cli
@@ -19,8 +39,9 @@ add_executable(fourcorner_cli
   devices_command.cpp
   interrupt.cpp
   main.cpp
-  view_command.cpp)
+  view_command.cpp
+  viewer/window.cpp)
 set_target_properties(fourcorner_cli PROPERTIES OUTPUT_NAME fourcorner)
 target_compile_definitions(fourcorner_cli PRIVATE FOURCORNER_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fourcorner_cli PRIVATE fourcorner_app opencv_highgui CLI11::CLI11)
+target_link_libraries(fourcorner_cli PRIVATE fourcorner_app opencv_highgui CLI11::CLI11 OpenMP::OpenMP_CXX PkgConfig::XCB)
 fourcorner_compile_options(fourcorner_cli)

@@ -40,10 +40,10 @@ class FirstFrames final : public Source {
   SourceInfo info_;
 };
 
-std::unique_ptr<Source> open_job(const Job& job, std::int64_t max_frames) {
+std::unique_ptr<Source> open_job(const Job& job, const Options& options, std::int64_t max_frames) {
   if (!job.error.empty()) throw InputError(job.error);
   if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
-  std::unique_ptr<Source> source = io::open_input(job.input);
+  std::unique_ptr<Source> source = io::open_input(job.input, options);
   if (max_frames == 0) return source;
   return std::make_unique<FirstFrames>(std::move(source), max_frames);
 }
@@ -105,8 +105,9 @@ class BatchRun {
   const Job& job_of(std::size_t input) const { return jobs_[to_do_[input].job]; }
 
   std::unique_ptr<Source> open(std::size_t input) const {
-    if (to_do_[input].is_context) return open_job({.input = job_of(input).previous_input}, 1);
-    return open_job(job_of(input), request_.max_frames);
+    if (to_do_[input].is_context)
+      return open_job({.input = job_of(input).previous_input}, options_, 1);
+    return open_job(job_of(input), options_, request_.max_frames);
   }
 
   Progress& start_progress() {
@@ -138,9 +139,8 @@ class BatchRun {
 
   /// Live inputs never end, so each needs a thread whatever the number of cores.
   int pool_threads() const {
-    const auto live = std::count_if(jobs_.begin(), jobs_.end(), [](const Job& job) {
-      return job.kind == io::InputKind::camera || job.kind == io::InputKind::stream;
-    });
+    const auto live = std::count_if(jobs_.begin(), jobs_.end(),
+                                    [](const Job& job) { return io::is_live(job.kind); });
     const std::ptrdiff_t wanted = std::min(cv::getNumberOfCPUs(), max_pool_threads) + live;
     return static_cast<int>(std::max<std::ptrdiff_t>(std::min(wanted, std::ssize(to_do_)), 1));
   }

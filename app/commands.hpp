@@ -32,8 +32,17 @@ struct BatchRequest {
   std::int64_t max_frames = 0;  ///< Of each input; 0 for all.
 };
 
+struct ViewRequest {
+  std::string input;
+  Options options{};
+  std::string settings_file{};  ///< With `overrides`, where `options` came from.
+  std::vector<std::string> overrides{};
+  std::filesystem::path save_folder{};
+};
+
 Exit run_batch(const BatchRequest& request, const Options& options);
-Exit run_view(const std::string& input, const Options& options);
+/// Once its window has been opened, it ends the process itself.
+Exit run_view(const ViewRequest& request);
 Exit run_devices();
 
 }  // namespace fourcorner::app

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <iostream>
 #include <opencv2/core/utils/logger.hpp>
+#include <thread>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -29,10 +30,15 @@ struct SettingsFlags {
         ->check(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
   }
 
-  Options load() const {
+  std::vector<std::string> all_overrides() const {
     std::vector<std::string> all = overrides;
     if (!backend.empty()) all.push_back("backend=" + backend);
-    return file_or_preset.empty() ? parse_options("", all) : load_options(file_or_preset, all);
+    return all;
+  }
+
+  Options load() const {
+    if (file_or_preset.empty()) return parse_options("", all_overrides());
+    return load_options(file_or_preset, all_overrides());
   }
 };
 
@@ -101,7 +107,8 @@ Exit run(int argc, char** argv) {
   if (devices) return run_devices();
   if (config) return print_config(settings.load());
   if (batch) return run_batch(request, settings.load());
-  if (view) return run_view(input, settings.load());
+  if (view)
+    return run_view({input, settings.load(), settings.file_or_preset, settings.all_overrides()});
   std::fputs(cli.help().c_str(), stderr);
   return Exit::usage;
 }
@@ -114,8 +121,16 @@ void quieten_opencv() {
   std::cerr.rdbuf(nullptr);
 }
 
+/// OpenMP's idle threads spin, which starves the threads that decode and draw. GCC's stop doing so
+/// once there are more of them than cores, which one more that sleeps for good brings about.
+void keep_openmp_from_spinning() {
+#pragma omp parallel num_threads(2)
+  std::this_thread::yield();
+}
+
 Exit run_reporting_errors(int argc, char** argv) {
   try {
+    keep_openmp_from_spinning();
     quieten_opencv();
     catch_interrupts();
     return run(argc, argv);

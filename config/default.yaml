@@ -70,3 +70,12 @@ output:
   keypoint_format: csv
   # h264 in an .mp4, which plays anywhere, or lossless: FFV1 in an .mkv.
   video: h264
+
+# What to ask camera:N for. It gives the nearest that it has; 0 and auto leave the choice to it.
+camera:
+  width: 0
+  height: 0
+  # Frames a second.
+  rate: 0
+  # auto, mjpeg, yuyv, nv12 or gray. Most USB cameras need mjpeg for 30 frames a second at 1080p.
+  format: auto

@@ -71,8 +71,7 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
 
 bool is_finished(const Json& line, const Job& job, const BatchRequest& request) {
   // A recording cannot be made again, so it stays even if it ended in an error.
-  const bool is_live = job.kind == io::InputKind::camera || job.kind == io::InputKind::stream;
-  if (is_live && !line.at("outputs").empty()) return true;
+  if (io::is_live(job.kind) && !line.at("outputs").empty()) return true;
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
   if (line.at("status") != "ok" || recorded != job.fingerprint ||
       line.at("max_frames") != request.max_frames ||

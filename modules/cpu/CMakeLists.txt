@@ -7,7 +7,8 @@ fourcorner_module(cpu
   src/fft_engine.cpp
   src/fftw_plan.cpp
   src/frame_filter.cpp
-  src/matcher.cpp)
+  src/matcher.cpp
+  src/real_fft.cpp)
 # Highway includes a source file again for each instruction set, by its path from here.
 target_include_directories(fourcorner_cpu PRIVATE src)
 target_compile_options(fourcorner_cpu PRIVATE -fno-trapping-math)

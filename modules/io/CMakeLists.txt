@@ -43,6 +43,7 @@ if(FOURCORNER_HAS_FFMPEG)
     src/video/ffmpeg.cpp
     src/video/ffmpeg_sink.cpp
     src/video/ffmpeg_source.cpp
+    src/video/frame_stamps.cpp
     src/video/soundtrack.cpp)
   target_link_libraries(fourcorner_io PRIVATE PkgConfig::FFMPEG)
 else()

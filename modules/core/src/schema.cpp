@@ -155,6 +155,14 @@ void describe(OutputOptions& output, FieldVisitor& v) {
   v.choice("video", output.video, {"h264", "lossless"});
 }
 
+void describe(CameraOptions& camera, FieldVisitor& v) {
+  v.integer("width", camera.width, {0, 1 << 15});
+  v.integer("height", camera.height, {0, 1 << 15});
+  v.number("rate", camera.rate, {0, 1000});
+  v.choice("format", camera.format, {"auto", "mjpeg", "yuyv", "nv12", "gray"});
+  v.require("width", (camera.width == 0) == (camera.height == 0), "width and height go together");
+}
+
 template <class Variant, std::size_t... Index>
 Variant alternative_at(std::size_t index, std::index_sequence<Index...> /*all*/) {
   return std::array{Variant(std::in_place_index<Index>)...}.at(index);
@@ -208,6 +216,7 @@ void visit_fields(Options& options, FieldVisitor& visitor) {
   visitor.filters("filters", options.filters);
   visitor.section("features", [&] { describe(options.features, visitor); });
   visitor.section("output", [&] { describe(options.output, visitor); });
+  visitor.section("camera", [&] { describe(options.camera, visitor); });
   visitor.require("output.save",
                   !options.output.saves(Product::matches) ||
                       options.features.match.against != MatchTarget::none,

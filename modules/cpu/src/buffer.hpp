@@ -6,6 +6,12 @@
 
 namespace fourcorner::cpu {
 
+/// Rounds a length up to an odd number of cache lines, so that a walk down a column spreads over
+/// the whole cache.
+inline std::ptrdiff_t spread(int length, int per_line) {
+  return (((length + per_line - 1) / per_line) | 1) * std::ptrdiff_t{per_line};
+}
+
 /// Uninitialised values, aligned for any vector width.
 template <class T>
 class Buffer {

@@ -9,21 +9,17 @@
 namespace fourcorner::cpu {
 namespace {
 
-/// An odd number of cache lines, so that a walk down a column spreads over the whole cache.
-std::ptrdiff_t spread(int length, int per_line) {
-  return (algo::ceil_div(length, per_line) | 1) * std::ptrdiff_t{per_line};
-}
-
 template <class Real>
 FftwPlan<Real> line_plan(FftKind kind, int length, algo::Complex<Real>* scratch,
                          std::ptrdiff_t second_line) {
   return {kind, {length}, 1, scratch, scratch + second_line};
 }
 
-/// Calls `loop` with the stride as a constant when it is 1, so that the loop vectorises.
+/// Calls `loop` with the stride as a constant for grey and BGR, so that the loop vectorises.
 template <class Loop>
 void with_stride(int stride, Loop loop) {
   if (stride == 1) return loop(std::integral_constant<int, 1>());
+  if (stride == 3) return loop(std::integral_constant<int, 3>());
   loop(stride);
 }
 
@@ -160,7 +156,7 @@ void Convolver<Real>::inverse_rows(algo::Plane<Sample> out, int top, Real offset
   const bool has_second = top + 1 < out.size.height;
   const Complex* __restrict const first = spectrum_row(top);
   const Complex* __restrict const second = spectrum_row(has_second ? top + 1 : top);
-  Complex* __restrict const both = scratch;
+  Complex* const both = scratch;
   const int mirrored = (length - 1) / 2;
   both[0] = {first[0].re, second[0].re};
   both[length / 2] = {first[length / 2].re, second[length / 2].re};
@@ -173,15 +169,20 @@ void Convolver<Real>::inverse_rows(algo::Plane<Sample> out, int top, Real offset
 
   Complex* const line = scratch + row_length_;
   row_inverse_.execute(both, line);
-  with_stride(out.pixel_stride, [=](auto stride) {
-    Sample* __restrict const upper = out.row(top);
-    for (int x = 0; x < width; ++x)
-      upper[x * stride] = algo::to_sample<Sample>(line[x].re + offset);
-    if (!has_second) return;
-    Sample* __restrict const lower = out.row(top + 1);
-    for (int x = 0; x < width; ++x)
-      lower[x * stride] = algo::to_sample<Sample>(line[x].im + offset);
-  });
+  const auto store = [=](int y, Real Complex::*part) {
+    // Rounding into a row of its own vectorises, even for one channel of several.
+    Sample* __restrict const row =
+        out.pixel_stride == 1 ? out.row(y) : reinterpret_cast<Sample*>(scratch);
+    for (int x = 0; x < width; ++x) row[x] = algo::to_sample<Sample>(line[x].*part + offset);
+    if (out.pixel_stride == 1) return;
+    Sample* __restrict const strided = out.row(y);
+    with_stride(out.pixel_stride, [=](auto stride) {
+#pragma GCC unroll 8
+      for (int x = 0; x < width; ++x) strided[x * stride] = row[x];
+    });
+  };
+  store(top, &Complex::re);
+  if (has_second) store(top + 1, &Complex::im);
 }
 
 template class Convolver<float>;

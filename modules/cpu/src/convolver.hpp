@@ -7,6 +7,13 @@
 #include "fourcorner/algo/border.hpp"
 #include "fourcorner/filter/stage.hpp"
 
+// Compiles a function for AVX2 as well, and picks at load time. Both versions round alike.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define FOURCORNER_WIDE_VECTORS __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define FOURCORNER_WIDE_VECTORS
+#endif
+
 namespace fourcorner::cpu {
 
 class Executor;
@@ -34,10 +41,11 @@ class Convolver {
   static constexpr int strip_width = 64 / sizeof(Complex);
 
   template <class Sample>
-  void forward_rows(algo::Plane<Sample> in, int top, Complex* scratch);
-  void filter_strip(int strip, Complex* scratch);
+  FOURCORNER_WIDE_VECTORS void forward_rows(algo::Plane<Sample> in, int top, Complex* scratch);
+  FOURCORNER_WIDE_VECTORS void filter_strip(int strip, Complex* scratch);
   template <class Sample>
-  void inverse_rows(algo::Plane<Sample> out, int top, Real offset, Complex* scratch);
+  FOURCORNER_WIDE_VECTORS void inverse_rows(algo::Plane<Sample> out, int top, Real offset,
+                                            Complex* scratch);
 
   Complex* scratch_of(int thread) const { return scratch_.data() + thread * scratch_size_; }
   Complex* spectrum_row(int y) const { return spectrum_.data() + y * spectrum_stride_; }

@@ -1,40 +1,42 @@
 #pragma once
 
-#include <optional>
-
+#include "buffer.hpp"
 #include "fftw_plan.hpp"
-#include "fourcorner/algo/basics.hpp"
-#include "parallel.hpp"
+#include "fourcorner/algo/image_view.hpp"
 
 namespace fourcorner::cpu {
 
 class Executor;
 
-/// Unscaled 2D transforms between the starts of two Buffers. Each is planned on its first use.
+/// Unscaled 2D transforms of dense arrays. They go by rows and then by strips of columns, each
+/// copied into the cache, which is faster than the 2D plans that FFTW estimates.
 template <class Real>
 class RealFft {
  public:
-  RealFft(Executor& /*executor*/, algo::Extent size) : size_(size) {}
+  using Complex = algo::Complex<Real>;
 
-  void forward(Real* in, algo::Complex<Real>* out) {
-    run(forward_, FftKind::real_to_complex, in, out);
-  }
+  RealFft(Executor& executor, algo::Extent size);
+
+  void forward(Real* in, Complex* out);
   /// Overwrites its input.
-  void inverse(algo::Complex<Real>* in, Real* out) {
-    run(inverse_, FftKind::complex_to_real, in, out);
-  }
+  void inverse(Complex* in, Real* out);
 
  private:
-  void run(std::optional<FftwPlan<Real>>& plan, FftKind kind, void* in, void* out) {
-    if (!plan)
-      plan.emplace(kind, std::vector{size_.height, size_.width}, 1, in, out,
-                   threads_for(size_.area()));
-    plan->execute(in, out);
+  static constexpr int strip_width = 64 / sizeof(Complex);
+
+  void transform_columns(const FftwPlan<Real>& plan, algo::Grid<Complex> bins);
+  Complex* line(int thread, int index) const {
+    return scratch_.data() + (thread * (strip_width + 1) + index) * line_length_;
   }
 
   algo::Extent size_;
-  std::optional<FftwPlan<Real>> forward_;
-  std::optional<FftwPlan<Real>> inverse_;
+  int threads_;
+  std::ptrdiff_t line_length_;
+  Buffer<Complex> scratch_;
+  FftwPlan<Real> row_forward_;
+  FftwPlan<Real> row_inverse_;
+  FftwPlan<Real> column_forward_;
+  FftwPlan<Real> column_inverse_;
 };
 
 }  // namespace fourcorner::cpu

@@ -73,11 +73,15 @@ auto naming(const std::string& input, Action action) {
 /// Puts the input's name in front of its errors.
 class NamedSource final : public Source {
  public:
-  explicit NamedSource(std::string input)
-      : input_(std::move(input)), source_(naming(input_, [&] { return open_input(input_); })) {}
+  NamedSource(std::string input, const Options& options)
+      : input_(std::move(input)),
+        source_(naming(input_, [&] { return open_input(input_, options); })) {}
 
   SourceInfo info() const override { return source_->info(); }
   void cancel() override { source_->cancel(); }
+  bool seek(std::int64_t index) override {
+    return naming(input_, [&] { return source_->seek(index); });
+  }
   bool read(Frame& frame, ImageAllocator& allocator) override {
     return naming(input_, [&] { return source_->read(frame, allocator); });
   }
@@ -90,7 +94,7 @@ class NamedSource final : public Source {
 /// The frames of all the files in a folder, as one sequence.
 class FolderSource final : public Source {
  public:
-  explicit FolderSource(const fs::path& folder) {
+  FolderSource(const fs::path& folder, Options options) : options_(std::move(options)) {
     for (const FolderEntry& entry : list_folder(folder)) {
       if (!entry.error.empty()) throw InputError(entry.path.string() + ": " + entry.error);
       if (entry.skip_reason.empty()) files_.push_back(entry.path);
@@ -103,13 +107,14 @@ class FolderSource final : public Source {
   bool read(Frame& frame, ImageAllocator& allocator) override {
     while (!current_ || !current_->read(frame, allocator)) {
       if (next_file_ == files_.size()) return false;
-      current_ = std::make_unique<NamedSource>(files_[next_file_++]);
+      current_ = std::make_unique<NamedSource>(files_[next_file_++], options_);
     }
     frame.index = next_index_++;
     return true;
   }
 
  private:
+  Options options_;
   std::vector<fs::path> files_;
   std::size_t next_file_ = 0;
   std::int64_t next_index_ = 0;
@@ -128,10 +133,10 @@ InputKind kind_of(const std::string& input) {
   return input.find("://") == std::string::npos ? InputKind::file : InputKind::stream;
 }
 
-std::unique_ptr<Source> open_input(const std::string& input) {
+std::unique_ptr<Source> open_input(const std::string& input, const Options& options) {
   switch (kind_of(input)) {
     case InputKind::demo: return open_demo();
-    case InputKind::camera: return open_camera(camera_number(input));
+    case InputKind::camera: return open_camera(camera_number(input), options.camera);
     case InputKind::stream: return open_stream(input);
     default: return open_file(input);
   }
@@ -139,9 +144,10 @@ std::unique_ptr<Source> open_input(const std::string& input) {
 
 }  // namespace io
 
-std::unique_ptr<Source> open_source(const std::string& input) {
-  if (io::kind_of(input) == io::InputKind::folder) return std::make_unique<io::FolderSource>(input);
-  return std::make_unique<io::NamedSource>(input);
+std::unique_ptr<Source> open_source(const std::string& input, const Options& options) {
+  if (io::kind_of(input) == io::InputKind::folder)
+    return std::make_unique<io::FolderSource>(input, options);
+  return std::make_unique<io::NamedSource>(input, options);
 }
 
 }  // namespace fourcorner

@@ -20,6 +20,7 @@ enum class KeypointFormat { csv, npy, yaml };
 enum class Product { filtered, keypoints, overlay, spectrum, matches };
 enum class VideoFormat { h264, lossless };
 enum class OutputDepth { same, float32 };
+enum class CameraFormat { automatic, mjpeg, yuyv, nv12, gray };
 
 /// The sample values that detection maps to 0 and 255. Left at zero, both are automatic.
 struct ValueRange {
@@ -72,6 +73,15 @@ struct OutputOptions {
   bool operator==(const OutputOptions&) const = default;
 };
 
+/// What to ask a camera for. It gives the nearest that it has; 0 leaves the choice to it.
+struct CameraOptions {
+  int width = 0;
+  int height = 0;
+  double rate = 0;
+  CameraFormat format = CameraFormat::automatic;
+  bool operator==(const CameraOptions&) const = default;
+};
+
 struct Options {
   BackendChoice backend = BackendChoice::automatic;
   Color color = Color::keep;
@@ -80,6 +90,7 @@ struct Options {
   std::vector<Filter> filters{};
   FeatureOptions features{};
   OutputOptions output{};
+  CameraOptions camera{};
   bool operator==(const Options&) const = default;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
 
 namespace fourcorner {
 
@@ -23,12 +24,15 @@ class Source {
   /// InputError if the rest cannot be read.
   virtual bool read(Frame& frame, ImageAllocator& allocator) = 0;
   virtual SourceInfo info() const { return {}; }
+  /// Makes the frame of that index the next to be read. False means that this source cannot: open
+  /// it again, and read up to there.
+  virtual bool seek(std::int64_t /*index*/) { return false; }
   /// Called from another thread, to make a `read` that is waiting return soon.
   virtual void cancel() {}
 };
 
 /// Opens an image, a folder of images, a video file, a stream URL, "camera:N" or "demo".
 /// Errors, also those of `read`, name the input.
-std::unique_ptr<Source> open_source(const std::string& input);
+std::unique_ptr<Source> open_source(const std::string& input, const Options& options = {});
 
 }  // namespace fourcorner

@@ -74,6 +74,11 @@ class DemoSource final : public Source {
  public:
   SourceInfo info() const override { return {.frame_rate = frame_rate}; }
 
+  bool seek(std::int64_t index) override {
+    next_index_ = index;
+    return true;
+  }
+
   bool read(Frame& frame, ImageAllocator& allocator) override {
     const std::int64_t index = next_index_++;
     frame = {allocator.allocate({width, height}, CV_8UC3), index,

@@ -197,10 +197,15 @@ class TiffSource final : public Source {
 
   SourceInfo info() const override { return {.frame_count = pages_}; }
 
+  bool seek(std::int64_t index) override {
+    next_index_ = index;
+    return true;
+  }
+
   bool read(Frame& frame, ImageAllocator& allocator) override {
-    if (next_index_ == pages_) return false;
+    if (next_index_ >= pages_) return false;
     file_.forget_error();
-    if (next_index_ > 0 && TIFFReadDirectory(file_.get()) == 0) fail(file_);
+    turn_to(static_cast<tdir_t>(next_index_));
     const Page page(file_);
     const cv::Mat stored = page.is_direct() ? read_direct(file_, page, allocator)
                                             : read_rendered(file_, page, allocator);
@@ -209,6 +214,14 @@ class TiffSource final : public Source {
   }
 
  private:
+  void turn_to(tdir_t page) {
+    const tdir_t current = TIFFCurrentDirectory(file_.get());
+    if (page == current) return;
+    const bool is_next = page == current + 1;
+    if ((is_next ? TIFFReadDirectory(file_.get()) : TIFFSetDirectory(file_.get(), page)) == 0)
+      fail(file_);
+  }
+
   /// Past 4 GB, ImageJ lists only a stack's first page.
   void refuse_unlisted_pages() const {
     const char* description = "";

@@ -1,3 +1,4 @@
+#include <array>
 #include <opencv2/videoio.hpp>
 
 #include "fourcorner/error.hpp"
@@ -8,9 +9,8 @@ namespace {
 
 class CaptureSource final : public Source {
  public:
-  template <class... Arguments>
-  CaptureSource(bool live, const char* failure, const Arguments&... arguments)
-      : capture_(arguments...) {
+  CaptureSource(bool live, const char* failure, const cv::VideoCapture& capture)
+      : capture_(capture) {
     if (!capture_.isOpened()) throw InputError(failure);
     const double rate = capture_.get(cv::CAP_PROP_FPS);
     const double count = capture_.get(cv::CAP_PROP_FRAME_COUNT);
@@ -65,24 +65,38 @@ class CaptureSource final : public Source {
 
 std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path) {
   check_container_is_whole(path);
-  return std::make_unique<CaptureSource>(false, "not an image or video that can be read",
-                                         std::filesystem::absolute(path).string(), cv::CAP_FFMPEG);
+  return std::make_unique<CaptureSource>(
+      false, "not an image or video that can be read",
+      cv::VideoCapture(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG));
 }
 
-std::unique_ptr<Source> open_camera(int number) {
+std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
+  cv::VideoCapture camera(number, cv::CAP_V4L2);
+  // In this order, because the format limits the sizes, and the size the rates.
+  if (options.format != CameraFormat::automatic) {
+    constexpr std::array codes{"", "MJPG", "YUYV", "NV12", "GREY"};
+    const char* code = codes.at(static_cast<std::size_t>(options.format));
+    camera.set(cv::CAP_PROP_FOURCC, cv::VideoWriter::fourcc(code[0], code[1], code[2], code[3]));
+  }
+  if (options.width > 0) {
+    camera.set(cv::CAP_PROP_FRAME_WIDTH, options.width);
+    camera.set(cv::CAP_PROP_FRAME_HEIGHT, options.height);
+  }
+  if (options.rate > 0) camera.set(cv::CAP_PROP_FPS, options.rate);
   return std::make_unique<CaptureSource>(
       true,
       "cannot open the camera; check that it is plugged in and not in use, and see "
       "`fourcorner devices`",
-      number, cv::CAP_V4L2);
+      camera);
 }
 
 std::unique_ptr<Source> open_stream(const std::string& url) {
   // The timeouts bound how long stopping can take, since a read cannot be interrupted.
   const std::vector<int> timeouts{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 10000,
                                   cv::CAP_PROP_READ_TIMEOUT_MSEC, 2000};
-  return std::make_unique<CaptureSource>(true, "cannot open the stream", url, cv::CAP_FFMPEG,
-                                         timeouts);
+  return std::make_unique<CaptureSource>(
+      true, "cannot open the stream; check the address, and that its server is running",
+      cv::VideoCapture(url, cv::CAP_FFMPEG, timeouts));
 }
 
 }  // namespace fourcorner::io

@@ -41,6 +41,14 @@ T* allocated(T* object) {
 
 std::string error_text(int code);
 
+inline bool is_key_frame(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_KEY
+  return (frame.flags & AV_FRAME_FLAG_KEY) != 0;
+#else
+  return frame.key_frame != 0;
+#endif
+}
+
 /// Fails the file if `status` is an error.
 inline void check(int status, const AtomicFile& file) {
   if (status < 0) file.fail(error_text(status));

@@ -2,11 +2,13 @@
 
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "fourcorner/core/frame_rules.hpp"
 #include "fourcorner/error.hpp"
 #include "image/orientation.hpp"
 #include "video/ffmpeg.hpp"
+#include "video/frame_stamps.hpp"
 #include "video/sources.hpp"
 
 namespace fourcorner::io {
@@ -50,7 +52,8 @@ Layout layout_for(AVPixelFormat decoded) {
 
 class FfmpegSource final : public Source {
  public:
-  explicit FfmpegSource(const std::filesystem::path& path) : demuxer_(ffmpeg::open_demuxer(path)) {
+  explicit FfmpegSource(const std::filesystem::path& path)
+      : path_(path), demuxer_(ffmpeg::open_demuxer(path)) {
     const int best = av_find_best_stream(demuxer_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
     if (best < 0) throw InputError("the file has no video stream");
     stream_ = demuxer_->streams[best];
@@ -70,8 +73,34 @@ class FfmpegSource final : public Source {
 
   SourceInfo info() const override { return info_; }
 
+  bool seek(std::int64_t index) override {
+    if (next_index_ == 0 && position_ == Position::reading) {
+      if (!decode()) return false;
+      picture_time();
+    }
+    if (!first_stamp_) return false;
+    if (!stamps_) stamps_.emplace(path_, stream_->index, *first_stamp_);
+    const std::optional<std::int64_t> stamp = stamps_->of(index);
+    next_index_ = index;
+    position_ = Position::seeking;
+    if (!stamp) {
+      position_ = Position::past_end;
+      return stamps_->ends_before(index);
+    }
+    // Some containers land after the time that they are asked for.
+    for (const int seconds : {0, 1, 4, 16}) {
+      const std::int64_t from = *stamp - av_rescale_q(seconds, {1, 1}, stream_->time_base);
+      if (decode_up_to(*stamp, from)) {
+        position_ = Position::decoded;
+        return true;
+      }
+    }
+    return false;
+  }
+
   bool read(Frame& frame, ImageAllocator& allocator) override {
-    if (!decode()) {
+    if (position_ == Position::past_end) return false;
+    if (std::exchange(position_, Position::reading) != Position::decoded && !decode()) {
       if (next_index_ == 0) throw InputError("no frame can be decoded");
       return false;
     }
@@ -81,6 +110,21 @@ class FfmpegSource final : public Source {
   }
 
  private:
+  enum class Position { reading, seeking, decoded, past_end };
+
+  bool decode_up_to(std::int64_t stamp, std::int64_t from) {
+    if (av_seek_frame(demuxer_.get(), stream_->index, from, AVSEEK_FLAG_BACKWARD) < 0) return false;
+    avcodec_flush_buffers(decoder_.get());
+    // Frames before a key frame may lack their references, and still be given out.
+    bool is_whole = false;
+    while (decode()) {
+      is_whole = is_whole || ffmpeg::is_key_frame(*picture_);
+      if (picture_->best_effort_timestamp >= stamp)
+        return is_whole && picture_->best_effort_timestamp == stamp;
+    }
+    return false;
+  }
+
   bool decode() {
     for (;;) {
       const int status = avcodec_receive_frame(decoder_.get(), picture_.get());
@@ -118,7 +162,7 @@ class FfmpegSource final : public Source {
   /// A recording may start between key frames, so what comes before the first whole frame is no
   /// loss.
   void on_damage(const std::string& cause) const {
-    if (next_index_ > 0) fail(cause);
+    if (next_index_ > 0 && position_ != Position::seeking) fail(cause);
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -158,6 +202,7 @@ class FfmpegSource final : public Source {
     return time_;
   }
 
+  std::filesystem::path path_;
   ffmpeg::Demuxer demuxer_;
   AVStream* stream_ = nullptr;
   ffmpeg::Codec decoder_;
@@ -169,6 +214,8 @@ class FfmpegSource final : public Source {
   std::int64_t next_index_ = 0;
   std::optional<std::int64_t> first_stamp_;
   double time_ = 0;
+  Position position_ = Position::reading;
+  std::optional<FrameStamps> stamps_;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace fourcorner::io {
 std::unique_ptr<Source> open_video(const std::filesystem::path& path);
 
 std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path);
-std::unique_ptr<Source> open_camera(int number);
+std::unique_ptr<Source> open_camera(int number, const CameraOptions& options);
 std::unique_ptr<Source> open_stream(const std::string& url);
 
 /// Throws InputError if an MP4, AVI or Matroska file is shorter than its own header says.

@@ -16,6 +16,10 @@ enum class InputKind { file, folder, demo, camera, stream };
 /// A path that does not exist is a file, which fails to open.
 InputKind kind_of(const std::string& input);
 
+inline bool is_live(InputKind kind) {
+  return kind == InputKind::camera || kind == InputKind::stream;
+}
+
 struct FolderEntry {
   std::filesystem::path path;
   std::string skip_reason{};  ///< Set for what is not an image or video.
@@ -31,6 +35,6 @@ std::vector<FolderEntry> list_folder(const std::filesystem::path& folder,
 bool natural_less(const std::string& a, const std::string& b);
 
 /// Like `open_source` for all but folders, but its errors hold only the cause.
-std::unique_ptr<Source> open_input(const std::string& input);
+std::unique_ptr<Source> open_input(const std::string& input, const Options& options = {});
 
 }  // namespace fourcorner::io

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fourcorner/source.hpp"
+
+namespace fourcorner::app::viewer {
+
+struct Position {
+  int file = 0;
+  std::int64_t frame = 0;
+  bool operator==(const Position&) const = default;
+};
+
+/// Where a frame came from.
+struct Place {
+  Position position{};
+  int files = 1;
+  std::string name{};
+  SourceInfo info{};
+  std::string error{};  ///< Set if the frame could not be read.
+
+  /// Whether there is anything to move through.
+  bool has_timeline() const { return files > 1 || info.frame_count != 1; }
+};
+
+/// The frames of an input, by position. Only a folder has more than one file.
+class Playlist {
+ public:
+  /// Throws InputError, naming the input, if that cannot be opened.
+  Playlist(const std::string& input, Options options);
+
+  int files() const { return static_cast<int>(paths_.size()); }
+  /// Nothing if the file ends before that frame. Throws InputError, with the cause alone.
+  std::optional<Frame> read(Position position, ImageAllocator& allocator);
+  /// Complete once that file has been read from.
+  Place place_of(Position position) const;
+
+ private:
+  void open(int file);
+
+  Options options_;
+  std::string folder_;
+  std::vector<std::string> paths_;
+  std::vector<SourceInfo> infos_;
+  std::unique_ptr<Source> source_;
+  Position next_;
+};
+
+}  // namespace fourcorner::app::viewer
