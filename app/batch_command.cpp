@@ -59,7 +59,7 @@ class BatchRun {
         // Old lines go before new settings come, so that a kill in between cannot pair them up.
         manifest_(request, jobs_, backend_) {
     write_settings(request, options);
-    explain_backend(processor_);
+    explain_fallback(processor_.fallback_reason());
   }
 
   Exit run() {

@@ -7,8 +7,6 @@
 #include <mutex>
 #include <opencv2/core.hpp>
 
-#include "fourcorner/processor.hpp"
-
 namespace fourcorner::app {
 namespace {
 
@@ -53,8 +51,7 @@ void say(const std::string& line) { console().log(spdlog::level::info, "%v", lin
 void complain(const std::string& line) { console().log(spdlog::level::err, "%^error:%$ %v", line); }
 void show_status(const std::string& line) { console().status(line); }
 
-void explain_backend(const Processor& processor) {
-  const std::string reason = processor.fallback_reason();
+void explain_fallback(const std::string& reason) {
   if (!reason.empty()) say("Using the CPU: " + reason + ".");
 }
 

@@ -5,10 +5,6 @@
 #include <exception>
 #include <string>
 
-namespace fourcorner {
-class Processor;
-}
-
 namespace fourcorner::app {
 
 void say(const std::string& line);
@@ -18,7 +14,7 @@ void complain(const std::string& line);
 void show_status(const std::string& line);
 
 /// Says why `auto` chose the CPU, if it did.
-void explain_backend(const Processor& processor);
+void explain_fallback(const std::string& reason);
 
 /// One line for any exception.
 std::string message_of(const std::exception_ptr& error);

@@ -15,6 +15,7 @@ void show_until_closed(viewer::Session& session, const std::string& title) {
   viewer::Window window(title);
   viewer::Painter painter;
   viewer::State& state = session.state();
+  explain_fallback(state.fallback_reason);
   std::optional<viewer::Meter::Clock::time_point> drawing_since;
   for (bool changed = true;; changed = false) {
     // The toolkit puts the last picture on the screen in here.

@@ -7,6 +7,8 @@ add_executable(fourcorner_tests
   support/images.cpp
   support/program.cpp
   support/reference_filter.cpp
+  support/stream_server.cpp
+  support/viewer.cpp
   batch_test.cpp
   border_test.cpp
   bounded_queue_test.cpp
@@ -27,7 +29,11 @@ add_executable(fourcorner_tests
   property_test.cpp
   restoration_test.cpp
   selection_test.cpp
-  settings_test.cpp)
+  settings_test.cpp
+  viewer_controls_test.cpp
+  viewer_live_test.cpp
+  viewer_session_test.cpp
+  window_test.cpp)
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_tests PRIVATE video_test.cpp)
 endif()
@@ -43,6 +49,3 @@ add_dependencies(fourcorner_tests fourcorner_cli)
 
 gtest_discover_tests(fourcorner_tests
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
-
-add_test(NAME Window COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/window_test.sh $<TARGET_FILE:fourcorner_cli>)
-set_tests_properties(Window PROPERTIES SKIP_RETURN_CODE 77)

@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "fourcorner/core/frame_pool.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
+#include "viewer/playlist.hpp"
 
 namespace fourcorner::test {
 namespace {
@@ -149,6 +151,39 @@ TEST_F(Video, AClipCutInHalfFails) {
   for (int i = 0; i < 5; ++i)
     EXPECT_THAT(manifest.at(i).at("error").dump(), HasSubstr("cut short")) << i;
   EXPECT_THAT(read_tree(scratch / "out/filtered"), testing::ElementsAre(testing::Key("whole.mp4")));
+}
+
+/// Seeks back and forth, and compares with reading straight through. Returns how often the source
+/// could do it by itself.
+int expect_exact_seeks(const std::string& path) {
+  const std::vector<Frame> frames = read_frames(path);
+  const auto count = std::ssize(frames);
+  FramePool pool;
+  app::viewer::Playlist playlist(path, {});
+  int quick = 0;
+  for (const std::int64_t index :
+       {count - 1, count / 2, count / 2 - 1, count / 2, count / 3, 1L, 0L}) {
+    const Frame frame = playlist.read({0, index}, pool).value_or(Frame());
+    EXPECT_TRUE(same_pixels(frame.image, frames[index].image)) << path << " frame " << index;
+    EXPECT_EQ(frame.time, frames[index].time) << path << " frame " << index;
+    quick += open_source(path)->seek(index) ? 1 : 0;
+  }
+  EXPECT_FALSE(playlist.read({0, count + 20}, pool)) << path;
+  return quick;
+}
+
+TEST_F(Video, SeekingFindsTheVeryFrameThatBatchNumbersSo) {
+  const std::string varying = "-vf setpts=PTS*PTS/4+PTS -vsync vfr ";
+  EXPECT_EQ(expect_exact_seeks(make("b.mp4", varying + "-g 6 -bf 3 -pix_fmt yuv420p")), 7);
+  EXPECT_EQ(expect_exact_seeks(make("open.mkv", "-g 6 -bf 3 -x264-params open-gop=1")), 7);
+  EXPECT_GE(expect_exact_seeks(make("c.ts", "-c:v mpeg2video -g 6 -bf 2")), 5);
+  expect_exact_seeks(make("raw.h264", "-g 6"));
+  expect_exact_seeks(make("d.avi", "-c:v mpeg4 -g 6 -bf 2"));
+}
+
+TEST_F(Video, SeeksInRealVideos) {
+  FOURCORNER_NEEDS_DATA();
+  for (const fs::path& path : data_files("video")) expect_exact_seeks(path);
 }
 
 }  // namespace

@@ -23,10 +23,8 @@ Pane pane_in(const State& state, Layout content, cv::Rect cell) {
   const Viewport viewport(box, shape_of(state, content),
                           content == Layout::spectrum ? state.spectrum_view : state.image_view);
   const cv::Rect shown = viewport.visible();
-  constexpr int min_caption = 300;
-  const int width = std::min(std::max(shown.width, min_caption), box.width);
   return {content,
-          {box.x + (box.width - width) / 2, shown.y - caption_height, width, caption_height},
+          {shown.x, shown.y - caption_height, box.br().x - shown.x, caption_height},
           box,
           viewport};
 }

@@ -41,7 +41,7 @@ void Session::start_pipeline() {
   Options options = for_display(applied_);
   options.backend = initial_.backend;
   Processor processor(options);
-  if (state_.backend.empty()) explain_backend(processor);
+  state_.fallback_reason = processor.fallback_reason();
   state_.backend = fmt::format("{} ({})", backend_names().at(static_cast<int>(processor.backend())),
                                processor.device_name());
   counted_ = {};

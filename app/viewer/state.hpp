@@ -32,6 +32,7 @@ struct State {
   bool playing = false;
   bool recording = false;
   std::string backend{};
+  std::string fallback_reason{};
   Pace pace{};
   std::int64_t dropped = 0;
   std::string notice{};   ///< Goes after a few seconds.

@@ -119,7 +119,7 @@ void draw_features(const Result& result, const Viewport& viewport, cv::Mat4b& pi
     return viewport.to_window({(point.pt.x + 0.5) / size.width, (point.pt.y + 0.5) / size.height}) -
            cv::Point2d(viewport.visible().tl()) - cv::Point2d(0.5, 0.5);
   };
-  const int smallest = std::clamp(cvRound(viewport.whole().width / size.width + 1.5), 2, 48);
+  const int smallest = std::clamp(cvRound(viewport.whole().width / size.width * 0.6 + 1.7), 2, 48);
   std::vector<cv::Mat1b> rings;
   for (const cv::KeyPoint& point : result.keypoints) {
     while (std::ssize(rings) <= point.octave)

@@ -14,12 +14,14 @@ class FrameStamps {
   /// `first` is the stamp of frame 0.
   FrameStamps(const std::filesystem::path& path, int stream, std::int64_t first);
 
-  /// Nothing if the file ends before that frame, or if its packets have no stamps.
+  /// Nothing if the file ends before that frame, or if its packets do not tell.
   std::optional<std::int64_t> of(std::int64_t index);
   /// Whether all the stamps are known, and that frame is not among them.
   bool ends_before(std::int64_t index) const { return ended_ && index >= std::ssize(stamps_); }
 
  private:
+  bool is_shown(const AVPacket& packet) const;
+
   ffmpeg::Demuxer demuxer_;
   int stream_;
   std::int64_t first_;
