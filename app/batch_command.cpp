@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <future>
 #include <opencv2/core/utility.hpp>
 
 #include "batch/output_folder.hpp"
@@ -9,6 +11,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "fourcorner/core/schema.hpp"
+#include "fourcorner/pipeline/backends.hpp"
 #include "interrupt.hpp"
 
 namespace fourcorner::app {
@@ -40,31 +43,37 @@ class FirstFrames final : public Source {
   SourceInfo info_;
 };
 
-std::unique_ptr<Source> open_job(const Job& job, const Options& options, std::int64_t max_frames) {
+std::unique_ptr<Source> open_job(const Job& job, const io::Decoding& decoding,
+                                 std::int64_t max_frames) {
   if (!job.error.empty()) throw InputError(job.error);
   if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
-  std::unique_ptr<Source> source = io::open_input(job.input, options);
+  std::unique_ptr<Source> source = io::open_input(job.input, decoding);
   if (max_frames == 0) return source;
   return std::make_unique<FirstFrames>(std::move(source), max_frames);
 }
 
 class BatchRun {
  public:
-  BatchRun(const BatchRequest& request, const Options& options, std::vector<Job> jobs)
+  BatchRun(const BatchRequest& request, const Options& options, std::vector<Job> jobs,
+           Processor& processor)
       : request_(request),
         options_(options),
         jobs_(std::move(jobs)),
-        processor_(options),
+        processor_(processor),
         backend_(backend_names().at(static_cast<int>(processor_.backend()))),
         // Old lines go before new settings come, so that a kill in between cannot pair them up.
         manifest_(request, jobs_, backend_) {
     write_settings(request, options);
+    processor_.allow_graphs();
     explain_fallback(processor_.fallback_reason());
   }
 
   Exit run() {
     Progress& progress = start_progress();
-    const int threads = pool_threads();
+    const int threads = pool_threads(std::min(cv::getNumberOfCPUs(), max_pool_threads));
+    // Threads that wait for the GPU's JPEG engines need no core, and it takes many to fill them.
+    const bool waits_for_gpu = decoding_.on_gpu && options_.decoder == Decoder::gpu;
+    const int readers = waits_for_gpu ? pool_threads(max_pool_threads) : threads;
     WriterPool writers(
         threads,
         [&](const InputState& input) {
@@ -73,7 +82,7 @@ class BatchRun {
         [&](const InputState& input, const Outcome& outcome) { report(input.index, outcome); });
     StageInputs inputs{.count = to_do_.size(),
                        .open = [&](std::size_t index) { return open(index); },
-                       .capture_threads = threads};
+                       .capture_threads = readers};
     if (options_.features.match.against == MatchTarget::previous) {
       inputs.continues = [&](std::size_t index) {
         return !to_do_[index].is_context && !job_of(index).previous_input.empty();
@@ -88,7 +97,7 @@ class BatchRun {
 
     const Statistics times = stages.statistics();
     progress.summarise(fmt::format("{} ({})", backend_, processor_.device_name()),
-                       {{"decode", times.capture_seconds, threads},
+                       {{"decode", times.capture_seconds, readers},
                         {"process", times.process_seconds, 1},
                         {"write", writers.busy_seconds(), threads}});
     if (complete) return progress.any_failed() ? Exit::failed : Exit::done;
@@ -106,8 +115,8 @@ class BatchRun {
 
   std::unique_ptr<Source> open(std::size_t input) const {
     if (to_do_[input].is_context)
-      return open_job({.input = job_of(input).previous_input}, options_, 1);
-    return open_job(job_of(input), options_, request_.max_frames);
+      return open_job({.input = job_of(input).previous_input}, decoding_, 1);
+    return open_job(job_of(input), decoding_, request_.max_frames);
   }
 
   Progress& start_progress() {
@@ -138,10 +147,10 @@ class BatchRun {
   }
 
   /// Live inputs never end, so each needs a thread whatever the number of cores.
-  int pool_threads() const {
+  int pool_threads(int for_files) const {
     const auto live = std::count_if(jobs_.begin(), jobs_.end(),
                                     [](const Job& job) { return io::is_live(job.kind); });
-    const std::ptrdiff_t wanted = std::min(cv::getNumberOfCPUs(), max_pool_threads) + live;
+    const std::ptrdiff_t wanted = for_files + live;
     return static_cast<int>(std::max<std::ptrdiff_t>(std::min(wanted, std::ssize(to_do_)), 1));
   }
 
@@ -153,7 +162,12 @@ class BatchRun {
       std::optional<StageEvent> event = stages.next();
       if (!event) return true;
       if (to_do_[event->input->index].is_context) continue;
-      if (event->result) progress_->on_frame(*event->input, event->result->input.index);
+      if (event->result) {
+        Frame& frame = event->result->input;
+        progress_->on_frame(*event->input, frame.index);
+        // The writers need only its size and type.
+        frame.device_image = {.size = frame.device_image.size, .type = frame.device_image.type};
+      }
       writers.dispatch(std::move(*event));
     }
     return false;
@@ -168,7 +182,8 @@ class BatchRun {
   const BatchRequest& request_;
   const Options& options_;
   std::vector<Job> jobs_;
-  Processor processor_;
+  Processor& processor_;
+  const io::Decoding decoding_ = ProcessorAccess::decoding(processor_);
   std::string backend_;
   Manifest manifest_;
   std::vector<Task> to_do_;
@@ -179,7 +194,15 @@ class BatchRun {
 
 Exit run_batch(const BatchRequest& request, const Options& options) {
   check_output_folder(request, options);
-  return BatchRun(request, options, plan_jobs(request, options)).run();
+  // Starting a GPU and looking at thousands of files both take a while.
+  auto starting = std::async(std::launch::async, [&] { return Processor(options); });
+  std::vector<Job> jobs = plan_jobs(request, options);
+  Processor processor = starting.get();
+  BatchRun batch(request, options, std::move(jobs), processor);
+  const Exit exit = batch.run();
+  // All files are closed. Freeing a GPU's memory piece by piece would only add to the wait.
+  if (processor.backend() == BackendChoice::cuda) std::quick_exit(static_cast<int>(exit));
+  return exit;
 }
 
 }  // namespace fourcorner::app

@@ -54,6 +54,7 @@ Exit run_devices() {
   print_row("CPU", describe_cpu());
   print_cameras();
   print_row("Video", io::video_library());
+  print_row("nvJPEG", describe_nvjpeg());
   print_row("OpenCV", cv::getVersionString());
   std::vector<std::string_view> names;
   for (const io::Preset& preset : io::presets()) names.push_back(preset.name);

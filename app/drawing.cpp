@@ -17,7 +17,7 @@ cv::Mat to_display(const cv::Mat& image, int input_depth) {
 }
 
 cv::Mat draw_overlay(const Result& result) {
-  cv::Mat picture = to_display(result.filtered, result.input.image.depth());
+  cv::Mat picture = to_display(result.filtered, CV_MAT_DEPTH(result.input.type()));
   const cv::Scalar green(120, 255, 60);
   for (const cv::KeyPoint& point : result.keypoints)
     cv::circle(picture, point.pt, 3 + point.octave, green);

@@ -31,6 +31,8 @@ void catch_interrupts() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // A closed terminal must not cost a recording. Under nohup, it stays ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
   // A file size limit should fail the write, not kill the run.
   std::signal(SIGXFSZ, SIG_IGN);
 }

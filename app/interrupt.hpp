@@ -2,7 +2,8 @@
 
 namespace fourcorner::app {
 
-/// Makes the first Ctrl-C or SIGTERM set `interrupted`, and the second end the process at once.
+/// Makes the first Ctrl-C, SIGTERM or SIGHUP set `interrupted`, and the second end the process at
+/// once.
 void catch_interrupts();
 bool interrupted();
 

@@ -71,6 +71,9 @@ void matching(benchmark::State& state) {
     add("filter" + suffix, [=](auto& state) {
       filter_stage(state, sparse(frame.size), "filters: lowpass");
     })->UseManualTime();
+    add("filter/bgr" + suffix, [=](auto& state) {
+      filter_stage(state, sparse_bgr(frame.size), "filters: lowpass");
+    })->UseManualTime();
     for (const NamedInput& input : corner_inputs) {
       add("fast/" + input.name + suffix, [=](auto& state) {
         feature_stage(state, input.make(frame.size), "");

@@ -7,6 +7,7 @@
 #include "fourcorner/algo/mat_view.hpp"
 #include "fourcorner/filter/frame_filter.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/graph.hpp"
 #include "runtime/transfer.hpp"
 
 namespace fourcorner::bench {
@@ -19,16 +20,19 @@ inline algo::Image upload(const cv::Mat& image, gpu::DeviceBuffer<std::byte>& st
   return device;
 }
 
-/// Times `enqueue` as the device sees it: a run of calls is queued, so their launches overlap with
-/// the work and the one wait is shared. Register it with UseManualTime.
-template <class Enqueue>
-void time_on_device(benchmark::State& state, const gpu::Stream& stream, Enqueue enqueue) {
+/// Times `enqueue` as the device sees it, replayed as a graph as in the pipeline. A run of calls is
+/// queued, so that their launches overlap with the work. Register it with UseManualTime.
+inline void time_on_device(benchmark::State& state, const gpu::Stream& stream,
+                           const std::function<void()>& enqueue) {
   constexpr int run = 50;
-  enqueue();
+  gpu::RecordingPermit permit;
+  permit.grant();
+  gpu::RepeatedWork work;
+  for (int i = 0; i < 2; ++i) work.run(stream, permit, enqueue);
   stream.synchronize();
   while (state.KeepRunningBatch(run)) {
     const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < run; ++i) enqueue();
+    for (int i = 0; i < run; ++i) work.run(stream, permit, enqueue);
     stream.synchronize();
     state.SetIterationTime(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());

@@ -29,8 +29,11 @@ class Replay final : public Source {
 
 const std::string lowpass_and_fast = "{color: gray, filters: lowpass, output: {save: keypoints}}";
 
+/// `backend` may be "plain", which is CUDA without graphs.
 Processor make_processor(const std::string& backend, const std::string& yaml = lowpass_and_fast) {
-  return Processor(parse_options(yaml, {"backend=" + backend}));
+  Processor processor(parse_options(yaml, {backend == "cpu" ? "backend=cpu" : "backend=cuda"}));
+  if (backend == "cuda") processor.allow_graphs();
+  return processor;
 }
 
 void streaming(benchmark::State& state, const cv::Mat& image, const std::string& backend,
@@ -55,7 +58,7 @@ void one_at_a_time(benchmark::State& state, const cv::Mat& image, const std::str
 }
 
 [[maybe_unused]] const bool registered = [] {
-  for (const std::string backend : {"cpu", "cuda"}) {
+  for (const std::string backend : {"cpu", "cuda", "plain"}) {
     add("pipeline/orb/1080p/" + backend, [=](auto& state) {
       streaming(state, dense(), backend, "{features: {detector: orb}, output: {save: keypoints}}");
     })->UseRealTime();

@@ -5,6 +5,13 @@ version: 1
 # auto takes the GPU if there is one, and says why not otherwise. Or cuda, or cpu.
 backend: auto
 
+# Which GPU, as `fourcorner devices` numbers them.
+device: 0
+
+# With a GPU, auto decodes video there, to the same pixels. gpu does JPEG there too, which is far
+# faster but can differ by a few levels. software never does. See docs/batch.md.
+decoder: auto
+
 # keep filters each colour channel and passes alpha through. gray converts first.
 color: keep
 

@@ -1,5 +1,7 @@
 fourcorner_module(cuda
   backend.cpp
+  decode/decoders.cpp
+  decode/nv12.cu
   features/fast.cu
   features/feature_stage.cpp
   features/grid.cu
@@ -15,6 +17,7 @@ fourcorner_module(cuda
   filter/row_quartiles.cu
   runtime/check.cpp
   runtime/devices.cpp
+  runtime/graph.cpp
   runtime/transfer.cu)
 # These must round exactly as the CPU does.
 set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
@@ -22,3 +25,15 @@ target_include_directories(fourcorner_cuda PRIVATE .)
 target_link_libraries(fourcorner_cuda
   PUBLIC fourcorner_core
   PRIVATE fourcorner_filter fmt::fmt CUDA::cudart_static CUDA::cufft ${CMAKE_DL_LIBS})
+
+# Only the header is needed here: the library is loaded at run time, if it is there.
+find_path(FOURCORNER_NVJPEG_INCLUDE nvjpeg.h
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV FOURCORNER_NVJPEG_INCLUDE
+  DOC "The folder of nvjpeg.h, for decoding JPEG on the GPU")
+if(FOURCORNER_NVJPEG_INCLUDE)
+  target_sources(fourcorner_cuda PRIVATE decode/nvjpeg.cpp)
+  target_include_directories(fourcorner_cuda SYSTEM PRIVATE ${FOURCORNER_NVJPEG_INCLUDE})
+else()
+  message(STATUS "fourcorner: building without nvJPEG, because nvjpeg.h was not found")
+  target_sources(fourcorner_cuda PRIVATE decode/no_nvjpeg.cpp)
+endif()

@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "decode/decoders.hpp"
 #include "features/feature_stage.hpp"
 #include "filter/executor.hpp"
 #include "fourcorner/algo/mat_view.hpp"
@@ -11,7 +12,7 @@
 #include "fourcorner/filter/frame_filter.hpp"
 #include "fourcorner/filter/tones.hpp"
 #include "runtime/mirrored_list.hpp"
-#include "runtime/scopes.hpp"
+#include "runtime/pools.hpp"
 
 namespace fourcorner::gpu {
 namespace {
@@ -32,8 +33,31 @@ struct Slot {
   MirroredList<filter::Findings> findings;
   MirroredList<filter::ToneLog> tones;
   FeatureLists features;
+  RepeatedWork filtering;
+  RepeatedWork finding;
   Event done;
+
+  // Views of the buffers above, which hold for as long as the work repeats.
+  algo::Image filtered_view;
+  algo::Image grey_view;
 };
+
+/// Frames that agree in this take the same kernels, with the same arguments.
+struct WorkKey {
+  std::shared_ptr<const Snapshot> settings;
+  cv::Size size;
+  int type = 0;
+  bool has_mask = false;
+  bool operator==(const WorkKey&) const = default;
+};
+
+bool is_float(const Frame& frame) { return CV_MAT_DEPTH(frame.type()) > CV_16U; }
+
+algo::Image source_of(const Frame& frame) {
+  if (!frame.on_device()) return algo::view_of(frame.image);
+  const DeviceImage& image = frame.device_image;
+  return algo::view_of(cv::Mat(image.size, image.type, const_cast<void*>(image.data), image.step));
+}
 
 algo::Image spectrum_image(Slot& slot, algo::Extent size) {
   return filter::image_in(slot.spectrum, size, 1, algo::Depth::u8);
@@ -52,6 +76,8 @@ class CudaBackend final : public Backend {
   BackendChoice kind() const override { return BackendChoice::cuda; }
   std::string device_name() const override { return name_; }
   ImageAllocator& allocator() override { return pool_; }
+  std::shared_ptr<DeviceDecoders> decoders() override { return decoders_; }
+  void allow_graphs() override { permit_->grant(); }
   std::size_t capacity() const override { return frames_in_flight; }
 
   void submit(Frame frame, std::shared_ptr<const Snapshot> settings) override {
@@ -59,14 +85,18 @@ class CudaBackend final : public Backend {
     Slot& slot = slots_[submitted_ % frames_in_flight];
     slot.result = {.input = std::move(frame)};
     slot.settings = std::move(settings);
+    const Frame& queued = slot.result.input;
+    WorkKey key{slot.settings, queued.size(), queued.type(), !queued.mask.empty()};
+    if (key != key_) start_over(std::move(key));
     try {
       const algo::Image input = upload(slot);
-      const algo::Image filtered = filter_frame(slot, input);
-      find_features(slot, input, filtered);
-      download(slot, filtered);
+      filter_frame(slot, input);
+      find_features(slot);
+      download(slot);
     } catch (...) {
       // Part of the work may be queued, and must end before the slot is used again.
       drain();
+      start_over({});
       slot.result = {};
       throw;
     }
@@ -80,11 +110,10 @@ class CudaBackend final : public Backend {
     slot.done.synchronize();
     Result result = std::exchange(slot.result, {});
     const FeatureOptions& features = slot.settings->options.features;
-    const std::uint32_t non_finite =
-        algo::view_of(result.input.image).is_float()
-            ? slot.findings.items(1, download_).front().non_finite_samples
-            : 0;
-    if (non_finite > 0) throw_non_finite(non_finite);
+    if (is_float(result.input)) {
+      const std::uint32_t non_finite = slot.findings.items(1, download_).front().non_finite_samples;
+      if (non_finite > 0) throw_non_finite(non_finite);
+    }
     if (filter::finds_tones(slot.settings->options)) {
       result.tones = filter::tones_of(slot.tones.items(1, download_).front());
     }
@@ -93,38 +122,57 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  /// Other work may move the buffers that the graphs point into.
+  void start_over(WorkKey key) {
+    key_ = std::move(key);
+    for (Slot& slot : slots_) {
+      slot.filtering.forget();
+      slot.finding.forget();
+    }
+  }
+
   algo::Image upload(Slot& slot) {
     const TraceScope trace("upload");
-    const algo::Image host = algo::view_of(slot.result.input.image);
-    const algo::Image input = filter::image_in(slot.input, host.size, host.channels, host.depth);
-    copy_image(host, input, upload_);
+    const Frame& frame = slot.result.input;
+    if (frame.on_device() && !frame.device_image.is_ready)
+      upload_.follow(static_cast<cudaStream_t>(frame.device_image.stream));
+    const algo::Image source = source_of(frame);
+    const algo::Image input =
+        filter::image_in(slot.input, source.size, source.channels, source.depth);
+    copy_image(source, input, upload_);
     return input;
   }
 
-  algo::Image filter_frame(Slot& slot, const algo::Image& input) {
+  void filter_frame(Slot& slot, const algo::Image& input) {
     const TraceScope trace("filter");
     filtering_.follow(upload_);
-    const Options& options = slot.settings->options;
-    filter_.inspect(input, slot.findings.device_data());
-    if (options.output.saves(Product::spectrum))
-      filter_.draw_spectrum(input, spectrum_image(slot, input.size));
-    const int input_type = slot.result.input.image.type();
-    if (!changes_pixels(input_type, options)) return input;
-    const int type = filtered_type(input_type, options);
-    const algo::Image filtered =
-        filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
-    filter_.apply(options, input, filtered, slot.tones.device_data());
-    return filtered;
+    slot.filtering.run(filtering_, *permit_, [&] {
+      const Options& options = slot.settings->options;
+      filter_.inspect(input, slot.findings.device_data());
+      if (options.output.saves(Product::spectrum))
+        filter_.draw_spectrum(input, spectrum_image(slot, input.size));
+      slot.filtered_view = input;
+      if (changes_pixels(key_.type, options)) {
+        const int type = filtered_type(key_.type, options);
+        slot.filtered_view =
+            filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
+        filter_.apply(options, input, slot.filtered_view, slot.tones.device_data());
+      }
+      if (options.features.detector != Detector::none)
+        slot.grey_view =
+            filter_.detection_image(options, input.depth, slot.filtered_view, slot.grey);
+    });
   }
 
-  void find_features(Slot& slot, const algo::Image& input, const algo::Image& filtered) {
+  void find_features(Slot& slot) {
     const TraceScope trace("features");
-    const Options& options = slot.settings->options;
-    if (options.features.detector == Detector::none) return features_.follow(filtering_);
-    const algo::Image grey = filter_.detection_image(options, input.depth, filtered, slot.grey);
     features_.follow(filtering_);
-    feature_stage_.run(grey.channel(0).as<std::uint8_t>(), upload_mask(slot), slot.settings,
-                       slot.features);
+    if (slot.settings->options.features.detector == Detector::none) return;
+    const algo::Plane<std::uint8_t> mask = upload_mask(slot);
+    slot.finding.run(features_, *permit_, [&] {
+      feature_stage_.run(slot.grey_view.channel(0).as<std::uint8_t>(), mask, slot.settings,
+                         slot.features);
+    });
   }
 
   algo::Plane<std::uint8_t> upload_mask(Slot& slot) {
@@ -138,23 +186,22 @@ class CudaBackend final : public Backend {
     return copy.channel(0).as<std::uint8_t>();
   }
 
-  void download(Slot& slot, const algo::Image& filtered) {
+  void download(Slot& slot) {
     const TraceScope trace("download");
     download_.follow(features_);
     const Options& options = slot.settings->options;
     if (wants_filtered(options)) {
-      const cv::Mat& input = slot.result.input.image;
-      slot.result.filtered = pool_.allocate(input.size(), filtered_type(input.type(), options));
-      copy_image(filtered, algo::view_of(slot.result.filtered), download_);
+      slot.result.filtered = pool_.allocate(key_.size, filtered_type(key_.type, options));
+      copy_image(slot.filtered_view, algo::view_of(slot.result.filtered), download_);
     }
     if (options.output.saves(Product::spectrum)) {
-      slot.result.spectrum = pool_.allocate(slot.result.input.image.size(), CV_8U);
-      copy_image(spectrum_image(slot, filtered.size), algo::view_of(slot.result.spectrum),
+      slot.result.spectrum = pool_.allocate(key_.size, CV_8U);
+      copy_image(spectrum_image(slot, slot.filtered_view.size), algo::view_of(slot.result.spectrum),
                  download_);
     }
     ListDownloads lists;
     if (filter::finds_tones(options)) lists.add(slot.tones.download());
-    if (algo::view_of(slot.result.input.image).is_float()) lists.add(slot.findings.download());
+    if (is_float(slot.result.input)) lists.add(slot.findings.download());
     if (options.features.detector != Detector::none)
       slot.features.add_downloads(options.features, lists);
     download_lists(lists, download_);
@@ -169,7 +216,10 @@ class CudaBackend final : public Backend {
 
   int device_;
   std::string name_;
-  FramePool pool_{{PinnedMemory::acquire, PinnedMemory::release}};
+  FramePool pool_ = pool_on<PinnedMemory>(device_);
+  std::shared_ptr<RecordingPermit> permit_ = std::make_shared<RecordingPermit>();
+  std::shared_ptr<DeviceDecoders> decoders_ = make_decoders(device_, permit_);
+  WorkKey key_;
   Stream upload_;
   Stream filtering_;
   Stream features_;

@@ -19,6 +19,7 @@ add_executable(fourcorner_tests
   fast_test.cpp
   fft_test.cpp
   frame_pool_test.cpp
+  gpu_decoding_test.cpp
   image_formats_test.cpp
   inputs_test.cpp
   linear_filter_test.cpp
@@ -36,6 +37,12 @@ add_executable(fourcorner_tests
   window_test.cpp)
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_tests PRIVATE video_test.cpp)
+endif()
+if(FOURCORNER_HAS_CUDA)
+  target_sources(fourcorner_tests PRIVATE gpu_launch_test.cpp)
+  set_source_files_properties(gpu_decoding_test.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
+  target_include_directories(fourcorner_tests PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
+  target_link_libraries(fourcorner_tests PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE

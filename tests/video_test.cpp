@@ -169,6 +169,7 @@ int expect_exact_seeks(const std::string& path) {
     quick += open_source(path)->seek(index) ? 1 : 0;
   }
   EXPECT_FALSE(playlist.read({0, count + 20}, pool)) << path;
+  EXPECT_EQ(playlist.place_of({}).info.frame_count, count) << path;
   return quick;
 }
 

@@ -132,6 +132,13 @@ TEST_F(ViewerControls, EveryTypeHasASliderThatWorks) {
   EXPECT_THAT(options().filters, testing::IsEmpty());
 }
 
+TEST_F(ViewerControls, CyclingTheTypeLeavesTheRestOfTheChainAlone) {
+  state.recipe = Recipe(parse_options("filters: [lowpass, sharpen]"));
+  const Options before = options();
+  for (const char key : std::string("gf")) controls.on_key(key);
+  EXPECT_EQ(options(), before);
+}
+
 TEST_F(ViewerControls, LeavingOrbTurnsMatchingOff) {
   state.recipe = Recipe(parse_options(
       "{features: {detector: orb, match: {against: previous}}, output: {save: matches}}"));

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <opencv2/imgcodecs.hpp>
+#include <thread>
 
 #include "fourcorner/settings.hpp"
 #include "support/images.hpp"
@@ -61,9 +62,12 @@ TEST_F(ViewerSession, ReloadsAnEditedFileAndSurvivesMistakes) {
         viewer.until([&] { return viewer.state().problem.find(expected) != std::string::npos; }));
     EXPECT_EQ(viewer.state().recipe.options(), good);
   }
-  write_text(file, "filters: sharpen\n");
+  write_image(scratch / "missing.png", read_image(image));
+  fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(2));
   ASSERT_TRUE(viewer.until([&] { return viewer.state().problem.empty(); }));
-  EXPECT_EQ(viewer.state().recipe.options().filters, std::vector<Filter>{Sharpen{}});
+  write_text(file, "filters: sharpen\n");
+  EXPECT_TRUE(viewer.until(
+      [&] { return viewer.state().recipe.options().filters == std::vector<Filter>{Sharpen{}}; }));
 }
 
 TEST_F(ViewerSession, SettingsThatFailOnAFrameCanBeUndone) {
@@ -96,9 +100,32 @@ TEST_F(ViewerSession, NeverOverwritesAFileThatIsNotItsOwn) {
   EXPECT_EQ(files["fourcorner-2.yaml"], "# my notes\n");
   EXPECT_EQ(load_options(saves + "/fourcorner-3.yaml"), viewer.state().recipe.options());
   EXPECT_TRUE(same_pixels(read_image(saves + "/fourcorner-3.png"), cv::Mat1b::zeros(48, 64)));
-  EXPECT_EQ(read_frames(saves + "/fourcorner-2.mp4").size(), 3U)
+  EXPECT_EQ(read_frames(saves + "/fourcorner-2.mp4").size(), 4U)
       << "a repeated frame is not recorded";
   EXPECT_EQ(files.size(), 8U);
+}
+
+TEST_F(ViewerSession, SnapshotWaitsForTheSettingsThatAreShown) {
+  HeadlessViewer viewer(image, saves);
+  viewer.press('f');
+  ASSERT_TRUE(viewer.frame_after('p'));
+  ASSERT_TRUE(viewer.until([&] { return viewer.state().notice.starts_with("Saved"); }));
+  EXPECT_TRUE(same_pixels(read_image(saves + "/fourcorner-1.png"), viewer.result().filtered));
+  EXPECT_FALSE(same_pixels(read_image(image), viewer.result().filtered));
+}
+
+TEST_F(ViewerSession, PlayingStopsAtTheFrameThatFailsAndGoesOnFromThere) {
+  cv::imwrite(scratch / "in/b.tif", cv::Mat1f(8, 8, NAN));
+  write_image(scratch / "in/c.png", cv::Mat1b(9, 9, 7));
+  write_image(scratch / "in/d.png", cv::Mat1b(9, 9, 8));
+  HeadlessViewer viewer(scratch / "in", saves);
+  viewer.press(' ');
+  // Long enough to read ahead.
+  std::this_thread::sleep_for(std::chrono::milliseconds(400));
+  ASSERT_TRUE(viewer.until([&] { return !viewer.state().problem.empty(); }));
+  EXPECT_THAT(viewer.state().problem, HasSubstr("b.tif: the frame holds NaN"));
+  ASSERT_TRUE(viewer.frame_after(keys::right));
+  EXPECT_EQ(number_on(viewer), 7);
 }
 
 TEST_F(ViewerSession, SaysWhenItCannotSave) {
@@ -127,6 +154,7 @@ TEST_F(ViewerSession, StepsThroughAFolderPastDamagedFilesAndIntoStacks) {
   }
   ASSERT_TRUE(viewer.frame_after(keys::left));
   EXPECT_EQ(viewer.state().place.name, "c.tif");
+  EXPECT_EQ(number_on(viewer), 1);
   ASSERT_TRUE(viewer.frame_after(keys::home));
   EXPECT_EQ(viewer.state().place.name, "a.png");
 }

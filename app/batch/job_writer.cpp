@@ -36,8 +36,10 @@ Outcome JobWriter::finish() {
 }
 
 void JobWriter::open_files(const Result& first) {
-  outcome_.width = first.input.image.cols;
-  outcome_.height = first.input.image.rows;
+  outcome_.width = first.input.size().width;
+  outcome_.height = first.input.size().height;
+  const char* const on_gpu = info_.frame_rate > 0 ? "nvdec" : "nvjpeg";
+  outcome_.decoder = first.input.on_device() ? on_gpu : "software";
   const OutputOptions& output = options_.output;
   if (output.saves(Product::filtered)) {
     const bool was_tiff = job_.kind == io::InputKind::file &&

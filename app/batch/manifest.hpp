@@ -25,6 +25,7 @@ struct Outcome {
   int height = 0;
   std::int64_t keypoints = 0;
   std::int64_t dropped_keypoints = 0;
+  std::string decoder{};
   std::vector<Tone> tones{};  ///< Of the first frame that had any.
   std::vector<OutputFile> outputs{};
 };

@@ -27,10 +27,12 @@ bool has_products(const fs::path& folder) {
   return std::any_of(folders.begin(), folders.end(), has_content);
 }
 
-/// The back end may change, so that a run that the GPU could not finish can end on the CPU.
+/// The back end and the device may change, so that a run that the GPU could not finish can end on
+/// the CPU.
 void require_same_settings(const fs::path& file, Options options) {
   const Options earlier = load_options(file);
   options.backend = earlier.backend;
+  options.device = earlier.device;
   std::istringstream before(to_yaml(earlier));
   std::istringstream now(to_yaml(options));
   for (std::string old_line, new_line;

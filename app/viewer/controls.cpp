@@ -66,8 +66,13 @@ void Controls::cycle_type(int steps) {
   const auto current =
       std::find(types.begin(), types.end(),
                 selected == nullptr ? no_type : static_cast<int>(selected->index()));
-  const auto place = current == types.end() ? 0 : current - types.begin();
-  act(Action::filter_type, types[(place + steps + std::ssize(types)) % std::ssize(types)]);
+  auto place = current == types.end() ? 0 : current - types.begin();
+  // Passing through "none" would remove the filter, and select the one after it.
+  const bool is_last = state_.recipe.selected_index() + 1 >= state_.recipe.options().filters.size();
+  do {
+    place = (place + steps + std::ssize(types)) % std::ssize(types);
+  } while (types[place] == no_type && !is_last);
+  act(Action::filter_type, types[place]);
 }
 
 View& Controls::view_of(const Pane& pane) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "fourcorner/io/inputs.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {
@@ -13,6 +14,8 @@ using namespace std::chrono_literals;
 
 /// One is processed while one is read. More would only delay a pause.
 constexpr std::size_t max_under_way = 2;
+/// Stands for the last frame of a file, whose length may not be known yet.
+constexpr std::int64_t last_frame = INT32_MAX;
 
 /// Stands in for a frame that cannot be read, so that its error arrives in order.
 Frame placeholder() {
@@ -43,6 +46,7 @@ class Player::Tap final : public Source {
 Player::Player(const std::string& input, const Options& options)
     : playlist_(input, options),
       is_live_(playlist_.place_of({}).info.live),
+      is_endless_(io::kind_of(input) == io::InputKind::demo || is_live_),
       last_{.place = playlist_.place_of({})},
       wanted_(Position{}),
       playing_(last_.place.info.frame_rate > 0) {}
@@ -60,12 +64,20 @@ void Player::toggle() {
   playing_ = !playing_ && place.has_timeline();
   const bool at_end = place.position == Position{place.files - 1, place.info.frame_count - 1};
   if (playing_ && at_end && !wanted_) wanted_ = Position{};
+  // Playing on from a damaged frame skips a second, in the hope of a key frame.
+  if (playing_ && !wanted_ && !place.error.empty() && place.info.frame_rate > 0)
+    wanted_ = {place.position.file, place.position.frame + std::lround(place.info.frame_rate)};
   changed_.notify_all();
 }
 
 bool Player::playing() const {
   const Lock lock(mutex_);
   return playing_;
+}
+
+bool Player::is_settled() const {
+  const Lock lock(mutex_);
+  return under_way_.empty() && !wants_repeat_ && (!wanted_ || !outage_.empty());
 }
 
 void Player::go_to(Position position) {
@@ -76,18 +88,20 @@ void Player::go_to(Position position) {
 
 void Player::step(int frames) {
   const Lock lock(mutex_);
-  playing_ = false;
-  Position position = heading();
-  position.frame += frames;
+  const bool was_playing = std::exchange(playing_, false);
+  // While it plays, frames beyond the one on screen are under way.
+  const Place& from = was_playing && !is_live_ ? shown_ : last_.place;
+  Position position = wanted_.value_or(from.position);
   // How long a file is shows only once it has been read from.
-  const bool is_open = position.file == last_.place.position.file;
-  const std::int64_t length = is_open ? last_.place.info.frame_count : 1;
+  const bool is_known = position.file == from.position.file && position.frame != last_frame;
+  const std::int64_t length = is_known ? from.info.frame_count : 1;
+  position.frame = (is_known ? position.frame : 0) + frames;
   if (position.frame < 0) {
-    position = {position.file - 1, 0};
-  } else if (length > 0 && position.frame >= length && position.file + 1 < playlist_.files()) {
+    position = {position.file - 1, last_frame};
+  } else if (length > 0 && position.frame >= length && (position.file + 1 < playlist_.files())) {
     position = {position.file + 1, 0};
   }
-  go_to(position);
+  if (position.file >= 0) go_to(position);
 }
 
 void Player::jump(int steps) {
@@ -95,7 +109,7 @@ void Player::jump(int steps) {
   if (is_live_) return;
   if (playlist_.files() > 1) return go_to({heading().file + steps, 0});
   const double frames = 10 * std::max(last_.place.info.frame_rate, 1.0);
-  go_to({0, heading().frame + std::llround(steps * frames)});
+  if (heading().frame != last_frame) go_to({0, heading().frame + std::llround(steps * frames)});
 }
 
 void Player::seek(double share) {
@@ -105,7 +119,9 @@ void Player::seek(double share) {
     return std::llround(std::clamp(share, 0.0, 1.0) * static_cast<double>(count - 1));
   };
   if (playlist_.files() > 1) return go_to({static_cast<int>(among(playlist_.files())), 0});
-  go_to({0, among(last_.place.info.frame_count)});
+  const SourceInfo& info = last_.place.info;
+  if (share < 1) return go_to({0, among(info.frame_count)});
+  if (!is_endless_) go_to({0, last_frame});
 }
 
 void Player::repeat() {
@@ -120,6 +136,7 @@ Player::Ticket Player::redeem(std::int64_t number) {
   // Earlier ones are live frames that the pipeline dropped.
   for (; !under_way_.empty() && under_way_.front().number <= number; under_way_.pop_front())
     ticket = under_way_.front();
+  shown_ = ticket.place;
   changed_.notify_all();
   return ticket;
 }
@@ -127,6 +144,10 @@ Player::Ticket Player::redeem(std::int64_t number) {
 Place Player::halt() {
   const Lock lock(mutex_);
   playing_ = false;
+  // A later frame may have been read already, and is gone with the pipeline.
+  if (!is_live_ && !under_way_.empty()) shown_ = under_way_.front().place;
+  is_ahead_ = !is_live_ && shown_.position != last_.place.position;
+  if (is_ahead_) last_.place = shown_;
   return last_.place;
 }
 
@@ -138,12 +159,13 @@ std::string Player::outage() const {
 bool Player::next(Frame& frame, ImageAllocator& allocator) {
   Lock lock(mutex_);
   while (!cancelled_) {
+    last_.is_repeat = false;
     const bool is_new = is_live_ ? fetch_live(lock, allocator) : fetch_stored(lock, allocator);
     const bool is_repeat = !is_new && wants_repeat_ && !frame_.image.empty();
     if (cancelled_ || (!is_new && !is_repeat)) continue;
     wants_repeat_ = false;
     ++last_.number;
-    last_.is_repeat = is_repeat;
+    last_.is_repeat = last_.is_repeat || is_repeat;
     under_way_.push_back(last_);
     frame = frame_;
     frame.index = last_.number;
@@ -186,15 +208,19 @@ bool Player::fetch_stored(Lock& lock, ImageAllocator& allocator) {
                                    : under_way_.empty() && (wanted_.has_value() || wants_repeat_));
   });
   if (cancelled_) return false;
+  if (std::exchange(is_ahead_, false) && !wanted_) wanted_ = last_.place.position;
   if (!wanted_) return playing_ && advance(lock, allocator);
 
   const Position wanted = *wanted_;
+  const Position before = last_.place.position;
+  const bool had_frame = !frame_.image.empty();
   Position position = wanted;
-  // A video's length is an estimate, which each miss corrects.
+  // A video's length is an estimate, which a miss corrects.
   while (!load(lock, position, allocator))
     position.frame = playlist_.place_of(position).info.frame_count - 1;
   if (wanted_ == wanted) wanted_.reset();
   due_ = Clock::now();
+  last_.is_repeat = had_frame && position == before;
   return true;
 }
 
@@ -238,6 +264,8 @@ bool Player::load(Lock& lock, Position position, ImageAllocator& allocator) {
   }
   lock.lock();
   if (!frame && error.empty()) return false;
+  // A file that fails has no last frame to find.
+  if (position.frame == last_frame) position.frame = 0;
   const Position before = last_.place.position;
   frame_ = frame.value_or(placeholder());
   frame_.starts_sequence = position != Position{before.file, before.frame + 1} &&

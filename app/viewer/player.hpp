@@ -30,6 +30,8 @@ class Player {
 
   void toggle();
   bool playing() const;
+  /// Whether every frame that was asked for has been redeemed.
+  bool is_settled() const;
   /// Pauses. From either end of a file, it goes on into the next.
   void step(int frames);
   /// By files in a folder, and otherwise by ten seconds or ten pages.
@@ -64,10 +66,13 @@ class Player {
   Frame frame_;        ///< The capture thread's own.
   Clock::time_point due_{};
   const bool is_live_;
+  const bool is_endless_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   Ticket last_;
+  Place shown_;
+  bool is_ahead_ = false;  ///< `frame_` is a later one than `last_` says.
   std::deque<Ticket> under_way_;
   std::optional<Position> wanted_;
   bool playing_;

@@ -41,11 +41,13 @@ class Playlist {
 
  private:
   void open(int file);
+  /// Finds the length of the open file by halving, given a frame that it does not have.
+  std::int64_t length_below(std::int64_t missing, ImageAllocator& allocator);
 
   Options options_;
   std::string folder_;
   std::vector<std::string> paths_;
-  std::vector<SourceInfo> infos_;
+  std::vector<std::optional<SourceInfo>> infos_;
   std::unique_ptr<Source> source_;
   Position next_;
 };

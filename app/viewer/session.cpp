@@ -29,6 +29,7 @@ double seconds_since(Clock::time_point start) {
 Session::Session(const ViewRequest& request)
     : state_{.recipe = Recipe(request.options)},
       applied_(request.options),
+      last_good_(request.options),
       initial_(request.options),
       save_folder_(request.save_folder),
       settings_files_(request.settings_file, request.overrides, request.save_folder),
@@ -38,9 +39,17 @@ Session::Session(const ViewRequest& request)
 
 void Session::start_pipeline() {
   pipeline_.reset();
-  Options options = for_display(applied_);
-  options.backend = initial_.backend;
-  Processor processor(options);
+  Processor processor({.backend = initial_.backend, .device = initial_.device});
+  try {
+    processor.set_options(for_display(applied_));
+  } catch (const SettingsError& error) {
+    // At the start that ends the command. Later, a file that the settings name has gone.
+    if (state_.backend.empty()) throw;
+    report(settings_problem_, error.what());
+    processor.set_options(for_display({}));
+    last_good_.replace(applied_ = {.backend = initial_.backend, .device = initial_.device});
+    state_.recipe = last_good_;
+  }
   state_.fallback_reason = processor.fallback_reason();
   state_.backend = fmt::format("{} ({})", backend_names().at(static_cast<int>(processor.backend())),
                                processor.device_name());
@@ -51,10 +60,19 @@ void Session::start_pipeline() {
 bool Session::update(std::chrono::milliseconds patience) {
   apply_settings();
   bool changed = take_result(patience);
+  if (Clock::now() >= next_poll_) {
+    next_poll_ = Clock::now() + 200ms;
+    reload_settings();
+  }
+  // A picture must show the settings that the toolbar shows.
+  const bool is_settled = player_.is_settled() || player_.playing();
+  if (is_settled) settled_since_ = Clock::now();
+  if (is_settled && std::exchange(wants_snapshot_, false)) run(Action::snapshot, 0);
+  const bool working = Clock::now() - settled_since_ > 300ms;
+  changed |= std::exchange(state_.working, working) != working;
   // Things that are too slow to do for every frame, or too restless to read.
   if (const Clock::time_point now = Clock::now(); now >= next_chores_) {
     next_chores_ = now + 200ms;
-    reload_settings();
     follow_outage();
     if (std::exchange(peaks_are_stale_, false) && state_.result) {
       state_.peaks = find_peaks(state_.result->spectrum);
@@ -92,13 +110,13 @@ void Session::apply_settings() {
   try {
     pipeline_->set_options(for_display(wanted));
     applied_ = wanted;
+    last_good_ = state_.recipe;
     settings_problem_.clear();
     player_.repeat();
   } catch (const SettingsError& error) {
     // A file that the settings name is missing or bad.
     report(settings_problem_, error.what());
-    while (state_.recipe.options() != applied_ && state_.recipe.undo()) continue;
-    state_.recipe.replace(applied_);
+    state_.recipe = last_good_;
   }
 }
 
@@ -110,10 +128,11 @@ void Session::reload_settings() {
     state_.recipe.replace(reload->options);
     apply_settings();
     if (!settings_problem_.empty()) return;
-    const bool needs_restart =
-        applied_.backend != initial_.backend || applied_.camera != initial_.camera;
+    const bool needs_restart = applied_.backend != initial_.backend ||
+                               applied_.device != initial_.device ||
+                               applied_.camera != initial_.camera;
     tell("Reloaded " + reload->path.string() +
-         (needs_restart ? "; backend and camera apply from the next start" : ""));
+         (needs_restart ? "; backend, device and camera apply from the next start" : ""));
   } catch (const SettingsError& error) {
     report(settings_problem_, error.what());
   }
@@ -154,7 +173,14 @@ void Session::show(Result result) {
   if (!state_.result || !state_.playing) next_chores_ = {};
   state_.result = std::move(result);
   peaks_are_stale_ = true;
-  if (recorder_ && !ticket.is_repeat && !recorder_->add(*state_.result)) run(Action::record, 0);
+  if (!ticket.is_repeat) record_frame();
+}
+
+void Session::record_frame() {
+  if (!recorder_ || !state_.result) return;
+  if (recorder_->add(*state_.result)) return;
+  run(Action::record, 0);
+  if (state_.notice.starts_with("Saved")) state_.notice += ", since the frame size changed";
 }
 
 void Session::follow_outage() {
@@ -177,7 +203,10 @@ void Session::run(Action action, double amount) {
       case Action::save:
         return tell("Saved " + settings_files_.save(state_.recipe.options()).string());
       case Action::snapshot:
-        if (state_.result) tell("Saved " + save_snapshot(*state_.result, save_folder_).string());
+        apply_settings();
+        wants_snapshot_ = !player_.is_settled() && !player_.playing();
+        if (state_.result && !wants_snapshot_)
+          tell("Saved " + save_snapshot(*state_.result, save_folder_).string());
         return;
       default: wants_to_quit_ = true;
     }
@@ -193,6 +222,7 @@ void Session::toggle_recording() {
                                          rate > 0 ? rate : Player::pages_a_second);
   state_.recording = true;
   state_.notice = "Recording; r stops";
+  record_frame();
 }
 
 void Session::stop_recording() {

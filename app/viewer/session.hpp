@@ -34,6 +34,7 @@ class Session final : private Commands {
   bool take_result(std::chrono::milliseconds patience);
   void show(Result result);
   void toggle_recording();
+  void record_frame();
   void follow_outage();
   void tell(const std::string& notice);
   /// Sets one of the problems, and says it on the console too if it is new.
@@ -42,6 +43,7 @@ class Session final : private Commands {
   State state_;
   Controls controls_{state_, *this};
   Options applied_;
+  Recipe last_good_;
   const Options initial_;
   std::filesystem::path save_folder_;
   SettingsFiles settings_files_;
@@ -56,6 +58,9 @@ class Session final : private Commands {
   Meter::Clock::time_point next_chores_{};
   Meter::Clock::time_point notice_expiry_{};
   std::string timed_notice_;
+  bool wants_snapshot_ = false;
+  Meter::Clock::time_point next_poll_{};
+  Meter::Clock::time_point settled_since_ = Meter::Clock::now();
   bool peaks_are_stale_ = false;
   std::string settings_problem_;
   std::string frame_problem_;

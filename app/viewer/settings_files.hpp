@@ -31,6 +31,7 @@ class SettingsFiles {
     std::vector<std::string> overrides{};
     std::optional<std::string> loaded{};
     std::optional<std::string> seen{};
+    std::filesystem::file_time_type modified{};
   };
 
   Watched given_;

@@ -30,6 +30,7 @@ struct State {
   std::vector<cv::Point2d> peaks{};
 
   bool playing = false;
+  bool working = false;  ///< The frame on screen is out of date, and has been for a while.
   bool recording = false;
   std::string backend{};
   std::string fallback_reason{};

@@ -33,4 +33,8 @@ void CufftPlan::execute(void* in, void* out) const {
   FOURCORNER_CHECK(cufftXtExec(handle_, in, out, direction_));
 }
 
+void CufftPlan::execute_backwards(void* in, void* out) const {
+  FOURCORNER_CHECK(cufftXtExec(handle_, in, out, CUFFT_INVERSE));
+}
+
 }  // namespace fourcorner::gpu

@@ -26,6 +26,8 @@ class CufftPlan {
 
   /// `complex_to_real` overwrites its input.
   void execute(void* in, void* out) const;
+  /// The inverse of a complex `forward` plan.
+  void execute_backwards(void* in, void* out) const;
 
  private:
   explicit CufftPlan(const Stream& stream);

@@ -1,117 +1,126 @@
 #include "filter/convolver.hpp"
 #include "filter/executor.hpp"
-#include "fourcorner/algo/pixel.hpp"
-#include "runtime/launch.cuh"
+#include "filter/padding.cuh"
+#include "fourcorner/algo/fft_size.hpp"
 
 namespace fourcorner::gpu {
 namespace {
 
 using algo::Complex;
+using algo::Extent;
 using algo::Grid;
-using algo::Plane;
 
-constexpr int line_threads = 256;
+const dim3 bin_threads(128, 2);
 
-/// Four neighbours, moved by one instruction where their address allows it.
-template <class T>
-struct alignas(algo::lesser<std::size_t>(4 * sizeof(T), 16)) Quad {
-  T at[4];
+/// Channels share one transform up to this size. Beyond it, that only takes more memory.
+constexpr std::size_t max_batch_bytes = std::size_t{64} << 20;
+
+template <class Gain, class Real>
+__device__ Gain as_gain(Complex<Real> value) {
+  if constexpr (std::is_same_v<Gain, Real>) {
+    return value.re;
+  } else {
+    return value;
+  }
+}
+
+template <class Real>
+__device__ Real conjugate(Real value) {
+  return value;
+}
+template <class Real>
+__device__ Complex<Real> conjugate(Complex<Real> value) {
+  return value.conjugate();
+}
+
+// A packed array holds even pixels as real parts and odd ones as imaginary parts. Its bin Z at x
+// mixes two of the image's, whose gains are G at x and G' half a cycle further. With
+// t = pi x / width, and M the conjugate of the bin at the opposite frequency, filtering comes to
+//
+//     Z <- (mean - half_difference sin t) Z + i half_difference cos t M
+template <class Gain>
+struct alignas(algo::lesser<std::size_t>(2 * sizeof(Gain), 16)) PackedGain {
+  Gain mean;             ///< (G + G') / 2
+  Gain half_difference;  ///< (G - G') / 2
 };
 
-template <class T>
-__device__ bool holds_quad(const T* first, int pixel_stride) {
-  return pixel_stride == 1 && reinterpret_cast<std::uintptr_t>(first) % alignof(Quad<T>) == 0;
-}
+/// The rows from 0 to height / 2. The others are their opposites.
+Extent packed_pairs(Extent padded) { return {padded.width / 2, padded.height / 2 + 1}; }
 
-// A thread fills four neighbours of the padded array. Only those in the margin look up the border.
-template <class Sample, class Real>
-__global__ void pad(Plane<Sample> in, algo::Padding padding, Grid<Real> out) {
-  const int x = 4 * thread_point().x;
-  const int y = thread_point().y;
-  if (x >= out.size.width || y >= out.size.height) return;
-
-  Quad<Real> values{};
-  if (const int row = padding.source_y(y); row != algo::outside) {
-    if (x + 4 <= in.size.width && holds_quad(&in(x, row), in.pixel_stride)) {
-      const auto samples = *reinterpret_cast<const Quad<Sample>*>(&in(x, row));
-#pragma unroll
-      for (int i = 0; i < 4; ++i) values.at[i] = static_cast<Real>(samples.at[i]);
-    } else {
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        const int column = padding.source_x(x + i);
-        if (column != algo::outside) values.at[i] = static_cast<Real>(in(column, row));
-      }
-    }
-  }
-  if (x + 4 <= out.size.width && holds_quad(&out(x, y), 1)) {
-    *reinterpret_cast<Quad<Real>*>(&out(x, y)) = values;
-    return;
-  }
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    if (x + i < out.size.width) out(x + i, y) = values.at[i];
-  }
-}
-
-// A thread rounds and stores four neighbours of the image.
-template <class Real, class Sample>
-__global__ void crop(Grid<Real> in, filter::Offset offset, Plane<Sample> out) {
-  const int x = 4 * thread_point().x;
-  const int y = thread_point().y;
-  if (x >= out.size.width || y >= out.size.height) return;
-
-  const auto added = static_cast<Real>(offset.value());
-  if (x + 4 <= out.size.width && holds_quad(&in(x, y), 1) &&
-      holds_quad(&out(x, y), out.pixel_stride)) {
-    const auto values = *reinterpret_cast<const Quad<Real>*>(&in(x, y));
-    Quad<Sample> samples;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) samples.at[i] = algo::to_sample<Sample>(values.at[i] + added);
-    *reinterpret_cast<Quad<Sample>*>(&out(x, y)) = samples;
-    return;
-  }
-  for (int column = x; column < min(x + 4, out.size.width); ++column) {
-    out(column, y) = algo::to_sample<Sample>(in(column, y) + added);
-  }
-}
-
-// A thread multiplies four bins of the spectrum, taken as one line. Both arrays are padded to suit.
+// A thread a bin.
 template <class Real, class Gain>
-__global__ void multiply(Quad<Complex<Real>>* spectrum, const Quad<Gain>* gain, std::size_t quads) {
-  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (index >= quads) return;
-  Quad<Complex<Real>> bins = spectrum[index];
-  const Quad<Gain> factors = gain[index];
-#pragma unroll
-  for (int i = 0; i < 4; ++i) bins.at[i] = bins.at[i] * factors.at[i];
-  spectrum[index] = bins;
+__global__ void store_packed_gain(Grid<Complex<Real>> gain, Real scale,
+                                  Grid<PackedGain<Gain>> stored) {
+  const auto [x, y] = thread_point();
+  if (x >= stored.size.width || y >= stored.size.height) return;
+  const Complex<Real> further = gain.wrapped(stored.size.width - x, -y).conjugate();
+  stored(x, y) = {as_gain<Gain>((gain(x, y) + further) * (scale / 2)),
+                  as_gain<Gain>((gain(x, y) - further) * (scale / 2))};
+}
+
+// A thread filters a bin and its opposite, since each needs the other.
+template <class Real, class Gain>
+__global__ void multiply_packed(Grid<Complex<Real>> bins, Grid<PackedGain<Gain>> gains) {
+  const auto [x, y] = thread_point();
+  if (x >= gains.size.width || y >= gains.size.height) return;
+  const int opposite_x = x == 0 ? 0 : bins.size.width - x;
+  const int opposite_y = y == 0 ? 0 : bins.size.height - y;
+  if (opposite_y == y && opposite_x < x) return;
+  bins.data += blockIdx.z * bins.size.area();
+
+  const Complex<Real> here = bins(x, y);
+  const Complex<Real> there = bins(opposite_x, opposite_y);
+  const auto [mean, half_difference] = gains(x, y);
+  Real sine;
+  Real cosine;
+  sincospi(static_cast<Real>(x) / static_cast<Real>(bins.size.width), &sine, &cosine);
+  // Swapping the parts gives i times the conjugate.
+  bins(x, y) = here * (mean - half_difference * sine) +
+               Complex<Real>{there.im, there.re} * (half_difference * cosine);
+  bins(opposite_x, opposite_y) =
+      there * conjugate(mean + half_difference * sine) +
+      Complex<Real>{here.im, here.re} * conjugate(half_difference * cosine);
 }
 
 // A thread a bin.
-template <class Real>
-__global__ void store_gain(Grid<Complex<Real>> gain, Real scale, bool real_only, Real* stored) {
-  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (index >= gain.size.area()) return;
-  const Complex<Real> value = gain.data[index] * scale;
-  if (real_only) {
-    stored[index] = value.re;
-  } else {
-    reinterpret_cast<Complex<Real>*>(stored)[index] = value;
-  }
+template <class Real, class Gain>
+__global__ void store_gain(Grid<Complex<Real>> gain, Real scale, Grid<Gain> stored) {
+  const auto [x, y] = thread_point();
+  if (x < gain.size.width && y < gain.size.height) stored(x, y) = as_gain<Gain>(gain(x, y) * scale);
 }
 
-unsigned line_blocks(std::size_t threads) {
-  return static_cast<unsigned>(algo::ceil_div<std::size_t>(threads, line_threads));
+// A thread a bin.
+template <class Real, class Gain>
+__global__ void multiply(Grid<Complex<Real>> bins, Grid<Gain> gains) {
+  const auto [x, y] = thread_point();
+  bins.data += blockIdx.z * bins.size.area();
+  if (x < bins.size.width && y < bins.size.height) bins(x, y) = bins(x, y) * gains(x, y);
+}
+
+dim3 bin_blocks(Extent size, int batch = 1) {
+  dim3 blocks = blocks_over(size, bin_threads);
+  blocks.z = batch;
+  return blocks;
+}
+
+template <class T, class Real>
+Grid<T> grid_in(DeviceBuffer<Real>& buffer, Extent size) {
+  buffer.reserve(size.area() * sizeof(T) / sizeof(Real));
+  return {reinterpret_cast<T*>(buffer.data()), size};
 }
 
 template <class Gain, class Real>
-void multiply_spectrum(const DeviceBuffer<Complex<Real>>& spectrum, const Real* gain,
-                       const Stream& stream) {
-  const std::size_t quads = spectrum.size() / 4;
-  launch(multiply<Real, Gain>, line_blocks(quads), line_threads, stream,
-         reinterpret_cast<Quad<Complex<Real>>*>(spectrum.data()),
-         reinterpret_cast<const Quad<Gain>*>(gain), quads);
+void keep_gain(Grid<Complex<Real>> gain, Extent padded, DeviceBuffer<Real>& kept,
+               const Stream& stream) {
+  const auto scale = static_cast<Real>(1 / static_cast<double>(padded.area()));
+  if (padded.width % 2 == 0) {
+    const auto stored = grid_in<PackedGain<Gain>>(kept, packed_pairs(padded));
+    launch(store_packed_gain<Real, Gain>, bin_blocks(stored.size), bin_threads, stream, gain,
+           2 * scale, stored);
+  } else {
+    launch(store_gain<Real, Gain>, bin_blocks(gain.size), bin_threads, stream, gain, scale,
+           grid_in<Gain>(kept, gain.size));
+  }
 }
 
 }  // namespace
@@ -119,39 +128,65 @@ void multiply_spectrum(const DeviceBuffer<Complex<Real>>& spectrum, const Real* 
 template <class Real>
 Convolver<Real>::Convolver(Executor& executor, const algo::Padding& padding, Grid<Complex> gain,
                            bool gain_is_real)
-    : stream_(executor.stream()),
-      padding_(padding),
-      gain_is_real_(gain_is_real),
-      padded_(padding.padded.area()),
-      spectrum_(algo::round_up<std::size_t>(gain.size.area(), 4)),
-      gain_(spectrum_.size() * (gain_is_real ? 1 : 2)),
-      fft_(executor, padding.padded) {
-  const auto scale = static_cast<Real>(1 / static_cast<double>(padding.padded.area()));
-  launch(store_gain<Real>, line_blocks(gain.size.area()), line_threads, stream_, gain, scale,
-         gain_is_real, gain_.data());
+    : executor_(executor), padding_(padding), gain_is_real_(gain_is_real) {
+  if (gain_is_real) {
+    keep_gain<Real>(gain, padding.padded, gain_, executor.stream());
+  } else {
+    keep_gain<Complex>(gain, padding.padded, gain_, executor.stream());
+  }
 }
 
 template <class Real>
-void Convolver<Real>::apply(algo::Channel in, algo::Channel out, filter::Offset offset) {
-  const dim3 threads(64, 4);
-  const auto quad_blocks = [&](algo::Extent size) {
-    return blocks_over({algo::ceil_div(size.width, 4), size.height}, threads);
+void Convolver<Real>::prepare(int batch) {
+  if (batch == batch_) return;
+  batch_ = 0;
+  const Extent size = padding_.padded;
+  const auto plan = [&](FftKind kind, int width) {
+    return executor_.plan({kind, std::is_same_v<Real, double>, {size.height, width}, batch});
   };
-  const Grid<Real> padded{padded_.data(), padding_.padded};
-
-  in.visit([&]<class Sample>(Plane<Sample> plane) {
-    launch(pad<Sample, Real>, quad_blocks(padded.size), threads, stream_, plane, padding_, padded);
-  });
-  fft_.forward(padded.data, spectrum_.data());
-  if (gain_is_real_) {
-    multiply_spectrum<Real>(spectrum_, gain_.data(), stream_);
+  padded_.reserve(size.area() * batch);
+  if (is_packed()) {
+    forward_ = plan(FftKind::forward, size.width / 2);
   } else {
-    multiply_spectrum<Complex>(spectrum_, gain_.data(), stream_);
+    spectrum_.reserve(algo::half_spectrum(size).area() * batch);
+    forward_ = plan(FftKind::real_to_complex, size.width);
+    inverse_ = plan(FftKind::complex_to_real, size.width);
   }
-  fft_.inverse(spectrum_.data(), padded.data);
-  out.visit([&]<class Sample>(Plane<Sample> plane) {
-    launch(crop<Real, Sample>, quad_blocks(plane.size), threads, stream_, padded, offset, plane);
-  });
+  batch_ = batch;
+}
+
+template <class Real>
+template <class Gain>
+void Convolver<Real>::filter_padded() {
+  const Extent size = padding_.padded;
+  if (is_packed()) {
+    const auto bins = grid_in<Complex>(padded_, {size.width / 2, size.height});
+    const auto gains = grid_in<PackedGain<Gain>>(gain_, packed_pairs(size));
+    forward_->execute(bins.data, bins.data);
+    launch(multiply_packed<Real, Gain>, bin_blocks(gains.size, batch_), bin_threads,
+           executor_.stream(), bins, gains);
+    forward_->execute_backwards(bins.data, bins.data);
+  } else {
+    const Grid<Complex> bins{spectrum_.data(), algo::half_spectrum(size)};
+    forward_->execute(padded_.data(), bins.data);
+    launch(multiply<Real, Gain>, bin_blocks(bins.size, batch_), bin_threads, executor_.stream(),
+           bins, grid_in<Gain>(gain_, bins.size));
+    inverse_->execute(bins.data, padded_.data());
+  }
+}
+
+template <class Real>
+void Convolver<Real>::apply(algo::Channel in, algo::Channel out, filter::Offset offset,
+                            int channels) {
+  prepare(channels * padding_.padded.area() * sizeof(Real) <= max_batch_bytes ? channels : 1);
+  for (int first = 0; first < channels; first += batch_) {
+    in.next(first).visit(
+        [&](auto plane) { pad(plane, batch_, padding_, padded_.data(), executor_.stream()); });
+    gain_is_real_ ? filter_padded<Real>() : filter_padded<Complex>();
+    out.next(first).visit([&](auto plane) {
+      crop(padded_.data(), padding_, offset.next(first), plane, batch_, executor_.stream());
+    });
+  }
 }
 
 template class Convolver<float>;

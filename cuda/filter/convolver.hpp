@@ -8,6 +8,10 @@
 namespace fourcorner::gpu {
 
 /// Pads a channel, transforms it, multiplies it by a stored gain, brings it back and crops it.
+///
+/// An array of even width is transformed in place, as half as many complex numbers. A real
+/// transform gives rows of width / 2 + 1 bins, and cuFFT is a third slower down those unaligned
+/// columns.
 template <class Real>
 class Convolver {
  public:
@@ -17,16 +21,24 @@ class Convolver {
   Convolver(Executor& executor, const algo::Padding& padding, algo::Grid<Complex> gain,
             bool gain_is_real);
 
-  void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {});
+  /// `in` and `out` are the first of `channels` interleaved ones.
+  void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {}, int channels = 1);
 
  private:
-  const Stream& stream_;
+  bool is_packed() const { return padding_.padded.width % 2 == 0; }
+  void prepare(int batch);
+  template <class Gain>
+  void filter_padded();
+
+  Executor& executor_;
   algo::Padding padding_;
   bool gain_is_real_;
-  DeviceBuffer<Real> padded_;
-  DeviceBuffer<Complex> spectrum_;
   DeviceBuffer<Real> gain_;  ///< With the transforms' scale folded in.
-  RealFft<Real> fft_;
+  int batch_ = 0;
+  DeviceBuffer<Real> padded_;
+  DeviceBuffer<Complex> spectrum_;  ///< For odd widths only.
+  std::shared_ptr<CufftPlan> forward_;
+  std::shared_ptr<CufftPlan> inverse_;
 };
 
 }  // namespace fourcorner::gpu

@@ -8,9 +8,14 @@ namespace fourcorner::gpu {
 
 class Event {
  public:
-  Event() {
+  /// Spinning answers sooner, but takes a core.
+  enum class Waiting { spins, sleeps };
+
+  Event() : Event(Waiting::spins) {}
+  explicit Event(Waiting waiting) {
     cudaEvent_t event = nullptr;
-    FOURCORNER_CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    FOURCORNER_CHECK(cudaEventCreateWithFlags(
+        &event, cudaEventDisableTiming | (waiting == Waiting::sleeps ? cudaEventBlockingSync : 0)));
     event_.reset(event);
   }
 
@@ -40,8 +45,9 @@ class Stream {
   void synchronize_unchecked() const noexcept { cudaStreamSynchronize(get()); }
 
   /// Makes later work here wait for all that `earlier` holds now. The host does not wait.
-  void follow(const Stream& earlier) const {
-    earlier.record(handover_);
+  void follow(const Stream& earlier) const { follow(earlier.get()); }
+  void follow(cudaStream_t earlier) const {
+    FOURCORNER_CHECK(cudaEventRecord(handover_.get(), earlier));
     FOURCORNER_CHECK(cudaStreamWaitEvent(get(), handover_.get(), 0));
   }
 

@@ -44,8 +44,10 @@ if(FOURCORNER_HAS_FFMPEG)
     src/video/ffmpeg_sink.cpp
     src/video/ffmpeg_source.cpp
     src/video/frame_stamps.cpp
-    src/video/soundtrack.cpp)
-  target_link_libraries(fourcorner_io PRIVATE PkgConfig::FFMPEG)
+    src/video/nvdec.cpp
+    src/video/soundtrack.cpp
+    src/video/to_bgr.cpp)
+  target_link_libraries(fourcorner_io PRIVATE fourcorner_algo PkgConfig::FFMPEG)
 else()
   target_sources(fourcorner_io PRIVATE src/video/videoio_fallback.cpp)
 endif()

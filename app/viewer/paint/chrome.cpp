@@ -159,7 +159,8 @@ void paint_chrome(const State& state, const Screen& screen, Canvas& canvas) {
 
   const double bottom =
       state.result ? screen.stage.br().y : screen.stage.y + screen.stage.height / 2.0;
-  paint_message(state.notice, inks::accent, screen.stage,
+  paint_message(state.working && state.notice.empty() ? "Working…" : state.notice, inks::accent,
+                screen.stage,
                 paint_message(state.problem, inks::problem, screen.stage, bottom, canvas), canvas);
   if (state.overlay == Overlay::help) paint_help(screen.stage, canvas);
   const Widget* pointed = state.pointer ? screen.widget_at(*state.pointer) : nullptr;

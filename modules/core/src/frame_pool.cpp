@@ -19,7 +19,7 @@ struct FramePool::Shelf {
   static constexpr std::size_t max_idle_bytes = std::size_t{256} << 20;
   static constexpr std::size_t max_idle_blocks = 64;
 
-  explicit Shelf(Memory source) : memory(source) {}
+  explicit Shelf(Memory source) : memory(std::move(source)) {}
 
   Blocks take(std::size_t bytes) {
     Blocks taken;
@@ -98,7 +98,7 @@ std::size_t size_class(std::size_t bytes) {
 FramePool::FramePool()
     : FramePool({cv::fastMalloc, [](void* block) noexcept { cv::fastFree(block); }}) {}
 
-FramePool::FramePool(Memory memory) : shelf_(std::make_shared<Shelf>(memory)) {}
+FramePool::FramePool(Memory memory) : shelf_(std::make_shared<Shelf>(std::move(memory))) {}
 
 cv::Mat FramePool::allocate(cv::Size size, int type) {
   CV_Assert(size.width >= 0 && size.height >= 0);

@@ -16,16 +16,21 @@ void check_frame_size(std::int64_t width, std::int64_t height) {
   }
 }
 
-void check_frame(const cv::Mat& image) {
-  if (image.dims > 2) throw InputError("a frame must have two dimensions");
-  check_frame_size(image.cols, image.rows);
-  const int depth = image.depth();
+void check_frame(const Frame& frame) {
+  if (frame.image.dims > 2) throw InputError("a frame must have two dimensions");
+  check_frame_size(frame.size().width, frame.size().height);
+  const int depth = CV_MAT_DEPTH(frame.type());
   const bool known = depth == CV_8U || depth == CV_16U || depth == CV_32F || depth == CV_64F;
-  if (!known || image.channels() > 4) {
+  if (!known || CV_MAT_CN(frame.type()) > 4) {
     throw InputError(fmt::format(
         "the frame is {}, but must be CV_8U, CV_16U, CV_32F or CV_64F with 1 to 4 channels",
-        cv::typeToString(image.type())));
+        cv::typeToString(frame.type())));
   }
+  if (!frame.on_device()) return;
+  const DeviceImage& image = frame.device_image;
+  const std::size_t row_bytes = std::size_t{1} * image.size.width * CV_ELEM_SIZE(image.type);
+  if (image.data == nullptr || (image.step != 0 && image.step < row_bytes))
+    throw InputError("a device image needs its data, and a step of at least one row");
 }
 
 void check_mask(const cv::Mat& mask, const std::string& name, cv::Size frame) {

@@ -210,6 +210,8 @@ void visit_fields(Filter& filter, FieldVisitor& visitor) {
 
 void visit_fields(Options& options, FieldVisitor& visitor) {
   visitor.choice("backend", options.backend, backend_names());
+  visitor.integer("device", options.device, {0, 1023});
+  visitor.choice("decoder", options.decoder, {"auto", "gpu", "software"});
   visitor.choice("color", options.color, {"keep", "gray"});
   visitor.choice("precision", options.precision, {"single", "double"});
   visitor.choice("border", options.border, {"reflect", "replicate", "wrap", "zero"});

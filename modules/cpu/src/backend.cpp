@@ -7,6 +7,7 @@
 #include "fourcorner/algo/mat_view.hpp"
 #include "fourcorner/core/frame_pool.hpp"
 #include "fourcorner/core/frame_rules.hpp"
+#include "fourcorner/error.hpp"
 #include "fourcorner/filter/frame_filter.hpp"
 #include "fourcorner/filter/tones.hpp"
 
@@ -22,6 +23,7 @@ class CpuBackend final : public Backend {
   std::size_t capacity() const override { return 1; }
 
   void submit(Frame frame, std::shared_ptr<const Snapshot> settings) override {
+    if (frame.on_device()) throw InputError("a frame in device memory needs the CUDA back end");
     frame_ = std::move(frame);
     settings_ = std::move(settings);
   }

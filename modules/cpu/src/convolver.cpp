@@ -62,7 +62,7 @@ Convolver<Real>::Convolver(Executor& /*executor*/, const algo::Padding& padding,
 }
 
 template <class Real>
-void Convolver<Real>::apply(algo::Channel in, algo::Channel out, filter::Offset offset) {
+void Convolver<Real>::filter_channel(algo::Channel in, algo::Channel out, Real added) {
   const int row_pairs = algo::ceil_div(padding_.image.height, 2);
   in.visit([&](auto plane) {
     parallel_for(row_pairs, threads_,
@@ -70,7 +70,6 @@ void Convolver<Real>::apply(algo::Channel in, algo::Channel out, filter::Offset 
   });
   parallel_for(strips_, threads_,
                [&](int strip, int thread) { filter_strip(strip, scratch_of(thread)); });
-  const auto added = static_cast<Real>(offset.value());
   out.visit([&](auto plane) {
     parallel_for(row_pairs, threads_, [&](int pair, int thread) {
       inverse_rows(plane, 2 * pair, added, scratch_of(thread));

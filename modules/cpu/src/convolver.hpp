@@ -34,12 +34,17 @@ class Convolver {
   Convolver(Executor& executor, const algo::Padding& padding, algo::Grid<Complex> gain,
             bool gain_is_real);
 
-  void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {});
+  /// `in` and `out` are the first of `channels` interleaved ones.
+  void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {}, int channels = 1) {
+    for (int i = 0; i < channels; ++i)
+      filter_channel(in.next(i), out.next(i), static_cast<Real>(offset.value(i)));
+  }
 
  private:
   /// How many columns fill a cache line.
   static constexpr int strip_width = 64 / sizeof(Complex);
 
+  void filter_channel(algo::Channel in, algo::Channel out, Real added);
   template <class Sample>
   FOURCORNER_WIDE_VECTORS void forward_rows(algo::Plane<Sample> in, int top, Complex* scratch);
   FOURCORNER_WIDE_VECTORS void filter_strip(int strip, Complex* scratch);

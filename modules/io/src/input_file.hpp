@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
@@ -29,9 +31,12 @@ class InputFile {
   /// Fewer bytes come back only at the end of the file.
   std::string read(std::size_t max_bytes) {
     std::string bytes;
+    // One byte more than the file has, so that the first read also finds its end.
+    struct stat status {};
+    const std::size_t expected = fstat(fileno(get()), &status) == 0 ? status.st_size + 1 : 0;
     while (bytes.size() < max_bytes && std::feof(get()) == 0) {
       const std::size_t have = bytes.size();
-      bytes.resize(std::min(max_bytes, 2 * have + 65536));
+      bytes.resize(std::min(max_bytes, std::max(expected, 2 * have + 4096)));
       bytes.resize(have + std::fread(bytes.data() + have, 1, bytes.size() - have, get()));
       if (std::ferror(get()) != 0) throw InputError(system_error_text());
     }

@@ -1,4 +1,5 @@
 #include <charconv>
+#include <functional>
 #include <opencv2/imgcodecs.hpp>
 #include <utility>
 
@@ -19,36 +20,50 @@ constexpr std::string_view camera_prefix = "camera:";
 
 class StillSource final : public Source {
  public:
-  using Decode = cv::Mat (*)(const fs::path&, ImageAllocator&);
+  using Decode = std::function<Frame(ImageAllocator&)>;
 
-  StillSource(fs::path path, Decode decode) : path_(std::move(path)), decode_(decode) {}
+  explicit StillSource(Decode decode) : decode_(std::move(decode)) {}
 
   SourceInfo info() const override { return {.frame_count = 1}; }
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
     if (std::exchange(done_, true)) return false;
-    frame = {.image = decode_(path_, allocator)};
+    frame = decode_(allocator);
     return true;
   }
 
  private:
-  fs::path path_;
   Decode decode_;
   bool done_ = false;
 };
 
-std::unique_ptr<Source> open_file(const fs::path& path) {
+std::unique_ptr<Source> open_still(const fs::path& path,
+                                   cv::Mat (*read)(const fs::path&, ImageAllocator&)) {
+  return std::make_unique<StillSource>(
+      [=](ImageAllocator& allocator) { return Frame{.image = read(path, allocator)}; });
+}
+
+std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding) {
+  if (!decoding.on_gpu || decoding.options.decoder != Decoder::gpu)
+    return open_still(path, read_jpeg);
+  return std::make_unique<StillSource>([path, gpu = decoding.on_gpu](ImageAllocator& allocator) {
+    if (auto image = read_jpeg_on_gpu(path, *gpu)) return Frame{.device_image = std::move(*image)};
+    return Frame{.image = read_jpeg(path, allocator)};
+  });
+}
+
+std::unique_ptr<Source> open_file(const fs::path& path, const Decoding& decoding) {
   switch (format_by_content(path)) {
-    case FileFormat::jpeg: return std::make_unique<StillSource>(path, read_jpeg);
-    case FileFormat::png: return std::make_unique<StillSource>(path, read_png);
+    case FileFormat::jpeg: return open_jpeg(path, decoding);
+    case FileFormat::png: return open_still(path, read_png);
     case FileFormat::tiff: return open_tiff(path);
     case FileFormat::webp: return open_webp(path);
-    case FileFormat::video: return open_video(path);
-    case FileFormat::other_image: return std::make_unique<StillSource>(path, read_with_opencv);
+    case FileFormat::video: return open_video(path, decoding);
+    case FileFormat::other_image: return open_still(path, read_with_opencv);
     case FileFormat::unknown: break;
   }
-  if (cv::haveImageReader(path)) return std::make_unique<StillSource>(path, read_with_opencv);
-  return open_video(path);
+  if (cv::haveImageReader(path)) return open_still(path, read_with_opencv);
+  return open_video(path, decoding);
 }
 
 int camera_number(std::string_view input) {
@@ -73,9 +88,9 @@ auto naming(const std::string& input, Action action) {
 /// Puts the input's name in front of its errors.
 class NamedSource final : public Source {
  public:
-  NamedSource(std::string input, const Options& options)
+  NamedSource(std::string input, const Decoding& decoding)
       : input_(std::move(input)),
-        source_(naming(input_, [&] { return open_input(input_, options); })) {}
+        source_(naming(input_, [&] { return open_input(input_, decoding); })) {}
 
   SourceInfo info() const override { return source_->info(); }
   void cancel() override { source_->cancel(); }
@@ -94,7 +109,7 @@ class NamedSource final : public Source {
 /// The frames of all the files in a folder, as one sequence.
 class FolderSource final : public Source {
  public:
-  FolderSource(const fs::path& folder, Options options) : options_(std::move(options)) {
+  FolderSource(const fs::path& folder, Decoding decoding) : decoding_(std::move(decoding)) {
     for (const FolderEntry& entry : list_folder(folder)) {
       if (!entry.error.empty()) throw InputError(entry.path.string() + ": " + entry.error);
       if (entry.skip_reason.empty()) files_.push_back(entry.path);
@@ -107,14 +122,14 @@ class FolderSource final : public Source {
   bool read(Frame& frame, ImageAllocator& allocator) override {
     while (!current_ || !current_->read(frame, allocator)) {
       if (next_file_ == files_.size()) return false;
-      current_ = std::make_unique<NamedSource>(files_[next_file_++], options_);
+      current_ = std::make_unique<NamedSource>(files_[next_file_++], decoding_);
     }
     frame.index = next_index_++;
     return true;
   }
 
  private:
-  Options options_;
+  Decoding decoding_;
   std::vector<fs::path> files_;
   std::size_t next_file_ = 0;
   std::int64_t next_index_ = 0;
@@ -133,21 +148,24 @@ InputKind kind_of(const std::string& input) {
   return input.find("://") == std::string::npos ? InputKind::file : InputKind::stream;
 }
 
-std::unique_ptr<Source> open_input(const std::string& input, const Options& options) {
+std::unique_ptr<Source> open_input(const std::string& input, const Decoding& decoding) {
   switch (kind_of(input)) {
     case InputKind::demo: return open_demo();
-    case InputKind::camera: return open_camera(camera_number(input), options.camera);
+    case InputKind::camera: return open_camera(camera_number(input), decoding.options.camera);
     case InputKind::stream: return open_stream(input);
-    default: return open_file(input);
+    default: return open_file(input, decoding);
   }
+}
+
+std::unique_ptr<Source> open_named(const std::string& input, const Decoding& decoding) {
+  if (kind_of(input) == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
+  return std::make_unique<NamedSource>(input, decoding);
 }
 
 }  // namespace io
 
 std::unique_ptr<Source> open_source(const std::string& input, const Options& options) {
-  if (io::kind_of(input) == io::InputKind::folder)
-    return std::make_unique<io::FolderSource>(input, options);
-  return std::make_unique<io::NamedSource>(input, options);
+  return io::open_named(input, {options});
 }
 
 }  // namespace fourcorner

@@ -13,9 +13,9 @@ namespace fourcorner {
 
 #ifdef FOURCORNER_HAS_CUDA
 
-static std::unique_ptr<Backend> make_cuda_backend() { return gpu::make_backend(0); }
+static std::unique_ptr<Backend> make_cuda_backend(int device) { return gpu::make_backend(device); }
 static std::unique_ptr<FftEngine> make_cuda_fft(const FftOptions& options) {
-  return gpu::make_fft_engine(options, 0);
+  return gpu::make_fft_engine(options, options.device);
 }
 
 std::vector<std::string> describe_gpus() {
@@ -27,15 +27,18 @@ std::vector<std::string> describe_gpus() {
   return lines;
 }
 
+std::string describe_nvjpeg() { return gpu::jpeg_library(); }
+
 #else
 
 constexpr const char* no_cuda = "this build has no CUDA back end";
 
-static std::unique_ptr<Backend> make_cuda_backend() { throw DeviceError(no_cuda); }
+static std::unique_ptr<Backend> make_cuda_backend(int /*device*/) { throw DeviceError(no_cuda); }
 static std::unique_ptr<FftEngine> make_cuda_fft(const FftOptions& /*options*/) {
   throw DeviceError(no_cuda);
 }
 std::vector<std::string> describe_gpus() { throw DeviceError(no_cuda); }
+std::string describe_nvjpeg() { return "none"; }
 
 #endif
 
@@ -44,7 +47,7 @@ std::string describe_cpu() { return cpu::describe_processor(); }
 ChosenBackend choose_backend(const Options& options) {
   if (options.backend == BackendChoice::cpu) return {cpu::make_backend()};
   try {
-    return {make_cuda_backend()};
+    return {make_cuda_backend(options.device)};
   } catch (const DeviceError& error) {
     if (options.backend == BackendChoice::automatic) return {cpu::make_backend(), error.what()};
     throw DeviceError(fmt::format("backend cuda cannot use a GPU: {}", error.what()));

@@ -1,5 +1,6 @@
 #include "fourcorner/pipeline.hpp"
 
+#include "fourcorner/pipeline/backends.hpp"
 #include "fourcorner/pipeline/stages.hpp"
 
 namespace fourcorner {
@@ -20,6 +21,11 @@ Pipeline::Pipeline(Processor processor, std::unique_ptr<Source> source) {
   if (processor.in_flight() > 0)
     throw Error("a Pipeline needs a Processor with no frame in flight");
   state_ = std::make_unique<State>(std::move(processor), std::move(source));
+}
+
+Pipeline::Pipeline(Processor processor, const std::string& input) {
+  std::unique_ptr<Source> source = io::open_named(input, ProcessorAccess::decoding(processor));
+  *this = Pipeline(std::move(processor), std::move(source));
 }
 
 Pipeline::~Pipeline() = default;

@@ -48,8 +48,8 @@ void Processor::submit(Frame frame) {
   const FeatureOptions& features = settings->options.features;
   const bool has_own_mask = !frame.mask.empty();
   if (!has_own_mask) frame.mask = settings->mask;
-  check_frame(frame.image);
-  check_mask(frame.mask, has_own_mask ? "" : features.mask, frame.image.size());
+  check_frame(frame);
+  check_mask(frame.mask, has_own_mask ? "" : features.mask, frame.size());
   state_->backend.submit(std::move(frame), settings);
   state_->in_flight.push_back(std::move(settings));
   state_->last_submit_failed = false;
@@ -77,6 +77,12 @@ void Processor::set_options(const Options& options) {
 
 cv::Mat Processor::allocate(cv::Size size, int type) {
   return state_->backend.allocator().allocate(size, type);
+}
+
+void Processor::allow_graphs() { state_->backend.allow_graphs(); }
+
+io::Decoding ProcessorAccess::decoding(Processor& processor) {
+  return {processor.state_->current_settings()->options, processor.state_->backend.decoders()};
 }
 
 std::size_t Processor::in_flight() const { return state_->in_flight.size(); }

@@ -62,7 +62,7 @@ cv::Mat to_mask(const cv::Mat& image) {
 Result features_of(const cv::Mat& image, Options options) {
   options.features.match = {};
   options.output.save = {Product::keypoints};
-  check_frame(image);
+  check_frame({.image = image});
   const auto backend = cpu::make_backend();
   backend->submit({.image = image}, std::make_shared<const Snapshot>(Snapshot{options}));
   return backend->collect();

@@ -9,7 +9,9 @@ std::size_t StageEvent::bytes() const {
   const auto size = [](const cv::Mat& image) {
     return image.empty() ? 0 : image.total() * image.elemSize();
   };
-  return size(result->input.image) + size(result->filtered) + size(result->spectrum);
+  const DeviceImage& on_device = result->input.device_image;
+  return on_device.step * on_device.size.height + size(result->input.image) +
+         size(result->filtered) + size(result->spectrum);
 }
 
 /// An open source, which `stop` can reach to cancel it.

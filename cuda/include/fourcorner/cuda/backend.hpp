@@ -25,4 +25,7 @@ DeviceInfo usable_device(int device);
 std::unique_ptr<Backend> make_backend(int device);
 std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options, int device);
 
+/// The nvJPEG that would be used, or why there is none.
+std::string jpeg_library();
+
 }  // namespace fourcorner::gpu

@@ -20,6 +20,7 @@ struct FftOptions {
   Precision precision = Precision::float32;
   FftScaling scaling = FftScaling::none;
   BackendChoice backend = BackendChoice::automatic;
+  int device = 0;
 };
 
 }  // namespace fourcorner

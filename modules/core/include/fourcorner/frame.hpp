@@ -2,11 +2,23 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <opencv2/core/mat.hpp>
 #include <opencv2/core/types.hpp>
 #include <vector>
 
 namespace fourcorner {
+
+/// Pixels in the memory of the Processor's GPU, laid out as those of a cv::Mat.
+struct DeviceImage {
+  const void* data = nullptr;
+  cv::Size size{};
+  int type = CV_8U;
+  std::size_t step = 0;    ///< Bytes from one row to the next; 0 if there is no gap between them.
+  void* stream = nullptr;  ///< The cudaStream_t that writes the pixels. The frame waits for it.
+  bool is_ready = false;   ///< They are written already, so `stream` does not matter.
+  std::shared_ptr<const void> owner{};  ///< May keep the pixels alive while the frame needs them.
+};
 
 struct Frame {
   /// CV_8U, CV_16U, CV_32F or CV_64F; grey, grey with alpha, BGR or BGRA; any row stride.
@@ -17,6 +29,11 @@ struct Frame {
   cv::Mat
       mask{};  ///< CV_8U, for this frame in place of `features.mask`: no features where it is 0.
   bool starts_sequence = false;  ///< Do not match it with the frame before.
+  DeviceImage device_image{};    ///< In place of `image`, for the CUDA back end.
+
+  bool on_device() const { return image.empty() && !device_image.size.empty(); }
+  cv::Size size() const { return on_device() ? device_image.size : image.size(); }
+  int type() const { return on_device() ? device_image.type : image.type(); }
 };
 
 /// A sinusoid that `deperiodic` removed.

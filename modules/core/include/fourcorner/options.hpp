@@ -11,6 +11,7 @@
 namespace fourcorner {
 
 enum class BackendChoice { automatic, cuda, cpu };
+enum class Decoder { automatic, gpu, software };
 enum class Color { keep, gray };
 enum class Precision { float32, float64 };
 enum class Border { reflect, replicate, wrap, zero };
@@ -91,6 +92,8 @@ struct Options {
   FeatureOptions features{};
   OutputOptions output{};
   CameraOptions camera{};
+  int device = 0;
+  Decoder decoder = Decoder::automatic;
   bool operator==(const Options&) const = default;
 };
 

@@ -42,7 +42,7 @@ Demuxer open_demuxer(const std::filesystem::path& path) {
   return demuxer;
 }
 
-Codec open_decoder(const AVStream& stream) {
+Codec open_decoder(const AVStream& stream, const std::function<void(AVCodecContext&)>& prepare) {
   const AVCodecID id = stream.codecpar->codec_id;
   const AVCodec* codec = avcodec_find_decoder(id);
   if (codec == nullptr)
@@ -52,6 +52,7 @@ Codec open_decoder(const AVStream& stream) {
   decoder->pkt_timebase = stream.time_base;
   decoder->max_pixels = max_frame_pixels;
   decoder->thread_count = 0;
+  if (prepare) prepare(*decoder);
   if (status >= 0) status = avcodec_open2(decoder.get(), codec, nullptr);
   if (status < 0)
     throw InputError(fmt::format("cannot decode {}: {}", codec->name, error_text(status)));

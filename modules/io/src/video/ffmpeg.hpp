@@ -12,6 +12,7 @@ extern "C" {
 }
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -49,6 +50,12 @@ inline bool is_key_frame(const AVFrame& frame) {
 #endif
 }
 
+/// The layout of most video, and the one that is converted alike on the CPU and the GPU.
+inline bool is_plain_420(AVPixelFormat format, int width, int height) {
+  return (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) && width % 2 == 0 &&
+         height % 2 == 0;
+}
+
 /// Fails the file if `status` is an error.
 inline void check(int status, const AtomicFile& file) {
   if (status < 0) file.fail(error_text(status));
@@ -74,7 +81,8 @@ void silence_default_log();
 Demuxer open_demuxer(const std::filesystem::path& path);
 
 /// Opens the decoder for a stream. Throws InputError.
-Codec open_decoder(const AVStream& stream);
+Codec open_decoder(const AVStream& stream,
+                   const std::function<void(AVCodecContext&)>& prepare = {});
 
 /// Converts between pixel formats at one size.
 class Converter {

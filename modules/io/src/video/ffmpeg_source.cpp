@@ -9,7 +9,9 @@
 #include "image/orientation.hpp"
 #include "video/ffmpeg.hpp"
 #include "video/frame_stamps.hpp"
+#include "video/nvdec.hpp"
 #include "video/sources.hpp"
+#include "video/to_bgr.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -36,20 +38,6 @@ int orientation_of(const AVStream& stream) {
   return b > 0 ? (c > 0 ? 5 : 6) : (c > 0 ? 8 : 7);
 }
 
-struct Layout {
-  AVPixelFormat format;
-  int type;
-};
-
-Layout layout_for(AVPixelFormat decoded) {
-  const AVPixFmtDescriptor* source = av_pix_fmt_desc_get(decoded);
-  const bool deep = source->comp[0].depth > 8;
-  if (source->nb_components < 3 && (source->flags & AV_PIX_FMT_FLAG_PAL) == 0) {
-    return deep ? Layout{AV_PIX_FMT_GRAY16, CV_16U} : Layout{AV_PIX_FMT_GRAY8, CV_8U};
-  }
-  return deep ? Layout{AV_PIX_FMT_BGR48, CV_16UC3} : Layout{AV_PIX_FMT_BGR24, CV_8UC3};
-}
-
 class FfmpegSource final : public Source {
  public:
   explicit FfmpegSource(const std::filesystem::path& path)
@@ -60,7 +48,6 @@ class FfmpegSource final : public Source {
     for (unsigned i = 0; i < demuxer_->nb_streams; ++i) {
       if (demuxer_->streams[i] != stream_) demuxer_->streams[i]->discard = AVDISCARD_ALL;
     }
-    decoder_ = ffmpeg::open_decoder(*stream_);
     orientation_ = orientation_of(*stream_);
 
     const double rate = av_q2d(av_guess_frame_rate(demuxer_.get(), stream_, nullptr));
@@ -71,11 +58,30 @@ class FfmpegSource final : public Source {
         stream_->nb_frames > 0 ? stream_->nb_frames : std::llround(seconds * info_.frame_rate);
   }
 
+  bool suits_gpu(Decoder choice) const {
+    return orientation_ == 1 && nvdec::suits(*stream_, choice);
+  }
+  void start_in_software() { decoder_ = ffmpeg::open_decoder(*stream_); }
+
+  /// Only a decoded frame shows that the GPU can do it. After false, this source is of no more use.
+  bool start_on_gpu(DeviceDecoders& gpu) {
+    try {
+      lane_ = gpu.open_video_lane();
+      decoder_ = nvdec::open_decoder(*stream_, *lane_);
+      position_ = Position::probing;
+      if (!decoder_ || !decode() || picture_->format != AV_PIX_FMT_CUDA) return false;
+      position_ = Position::decoded;
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
   SourceInfo info() const override { return info_; }
 
   bool seek(std::int64_t index) override {
-    if (next_index_ == 0 && position_ == Position::reading) {
-      if (!decode()) return false;
+    if (next_index_ == 0) {
+      if (position_ != Position::decoded && !decode()) return false;
       picture_time();
     }
     if (!first_stamp_) return false;
@@ -104,13 +110,13 @@ class FfmpegSource final : public Source {
       if (next_index_ == 0) throw InputError("no frame can be decoded");
       return false;
     }
-    frame = {upright(convert(allocator), orientation_, allocator), next_index_, picture_time()};
+    frame = convert(allocator);
     ++next_index_;
     return true;
   }
 
  private:
-  enum class Position { reading, seeking, decoded, past_end };
+  enum class Position { reading, probing, seeking, decoded, past_end };
 
   bool decode_up_to(std::int64_t stamp, std::int64_t from) {
     if (av_seek_frame(demuxer_.get(), stream_->index, from, AVSEEK_FLAG_BACKWARD) < 0) return false;
@@ -162,7 +168,9 @@ class FfmpegSource final : public Source {
   /// A recording may start between key frames, so what comes before the first whole frame is no
   /// loss.
   void on_damage(const std::string& cause) const {
-    if (next_index_ > 0 && position_ != Position::seeking) fail(cause);
+    const bool is_loss = next_index_ > 0 && position_ != Position::seeking;
+    // On the GPU, the cause may be the decoder rather than the file.
+    if (is_loss || position_ == Position::probing) fail(cause);
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -170,24 +178,18 @@ class FfmpegSource final : public Source {
         fmt::format("the video is damaged or cut short after {} frames: {}", next_index_, cause));
   }
 
-  cv::Mat convert(ImageAllocator& allocator) {
-    const AVFrame& picture = *picture_;
-    check_frame_size(picture.width, picture.height);
-    const auto format = static_cast<AVPixelFormat>(picture.format);
-    const Layout layout = layout_for(format);
-    // The quick conversion works in 8 bits only.
-    const int accuracy =
-        CV_MAT_DEPTH(layout.type) == CV_8U ? 0 : SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT;
-    SwsContext* context =
-        converter_.prepare(picture.width, picture.height, format, layout.format, picture.colorspace,
-                           picture.color_range == AVCOL_RANGE_JPEG, SWS_BICUBIC | accuracy);
-    // Its vector code writes whole groups of pixels.
-    const cv::Mat image =
-        allocator.allocate({FFALIGN(picture.width, 16), picture.height}, layout.type);
-    std::uint8_t* const planes[4] = {image.data};
-    const int strides[4] = {static_cast<int>(image.step)};
-    sws_scale(context, picture.data, picture.linesize, 0, picture.height, planes, strides);
-    return image.colRange(0, picture.width);
+  Frame convert(ImageAllocator& allocator) {
+    check_frame_size(picture_->width, picture_->height);
+    Frame frame{.index = next_index_, .time = picture_time()};
+    if (picture_->format == AV_PIX_FMT_CUDA) {
+      frame.device_image = lane_->to_bgr(nvdec::planes_of(*picture_));
+    } else {
+      if (lane_) av_frame_apply_cropping(picture_.get(), AV_FRAME_CROP_UNALIGNED);
+      frame.image = upright(converter_.convert(*picture_, allocator), orientation_, allocator);
+    }
+    // The GPU's decoder has only a few surfaces.
+    av_frame_unref(picture_.get());
+    return frame;
   }
 
   double picture_time() {
@@ -205,10 +207,11 @@ class FfmpegSource final : public Source {
   std::filesystem::path path_;
   ffmpeg::Demuxer demuxer_;
   AVStream* stream_ = nullptr;
+  std::unique_ptr<VideoLane> lane_;  ///< Set while `decoder_` is on the GPU.
   ffmpeg::Codec decoder_;
   ffmpeg::Packet packet_{ffmpeg::allocated(av_packet_alloc())};
   ffmpeg::Buffer picture_{ffmpeg::allocated(av_frame_alloc())};
-  ffmpeg::Converter converter_;
+  PictureConverter converter_;
   SourceInfo info_;
   int orientation_ = 1;
   std::int64_t next_index_ = 0;
@@ -220,9 +223,15 @@ class FfmpegSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_video(const std::filesystem::path& path) {
+std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding) {
   check_container_is_whole(path);
-  return std::make_unique<FfmpegSource>(path);
+  auto source = std::make_unique<FfmpegSource>(path);
+  if (decoding.on_gpu && source->suits_gpu(decoding.options.decoder)) {
+    if (source->start_on_gpu(*decoding.on_gpu)) return source;
+    source = std::make_unique<FfmpegSource>(path);
+  }
+  source->start_in_software();
+  return source;
 }
 
 }  // namespace fourcorner::io

@@ -4,12 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "fourcorner/source.hpp"
+#include "fourcorner/io/inputs.hpp"
 
 namespace fourcorner::io {
 
 /// Through FFmpeg's libraries if the build has them, or else `open_with_videoio`.
-std::unique_ptr<Source> open_video(const std::filesystem::path& path);
+std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding);
 
 std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path);
 std::unique_ptr<Source> open_camera(int number, const CameraOptions& options);

@@ -62,7 +62,8 @@ class VideoioSink final : public PictureSink {
 
 }  // namespace
 
-std::unique_ptr<Source> open_video(const std::filesystem::path& path) {
+std::unique_ptr<Source> open_video(const std::filesystem::path& path,
+                                   const Decoding& /*decoding*/) {
   return open_with_videoio(path);
 }
 

@@ -24,6 +24,9 @@ class Pipeline {
  public:
   /// Starts at once.
   Pipeline(Processor processor, std::unique_ptr<Source> source);
+  /// Opens an input as `open_source` does, but lets the GPU decode it, as `Options::decoder` says.
+  /// Such frames have a `device_image` and no `image`.
+  Pipeline(Processor processor, const std::string& input);
   /// Stops, and waits for the threads.
   ~Pipeline();
   Pipeline(Pipeline&& other) noexcept;

@@ -33,8 +33,12 @@ class Processor final : public ImageAllocator {
   std::size_t in_flight() const;
   std::size_t capacity() const;
 
-  /// Applies to frames submitted from now on. The back end stays the one first chosen.
+  /// Applies to frames submitted from now on. The back end and the device stay as they are.
   void set_options(const Options& options);
+
+  /// Lets it record CUDA graphs, which save launches while size and settings stay the same. During
+  /// the moment that takes, `cudaDeviceSynchronize` fails on other threads, so it is off at first.
+  void allow_graphs();
 
   cv::Mat allocate(cv::Size size, int type) override;
 
@@ -45,6 +49,7 @@ class Processor final : public ImageAllocator {
   std::string fallback_reason() const;
 
  private:
+  friend struct ProcessorAccess;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -71,6 +71,12 @@ struct Channel {
     return {static_cast<T*>(data), size, row_stride, pixel_stride};
   }
 
+  /// The channel that is `count` further on in an interleaved image.
+  Channel next(int count) const {
+    return {static_cast<std::byte*>(data) + (count << static_cast<int>(depth)), size, row_stride,
+            pixel_stride, depth};
+  }
+
   /// Calls `action` with the typed Plane.
   template <class Action>
   void visit(Action action) const {

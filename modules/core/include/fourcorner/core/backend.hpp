@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "fourcorner/frame.hpp"
+#include "fourcorner/core/device_decoders.hpp"
 #include "fourcorner/options.hpp"
 
 namespace fourcorner {
@@ -25,6 +25,8 @@ class Backend {
   virtual BackendChoice kind() const = 0;
   virtual std::string device_name() const = 0;
   virtual ImageAllocator& allocator() = 0;
+  virtual std::shared_ptr<DeviceDecoders> decoders() { return nullptr; }
+  virtual void allow_graphs() {}
 
   /// How many frames may be submitted and not yet collected.
   virtual std::size_t capacity() const = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include "fourcorner/frame.hpp"
@@ -8,10 +9,11 @@
 namespace fourcorner {
 
 /// Recycles the memory of cv::Mats: pinning pages, or faulting them in, costs more than a frame.
+/// Copies share their memory.
 class FramePool final : public ImageAllocator {
  public:
   struct Memory {
-    void* (*acquire)(std::size_t bytes);  ///< Throws when there is none.
+    std::function<void*(std::size_t bytes)> acquire;  ///< Throws when there is none.
     void (*release)(void* block) noexcept;
   };
 

@@ -3,8 +3,8 @@
 // Which frames are accepted, and what comes out for each.
 
 #include <cstdint>
-#include <opencv2/core/mat.hpp>
 
+#include "fourcorner/frame.hpp"
 #include "fourcorner/options.hpp"
 
 namespace fourcorner {
@@ -15,7 +15,7 @@ inline constexpr int max_frame_side = 1 << 20;
 /// Throws InputError for a size beyond the limits. Readers call it before they allocate.
 void check_frame_size(std::int64_t width, std::int64_t height);
 /// Throws InputError for an image that the back ends do not take.
-void check_frame(const cv::Mat& image);
+void check_frame(const Frame& frame);
 /// Throws InputError unless the mask is empty or suits the frame. `name` may be "".
 void check_mask(const cv::Mat& mask, const std::string& name, cv::Size frame);
 [[noreturn]] void throw_non_finite(std::int64_t samples);

@@ -42,6 +42,11 @@ class Chain final : public Stage {
     }
   }
 
+  void run_colors(Channel in, Channel out, int count, ToneLog* tones) override {
+    if (stages_.size() == 1) return stages_.front()->run_colors(in, out, count, tones);
+    Stage::run_colors(in, out, count, tones);
+  }
+
  private:
   static std::unique_ptr<Stage> linear_stage(Executor& executor, const LinearPlan& plan) {
     if (plan.estimates_margin) return std::make_unique<WienerStage<Executor, Real>>(executor, plan);

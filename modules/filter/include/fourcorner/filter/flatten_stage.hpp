@@ -32,7 +32,7 @@ template <class Executor, class Real>
 void relight(Executor& executor, Grid<Real> logarithm, Grid<Real> lighting, Offset mean,
              const Summary* summary) {
   executor.for_each(logarithm.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const Real even = logarithm(x, y) - lighting(x, y) + static_cast<Real>(mean.value());
+    const Real even = logarithm(x, y) - lighting(x, y) + static_cast<Real>(mean.value(0));
     logarithm(x, y) = std::exp(even) - static_cast<Real>(pedestal(*summary));
   });
 }

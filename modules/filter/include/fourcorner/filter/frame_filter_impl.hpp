@@ -36,14 +36,12 @@ void FrameFilter<Executor>::apply(const Options& options, const Image& input, co
     return;
   }
   const Image source = greys ? as_grey(input, grey_) : input;
-  const auto chain = options.filters.empty() ? nullptr : chain_for(options, input.size);
-  for (int index = 0; index < output.channels; ++index) {
-    if (chain && index < output.color_channels()) {
-      chain->run(source.channel(index), output.channel(index), {index, tones});
-    } else {
-      convert(executor_, source.channel(index), output.channel(index));
-    }
-  }
+  const int filtered = options.filters.empty() ? 0 : output.color_channels();
+  if (filtered > 0)
+    chain_for(options, input.size)
+        ->run_colors(source.channel(0), output.channel(0), filtered, tones);
+  for (int index = filtered; index < output.channels; ++index)
+    convert(executor_, source.channel(index), output.channel(index));
 }
 
 template <class Executor>

@@ -15,20 +15,24 @@ class LinearStage final : public Stage {
 
   void run(Channel in, Channel out, StageContext /*context*/) override { apply(in, out, in); }
 
+  void run_colors(Channel in, Channel out, int count, ToneLog* /*tones*/) override {
+    apply(in, out, in, count);
+  }
+
   /// `original` is the image whose mean the plan keeps.
-  void apply(Channel in, Channel out, Channel original) {
+  void apply(Channel in, Channel out, Channel original, int channels = 1) {
     Offset offset;
     if (mean_weight_ != 0) {
-      sum(executor_, original, sum_.data());
-      offset = {sum_.data(), mean_weight_ / static_cast<double>(original.size.area())};
+      for (int i = 0; i < channels; ++i) sum(executor_, original.next(i), sums_.data() + i);
+      offset = {sums_.data(), mean_weight_ / static_cast<double>(original.size.area())};
     }
-    convolver_.apply(in, out, offset);
+    convolver_.apply(in, out, offset, channels);
   }
 
  private:
   Executor& executor_;
   typename Executor::template Convolver<Real> convolver_;
-  Buffer<Executor, double> sum_{1};
+  Buffer<Executor, double> sums_{3};
   double mean_weight_;
 };
 

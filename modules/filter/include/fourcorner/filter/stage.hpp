@@ -81,14 +81,21 @@ class Stage {
   virtual ~Stage() = default;
   /// `in` and `out` must not overlap.
   virtual void run(Channel in, Channel out, StageContext context) = 0;
+  /// `in` and `out` are the first of `count` interleaved channels.
+  virtual void run_colors(Channel in, Channel out, int count, ToneLog* tones) {
+    for (int i = 0; i < count; ++i) run(in.next(i), out.next(i), {i, tones});
+  }
 };
 
-/// Tells a Convolver to add `*sum * weight` to its result, if there is a `sum`.
+/// Tells a Convolver to add `sums[channel] * weight` to its result, if there are `sums`.
 struct Offset {
-  const double* sum = nullptr;
+  const double* sums = nullptr;
   double weight = 0;
 
-  FOURCORNER_HD double value() const { return sum == nullptr ? 0 : *sum * weight; }
+  FOURCORNER_HD double value(int channel) const {
+    return sums == nullptr ? 0 : sums[channel] * weight;
+  }
+  Offset next(int count) const { return {sums == nullptr ? nullptr : sums + count, weight}; }
 };
 
 }  // namespace fourcorner::filter

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "fourcorner/core/device_decoders.hpp"
 #include "fourcorner/source.hpp"
 
 namespace fourcorner::io {
@@ -34,7 +35,14 @@ std::vector<FolderEntry> list_folder(const std::filesystem::path& folder,
 /// Orders digits by their value, so that "2" comes before "10", and letters whatever their case.
 bool natural_less(const std::string& a, const std::string& b);
 
-/// Like `open_source` for all but folders, but its errors hold only the cause.
-std::unique_ptr<Source> open_input(const std::string& input, const Options& options = {});
+struct Decoding {
+  Options options{};
+  std::shared_ptr<DeviceDecoders> on_gpu{};  ///< Without them, all frames are in host memory.
+};
+
+/// `open_source`, with a say in the decoder.
+std::unique_ptr<Source> open_named(const std::string& input, const Decoding& decoding);
+/// Like that for all but folders, but its errors hold only the cause.
+std::unique_ptr<Source> open_input(const std::string& input, const Decoding& decoding = {});
 
 }  // namespace fourcorner::io

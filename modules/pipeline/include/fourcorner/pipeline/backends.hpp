@@ -6,6 +6,8 @@
 
 #include "fourcorner/core/backend.hpp"
 #include "fourcorner/core/fft_engine.hpp"
+#include "fourcorner/io/inputs.hpp"
+#include "fourcorner/processor.hpp"
 
 namespace fourcorner {
 
@@ -17,8 +19,14 @@ struct ChosenBackend {
 ChosenBackend choose_backend(const Options& options);
 std::unique_ptr<FftEngine> choose_fft_engine(const FftOptions& options);
 
+struct ProcessorAccess {
+  /// For sources whose frames go to this processor, and nowhere else.
+  static io::Decoding decoding(Processor& processor);
+};
+
 /// A line for each GPU. Throws DeviceError, with the reason, if there is none.
 std::vector<std::string> describe_gpus();
 std::string describe_cpu();
+std::string describe_nvjpeg();
 
 }  // namespace fourcorner

@@ -1,0 +1,99 @@
+#include "decode/decoders.hpp"
+
+#include <cudaTypedefs.h>
+
+#include "decode/jpeg.hpp"
+#include "decode/nv12.hpp"
+#include "runtime/pools.hpp"
+
+namespace fourcorner::gpu {
+namespace {
+
+/// The cv::Mat only counts the references: its pixels are in device memory.
+DeviceImage lend(const cv::Mat& block) {
+  return {.data = block.data,
+          .size = block.size(),
+          .type = block.type(),
+          .step = block.step,
+          .is_ready = true,
+          .owner = std::make_shared<cv::Mat>(block)};
+}
+
+/// Asks through the runtime, so that the program still starts where there is no driver to link.
+void* current_context() {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  FOURCORNER_CHECK(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, 12000, 0));
+#else
+  FOURCORNER_CHECK(cudaGetDriverEntryPoint("cuCtxGetCurrent", &function, 0));
+#endif
+  CUcontext context = nullptr;
+  reinterpret_cast<PFN_cuCtxGetCurrent_v4000>(function)(&context);
+  return context;
+}
+
+class CudaVideoLane final : public VideoLane {
+ public:
+  CudaVideoLane(int device, FramePool pool) : device_(device), pool_(std::move(pool)) {}
+
+  void* context() const override { return context_; }
+  void* stream() const override { return stream_.get(); }
+
+  DeviceImage to_bgr(const Nv12Picture& picture) override {
+    const DeviceScope scope(device_);
+    const TraceScope trace("decode");
+    const cv::Mat block = pool_.allocate(picture.size, CV_8UC3);
+    nv12_to_bgr(picture, block.data, block.step, stream_);
+    stream_.record(done_);
+    done_.synchronize();
+    return lend(block);
+  }
+
+ private:
+  int device_;
+  FramePool pool_;
+  Stream stream_;
+  Event done_{Event::Waiting::sleeps};
+  void* context_ = current_context();
+};
+
+class CudaDecoders final : public DeviceDecoders {
+ public:
+  CudaDecoders(int device, std::shared_ptr<RecordingPermit> permit)
+      : device_(device), permit_(std::move(permit)), pool_(pool_on<DeviceMemory>(device)) {}
+
+  std::unique_ptr<VideoLane> open_video_lane() override {
+    permit_->revoke_for_good();
+    const DeviceScope scope(device_);
+    return std::make_unique<CudaVideoLane>(device_, pool_);
+  }
+
+  std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,
+                                         int channels) override {
+    const DeviceScope scope(device_);
+    const TraceScope trace("decode");
+    std::call_once(jpeg_started_, [&] {
+      permit_->revoke_for_good();
+      jpeg_ = make_jpeg_decoder(JpegEngine::best);
+    });
+    if (!jpeg_) return std::nullopt;
+    const cv::Mat block = pool_.allocate(size, CV_8UC(channels));
+    if (!jpeg_->decode({file, block.data, block.step, channels})) return std::nullopt;
+    return lend(block);
+  }
+
+ private:
+  int device_;
+  std::shared_ptr<RecordingPermit> permit_;
+  FramePool pool_;
+  std::once_flag jpeg_started_;
+  std::unique_ptr<JpegDecoder> jpeg_;
+};
+
+}  // namespace
+
+std::shared_ptr<DeviceDecoders> make_decoders(int device, std::shared_ptr<RecordingPermit> permit) {
+  return std::make_shared<CudaDecoders>(device, std::move(permit));
+}
+
+}  // namespace fourcorner::gpu

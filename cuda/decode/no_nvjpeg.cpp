@@ -1,0 +1,9 @@
+#include "decode/jpeg.hpp"
+#include "fourcorner/cuda/backend.hpp"
+
+namespace fourcorner::gpu {
+
+std::unique_ptr<JpegDecoder> make_jpeg_decoder(JpegEngine /*engine*/) { return nullptr; }
+std::string jpeg_library() { return "none: built without nvJPEG's header"; }
+
+}  // namespace fourcorner::gpu

@@ -1,0 +1,57 @@
+#pragma once
+
+// What a GPU back end offers to the sources, so that frames are decoded there and stay there.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "fourcorner/frame.hpp"
+
+namespace fourcorner {
+
+/// In units of 2^-13, but for `black`, which is in eighths of a level.
+struct YuvMatrix {
+  std::int16_t black;
+  std::int16_t luma;
+  std::int16_t u_to_blue;
+  std::int16_t u_to_green;
+  std::int16_t v_to_green;
+  std::int16_t v_to_red;
+};
+
+/// 8-bit 4:2:0 of an even size in device memory, with U and V interleaved.
+struct Nv12Picture {
+  cv::Size size;
+  const std::uint8_t* luma;
+  int luma_step;
+  const std::uint8_t* chroma;
+  int chroma_step;
+  YuvMatrix matrix;
+};
+
+/// The GPU's side of decoding one video.
+class VideoLane {
+ public:
+  virtual ~VideoLane() = default;
+
+  /// The CUcontext and CUstream to decode on.
+  virtual void* context() const = 0;
+  virtual void* stream() const = 0;
+  /// Waits until it is done, so the picture can then be reused.
+  virtual DeviceImage to_bgr(const Nv12Picture& picture) = 0;
+};
+
+/// Any number of threads may use it at once.
+class DeviceDecoders {
+ public:
+  virtual ~DeviceDecoders() = default;
+
+  virtual std::unique_ptr<VideoLane> open_video_lane() = 0;
+  /// Takes a baseline JPEG of that size, to grey or BGR. Nothing means that it cannot.
+  virtual std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,
+                                                 int channels) = 0;
+};
+
+}  // namespace fourcorner
