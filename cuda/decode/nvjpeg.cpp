@@ -123,16 +123,8 @@ class NvjpegDecoder final : public JpegDecoder {
     constexpr unsigned flags =
         (NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION) | NVJPEG_FLAGS_HW_DECODE_NO_PIPELINE;
     FOURCORNER_NVJPEG(CreateEx)(backend, nullptr, nullptr, flags, library_.out());
-    if (has_engines_) {
-      unsigned engines = 1;
-      unsigned cores_each = 1;
-      FOURCORNER_NVJPEG(GetHardwareDecoderInfo)(library_.get(), &engines, &cores_each);
-      batch_size_ = std::max(engines * cores_each, 1U);
-      // One batch is prepared while the other is decoded.
-      idle_.resize(getenv("X_LANES") ? atoi(getenv("X_LANES")) : 2);
-    } else {
-      idle_.resize(std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
-    }
+    // The engines decode one batch while the next is prepared.
+    idle_.resize(has_engines_ ? 2 : std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
   }
 
   bool decode(const JpegJob& job) override {
@@ -201,7 +193,8 @@ class NvjpegDecoder final : public JpegDecoder {
 
   bool has_engines_;
   Owned<nvjpegHandle_t> library_{FOURCORNER_NVJPEG(Destroy)};
-  std::size_t batch_size_ = 1;
+  /// An H100 has seven engines. Asking nvJPEG how many there are takes a quarter of a second.
+  std::size_t batch_size_ = has_engines_ ? 7 : 1;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Lane>> idle_;  ///< Each is null until it is first used.
   std::deque<Request*> waiting_;
