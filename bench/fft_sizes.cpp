@@ -1,5 +1,6 @@
 // The effect of a transform's size, on bare plans.
 
+#include "fourcorner/algo/fft_size.hpp"
 #include "fourcorner/pipeline/backends.hpp"
 #include "inputs.hpp"
 
@@ -71,6 +72,12 @@ void add_both(const std::string& name, const Transforms& transforms) {
     add_both(cv::format("fft/pair/%dx%d", size.width, size.height),
              {{FftKind::real_to_complex, {size.height, size.width}},
               {FftKind::complex_to_real, {size.height, size.width}}});
+  }
+  // What the choice of padded sizes rests on: the filter's own transform, at each smooth length.
+  for (int length = 1024; length <= 2560; length += 32) {
+    if (!algo::is_smooth(length)) continue;
+    add_both(cv::format("fft/width/%d", length), {{FftKind::forward, {1152, length / 2}}});
+    add_both(cv::format("fft/height/%d", length), {{FftKind::forward, {length, 1024}}});
   }
   return true;
 }();

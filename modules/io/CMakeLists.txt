@@ -17,7 +17,8 @@ fourcorner_module(io
   src/image/jpeg_reader.cpp
   src/image/opencv_reader.cpp
   src/image/orientation.cpp
-  src/image/png.cpp
+  src/image/png_reader.cpp
+  src/image/png_sink.cpp
   src/image/tiff_reader.cpp
   src/image/tiff_sink.cpp
   src/image/webp_reader.cpp
@@ -36,7 +37,7 @@ target_include_directories(fourcorner_io PRIVATE src)
 target_link_libraries(fourcorner_io
   PUBLIC fourcorner_core
   PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio fmt::fmt JPEG::JPEG PNG::PNG TIFF::TIFF
-          PkgConfig::WEBP PkgConfig::YAML)
+          PkgConfig::DEFLATE PkgConfig::WEBP PkgConfig::YAML)
 
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_io PRIVATE
