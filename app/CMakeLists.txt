@@ -1,3 +1,9 @@
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(CLI11 REQUIRED)
+pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb)
+
 # Everything but main and the window, so that tests can link it.
 add_library(fourcorner_app STATIC
   batch/job_writer.cpp
@@ -5,6 +11,8 @@ add_library(fourcorner_app STATIC
   batch/manifest.cpp
   batch/output_folder.cpp
   batch/progress.cpp
+  batch/report.cpp
+  batch/shard.cpp
   batch/writer_pool.cpp
   console.cpp
   drawing.cpp
@@ -39,6 +47,7 @@ add_executable(fourcorner_cli
   devices_command.cpp
   interrupt.cpp
   main.cpp
+  report_command.cpp
   view_command.cpp
   viewer/window.cpp)
 set_target_properties(fourcorner_cli PROPERTIES OUTPUT_NAME fourcorner)

@@ -4,9 +4,11 @@
 #include <cstdlib>
 #include <future>
 #include <opencv2/core/utility.hpp>
+#include <utility>
 
 #include "batch/output_folder.hpp"
 #include "batch/progress.hpp"
+#include "batch/shard.hpp"
 #include "batch/writer_pool.hpp"
 #include "commands.hpp"
 #include "console.hpp"
@@ -201,7 +203,8 @@ Exit run_batch(const BatchRequest& request, const Options& options) {
   auto starting = std::async(std::launch::async, [&] { return Processor(options); });
   std::vector<Job> jobs = plan_jobs(request, options);
   Processor processor = starting.get();
-  BatchRun batch(request, options, std::move(jobs), processor);
+  BatchRun batch(request, options, take_shard(jobs, request.shard), processor);
+  write_plan(request, std::exchange(jobs, {}));
   const Exit exit = batch.run();
   // All files are closed. Freeing a GPU's memory piece by piece would only add to the wait.
   if (processor.backend() == BackendChoice::cuda) std::quick_exit(static_cast<int>(exit));

@@ -28,7 +28,7 @@ struct BatchRequest {
   std::filesystem::path folder;
   bool resume = false;
   bool overwrite = false;
-  Shard shard;
+  Shard shard{};
   std::int64_t max_frames = 0;  ///< Of each input; 0 for all.
 };
 
@@ -43,6 +43,7 @@ struct ViewRequest {
 Exit run_batch(const BatchRequest& request, const Options& options);
 /// Once its window has been opened, it ends the process itself.
 Exit run_view(const ViewRequest& request);
+Exit run_report(const std::filesystem::path& folder);
 Exit run_devices();
 
 }  // namespace fourcorner::app

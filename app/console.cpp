@@ -12,14 +12,11 @@ namespace {
 
 class Console {
  public:
-  void log(spdlog::level::level_enum level, const char* pattern, std::string line) {
-    // File names may hold line breaks and escape codes.
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char letter) { return letter < ' '; }, '?');
+  void log(spdlog::level::level_enum level, const char* pattern, const std::string& line) {
     const std::lock_guard lock(mutex_);
     replace_status("");
     logger_.set_pattern(pattern);
-    logger_.log(level, line);
+    logger_.log(level, on_one_line(line));
   }
 
   void status(const std::string& line) {
@@ -67,6 +64,12 @@ std::string message_of(const std::exception_ptr& error) {
   } catch (...) {
     return "an unknown error";
   }
+}
+
+std::string on_one_line(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, '?');
+  return text;
 }
 
 std::string counted(long long count, const std::string& noun) {

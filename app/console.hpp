@@ -19,6 +19,9 @@ void explain_fallback(const std::string& reason);
 /// One line for any exception.
 std::string message_of(const std::exception_ptr& error);
 
+/// Replaces line breaks and escape codes, which file names may hold.
+std::string on_one_line(std::string text);
+
 /// Such as "1 frame" and "2 frames".
 std::string counted(long long count, const std::string& noun);
 

@@ -4,6 +4,7 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <thread>
 
+#include "batch/shard.hpp"
 #include "commands.hpp"
 #include "console.hpp"
 #include "fourcorner/io/atomic_file.hpp"
@@ -42,17 +43,6 @@ struct SettingsFlags {
   }
 };
 
-Shard parse_shard(const std::string& text) {
-  Shard shard;
-  int used = 0;
-  const bool parsed =
-      std::sscanf(text.c_str(), "%6d/%6d%n", &shard.index, &shard.count, &used) == 2;
-  if (!parsed || used != std::ssize(text) || shard.index < 0 || shard.index >= shard.count) {
-    throw UsageError("--shard " + text + ": expected I/N, with I from 0 to N - 1");
-  }
-  return shard;
-}
-
 void add_batch_flags(CLI::App& batch, BatchRequest& request) {
   batch.add_option("INPUT", request.inputs, input_help)->required();
   batch.add_option("-o,--output", request.folder, "The folder for the results")
@@ -63,11 +53,17 @@ void add_batch_flags(CLI::App& batch, BatchRequest& request) {
   batch
       .add_option_function<std::string>(
           "--shard", [&](const std::string& text) { request.shard = parse_shard(text); },
-          "Do part I of N, counted from 0")
-      ->type_name("I/N");
+          "Do part I of N, counted from 0, or this Slurm task's part")
+      ->type_name("I/N|slurm");
   batch.add_option("--max-frames", request.max_frames, "Stop each input after N frames")
       ->type_name("N")
       ->check(CLI::Range(1, INT_MAX).description(""));
+}
+
+void add_examples(CLI::App& command, std::initializer_list<const char*> lines) {
+  std::string footer = "Examples:";
+  for (const char* line : lines) footer += std::string("\n  fourcorner ") + line;
+  command.footer(footer);
 }
 
 Exit print_config(const Options& options) {
@@ -93,7 +89,20 @@ Exit run(int argc, char** argv) {
   CLI::App& config = *cli.add_subcommand("config", "Print the settings in force as YAML");
   CLI::App& devices =
       *cli.add_subcommand("devices", "List GPUs, cameras and what this build can do");
+  CLI::App& report =
+      *cli.add_subcommand("report", "Sum up a folder of results, and list what it lacks");
+  report.add_option("DIR", request.folder, "A folder that batch wrote, or is writing")->required();
   for (CLI::App* command : {&view, &batch, &config}) settings.add_to(*command);
+
+  add_examples(cli, {"view demo -c demo", "batch scans/ -o clean -c descreen", "batch --help"});
+  add_examples(view,
+               {"view scan.tif", "view demo -c demo", "view camera:0 --set filters=deperiodic"});
+  add_examples(batch, {"batch scans/ -o clean -c descreen", "batch drive.mp4 -o features -c slam",
+                       "batch scans/ -o smooth --set 'filters={type: blur, sigma: 2}' --resume",
+                       "batch scans/ -o split --shard 0/2 --set device=0"});
+  add_examples(config, {"config", "config -c destripe --set filters.0.angle=0 > job.yaml"});
+  add_examples(devices, {"devices"});
+  add_examples(report, {"report clean"});
 
   try {
     cli.parse(argc, argv);
@@ -105,6 +114,7 @@ Exit run(int argc, char** argv) {
   }
 
   if (devices) return run_devices();
+  if (report) return run_report(request.folder);
   if (config) return print_config(settings.load());
   if (batch) return run_batch(request, settings.load());
   if (view)

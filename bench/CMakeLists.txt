@@ -7,7 +7,7 @@ add_executable(fourcorner_bench
   opencv_peers.cpp
   pipeline.cpp)
 target_link_libraries(fourcorner_bench PRIVATE
-  fourcorner_filter fourcorner_pipeline opencv_features2d opencv_imgcodecs opencv_imgproc benchmark::benchmark_main)
+  fourcorner_filter fourcorner_pipeline ${FOURCORNER_OPENCV_FEATURES} opencv_imgcodecs opencv_imgproc benchmark::benchmark_main)
 # Some stages are timed below the public interface.
 target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/modules/cpu/src)
 fourcorner_compile_options(fourcorner_bench)

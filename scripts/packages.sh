@@ -11,7 +11,9 @@ build_packages=(
   libgtest-dev libgmock-dev libbenchmark-dev
 )
 test_packages=(ffmpeg xvfb xauth xdotool openbox wmctrl)
-lint_packages=(clang-format clang-tidy libomp-dev shellcheck git)
+lint_packages=(clang-format clang-tidy libomp-dev shellcheck git python3-venv)
+# For CI only: installing Slurm and munge may start services.
+ci_packages=(slurmctld slurmd slurm-client munge dpkg-dev file)
 
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
@@ -29,4 +31,17 @@ install_missing() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Some CUDA toolkits come without nvJPEG. Its header is all that the build needs.
+fetch_nvjpeg_header() {
+  local version folder=$PWD/build/nvjpeg
+  command -v nvcc >/dev/null && command -v micromamba >/dev/null || return 0
+  [[ ! -e $(dirname "$(realpath "$(command -v nvcc)")")/../include/nvjpeg.h ]] || return 0
+  version=$(nvcc --version | sed -n 's/.*release \([0-9]*\).*/\1/p')
+  [[ -d $folder ]] ||
+    micromamba create --yes --quiet --no-deps --prefix "$folder" -c conda-forge "libnvjpeg-dev=$version" ||
+    return 0
+  FOURCORNER_NVJPEG_INCLUDE=$folder/targets/$(uname -m)-linux/include
+  export FOURCORNER_NVJPEG_INCLUDE
 }

@@ -31,6 +31,7 @@ add_executable(fourcorner_tests
   restoration_test.cpp
   selection_test.cpp
   settings_test.cpp
+  shard_test.cpp
   viewer_controls_test.cpp
   viewer_live_test.cpp
   viewer_session_test.cpp
@@ -47,7 +48,7 @@ endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
   fourcorner_app fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
-  opencv_features2d opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
+  ${FOURCORNER_OPENCV_FEATURES} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
 fourcorner_compile_options(fourcorner_tests)
 # Tests spend their time in the libraries, and this halves the time to compile them.
 target_compile_options(fourcorner_tests PRIVATE -O1)
@@ -56,3 +57,19 @@ add_dependencies(fourcorner_tests fourcorner_cli)
 
 gtest_discover_tests(fourcorner_tests
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+# The sanitizers' builds are not for installing.
+if(FOURCORNER_SANITIZE)
+  return()
+endif()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
+fourcorner_compile_options(one_image)
+fourcorner_compile_options(stream)
+add_test(NAME Library.EachPublicHeaderCompilesAlone
+  COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target fourcorner_verify_interface_header_sets)
+add_test(NAME Install.ServesTheProgramAndTheExamples
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh prefix ${PROJECT_BINARY_DIR})
+add_test(NAME Slurm.RequeuedArrayGivesThePlainResults
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.sh $<TARGET_FILE:fourcorner_cli>)
+set_tests_properties(Slurm.RequeuedArrayGivesThePlainResults PROPERTIES SKIP_RETURN_CODE 77)

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "fourcorner/core/schema.hpp"
 #include "fourcorner/error.hpp"
 #include "fourcorner/io/presets.hpp"
@@ -27,6 +29,21 @@ TEST(Settings, NothingMeansTheDefaults) {
     EXPECT_EQ(parse_options(yaml), Options{}) << yaml;
   }
   EXPECT_EQ(load_options("default"), Options{});
+}
+
+TEST(Settings, DefaultFileSpellsOutEveryKey) {
+  const auto settings_in = [](std::string_view yaml) {
+    std::vector<std::string> lines;
+    std::istringstream text{std::string(yaml)};
+    for (std::string line; std::getline(text, line);) {
+      const std::size_t start = line.find_first_not_of(' ');
+      if (start != std::string::npos && line[start] != '#') lines.push_back(line);
+    }
+    return lines;
+  };
+  const auto file = std::find_if(io::presets().begin(), io::presets().end(),
+                                 [](const io::Preset& each) { return each.name == "default"; });
+  EXPECT_EQ(settings_in(file->yaml), settings_in(to_yaml({})));
 }
 
 TEST(Settings, ReadsEveryKindOfValue) {

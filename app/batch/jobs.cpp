@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "batch/output_folder.hpp"
@@ -162,29 +161,6 @@ void link_sequences(std::vector<Job>& jobs) {
   }
 }
 
-/// Largest first, each to the shard with the least so far. Every shard works this out alike.
-std::vector<Job> take_shard(std::vector<Job> jobs, Shard shard) {
-  constexpr std::uint64_t cost_of_a_file = 16384;
-  std::vector<std::size_t> order(jobs.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return jobs[a].fingerprint.bytes > jobs[b].fingerprint.bytes;
-  });
-  std::set<std::pair<std::uint64_t, int>> loads;
-  for (int index = 0; index < shard.count; ++index) loads.emplace(0, index);
-  std::set<std::size_t> mine;
-  for (const std::size_t job : order) {
-    auto lightest = loads.extract(loads.begin());
-    if (lightest.value().second == shard.index) mine.insert(job);
-    lightest.value().first += jobs[job].fingerprint.bytes + cost_of_a_file;
-    loads.insert(std::move(lightest));
-  }
-  std::vector<Job> taken;
-  taken.reserve(mine.size());
-  for (const std::size_t job : mine) taken.push_back(std::move(jobs[job]));
-  return taken;
-}
-
 }  // namespace
 
 Fingerprint fingerprint_of(const fs::path& path) {
@@ -199,7 +175,7 @@ std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) 
   for (const std::string& input : request.inputs) planner.add(input);
   std::vector<Job> jobs = planner.finish(request.inputs.size());
   if (options.features.match.against == MatchTarget::previous) link_sequences(jobs);
-  return request.shard.count > 1 ? take_shard(std::move(jobs), request.shard) : jobs;
+  return jobs;
 }
 
 }  // namespace fourcorner::app

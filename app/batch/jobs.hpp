@@ -31,7 +31,7 @@ struct Job {
   std::int64_t previous_modified_ns = 0;
 };
 
-/// This shard's inputs, in order, each with a name that no other input of any shard has.
+/// The inputs of all shards, in order, each with a name that no other has.
 std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options);
 
 }  // namespace fourcorner::app

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -92,12 +93,40 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request) 
 
 }  // namespace
 
+void write_plan(const BatchRequest& request, const std::vector<Job>& jobs) {
+  std::string text;
+  for (const Job& job : jobs)
+    text += Json{{"input", as_text(job.input)}, {"name", as_text(job.name)}}.dump() + "\n";
+  std::ostringstream present;
+  present << std::ifstream(request.folder / plan_name, std::ios::binary).rdbuf();
+  if (present.view() == text) return;
+  io::AtomicFile file(request.folder / plan_name, manifest_path(request).filename().string());
+  file.write(text);
+  file.commit();
+}
+
+std::string as_bytes(const std::string& text) {
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = text[at];
+    if (std::sscanf(&text[at], "\\x%2hhx", &byte) == 1) at += 3;
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+void require_known_version(int version, const fs::path& manifest) {
+  if (version > manifest_version)
+    throw UsageError(manifest.string() + " was written by a later release of fourcorner");
+}
+
 Manifest::Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend)
     : request_(request),
       jobs_(jobs),
       backend_(std::move(backend)),
       path_(manifest_path(request)),
       places_(jobs.size()) {
+  if (request.overwrite) remove_other_manifests(request);
   if (request.resume) keep_finished_lines();
   put_in_order();
 }
@@ -114,9 +143,7 @@ void Manifest::keep_finished_lines() {
   for (std::string text; std::getline(file, text); place += std::ssize(text) + 1) {
     try {
       const Json line = Json::parse(text);
-      if (line.at("version") > manifest_version) {
-        throw UsageError(path_.string() + " was written by a later release of fourcorner");
-      }
+      require_known_version(line.at("version"), path_);
       const auto job = by_name.find(line.at("name"));
       if (job != by_name.end()) {
         if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;

@@ -30,6 +30,14 @@ struct Outcome {
   std::vector<OutputFile> outputs{};
 };
 
+/// Writes the list of all shards' inputs, unless it is there already.
+void write_plan(const BatchRequest& request, const std::vector<Job>& jobs);
+
+/// Undoes the escapes in a manifest's name for a file that is not named in UTF-8.
+std::string as_bytes(const std::string& text);
+/// Throws UsageError for a line that a later release wrote.
+void require_known_version(int version, const std::filesystem::path& manifest);
+
 /// A line is added as each input ends, so a killed run loses none. The file is then put in order.
 class Manifest {
  public:

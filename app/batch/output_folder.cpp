@@ -63,9 +63,32 @@ fs::path manifest_path(const BatchRequest& request) {
          fmt::format("manifest.{}-of-{}.jsonl", request.shard.index, request.shard.count);
 }
 
+std::vector<ManifestFile> manifests_in(const fs::path& folder) {
+  std::vector<ManifestFile> found;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    BatchRequest writer{.inputs = {}, .folder = folder};
+    Shard& shard = writer.shard;
+    if (std::sscanf(entry.path().filename().c_str(), "manifest.%6d-of-%6d", &shard.index,
+                    &shard.count) != 2)
+      shard = {};
+    if (manifest_path(writer) == entry.path()) found.push_back({entry.path(), shard});
+  }
+  return found;
+}
+
+void remove_other_manifests(const BatchRequest& request) {
+  for (const ManifestFile& manifest : manifests_in(request.folder)) {
+    // A shard beside us may have removed it first.
+    if (std::error_code gone; manifest.shard.count != request.shard.count)
+      fs::remove(manifest.path, gone);
+  }
+}
+
 bool is_bookkeeping(const fs::path& name) {
   const std::string text = name.string();
-  return text == settings_name || (text.starts_with("manifest.") && text.ends_with(".jsonl")) ||
+  return text == settings_name || text == plan_name ||
+         (text.starts_with("manifest.") && text.ends_with(".jsonl")) ||
          (text.starts_with('.') && text.ends_with(".part"));
 }
 

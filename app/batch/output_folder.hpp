@@ -15,6 +15,17 @@ inline constexpr const char* transforms_folder = "transforms";
 
 std::string product_folder(Product product);
 std::vector<std::filesystem::path> product_folders(const std::filesystem::path& folder);
+/// Lists the inputs of all shards, so that a report can tell which are missing.
+inline constexpr const char* plan_name = "inputs.jsonl";
+
+struct ManifestFile {
+  std::filesystem::path path;
+  Shard shard;
+};
+std::vector<ManifestFile> manifests_in(const std::filesystem::path& folder);
+/// Removes those of runs that were split in another way, which `--overwrite` has made void.
+void remove_other_manifests(const BatchRequest& request);
+
 std::filesystem::path manifest_path(const BatchRequest& request);
 
 /// Whether a file at the top of the folder is the settings, a manifest or a part of one.

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "console.hpp"
+
 namespace fourcorner::app::viewer {
 namespace {
 
@@ -12,10 +14,8 @@ constexpr double font_size = 13;
 std::string printable(std::string words) {
   if (std::all_of(words.begin(), words.end(), [](signed char byte) { return byte >= ' '; }))
     return words;
-  std::replace_if(
-      words.begin(), words.end(), [](unsigned char byte) { return byte < ' '; }, '?');
   using Json = nlohmann::json;
-  return Json::parse(Json(words).dump(-1, ' ', false, Json::error_handler_t::replace));
+  return Json::parse(Json(on_one_line(words)).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 void drop_last_letter(std::string& words) {

@@ -1,0 +1,27 @@
+# fourcorner::fourcorner: one shared library, which shows only the public headers and their symbols.
+
+add_library(fourcorner SHARED)
+add_library(fourcorner::fourcorner ALIAS fourcorner)
+
+foreach(module core io pipeline)
+  target_sources(fourcorner PRIVATE $<TARGET_OBJECTS:fourcorner_${module}>)
+  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/modules/${module}/include/fourcorner/*.hpp)
+  foreach(header IN LISTS headers)
+    cmake_path(GET header FILENAME name)
+    configure_file(${header} include/fourcorner/${name} COPYONLY)
+    target_sources(fourcorner INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_BINARY_DIR}/include
+                   FILES ${PROJECT_BINARY_DIR}/include/fourcorner/${name})
+  endforeach()
+endforeach()
+
+target_compile_features(fourcorner PUBLIC cxx_std_20)
+target_link_libraries(fourcorner PUBLIC opencv_core ${FOURCORNER_OPENCV_FEATURES} PRIVATE fourcorner_pipeline)
+set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(fourcorner PRIVATE LINKER:--version-script=${exports})
+# Structs gain members in minor releases, so programs must be compiled again for each.
+set_target_properties(fourcorner PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINKER_LANGUAGE CXX
+  LINK_DEPENDS ${exports}
+  VERIFY_INTERFACE_HEADER_SETS ON)
