@@ -48,7 +48,7 @@ endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
   fourcorner_app fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
-  ${FOURCORNER_OPENCV_FEATURES} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
+  ${FOURCORNER_OPENCV_FEATURES} ${FOURCORNER_OPENCV_GEOMETRY} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
 fourcorner_compile_options(fourcorner_tests)
 # Tests spend their time in the libraries, and this halves the time to compile them.
 target_compile_options(fourcorner_tests PRIVATE -O1)

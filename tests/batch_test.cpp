@@ -60,7 +60,7 @@ TEST_P(Batch, WritesTheDocumentedFiles) {
       {"backend", backend_name()},
       {"outputs", {"filtered/trip/a.png", "keypoints/trip/a.csv", "overlay/trip/a.png"}}};
   for (const auto& field : expected.items()) EXPECT_EQ(line.at(field.key()), field.value());
-  EXPECT_EQ(read_tree(scratch / "out").size(), 5U);
+  EXPECT_EQ(read_tree(scratch / "out").size(), 6U);
 }
 
 TEST_P(Batch, ProcessesARealVideoAndSequence) {
@@ -117,9 +117,9 @@ TEST_P(Batch, CtrlCExitsWith130AndLeavesNoPartialFile) {
   ASSERT_TRUE(eventually([&] { return fs::exists(scratch / "out/keypoints"); }));
   batch.send(SIGINT);
   EXPECT_EQ(batch.wait().status, 130);
-  EXPECT_THAT(
-      read_tree(scratch / "out"),
-      testing::ElementsAre(testing::Key("config.yaml"), testing::Pair("manifest.jsonl", "")));
+  EXPECT_THAT(read_tree(scratch / "out"),
+              testing::ElementsAre(testing::Key("config.yaml"), testing::Key("inputs.jsonl"),
+                                   testing::Pair("manifest.jsonl", "")));
 }
 
 TEST_P(Batch, TheDemoMovesAndItsPresetRemovesTheInterference) {

@@ -55,7 +55,7 @@ struct Case {
     cv::Mat rows = cv::Mat(values).reshape(2, static_cast<int>(values.size()) / sizes.back());
     if (half) sizes.back() = sizes.back() / 2 + 1;
     rows = rows.colRange(0, sizes.back()).clone();
-    if (channels == 1) cv::extractChannel(rows, rows, 0);
+    if (channels == 1) cv::extractChannel(rows.clone(), rows, 0);
     if (options.batch > 1 || sizes.size() == 1) sizes.insert(sizes.begin(), options.batch);
     return as_depth(rows, depth()).reshape(channels, sizes);
   }
@@ -150,7 +150,7 @@ TEST_P(Fft, ConvolvesRealAndComplexArrays) {
         sums(i / 13 + k / 4, i % 13 + k % 4) += at(image, i) * at(kernel, k);
     }
     cv::Mat full = sums;
-    if (kernel_channels == 1) cv::extractChannel(full, full, 0);
+    if (kernel_channels == 1) cv::extractChannel(sums, full, 0);
     EXPECT_LT(max_difference(convolve(image, kernel, ConvolutionPart::full, GetParam()), full),
               1e-8);
     EXPECT_LT(max_difference(convolve(image, kernel, ConvolutionPart::same, GetParam()),

@@ -127,7 +127,12 @@ bool Window::dispatch(Controls& controls) {
 }
 
 bool Window::is_open() const {
-  return !has_shown_ || cv::getWindowProperty(name, cv::WND_PROP_VISIBLE) != 0;
+  try {
+    return !has_shown_ || cv::getWindowProperty(name, cv::WND_PROP_VISIBLE) != 0;
+  } catch (const cv::Exception&) {
+    // Later versions of highgui shut down with their last window.
+    return false;
+  }
 }
 
 cv::Size Window::size() const {
