@@ -71,7 +71,7 @@ class BatchRun {
   }
 
   Exit run() {
-    Progress& progress = start_progress();
+    record_skips();
     const int threads = pool_threads(std::min(cv::getNumberOfCPUs(), max_pool_threads));
     // Threads that wait for the GPU's JPEG engines need no core, and it takes many to fill them.
     const bool waits_for_gpu = decoding_.on_gpu && options_.decoder == Decoder::gpu;
@@ -98,11 +98,11 @@ class BatchRun {
     manifest_.put_in_order();
 
     const Statistics times = stages.statistics();
-    progress.summarise(fmt::format("{} ({})", backend_, processor_.device_name()),
-                       {{"decode", times.capture_seconds, readers},
-                        {"process", times.process_seconds, 1},
-                        {"write", writers.busy_seconds(), threads}});
-    if (complete) return progress.any_failed() ? Exit::failed : Exit::done;
+    progress_.summarise(fmt::format("{} ({})", backend_, processor_.device_name()),
+                        {{"decode", times.capture_seconds, readers},
+                         {"process", times.process_seconds, 1},
+                         {"write", writers.busy_seconds(), threads}});
+    if (complete) return progress_.any_failed() ? Exit::failed : Exit::done;
     say("Interrupted. Run the same command with --resume to go on.");
     return Exit::interrupted;
   }
@@ -121,31 +121,36 @@ class BatchRun {
     return open_job(job_of(input), decoding_, request_.max_frames);
   }
 
-  Progress& start_progress() {
-    std::vector<double> weights;
-    std::vector<std::size_t> skipped;
-    std::size_t done_before = 0;
+  std::vector<Task> list_tasks() const {
+    std::vector<Task> tasks;
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
-      if (!jobs_[job].skip_reason.empty()) {
-        skipped.push_back(job);
-      } else if (!manifest_.is_done(job)) {
-        const std::string& previous = jobs_[job].previous_input;
-        if (!previous.empty() && (to_do_.empty() || job_of(to_do_.size() - 1).input != previous)) {
-          to_do_.push_back({job, true});
-          weights.push_back(0);
-        }
-        to_do_.push_back({job, false});
-        weights.push_back(static_cast<double>(jobs_[job].fingerprint.bytes + 1));
-      } else {
-        ++done_before;
-      }
+      if (!jobs_[job].skip_reason.empty() || manifest_.is_done(job)) continue;
+      const std::string& previous = jobs_[job].previous_input;
+      if (!previous.empty() && (tasks.empty() || jobs_[tasks.back().job].input != previous))
+        tasks.push_back({job, true});
+      tasks.push_back({job, false});
     }
-    progress_.emplace(std::move(weights), done_before);
-    for (const std::size_t job : skipped) {
+    return tasks;
+  }
+
+  Progress start_progress() const {
+    std::vector<double> weights;
+    weights.reserve(to_do_.size());
+    for (const Task& task : to_do_)
+      weights.push_back(
+          task.is_context ? 0 : static_cast<double>(jobs_[task.job].fingerprint.bytes + 1));
+    std::size_t done_before = 0;
+    for (std::size_t job = 0; job < jobs_.size(); ++job)
+      done_before += manifest_.is_done(job) ? 1 : 0;
+    return {std::move(weights), done_before};
+  }
+
+  void record_skips() {
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+      if (jobs_[job].skip_reason.empty()) continue;
       manifest_.record(job, {Status::skipped, jobs_[job].skip_reason});
-      progress_->on_skip();
+      progress_.on_skip();
     }
-    return *progress_;
   }
 
   /// Live inputs never end, so each needs a thread whatever the number of cores.
@@ -159,14 +164,14 @@ class BatchRun {
   /// Returns false if it was interrupted.
   bool hand_results_over(Stages& stages, WriterPool& writers) {
     while (!interrupted()) {
-      progress_->show();
+      progress_.show();
       if (!stages.ready(std::chrono::milliseconds(50))) continue;
       std::optional<StageEvent> event = stages.next();
       if (!event) return true;
       if (to_do_[event->input->index].is_context) continue;
       if (event->result) {
         Frame& frame = event->result->input;
-        progress_->on_frame(*event->input, frame.index);
+        progress_.on_frame(*event->input, frame.index);
         // The writers need only its size and type.
         frame.device_image = {.size = frame.device_image.size, .type = frame.device_image.type};
       }
@@ -178,7 +183,7 @@ class BatchRun {
   void report(std::size_t input, const Outcome& outcome) {
     if (outcome.status == Status::failed) complain(job_of(input).input + ": " + outcome.error);
     manifest_.record(to_do_[input].job, outcome);
-    progress_->on_end(input, outcome);
+    progress_.on_end(input, outcome);
   }
 
   const BatchRequest& request_;
@@ -188,8 +193,8 @@ class BatchRun {
   const io::Decoding decoding_ = ProcessorAccess::decoding(processor_);
   std::string backend_;
   Manifest manifest_;
-  std::vector<Task> to_do_;
-  std::optional<Progress> progress_;
+  std::vector<Task> to_do_ = list_tasks();
+  Progress progress_ = start_progress();
 };
 
 }  // namespace

@@ -26,8 +26,8 @@ struct Job {
   Fingerprint fingerprint{};
   std::string skip_reason{};
   std::string error{};  ///< Known before it is opened.
-  std::string
-      previous_input{};  ///< The file before it in its folder, if frames are matched with that.
+  /// The file before it in its folder, if frames are matched with that.
+  std::string previous_input{};
   std::int64_t previous_modified_ns = 0;
 };
 

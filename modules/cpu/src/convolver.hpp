@@ -3,16 +3,10 @@
 #include <vector>
 
 #include "buffer.hpp"
+#include "clones.hpp"
 #include "fftw_plan.hpp"
 #include "fourcorner/algo/border.hpp"
 #include "fourcorner/filter/stage.hpp"
-
-// Compiles a function for AVX2 as well, and picks at load time. Both versions round alike.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define FOURCORNER_WIDE_VECTORS __attribute__((target_clones("avx2", "default"), flatten))
-#else
-#define FOURCORNER_WIDE_VECTORS
-#endif
 
 namespace fourcorner::cpu {
 

@@ -3,15 +3,9 @@
 #include <bit>
 #include <cstring>
 
+#include "clones.hpp"
 #include "fourcorner/algo/keypoints.hpp"
 #include "parallel.hpp"
-
-// The baseline x86-64 has no instruction that counts bits.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define FOURCORNER_COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
-#else
-#define FOURCORNER_COUNTS_BITS
-#endif
 
 namespace fourcorner::cpu {
 namespace {

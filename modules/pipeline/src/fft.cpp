@@ -31,9 +31,7 @@ const FftOptions& checked(const FftOptions& options) {
 
 cv::Mat side_of(const FftOptions& options, bool is_real, void* memory) {
   std::vector<int> sizes = options.shape;
-  const bool has_real_side =
-      options.kind == FftKind::real_to_complex || options.kind == FftKind::complex_to_real;
-  if (has_real_side && !is_real) sizes.back() = sizes.back() / 2 + 1;
+  if (has_real_side(options.kind) && !is_real) sizes.back() = sizes.back() / 2 + 1;
   if (options.batch > 1 || sizes.size() == 1) sizes.insert(sizes.begin(), options.batch);
   const int depth = options.precision == Precision::float64 ? CV_64F : CV_32F;
   return {sizes, CV_MAKETYPE(depth, is_real ? 1 : 2), memory};

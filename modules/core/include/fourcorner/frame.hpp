@@ -26,8 +26,8 @@ struct Frame {
   std::int64_t index = 0;                            ///< Counts from 0 within its source.
   double time = 0;                                   ///< Seconds since the source's first frame.
   std::chrono::steady_clock::time_point captured{};  ///< Set by Pipeline, to measure latency.
-  cv::Mat
-      mask{};  ///< CV_8U, for this frame in place of `features.mask`: no features where it is 0.
+  /// CV_8U, for this frame in place of `features.mask`: no features where it is 0.
+  cv::Mat mask{};
   bool starts_sequence = false;  ///< Do not match it with the frame before.
   DeviceImage device_image{};    ///< In place of `image`, for the CUDA back end.
 
@@ -49,8 +49,8 @@ struct Matches {
   std::vector<cv::KeyPoint> other_keypoints{};
   std::vector<cv::DMatch> pairs{};  ///< `queryIdx` is in this frame and `trainIdx` in the other.
   std::vector<std::uint8_t> inliers{};  ///< 1 for each pair that fits the homography.
-  cv::Mat
-      homography{};  ///< 3x3 doubles, from the other frame to this one; empty if none was found.
+  /// 3x3 doubles, from the other frame to this one; empty if none was found.
+  cv::Mat homography{};
 };
 
 struct Result {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fourcorner/error.hpp"
 #include "fourcorner/options.hpp"
 
 namespace fourcorner {

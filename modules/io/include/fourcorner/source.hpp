@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "fourcorner/error.hpp"
 #include "fourcorner/frame.hpp"
 #include "fourcorner/options.hpp"
 

@@ -50,10 +50,9 @@ class KeypointNpy final : public TableSink {
   std::string header() const {
     constexpr std::size_t text_bytes = 310;
     const std::string fields = fmt::format(
-        "{{'descr': [('frame', '<i8'), ('time', '<f8'), ('x', '<f4'), ('y', '<f4'), ('size', "
-        "'<f4'), "
-        "('angle', '<f4'), ('response', '<f4'), ('octave', '<i4'){}], 'fortran_order': False, "
-        "'shape': ({},)}}",
+        "{{'descr': [('frame', '<i8'), ('time', '<f8'), ('x', '<f4'), ('y', '<f4'), "
+        "('size', '<f4'), ('angle', '<f4'), ('response', '<f4'), ('octave', '<i4'){}], "
+        "'fortran_order': False, 'shape': ({},)}}",
         has_descriptors_ ? ", ('descriptor', '|u1', (32,))" : "", rows_);
     const std::string version_and_length{1, 0, text_bytes % 256, text_bytes / 256};
     return "\x93NUMPY" + version_and_length + fmt::format("{:<{}}\n", fields, text_bytes - 1);

@@ -16,13 +16,16 @@ class FftEngine {
   virtual void run() = 0;
 };
 
+inline bool has_real_side(FftKind kind) {
+  return kind == FftKind::real_to_complex || kind == FftKind::complex_to_real;
+}
+
 /// Enough for either side of the transform.
 inline std::size_t fft_buffer_bytes(const FftOptions& options) {
-  const bool is_real =
-      options.kind == FftKind::real_to_complex || options.kind == FftKind::complex_to_real;
   std::size_t bytes = options.precision == Precision::float64 ? 16 : 8;
   for (std::size_t i = 0; i + 1 < options.shape.size(); ++i) bytes *= options.shape[i];
-  return bytes * options.batch * (is_real ? options.shape.back() / 2 + 1 : options.shape.back());
+  return bytes * options.batch *
+         (has_real_side(options.kind) ? options.shape.back() / 2 + 1 : options.shape.back());
 }
 
 }  // namespace fourcorner

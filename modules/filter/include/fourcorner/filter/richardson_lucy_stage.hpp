@@ -127,8 +127,8 @@ class RichardsonLucyStage final : public Stage {
   GridBuffer<Executor, Real> estimate_{padding_.padded};
   GridBuffer<Executor, Real> blurred_{padding_.padded};
   GridBuffer<Executor, Real> error_{padding_.padded};
-  GridBuffer<Executor, Real> coverage_{
-      padding_.padded};  ///< How much of each point's light the image sees.
+  /// How much of each point's light the image sees.
+  GridBuffer<Executor, Real> coverage_{padding_.padded};
   Buffer<Executor, Summary> summary_{1};
   int iterations_ = 0;
 };
