@@ -93,6 +93,9 @@ TEST_F(Window, ClickingAPeakAndSavingGivesARecipeThatRemovesThatTone) {
       cv::Point(pixel_of(arrange(state).pane_of(app::viewer::Layout::spectrum)->viewport,
                          {clicked.fx, clicked.fy})) +
       cv::Point(5, -4);
+  // Zooming the result must not shift where later clicks land.
+  run({"xdotool", "mousemove", "--window", window, "1100", "300", "click", "--repeat", "3", "4",
+       "click", "5", "click", "4"});
   run({"xdotool", "mousemove", "--window", window, std::to_string(near_peak.x),
        std::to_string(near_peak.y), "click", "1"});
   ASSERT_TRUE(press_for(window, "s", "fourcorner-1.yaml"));

@@ -5,7 +5,10 @@
 #include <xcb/xcb.h>
 
 #include <csignal>
+#include <fstream>
 #include <opencv2/highgui.hpp>
+#include <regex>
+#include <sstream>
 #include <utility>
 
 #include "commands.hpp"
@@ -66,6 +69,29 @@ class ToolkitGuard {
   void (*previous_)(int);
 };
 
+/// After a wheel event's callback, Qt's highgui zooms the whole window, toolbar and all. Its one
+/// way out is that it never ends below a scale of 1. So this sets a far smaller scale just before,
+/// through the file in which it saves a window's parameters.
+void forestall_toolkit_zoom() {
+  const char* const config = std::getenv("XDG_CONFIG_HOME");
+  const char* const home = std::getenv("HOME");
+  if (config == nullptr && home == nullptr) return;
+  namespace fs = std::filesystem;
+  try {
+    const fs::path path = (config != nullptr ? fs::path(config) : fs::path(home) / ".config") /
+                          "OpenCV2" / (fs::read_symlink("/proc/self/exe").filename() += ".conf");
+    cv::saveWindowParameters(name);
+    std::ostringstream saved;
+    if (!(saved << std::ifstream(path).rdbuf())) return;
+    static const std::regex scale(R"((matrix_view\.m(11|22))=.*)");
+    std::ofstream(path) << std::regex_replace(saved.str(), scale, "$1=0.125");
+    cv::loadWindowParameters(name);
+  } catch (const std::exception&) {
+    // The other toolkits have neither the zoom nor the parameters.
+    return;
+  }
+}
+
 std::optional<Mouse::Kind> kind_of(int event, int flags) {
   switch (event) {
     case cv::EVENT_MOUSEMOVE: return Mouse::Kind::move;
@@ -105,20 +131,11 @@ void Window::on_mouse(int event, int x, int y, int flags, void* window) {
   const bool is_wheel = event == cv::EVENT_MOUSEWHEEL || event == cv::EVENT_MOUSEHWHEEL;
   if (!is_wheel) self.pointer_ = {x, y};
   if (kind) self.clicks_.push_back({*kind, self.pointer_});
-  if (!is_wheel || self.toolkit_zoomed_) return;
-  // After this call, Qt's highgui zooms the whole window, toolbar and all. Restoring its saved
-  // parameters is the only way back that it offers. The other toolkits do neither, and throw.
-  try {
-    cv::saveWindowParameters(name);
-    self.toolkit_zoomed_ = true;
-  } catch (const cv::Exception&) {
-    self.toolkit_zoomed_ = false;
-  }
+  if (is_wheel) forestall_toolkit_zoom();
 }
 
 bool Window::dispatch(Controls& controls) {
   const int key = cv::waitKeyEx(1);
-  if (std::exchange(toolkit_zoomed_, false) && is_open()) cv::loadWindowParameters(name);
   const std::vector<Mouse> clicks = std::exchange(clicks_, {});
   for (const Mouse& click : clicks) controls.on_mouse(click);
   // GTK puts the state of Shift and Num Lock in the upper half.

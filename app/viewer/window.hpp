@@ -29,7 +29,6 @@ class Window {
   bool has_shown_ = false;
   std::vector<Mouse> clicks_;
   cv::Point pointer_;
-  bool toolkit_zoomed_ = false;
 };
 
 }  // namespace fourcorner::app::viewer
