@@ -102,13 +102,14 @@ TEST_F(Window, ClickingAPeakAndSavingGivesARecipeThatRemovesThatTone) {
   run({"xdotool", "key", "q"});
   EXPECT_EQ(viewer.wait().status, 0);
 
-  ASSERT_EQ(
-      run_batch("demo", scratch / "out", {"-c", scratch / "fourcorner-1.yaml", "--max-frames", "1"})
-          .status,
-      0);
-  const cv::Mat frame = read_frames(scratch / "out/filtered/demo.mp4").at(0).image;
+  ASSERT_EQ(run_batch("demo", scratch / "out",
+                      {"-c", scratch / "fourcorner-1.yaml", "--max-frames", "1", "--set",
+                       "output.depth=float"})
+                .status,
+            0);
+  const cv::Mat frame = read_frames(scratch / "out/filtered/demo.tif").at(0).image;
   EXPECT_LT(amplitude_of(clicked, frame), 0.05 * clicked.amplitude);
-  EXPECT_GT(amplitude_of(other, frame), 0.8 * other.amplitude) << "H.264 takes a little";
+  EXPECT_GT(amplitude_of(other, frame), 0.95 * other.amplitude);
 }
 
 TEST_F(Window, QuitsInEveryWayWithoutWaitingForTheFilter) {
