@@ -78,13 +78,17 @@ void forestall_toolkit_zoom() {
   if (config == nullptr && home == nullptr) return;
   namespace fs = std::filesystem;
   try {
-    const fs::path path = (config != nullptr ? fs::path(config) : fs::path(home) / ".config") /
-                          "OpenCV2" / (fs::read_symlink("/proc/self/exe").filename() += ".conf");
+    const fs::path folder = config != nullptr ? fs::path(config) : fs::path(home) / ".config";
+    const fs::path program = fs::read_symlink("/proc/self/exe").filename();
     cv::saveWindowParameters(name);
-    std::ostringstream saved;
-    if (!(saved << std::ifstream(path).rdbuf())) return;
-    static const std::regex scale(R"((matrix_view\.m(11|22))=.*)");
-    std::ofstream(path) << std::regex_replace(saved.str(), scale, "$1=0.125");
+    // With Qt 6, highgui does not know the program's name.
+    for (const fs::path& path :
+         {folder / "OpenCV2" / (program.string() + ".conf"), folder / "OpenCV2.conf"}) {
+      std::ostringstream saved;
+      if (!(saved << std::ifstream(path).rdbuf())) continue;
+      static const std::regex scale(R"((matrix_view\.m(11|22))=.*)");
+      std::ofstream(path) << std::regex_replace(saved.str(), scale, "$1=0.125");
+    }
     cv::loadWindowParameters(name);
   } catch (const std::exception&) {
     // The other toolkits have neither the zoom nor the parameters.
