@@ -43,8 +43,11 @@ std::optional<Frame> Playlist::read(Position position, ImageAllocator& allocator
     bool has_sought = false;
     if (position.frame < next_.frame || position.frame > next_.frame + short_way) {
       has_sought = source_->seek(position.frame);
-      if (has_sought) next_ = position;
-      if (!has_sought) open(position.file);
+      if (has_sought) {
+        next_ = position;
+      } else {
+        open(position.file);
+      }
     }
     Frame frame;
     for (; next_.frame <= position.frame; ++next_.frame) {

@@ -28,7 +28,6 @@ double seconds_since(Clock::time_point start) {
 
 Session::Session(const ViewRequest& request)
     : state_{.recipe = Recipe(request.options)},
-      applied_(request.options),
       last_good_(request.options),
       initial_(request.options),
       save_folder_(request.save_folder),
@@ -41,13 +40,13 @@ void Session::start_pipeline() {
   pipeline_.reset();
   Processor processor({.backend = initial_.backend, .device = initial_.device});
   try {
-    processor.set_options(for_display(applied_));
+    processor.set_options(for_display(applied()));
   } catch (const SettingsError& error) {
     // At the start that ends the command. Later, a file that the settings name has gone.
     if (state_.backend.empty()) throw;
     report(settings_problem_, error.what());
     processor.set_options(for_display({}));
-    last_good_.replace(applied_ = {.backend = initial_.backend, .device = initial_.device});
+    last_good_.replace({.backend = initial_.backend, .device = initial_.device});
     state_.recipe = last_good_;
   }
   state_.fallback_reason = processor.fallback_reason();
@@ -106,10 +105,9 @@ void Session::on_drawn(Clock::time_point start) {
 
 void Session::apply_settings() {
   const Options& wanted = state_.recipe.options();
-  if (wanted == applied_) return;
+  if (wanted == applied()) return;
   try {
     pipeline_->set_options(for_display(wanted));
-    applied_ = wanted;
     last_good_ = state_.recipe;
     settings_problem_.clear();
     player_.repeat();
@@ -128,9 +126,9 @@ void Session::reload_settings() {
     state_.recipe.replace(reload->options);
     apply_settings();
     if (!settings_problem_.empty()) return;
-    const bool needs_restart = applied_.backend != initial_.backend ||
-                               applied_.device != initial_.device ||
-                               applied_.camera != initial_.camera;
+    const bool needs_restart = applied().backend != initial_.backend ||
+                               applied().device != initial_.device ||
+                               applied().camera != initial_.camera;
     tell("Reloaded " + reload->path.string() +
          (needs_restart ? "; backend, device and camera apply from the next start" : ""));
   } catch (const SettingsError& error) {
@@ -218,7 +216,7 @@ void Session::run(Action action, double amount) {
 void Session::toggle_recording() {
   if (recorder_) return stop_recording();
   const double rate = state_.place.info.frame_rate;
-  recorder_ = std::make_unique<Recorder>(save_folder_, applied_.output.video,
+  recorder_ = std::make_unique<Recorder>(save_folder_, applied().output.video,
                                          rate > 0 ? rate : Player::pages_a_second);
   state_.recording = true;
   state_.notice = "Recording; r stops";

@@ -28,6 +28,7 @@ class Session final : private Commands {
 
  private:
   void run(Action action, double amount) override;
+  const Options& applied() const { return last_good_.options(); }
   void start_pipeline();
   void apply_settings();
   void reload_settings();
@@ -42,7 +43,6 @@ class Session final : private Commands {
 
   State state_;
   Controls controls_{state_, *this};
-  Options applied_;
   Recipe last_good_;
   const Options initial_;
   std::filesystem::path save_folder_;
