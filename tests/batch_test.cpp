@@ -134,12 +134,8 @@ TEST_P(Batch, TheDemoMovesAndItsPresetRemovesTheInterference) {
   cv::Mat second;
   video >> first >> second;
   EXPECT_GT(max_difference(first, second), 50);
-  const cv::Mat sky = as_depth(grey(first)(cv::Rect(100, 100, 200, 100)), CV_64F);
-  const double amplitude = 2 *
-                           std::hypot(sky.dot(wave(sky.size(), 0.11, 0.07)),
-                                      sky.dot(wave(sky.size(), 0.11, 0.07, 1, CV_PI / 2))) /
-                           sky.total();
-  EXPECT_LT(amplitude, 0.5);
+  const cv::Mat sky = first(cv::Rect(100, 100, 200, 100));
+  EXPECT_LT(amplitude_of(sky, 0.11, 0.07), 0.5);
 }
 
 }  // namespace

@@ -69,13 +69,6 @@ class Window : public testing::Test {
   std::string display_;
 };
 
-double amplitude_of(const io::DemoTone& tone, const cv::Mat& frame) {
-  const cv::Mat values = as_depth(grey(frame), CV_64F) - cv::mean(grey(frame));
-  return std::hypot(values.dot(wave(frame.size(), tone.fx, tone.fy)),
-                    values.dot(wave(frame.size(), tone.fx, tone.fy, 1, CV_PI / 2))) *
-         2 / static_cast<double>(frame.total());
-}
-
 TEST_F(Window, ClickingAPeakAndSavingGivesARecipeThatRemovesThatTone) {
   Process viewer(view_demo());
   const std::string window = find_window();
@@ -108,8 +101,8 @@ TEST_F(Window, ClickingAPeakAndSavingGivesARecipeThatRemovesThatTone) {
                 .status,
             0);
   const cv::Mat frame = read_frames(scratch / "out/filtered/demo.tif").at(0).image;
-  EXPECT_LT(amplitude_of(clicked, frame), 0.05 * clicked.amplitude);
-  EXPECT_GT(amplitude_of(other, frame), 0.95 * other.amplitude);
+  EXPECT_LT(amplitude_of(frame, clicked.fx, clicked.fy), 0.05 * clicked.amplitude);
+  EXPECT_GT(amplitude_of(frame, other.fx, other.fy), 0.95 * other.amplitude);
 }
 
 TEST_F(Window, QuitsInEveryWayWithoutWaitingForTheFilter) {

@@ -41,6 +41,13 @@ cv::Mat wave(cv::Size size, double fx, double fy, double amplitude, double phase
   return image;
 }
 
+double amplitude_of(const cv::Mat& image, double fx, double fy) {
+  const cv::Mat values = as_depth(grey(image), CV_64F) - cv::mean(grey(image));
+  return std::hypot(values.dot(wave(image.size(), fx, fy)),
+                    values.dot(wave(image.size(), fx, fy, 1, CV_PI / 2))) *
+         2 / static_cast<double>(image.total());
+}
+
 cv::Mat with_pattern(const cv::Mat& image, const cv::Mat& pattern) {
   cv::Mat in_each_channel;
   cv::merge(std::vector(image.channels(), pattern), in_each_channel);

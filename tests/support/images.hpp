@@ -17,6 +17,9 @@ cv::Mat scene(cv::Size size, int seed = 1);
 /// amplitude * cos(2 pi (fx x + fy y) + phase), in doubles.
 cv::Mat wave(cv::Size size, double fx, double fy, double amplitude = 1, double phase = 0);
 
+/// Of that wave in the image's grey version.
+double amplitude_of(const cv::Mat& image, double fx, double fy);
+
 /// Adds the same doubles to each channel, and keeps the image's type.
 cv::Mat with_pattern(const cv::Mat& image, const cv::Mat& pattern);
 /// Amplitudes 16, 10 and 8, at frequencies between bins.
