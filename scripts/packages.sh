@@ -6,7 +6,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libopencv-dev libfftw3-dev libhwy-dev libcairo2-dev libxcb1-dev
   libavcodec-dev libavformat-dev libswresample-dev libswscale-dev
-  libjpeg-dev libpng-dev libdeflate-dev libtiff-dev libwebp-dev
+  libjpeg-dev libpng-dev libisal-dev libtiff-dev libwebp-dev
   libyaml-cpp-dev libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev
   libgtest-dev libgmock-dev libbenchmark-dev
 )

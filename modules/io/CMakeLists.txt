@@ -37,7 +37,7 @@ target_include_directories(fourcorner_io PRIVATE src)
 target_link_libraries(fourcorner_io
   PUBLIC fourcorner_core
   PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio fmt::fmt JPEG::JPEG PNG::PNG TIFF::TIFF
-          PkgConfig::DEFLATE PkgConfig::WEBP PkgConfig::YAML)
+          PkgConfig::ISAL PkgConfig::WEBP PkgConfig::YAML)
 
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_io PRIVATE

@@ -1,6 +1,7 @@
-// PNG by libdeflate, which takes less than half of libpng's time for a file of the same size.
+// PNG by ISA-L's deflate, which takes a fraction of zlib's time for a file of the same size.
 
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 
 #include <bit>
 #include <opencv2/core.hpp>
@@ -32,19 +33,24 @@ void copy_samples(const cv::Mat& row, cv::Mat& bytes) {
   cv::mixChannels(source, bytes, from_to);
 }
 
-/// Each row as its difference from the one above, after a byte that says so.
-cv::Mat1b filtered_rows(const cv::Mat& image) {
+/// Writes each row as its difference from the one above, after a byte that says so.
+void filter_rows(const cv::Mat& image, cv::Range range, std::vector<std::uint8_t>& bytes) {
   constexpr std::uint8_t filter_up = 2;
-  const int row_bytes = image.cols * static_cast<int>(image.elemSize());
-  cv::Mat1b rows(image.rows, 1 + row_bytes);
+  const std::size_t row_bytes = image.cols * image.elemSize();
   cv::Mat above = cv::Mat::zeros(1, image.cols, CV_8UC(static_cast<int>(image.elemSize())));
   cv::Mat here = above.clone();
-  for (int y = 0; y < image.rows; ++y, std::swap(above, here)) {
+  if (range.start > 0) copy_samples(image.row(range.start - 1), above);
+  bytes.resize(range.size() * (1 + row_bytes));
+  auto out = bytes.begin();
+  for (int y = range.start; y < range.end; ++y, std::swap(above, here)) {
     copy_samples(image.row(y), here);
-    rows(y, 0) = filter_up;
-    std::transform(here.data, here.data + row_bytes, above.data, rows[y] + 1, std::minus<>());
+    *out++ = filter_up;
+    out = std::transform(here.data, here.data + row_bytes, above.data, out, std::minus<>());
   }
-  return rows;
+}
+
+std::uint32_t crc(std::uint32_t so_far, std::string_view bytes) {
+  return crc32_gzip_refl(so_far, reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
 }
 
 class PngSink final : public PictureSink {
@@ -57,33 +63,47 @@ class PngSink final : public PictureSink {
     write_chunk("IHDR", big_endian(image.cols) + big_endian(image.rows) +
                             std::string{static_cast<char>(8 * image.elemSize1()),
                                         color_types[image.channels() - 1], 0, 0, 0});
-    write_compressed(filtered_rows(image));
+    write_compressed(image);
     write_chunk("IEND", "");
   }
 
   void finish() override {}
 
  private:
-  void write_compressed(const cv::Mat1b& rows) {
-    // Photos gain little from a slower search for matches.
-    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-        libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-    if (!compressor) throw std::bad_alloc();
-    const std::size_t room = libdeflate_zlib_compress_bound(compressor.get(), rows.total());
-    const auto bytes = std::make_unique_for_overwrite<char[]>(room);
-    const std::string_view compressed(
-        bytes.get(),
-        libdeflate_zlib_compress(compressor.get(), rows.data, rows.total(), bytes.get(), room));
-    constexpr std::size_t chunk_bytes = 1 << 20;
-    for (std::size_t at = 0; at < compressed.size(); at += chunk_bytes)
-      write_chunk("IDAT", compressed.substr(at, chunk_bytes));
+  /// Goes band by band, so that the rows are still in the cache when they are compressed.
+  void write_compressed(const cv::Mat& image) {
+    constexpr std::size_t band_bytes = 1 << 17;
+    const int band_rows = static_cast<int>(band_bytes / (image.cols * image.elemSize())) + 1;
+    std::vector<std::uint8_t> band;
+    std::vector<std::uint8_t> workspace(ISAL_DEF_LVL1_DEFAULT);
+    std::string chunk(band_bytes, 0);
+    const auto stream = std::make_unique<isal_zstream>();
+    isal_deflate_init(stream.get());
+    stream->level = 1;  // Photos gain little from a slower search for matches.
+    stream->level_buf = workspace.data();
+    stream->level_buf_size = workspace.size();
+    stream->gzip_flag = IGZIP_ZLIB;
+    for (int y = 0; stream->internal_state.state != ZSTATE_END;) {
+      if (stream->avail_in == 0 && y < image.rows) {
+        const cv::Range rows(y, std::min(y + band_rows, image.rows));
+        filter_rows(image, rows, band);
+        y = rows.end;
+        stream->next_in = band.data();
+        stream->avail_in = band.size();
+        stream->end_of_stream = y == image.rows ? 1 : 0;
+      }
+      stream->next_out = reinterpret_cast<std::uint8_t*>(chunk.data());
+      stream->avail_out = chunk.size();
+      if (isal_deflate(stream.get()) != COMP_OK) file_.fail("the pixels cannot be compressed");
+      const std::size_t filled = chunk.size() - stream->avail_out;
+      if (filled > 0) write_chunk("IDAT", {chunk.data(), filled});
+    }
   }
 
   void write_chunk(const std::string& type, std::string_view data) {
     file_.write(big_endian(data.size()) + type);
     file_.write(data);
-    const std::uint32_t of_type = libdeflate_crc32(0, type.data(), type.size());
-    file_.write(big_endian(libdeflate_crc32(of_type, data.data(), data.size())));
+    file_.write(big_endian(crc(crc(0, type), data)));
   }
 
   AtomicFile& file_;
