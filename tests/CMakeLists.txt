@@ -30,6 +30,7 @@ add_executable(fourcorner_tests
   property_test.cpp
   restoration_test.cpp
   selection_test.cpp
+  separable_test.cpp
   settings_test.cpp
   shard_test.cpp
   viewer_controls_test.cpp
@@ -45,7 +46,7 @@ if(FOURCORNER_HAS_CUDA)
   target_include_directories(fourcorner_tests PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
   target_link_libraries(fourcorner_tests PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()
-target_include_directories(fourcorner_tests PRIVATE .)
+target_include_directories(fourcorner_tests PRIVATE . ${PROJECT_SOURCE_DIR}/modules/cpu/src)
 target_link_libraries(fourcorner_tests PRIVATE
   fourcorner_app fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
   ${FOURCORNER_OPENCV_FEATURES} ${FOURCORNER_OPENCV_GEOMETRY} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)

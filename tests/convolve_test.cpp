@@ -81,9 +81,9 @@ TEST_P(Convolution, ImagejBandpassMatchesImagej) {
 
 TEST_P(Convolution, EachPrecisionHasItsDocumentedError) {
   const cv::Mat image = noise({1920, 1080}, CV_64F);
-  const std::string all_pass = "{type: sharpen, amount: 0}";
-  const double in_single = max_difference(filter(image, all_pass), image);
-  const double in_double = max_difference(filter(image, all_pass, "precision: double"), image);
+  const cv::Mat exact = shifted_right(image, "reflect");
+  const double in_single = max_difference(filter(image, shift_right), exact);
+  const double in_double = max_difference(filter(image, shift_right, "precision: double"), exact);
   EXPECT_LT(in_single, 5e-4);
   EXPECT_LT(in_double, 1e-12);
   RecordProperty("single", testing::PrintToString(in_single));

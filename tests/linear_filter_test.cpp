@@ -10,7 +10,6 @@ FOURCORNER_ON_BOTH_BACKENDS(LinearFilter);
 
 const std::vector<cv::Size> awkward_sizes{{1, 1}, {1, 9},     {8, 1},     {2, 2},
                                           {3, 3}, {641, 481}, {257, 131}, {1009, 13}};
-const std::string all_pass = "filters: [{type: sharpen, amount: 0}]\n";
 
 TEST_P(LinearFilter, NoFiltersReturnTheInput) {
   for (const cv::Size size : awkward_sizes) {
@@ -23,19 +22,21 @@ TEST_P(LinearFilter, NoFiltersReturnTheInput) {
   }
 }
 
-TEST_P(LinearFilter, AnAllPassGainReturnsTheInputThroughTheTransform) {
+TEST_P(LinearFilter, AShiftMovesEverySampleUnchangedThroughTheTransform) {
   const cv::Mat floats = noise({64, 48}, CV_32F);
-  const double rounding = max_difference(process(floats, all_pass).filtered, floats);
+  const double rounding =
+      max_difference(filter(floats, shift_right), shifted_right(floats, "reflect"));
   ASSERT_GT(rounding, 0) << "the transform was skipped";
   EXPECT_LT(rounding, 1e-3);
 
   for (const std::string& border : all_borders) {
-    Options settings = options(all_pass);
+    Options settings = options("filters: " + shift_right);
     settings.border = parse_options("border: " + border).border;
     for (const cv::Size size : awkward_sizes) {
       for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_16UC3}) {
         const cv::Mat image = noise(size, type);
-        EXPECT_TRUE(same_pixels(process(image, settings).filtered, image)) << border << size;
+        EXPECT_TRUE(same_pixels(process(image, settings).filtered, shifted_right(image, border)))
+            << border << size;
       }
     }
   }

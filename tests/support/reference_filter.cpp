@@ -98,6 +98,12 @@ cv::Mat reference_kernel(const Gain& gain, int side) {
   return circular_filter(impulse, gain);
 }
 
+cv::Mat shifted_right(const cv::Mat& image, const std::string& border) {
+  cv::Mat wider;
+  cv::copyMakeBorder(image, wider, 0, 0, 1, 0, opencv_border(border));
+  return wider.colRange(0, image.cols);
+}
+
 int opencv_border(const std::string& border) {
   static const std::map<std::string, int> modes{{"reflect", cv::BORDER_REFLECT},
                                                 {"replicate", cv::BORDER_REPLICATE},

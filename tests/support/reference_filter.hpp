@@ -28,6 +28,10 @@ cv::Mat reference_kernel(const Gain& gain, int side);
 cv::Mat reference_filter(const cv::Mat& image, const FilterCase& filter, const std::string& border,
                          int margin = 450);
 
+/// A filter that loses nothing, and that no back end can do without a transform.
+inline const std::string shift_right = "{type: convolve, kernel: [[0, 0, 1]]}";
+cv::Mat shifted_right(const cv::Mat& image, const std::string& border);
+
 int opencv_border(const std::string& border);
 inline const std::vector<std::string> all_borders{"reflect", "replicate", "wrap", "zero"};
 

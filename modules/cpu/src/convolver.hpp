@@ -1,71 +1,43 @@
 #pragma once
 
-#include <vector>
+#include <variant>
 
-#include "buffer.hpp"
-#include "clones.hpp"
-#include "fftw_plan.hpp"
-#include "fourcorner/algo/border.hpp"
+#include "fft_convolver.hpp"
 #include "fourcorner/filter/stage.hpp"
+#include "separable_convolver.hpp"
 
 namespace fourcorner::cpu {
 
 class Executor;
 
-/// Filters by 1D transforms that stay in the cache, without ever storing the padded image:
-///
-///  1. Two image rows are padded, as the real and imaginary part of one line, and transformed.
-///  2. A few columns at a time are padded, transformed, multiplied by the gain and brought back.
-///  3. The rows are brought back, two at a time, and cropped.
-///
-/// Margin rows are copies of image rows, and so are their transforms, so only step 2 sees them.
+/// Applies a gain by transforms, or by its kernel where that is the same and quicker.
 template <class Real>
 class Convolver {
  public:
-  using Complex = algo::Complex<Real>;
+  using Gain = algo::Grid<algo::Complex<Real>>;
 
-  /// Keeps its own copy of `gain`, a half spectrum; only of the real part if `gain_is_real`.
-  Convolver(Executor& executor, const algo::Padding& padding, algo::Grid<Complex> gain,
-            bool gain_is_real);
+  /// Keeps what it needs of `gain`, a half spectrum.
+  Convolver(Executor& /*executor*/, const algo::Padding& padding, Gain gain, bool gain_is_real)
+      : method_(choose(padding, gain, gain_is_real)) {}
 
   /// `in` and `out` are the first of `channels` interleaved ones.
   void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {}, int channels = 1) {
-    for (int i = 0; i < channels; ++i)
-      filter_channel(in.next(i), out.next(i), static_cast<Real>(offset.value(i)));
+    for (int i = 0; i < channels; ++i) {
+      const auto added = static_cast<Real>(offset.value(i));
+      std::visit([&](auto& method) { method.apply(in.next(i), out.next(i), added); }, method_);
+    }
   }
 
  private:
-  /// How many columns fill a cache line.
-  static constexpr int strip_width = 64 / sizeof(Complex);
+  using Method = std::variant<FftConvolver<Real>, SeparableConvolver<Real>>;
 
-  void filter_channel(algo::Channel in, algo::Channel out, Real added);
-  template <class Sample>
-  FOURCORNER_WIDE_VECTORS void forward_rows(algo::Plane<Sample> in, int top, Complex* scratch);
-  FOURCORNER_WIDE_VECTORS void filter_strip(int strip, Complex* scratch);
-  template <class Sample>
-  FOURCORNER_WIDE_VECTORS void inverse_rows(algo::Plane<Sample> out, int top, Real offset,
-                                            Complex* scratch);
+  static Method choose(const algo::Padding& padding, Gain gain, bool gain_is_real) {
+    if (const auto kernel = find_separable_kernel(gain, padding.padded))
+      return SeparableConvolver<Real>(padding, *kernel);
+    return FftConvolver<Real>(padding, gain, gain_is_real);
+  }
 
-  Complex* scratch_of(int thread) const { return scratch_.data() + thread * scratch_size_; }
-  Complex* spectrum_row(int y) const { return spectrum_.data() + y * spectrum_stride_; }
-
-  algo::Padding padding_;
-  bool gain_is_real_;
-  int threads_;
-  int strips_;
-  std::ptrdiff_t spectrum_stride_;
-  std::ptrdiff_t row_length_;     ///< Of a line in the scratch, with room to stay aligned.
-  std::ptrdiff_t column_length_;  ///< Likewise.
-  std::ptrdiff_t scratch_size_;
-  std::vector<int> source_x_;
-  std::vector<int> source_y_;
-  Buffer<Complex> spectrum_;  ///< The transforms of the image's rows.
-  Buffer<Complex> scratch_;
-  Buffer<Real> gain_;  ///< Column by column, with the transforms' scale folded in.
-  FftwPlan<Real> row_forward_;
-  FftwPlan<Real> row_inverse_;
-  FftwPlan<Real> column_forward_;
-  FftwPlan<Real> column_inverse_;
+  Method method_;
 };
 
 }  // namespace fourcorner::cpu

@@ -1,10 +1,10 @@
-#include "convolver.hpp"
+#include "fft_convolver.hpp"
 
 #include <algorithm>
 
 #include "fourcorner/algo/fft_size.hpp"
-#include "fourcorner/algo/pixel.hpp"
 #include "parallel.hpp"
+#include "sample_rows.hpp"
 
 namespace fourcorner::cpu {
 namespace {
@@ -15,19 +15,11 @@ FftwPlan<Real> line_plan(FftKind kind, int length, algo::Complex<Real>* scratch,
   return {kind, {length}, 1, scratch, scratch + second_line};
 }
 
-/// Calls `loop` with the stride as a constant for grey and BGR, so that the loop vectorises.
-template <class Loop>
-void with_stride(int stride, Loop loop) {
-  if (stride == 1) return loop(std::integral_constant<int, 1>());
-  if (stride == 3) return loop(std::integral_constant<int, 3>());
-  loop(stride);
-}
-
 }  // namespace
 
 template <class Real>
-Convolver<Real>::Convolver(Executor& /*executor*/, const algo::Padding& padding,
-                           algo::Grid<Complex> gain, bool gain_is_real)
+FftConvolver<Real>::FftConvolver(const algo::Padding& padding, algo::Grid<Complex> gain,
+                                 bool gain_is_real)
     : padding_(padding),
       gain_is_real_(gain_is_real),
       threads_(threads_for(padding.padded.area())),
@@ -62,7 +54,7 @@ Convolver<Real>::Convolver(Executor& /*executor*/, const algo::Padding& padding,
 }
 
 template <class Real>
-void Convolver<Real>::filter_channel(algo::Channel in, algo::Channel out, Real added) {
+void FftConvolver<Real>::apply(algo::Channel in, algo::Channel out, Real added) {
   const int row_pairs = algo::ceil_div(padding_.image.height, 2);
   in.visit([&](auto plane) {
     parallel_for(row_pairs, threads_,
@@ -79,7 +71,7 @@ void Convolver<Real>::filter_channel(algo::Channel in, algo::Channel out, Real a
 
 template <class Real>
 template <class Sample>
-void Convolver<Real>::forward_rows(algo::Plane<Sample> in, int top, Complex* scratch) {
+void FftConvolver<Real>::forward_rows(algo::Plane<Sample> in, int top, Complex* scratch) {
   const int width = in.size.width;
   const int length = padding_.padded.width;
   Complex* __restrict const line = scratch;
@@ -110,7 +102,7 @@ void Convolver<Real>::forward_rows(algo::Plane<Sample> in, int top, Complex* scr
 }
 
 template <class Real>
-void Convolver<Real>::filter_strip(int strip, Complex* scratch) {
+void FftConvolver<Real>::filter_strip(int strip, Complex* scratch) {
   const int height = padding_.image.height;
   const int length = padding_.padded.height;
   const int left = strip * strip_width;
@@ -148,9 +140,8 @@ void Convolver<Real>::filter_strip(int strip, Complex* scratch) {
 
 template <class Real>
 template <class Sample>
-void Convolver<Real>::inverse_rows(algo::Plane<Sample> out, int top, Real offset,
-                                   Complex* scratch) {
-  const int width = out.size.width;
+void FftConvolver<Real>::inverse_rows(algo::Plane<Sample> out, int top, Real offset,
+                                      Complex* scratch) {
   const int length = padding_.padded.width;
   const bool has_second = top + 1 < out.size.height;
   const Complex* __restrict const first = spectrum_row(top);
@@ -168,23 +159,11 @@ void Convolver<Real>::inverse_rows(algo::Plane<Sample> out, int top, Real offset
 
   Complex* const line = scratch + row_length_;
   row_inverse_.execute(both, line);
-  const auto store = [=](int y, Real Complex::*part) {
-    // Rounding into a row of its own vectorises, even for one channel of several.
-    Sample* __restrict const row =
-        out.pixel_stride == 1 ? out.row(y) : reinterpret_cast<Sample*>(scratch);
-    for (int x = 0; x < width; ++x) row[x] = algo::to_sample<Sample>(line[x].*part + offset);
-    if (out.pixel_stride == 1) return;
-    Sample* __restrict const strided = out.row(y);
-    with_stride(out.pixel_stride, [=](auto stride) {
-#pragma GCC unroll 8
-      for (int x = 0; x < width; ++x) strided[x * stride] = row[x];
-    });
-  };
-  store(top, &Complex::re);
-  if (has_second) store(top + 1, &Complex::im);
+  store_row(out, top, scratch, [=](int x) { return line[x].re + offset; });
+  if (has_second) store_row(out, top + 1, scratch, [=](int x) { return line[x].im + offset; });
 }
 
-template class Convolver<float>;
-template class Convolver<double>;
+template class FftConvolver<float>;
+template class FftConvolver<double>;
 
 }  // namespace fourcorner::cpu
