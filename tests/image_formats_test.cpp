@@ -71,7 +71,11 @@ cv::Mat through_tiff(const std::map<int, int>& tags, std::vector<std::string> pl
               {TIFFTAG_IMAGELENGTH, 1},
               {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK},
               {TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG}});
-  for (const auto& [tag, value] : all) TIFFSetField(tiff, tag, value);
+  for (const auto& [tag, value] : all) {
+    const auto only = static_cast<std::uint16_t>(value);
+    tag == TIFFTAG_EXTRASAMPLES ? TIFFSetField(tiff, tag, 1, &only)
+                                : TIFFSetField(tiff, tag, value);
+  }
   for (std::size_t i = 0; i < planes.size(); ++i)
     TIFFWriteEncodedStrip(tiff, i, planes[i].data(), std::ssize(planes[i]));
   TIFFClose(tiff);
@@ -101,6 +105,20 @@ TEST(ImageFormats, UnusualTiffSamplesKeepTheirValues) {
                                         {TIFFTAG_PLANARCONFIG, PLANARCONFIG_SEPARATE}},
                                        {"\x01\x02", "\x03\x04", "\x05\x06"}),
                           cv::Mat3b({1, 2}, {cv::Vec3b(5, 3, 1), cv::Vec3b(6, 4, 2)})));
+}
+
+TEST(ImageFormats, PremultipliedTiffComesOutWithStraightAlpha) {
+  const auto read = [](int alpha) {
+    return through_tiff({{TIFFTAG_BITSPERSAMPLE, 8},
+                         {TIFFTAG_SAMPLESPERPIXEL, 4},
+                         {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB},
+                         {TIFFTAG_EXTRASAMPLES, alpha}},
+                        {{10, 20, 51, 51, 7, 0, 0, 0}});
+  };
+  EXPECT_TRUE(same_pixels(read(EXTRASAMPLE_ASSOCALPHA),
+                          cv::Mat4b({1, 2}, {cv::Vec4b(255, 100, 50, 51), cv::Vec4b(0, 0, 7, 0)})));
+  EXPECT_TRUE(same_pixels(read(EXTRASAMPLE_UNASSALPHA),
+                          cv::Mat4b({1, 2}, {cv::Vec4b(51, 20, 10, 51), cv::Vec4b(0, 0, 7, 0)})));
 }
 
 TEST(ImageFormats, AFileCutInHalfFailsAloneWithItsCause) {

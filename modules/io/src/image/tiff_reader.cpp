@@ -151,6 +151,27 @@ cv::Mat inks_to_bgr(const cv::Mat& inks, double top, ImageAllocator& allocator) 
   return bgr;
 }
 
+bool is_premultiplied(const TiffFile& file, const Page& page) {
+  std::uint16_t count = 0;
+  const std::uint16_t* kinds = nullptr;
+  TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
+  return count == 1 && kinds[0] == EXTRASAMPLE_ASSOCALPHA && page.samples > 1;
+}
+
+/// Frames hold straight alpha, as PNG does. Without alpha there is no colour to recover.
+void divide_by_alpha(cv::Mat& image, double opaque) {
+  const int colors = image.channels() - 1;
+  cv::Mat exact;
+  for (int y = 0; y < image.rows; ++y) {
+    image.row(y).convertTo(exact, CV_64F);
+    for (int x = 0; x < image.cols; ++x) {
+      auto* const pixel = exact.ptr<double>(0, x);
+      for (int c = 0; c < colors && pixel[colors] > 0; ++c) pixel[c] *= opaque / pixel[colors];
+    }
+    exact.convertTo(image.row(y), image.depth());
+  }
+}
+
 cv::Mat read_direct(const TiffFile& file, const Page& page, ImageAllocator& allocator) {
   if (page.samples > 4 && page.photometric != PHOTOMETRIC_SEPARATED) {
     throw InputError(fmt::format("the TIFF has {} samples a pixel; 4 is the most", page.samples));
@@ -160,6 +181,8 @@ cv::Mat read_direct(const TiffFile& file, const Page& page, ImageAllocator& allo
   image = widened(image, page, allocator);
 
   const double top = std::ldexp(1, std::max(page.bits, 8)) - 1;
+  if (is_premultiplied(file, page))
+    divide_by_alpha(image, page.format == SAMPLEFORMAT_IEEEFP ? 1 : top);
   if (page.photometric == PHOTOMETRIC_SEPARATED) return inks_to_bgr(image, top, allocator);
   if (page.photometric == PHOTOMETRIC_MINISWHITE && image.depth() <= CV_16U) {
     cv::Mat grey;
