@@ -208,7 +208,9 @@ Exit run_batch(const BatchRequest& request, const Options& options) {
   auto starting = std::async(std::launch::async, [&] { return Processor(options); });
   std::vector<Job> jobs = plan_jobs(request, options);
   Processor processor = starting.get();
-  BatchRun batch(request, options, take_shard(jobs, request.shard), processor);
+  std::vector<Job> own_jobs = take_shard(jobs, request.shard);
+  require_each_to_start(own_jobs, request, options);
+  BatchRun batch(request, options, std::move(own_jobs), processor);
   write_plan(request, std::exchange(jobs, {}));
   const Exit exit = batch.run();
   // All files are closed. Freeing a GPU's memory piece by piece would only add to the wait.

@@ -70,6 +70,37 @@ TEST(Durability, ResumeRedoesOnlyWhatIsMissingOrChanged) {
   EXPECT_THAT(run({"--overwrite", "--set", "features.threshold=9"}).err, HasSubstr("6 done"));
 }
 
+TEST(Durability, ResumeRedoesWhatAnEditedPsfMaskOrReferenceMade) {
+  const ScratchFolder scratch;
+  write_image(scratch / "in/a.png", scene({200, 150}));
+  const std::map<std::string, cv::Size> files{
+      {"psf.png", {5, 5}}, {"mask.png", {200, 150}}, {"first.png", {200, 150}}};
+  for (const auto& [name, size] : files) write_image(scratch / name, noise(size));
+  write_text(scratch / "job.yaml",
+             "filters: {type: convolve, kernel: {file: psf.png}}\n"
+             "features: {detector: orb, mask: mask.png, match: {against: reference, reference: "
+             "first.png}}\n");
+  const auto resume = [&] {
+    return run_batch(scratch / "in", scratch / "out", {"--resume", "-c", scratch / "job.yaml"}).err;
+  };
+  ASSERT_THAT(resume(), HasSubstr("1 done, 0 failed"));
+  for (const auto& [name, size] : files) {
+    write_text(scratch / name, read_text(scratch / name));
+    EXPECT_THAT(resume(), HasSubstr("1 done before")) << name << " is only newer";
+    write_image(scratch / name, noise(size) / 2);
+    EXPECT_THAT(resume(), HasSubstr("1 done, 0 failed")) << name;
+  }
+}
+
+TEST(Durability, AnInputThatWouldWaitForALiveOneIsRefused) {
+  const ScratchFolder scratch;
+  const Ending ending = run_fourcorner(
+      {"batch", "camera:93", "camera:94", "-o", scratch / "out", "-c", "slam", "--backend", "cpu"});
+  EXPECT_EQ(ending.status, 2);
+  EXPECT_THAT(ending.err, HasSubstr("a live input never ends"));
+  EXPECT_FALSE(fs::exists(scratch / "out"));
+}
+
 TEST(Durability, ResumeNeverReplacesARecording) {
   const ScratchFolder scratch;
   write_text(scratch / "out/config.yaml", "");

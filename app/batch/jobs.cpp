@@ -8,6 +8,8 @@
 
 #include "batch/output_folder.hpp"
 #include "fourcorner/io/atomic_file.hpp"
+#include "fourcorner/io/checksum.hpp"
+#include "fourcorner/pipeline/named_files.hpp"
 
 namespace fourcorner::app {
 namespace {
@@ -161,6 +163,18 @@ void link_sequences(std::vector<Job>& jobs) {
   }
 }
 
+std::uint32_t crc_of_named_files(const Options& options) {
+  std::uint32_t crc = 0;
+  for (const std::string& path : files_named_by(options)) {
+    try {
+      crc = io::crc32_of_file(path, crc);
+    } catch (const InputError&) {
+      // The Processor fails on it too, and knows which key to blame.
+    }
+  }
+  return crc;
+}
+
 }  // namespace
 
 Fingerprint fingerprint_of(const fs::path& path) {
@@ -175,7 +189,20 @@ std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) 
   for (const std::string& input : request.inputs) planner.add(input);
   std::vector<Job> jobs = planner.finish(request.inputs.size());
   if (options.features.match.against == MatchTarget::previous) link_sequences(jobs);
+  const std::uint32_t crc = crc_of_named_files(options);
+  for (Job& job : jobs) job.settings_files_crc = crc;
   return jobs;
+}
+
+void require_each_to_start(const std::vector<Job>& jobs, const BatchRequest& request,
+                           const Options& options) {
+  if (options.features.match.against != MatchTarget::previous || request.max_frames > 0) return;
+  const auto live =
+      std::find_if(jobs.begin(), jobs.end(), [](const Job& job) { return io::is_live(job.kind); });
+  if (jobs.end() - live <= 1) return;
+  throw UsageError(
+      "matching with the previous frame takes the inputs one by one, and a live input "
+      "never ends; put it last, give --max-frames, or start a batch for each");
 }
 
 }  // namespace fourcorner::app

@@ -29,9 +29,15 @@ struct Job {
   /// The file before it in its folder, if frames are matched with that.
   std::string previous_input{};
   std::int64_t previous_modified_ns = 0;
+  /// Of the files that the settings name. A script may write those anew for each run.
+  std::uint32_t settings_files_crc = 0;
 };
 
 /// The inputs of all shards, in order, each with a name that no other has.
 std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options);
+
+/// Throws UsageError if a job would wait for ever for a live one before it.
+void require_each_to_start(const std::vector<Job>& jobs, const BatchRequest& request,
+                           const Options& options);
 
 }  // namespace fourcorner::app

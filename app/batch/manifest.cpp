@@ -53,6 +53,7 @@ Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
             {"input_bytes", job.fingerprint.bytes},
             {"input_modified_ns", job.fingerprint.modified_ns},
             {"previous_modified_ns", job.previous_modified_ns},
+            {"settings_files_crc", job.settings_files_crc},
             {"max_frames", max_frames},
             {"dropped_frames", outcome.dropped_frames}};
   // Widening a float would print digits that it never had.
@@ -77,7 +78,8 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request) 
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
   if (line.at("status") != "ok" || recorded != job.fingerprint ||
       line.at("max_frames") != request.max_frames ||
-      line.at("previous_modified_ns") != job.previous_modified_ns) {
+      line.at("previous_modified_ns") != job.previous_modified_ns ||
+      line.value("settings_files_crc", 0U) != job.settings_files_crc) {
     return false;
   }
   for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {

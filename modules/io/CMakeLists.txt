@@ -11,6 +11,7 @@ configure_file(src/settings/presets.cpp.in presets.cpp @ONLY)
 fourcorner_module(io
   ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp
   src/atomic_file.cpp
+  src/checksum.cpp
   src/demo/demo_source.cpp
   src/demo/scenery.cpp
   src/file_format.cpp

@@ -1,11 +1,11 @@
 // PNG by ISA-L's deflate, which takes a fraction of zlib's time for a file of the same size.
 
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 
 #include <bit>
 #include <opencv2/core.hpp>
 
+#include "fourcorner/io/checksum.hpp"
 #include "fourcorner/io/sinks.hpp"
 
 namespace fourcorner::io {
@@ -47,10 +47,6 @@ void filter_rows(const cv::Mat& image, cv::Range range, std::vector<std::uint8_t
     *out++ = filter_up;
     out = std::transform(here.data, here.data + row_bytes, above.data, out, std::minus<>());
   }
-}
-
-std::uint32_t crc(std::uint32_t so_far, std::string_view bytes) {
-  return crc32_gzip_refl(so_far, reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
 }
 
 class PngSink final : public PictureSink {
@@ -103,7 +99,7 @@ class PngSink final : public PictureSink {
   void write_chunk(const std::string& type, std::string_view data) {
     file_.write(big_endian(data.size()) + type);
     file_.write(data);
-    file_.write(big_endian(crc(crc(0, type), data)));
+    file_.write(big_endian(crc32_of(data, crc32_of(type))));
   }
 
   AtomicFile& file_;
