@@ -159,6 +159,30 @@ TEST_F(ViewerSession, StepsThroughAFolderPastDamagedFilesAndIntoStacks) {
   EXPECT_EQ(viewer.state().place.name, "a.png");
 }
 
+TEST_F(ViewerSession, PlaysOnFromADamagedFile) {
+  write_text(scratch / "in/b.png", read_text(image).substr(0, 200));
+  write_image(scratch / "in/c.png", cv::Mat1b(9, 9, 77));
+  HeadlessViewer viewer(scratch / "in", saves);
+  ASSERT_TRUE(viewer.frame_after(' '));
+  EXPECT_THAT(viewer.state().problem, HasSubstr("b.png: "));
+  ASSERT_TRUE(viewer.frame_after(' '));
+  EXPECT_EQ(number_on(viewer), 77);
+  EXPECT_EQ(viewer.state().problem, "");
+}
+
+TEST_F(ViewerSession, UndoesPastSettingsThatNameAMissingFile) {
+  const std::string file = scratch / "job.yaml";
+  write_text(file, "filters: blur\n");
+  HeadlessViewer viewer(image, saves, "", file);
+  const Options first = viewer.state().recipe.options();
+  ASSERT_TRUE(viewer.frame_after('f'));
+  write_text(file, "filters: {type: wiener, psf: {file: missing.png}}\n");
+  ASSERT_TRUE(viewer.until([&] { return !viewer.state().problem.empty(); }));
+  ASSERT_TRUE(viewer.frame_after('u'));
+  EXPECT_EQ(viewer.state().recipe.options(), first);
+  EXPECT_EQ(viewer.state().problem, "");
+}
+
 TEST_F(ViewerSession, PlaysEveryFrameInOrderStopsAtTheEndAndSeeks) {
   HeadlessViewer viewer(write_stack("stack.tif", 30), saves);
   const std::vector<std::pair<int, int>> moves{

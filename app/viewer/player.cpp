@@ -159,28 +159,27 @@ std::string Player::outage() const {
 bool Player::next(Frame& frame, ImageAllocator& allocator) {
   Lock lock(mutex_);
   while (!cancelled_) {
-    last_.is_repeat = false;
-    const bool is_new = is_live_ ? fetch_live(lock, allocator) : fetch_stored(lock, allocator);
-    const bool is_repeat = !is_new && wants_repeat_ && !frame_.image.empty();
-    if (cancelled_ || (!is_new && !is_repeat)) continue;
+    const Fetched fetched = is_live_ ? fetch_live(lock, allocator) : fetch_stored(lock, allocator);
+    const bool resends = fetched == Fetched::nothing;
+    if (cancelled_ || (resends && (!wants_repeat_ || frame_.image.empty()))) continue;
     wants_repeat_ = false;
     ++last_.number;
-    last_.is_repeat = last_.is_repeat || is_repeat;
+    last_.is_repeat = fetched != Fetched::new_frame;
     under_way_.push_back(last_);
     frame = frame_;
     frame.index = last_.number;
-    frame.starts_sequence = frame.starts_sequence || is_repeat;
+    frame.starts_sequence = frame.starts_sequence || resends;
     return true;
   }
   return false;
 }
 
 /// It reads while paused too, or else old frames would pile up in the camera or the socket.
-bool Player::fetch_live(Lock& lock, ImageAllocator& allocator) {
+Player::Fetched Player::fetch_live(Lock& lock, ImageAllocator& allocator) {
   if (!outage_.empty()) {
     if (changed_.wait_for(lock, 500ms, [&] { return cancelled_ || wants_repeat_; }) &&
         (cancelled_ || !frame_.image.empty()))
-      return false;
+      return Fetched::nothing;
   }
   const Position position{0, last_.place.position.frame + (frame_.image.empty() ? 0 : 1)};
   lock.unlock();
@@ -193,23 +192,23 @@ bool Player::fetch_live(Lock& lock, ImageAllocator& allocator) {
   }
   lock.lock();
   if (!frame && outage_.empty()) outage_ = outage;
-  if (!frame) return false;
+  if (!frame) return Fetched::nothing;
   frame->starts_sequence = !std::exchange(outage_, {}).empty() || !playing_;
-  if (!std::exchange(wanted_, {}) && !playing_) return false;
+  if (!std::exchange(wanted_, {}) && !playing_) return Fetched::nothing;
   frame_ = std::move(*frame);
   last_.place = playlist_.place_of(position);
-  return true;
+  return Fetched::new_frame;
 }
 
-bool Player::fetch_stored(Lock& lock, ImageAllocator& allocator) {
+Player::Fetched Player::fetch_stored(Lock& lock, ImageAllocator& allocator) {
   // A slider that is dragged asks for more frames than can be made. Only the last wish counts.
   changed_.wait(lock, [&] {
     return cancelled_ || (playing_ ? under_way_.size() < max_under_way
                                    : under_way_.empty() && (wanted_.has_value() || wants_repeat_));
   });
-  if (cancelled_) return false;
+  if (cancelled_) return Fetched::nothing;
   if (std::exchange(is_ahead_, false) && !wanted_) wanted_ = last_.place.position;
-  if (!wanted_) return playing_ && advance(lock, allocator);
+  if (!wanted_) return playing_ && advance(lock, allocator) ? Fetched::new_frame : Fetched::nothing;
 
   const Position wanted = *wanted_;
   const Position before = last_.place.position;
@@ -220,8 +219,7 @@ bool Player::fetch_stored(Lock& lock, ImageAllocator& allocator) {
     position.frame = playlist_.place_of(position).info.frame_count - 1;
   if (wanted_ == wanted) wanted_.reset();
   due_ = Clock::now();
-  last_.is_repeat = had_frame && position == before;
-  return true;
+  return had_frame && position == before ? Fetched::same_frame : Fetched::new_frame;
 }
 
 bool Player::advance(Lock& lock, ImageAllocator& allocator) {

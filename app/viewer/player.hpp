@@ -53,9 +53,11 @@ class Player {
   using Clock = std::chrono::steady_clock;
   using Lock = std::unique_lock<std::mutex>;
 
+  enum class Fetched { nothing, same_frame, new_frame };
+
   bool next(Frame& frame, ImageAllocator& allocator);
-  bool fetch_live(Lock& lock, ImageAllocator& allocator);
-  bool fetch_stored(Lock& lock, ImageAllocator& allocator);
+  Fetched fetch_live(Lock& lock, ImageAllocator& allocator);
+  Fetched fetch_stored(Lock& lock, ImageAllocator& allocator);
   bool load(Lock& lock, Position position, ImageAllocator& allocator);
   bool advance(Lock& lock, ImageAllocator& allocator);
   void wait_until_due(Lock& lock, double previous_time);
