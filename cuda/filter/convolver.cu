@@ -44,6 +44,8 @@ struct alignas(algo::lesser<std::size_t>(2 * sizeof(Gain), 16)) PackedGain {
   Gain half_difference;  ///< (G - G') / 2
 };
 
+bool is_packed(Extent padded) { return padded.width % 2 == 0; }
+
 /// The rows from 0 to height / 2. The others are their opposites.
 Extent packed_pairs(Extent padded) { return {padded.width / 2, padded.height / 2 + 1}; }
 
@@ -113,7 +115,7 @@ template <class Gain, class Real>
 void keep_gain(Grid<Complex<Real>> gain, Extent padded, DeviceBuffer<Real>& kept,
                const Stream& stream) {
   const auto scale = static_cast<Real>(1 / static_cast<double>(padded.area()));
-  if (padded.width % 2 == 0) {
+  if (is_packed(padded)) {
     const auto stored = grid_in<PackedGain<Gain>>(kept, packed_pairs(padded));
     launch(store_packed_gain<Real, Gain>, bin_blocks(stored.size), bin_threads, stream, gain,
            2 * scale, stored);
@@ -145,7 +147,7 @@ void Convolver<Real>::prepare(int batch) {
     return executor_.plan({kind, std::is_same_v<Real, double>, {size.height, width}, batch});
   };
   padded_.reserve(size.area() * batch);
-  if (is_packed()) {
+  if (is_packed(size)) {
     forward_ = plan(FftKind::forward, size.width / 2);
   } else {
     spectrum_.reserve(algo::half_spectrum(size).area() * batch);
@@ -159,7 +161,7 @@ template <class Real>
 template <class Gain>
 void Convolver<Real>::filter_padded() {
   const Extent size = padding_.padded;
-  if (is_packed()) {
+  if (is_packed(size)) {
     const auto bins = grid_in<Complex>(padded_, {size.width / 2, size.height});
     const auto gains = grid_in<PackedGain<Gain>>(gain_, packed_pairs(size));
     forward_->execute(bins.data, bins.data);

@@ -25,7 +25,6 @@ class Convolver {
   void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {}, int channels = 1);
 
  private:
-  bool is_packed() const { return padding_.padded.width % 2 == 0; }
   void prepare(int batch);
   template <class Gain>
   void filter_padded();
