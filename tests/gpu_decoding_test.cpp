@@ -111,8 +111,8 @@ TEST_F(GpuDecoding, RealVideosMatchTheSoftwareDecoder) {
 TEST_F(GpuDecoding, BatchOfSeveralVideosWritesTheSameKeypointsAndNamesTheDecoder) {
   FOURCORNER_NEEDS_NVDEC();
   for (const char* name : {"a", "b", "c"})
-    write_video(std::string("in/") + name + ".mp4", {640, 480}, 40);
-  write_video("in/small.mp4", {320, 240});
+    write_video(std::string("in/") + name + ".mp4", {1920, 1080}, 100);
+  write_video("in/short.mp4", {1920, 1080});
   write_jpeg("in/still.jpg", colorful({320, 240}));
   ASSERT_EQ(batch("auto", "auto").status, 0);
   ASSERT_EQ(batch("software", "software").status, 0);
@@ -120,6 +120,15 @@ TEST_F(GpuDecoding, BatchOfSeveralVideosWritesTheSameKeypointsAndNamesTheDecoder
   EXPECT_THAT(decoders_in("auto"),
               testing::ElementsAre("nvdec", "nvdec", "nvdec", "software", "software"));
   EXPECT_THAT(decoders_in("software"), testing::Each("software"));
+}
+
+TEST_F(GpuDecoding, BatchFailsAVideoWithAHole) {
+  FOURCORNER_NEEDS_NVDEC();
+  std::string bytes = read_text(write_video("whole.mp4", {640, 480}, 40));
+  write_text(scratch / "in/a.mp4", bytes.replace(bytes.size() * 4 / 5, 24, 24, '\0'));
+  const Ending ending = batch("out", "gpu");
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, HasSubstr("a.mp4: the video is damaged"));
 }
 
 TEST_F(GpuDecoding, JpegIsWithinAFewLevelsOfLibjpeg) {

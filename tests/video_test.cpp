@@ -187,5 +187,33 @@ TEST_F(Video, SeeksInRealVideos) {
   for (const fs::path& path : data_files("video")) expect_exact_seeks(path);
 }
 
+TEST_F(Video, ZerosWithinAPictureFailItWhereverTheyLie) {
+  const std::string grain = "-vf noise=alls=30:allf=t -pix_fmt yuv420p -c:v ";
+  for (const std::string& path :
+       {make("a.mp4", grain + "libx264 -qp 10"), make("b.h264", grain + "libx264 -qp 10"),
+        make("c.mkv", grain + "libx265 -x265-params qp=10:log-level=none")}) {
+    const auto packets = nlohmann::json::parse(
+        tool("ffprobe -v error -show_entries packet=pos,size -of json " + path));
+    const std::string whole = read_text(path);
+    ASSERT_EQ(read_frames(path).size(), 20U);
+    for (const auto& packet : packets.at("packets")) {
+      const auto number = [&](const char* key) {
+        return std::stoul(packet.at(key).get<std::string>());
+      };
+      write_text(path,
+                 std::string(whole).replace(number("pos") + number("size") - 200, 32, 32, '\0'));
+      EXPECT_THAT([&] { read_frames(path); },
+                  testing::ThrowsMessage<InputError>(HasSubstr("overwritten with zeros")))
+          << path << packet;
+    }
+  }
+}
+
+TEST_F(Video, ZerosBetweenPicturesDoNoHarm) {
+  const std::string clip = read_text(make("a.h264", "-pix_fmt yuv420p"));
+  write_text(scratch / "padded.h264", clip + std::string(99, '\0') + clip + std::string(99, '\0'));
+  EXPECT_EQ(read_frames(scratch / "padded.h264").size(), 40U);
+}
+
 }  // namespace
 }  // namespace fourcorner::test

@@ -46,6 +46,7 @@ if(FOURCORNER_HAS_FFMPEG)
     src/video/ffmpeg_sink.cpp
     src/video/ffmpeg_source.cpp
     src/video/frame_stamps.cpp
+    src/video/holes.cpp
     src/video/nvdec.cpp
     src/video/soundtrack.cpp
     src/video/to_bgr.cpp)

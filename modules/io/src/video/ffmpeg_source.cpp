@@ -9,6 +9,7 @@
 #include "image/orientation.hpp"
 #include "video/ffmpeg.hpp"
 #include "video/frame_stamps.hpp"
+#include "video/holes.hpp"
 #include "video/nvdec.hpp"
 #include "video/sources.hpp"
 #include "video/to_bgr.hpp"
@@ -59,7 +60,7 @@ class FfmpegSource final : public Source {
   }
 
   bool suits_gpu(Decoder choice) const {
-    return orientation_ == 1 && nvdec::suits(*stream_, choice);
+    return orientation_ == 1 && nvdec::suits(*stream_, info_.frame_count, choice);
   }
   void start_in_software() { decoder_ = ffmpeg::open_decoder(*stream_); }
 
@@ -161,6 +162,8 @@ class FfmpegSource final : public Source {
       // An empty packet, a dropped frame in AVI, would tell the decoder that the stream has ended.
     } while (packet_->stream_index != stream_->index || packet_->size == 0);
     if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0) on_damage("a packet is incomplete");
+    if (position_ != Position::seeking && has_hole(*stream_->codecpar, *packet_))
+      fail("part of a picture is overwritten with zeros");
     const int status = avcodec_send_packet(decoder_.get(), packet_.get());
     if (status < 0) on_damage(ffmpeg::error_text(status));
   }

@@ -14,8 +14,12 @@ extern "C" {
 namespace fourcorner::io::nvdec {
 namespace {
 
-/// Below this, the CPU is done before the GPU's decoder has started.
-constexpr int min_automatic_pixels = 640 * 480;
+/// With smaller frames, or fewer pixels in all, the CPU is done first. The GPU's decoders take a
+/// tenth of a second each to start, and start one at a time.
+bool is_worth_starting(const AVCodecParameters& video, std::int64_t frames) {
+  const double area = static_cast<double>(video.width) * video.height;
+  return area >= 640 * 480 && (frames == 0 || area * static_cast<double>(frames) >= 2e8);
+}
 
 AVPixelFormat choose_format(AVCodecContext* decoder, const AVPixelFormat* offered) {
   const bool wants_gpu = ffmpeg::is_plain_420(decoder->sw_pix_fmt, decoder->width, decoder->height);
@@ -28,14 +32,13 @@ AVPixelFormat choose_format(AVCodecContext* decoder, const AVPixelFormat* offere
 
 }  // namespace
 
-bool suits(const AVStream& stream, Decoder choice) {
+bool suits(const AVStream& stream, std::int64_t frames, Decoder choice) {
   const AVCodecParameters& video = *stream.codecpar;
   // The standards of these fix every bit. Older ones leave the inverse DCT's rounding open.
   const bool is_exact = video.codec_id == AV_CODEC_ID_H264 || video.codec_id == AV_CODEC_ID_HEVC ||
                         video.codec_id == AV_CODEC_ID_VP8 || video.codec_id == AV_CODEC_ID_VP9;
   const bool is_wanted =
-      choice == Decoder::gpu || (choice == Decoder::automatic &&
-                                 std::int64_t{video.width} * video.height >= min_automatic_pixels);
+      choice == Decoder::gpu || (choice == Decoder::automatic && is_worth_starting(video, frames));
   return is_exact && is_wanted &&
          ffmpeg::is_plain_420(static_cast<AVPixelFormat>(video.format), video.width, video.height);
 }

@@ -8,7 +8,8 @@
 namespace fourcorner::io::nvdec {
 
 /// Whether the settings want the GPU for this stream, and it would give the CPU's very pixels.
-bool suits(const AVStream& stream, Decoder choice);
+/// `frames` is 0 if their number is unknown.
+bool suits(const AVStream& stream, std::int64_t frames, Decoder choice);
 
 /// Null if FFmpeg or the driver has no NVDEC. If the GPU lacks this codec or size, the decoder's
 /// pictures come out in host memory. They are not cropped.
