@@ -13,7 +13,7 @@ target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/module
 fourcorner_compile_options(fourcorner_bench)
 
 if(FOURCORNER_HAS_CUDA)
-  target_sources(fourcorner_bench PRIVATE cuda_stages.cpp)
+  target_sources(fourcorner_bench PRIVATE cuda_stages.cpp jpeg_engines.cpp)
   set_source_files_properties(fft_sizes.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
   target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
   target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda CUDA::cudart_static)

@@ -35,11 +35,11 @@ void matching(benchmark::State& state) {
         process(state, input.make(frame.size), "output: {save: keypoints}");
       })->UseRealTime();
     }
-  }
-  for (const NamedFilter& each : every_filter()) {
-    add("each/" + each.name + "/cpu", [=](auto& state) {
-      process(state, interfered(), each.yaml + "\nfeatures: {detector: none}");
-    })->UseRealTime();
+    for (const NamedFilter& each : every_filter()) {
+      add("each/" + each.name + "/" + frame.name + "/cpu", [=](auto& state) {
+        process(state, interfered(frame.size), each.yaml + "\nfeatures: {detector: none}");
+      })->UseRealTime();
+    }
   }
   add("match/cpu", matching)->UseRealTime();
   return true;

@@ -82,11 +82,11 @@ void matching(benchmark::State& state) {
         feature_stage(state, input.make(frame.size), "features: {detector: orb}");
       })->UseManualTime();
     }
-  }
-  for (const NamedFilter& each : every_filter()) {
-    add("each/" + each.name + "/cuda", [=](auto& state) {
-      filter_stage(state, interfered(), each.yaml);
-    })->UseManualTime();
+    for (const NamedFilter& each : every_filter()) {
+      add("each/" + each.name + suffix, [=](auto& state) {
+        filter_stage(state, interfered(frame.size), each.yaml);
+      })->UseManualTime();
+    }
   }
   add("match/cuda", matching)->UseManualTime();
   return true;

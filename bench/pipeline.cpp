@@ -59,12 +59,6 @@ void one_at_a_time(benchmark::State& state, const cv::Mat& image, const std::str
 
 [[maybe_unused]] const bool registered = [] {
   for (const std::string backend : {"cpu", "cuda", "plain"}) {
-    add("pipeline/orb/1080p/" + backend, [=](auto& state) {
-      streaming(state, dense(), backend, "{features: {detector: orb}, output: {save: keypoints}}");
-    })->UseRealTime();
-    add("pipeline/deperiodic/1080p/" + backend, [=](auto& state) {
-      streaming(state, interfered(), backend, "filters: deperiodic");
-    })->UseRealTime();
     for (const NamedSize& frame : frame_sizes) {
       const std::string suffix = "/" + frame.name + "/" + backend;
       for (const NamedInput& input : {corner_inputs[0], corner_inputs[1], {"bgr", sparse_bgr}}) {
@@ -72,6 +66,13 @@ void one_at_a_time(benchmark::State& state, const cv::Mat& image, const std::str
           streaming(state, input.make(frame.size), backend);
         })->UseRealTime();
       }
+      add("pipeline/orb" + suffix, [=](auto& state) {
+        streaming(state, dense(frame.size), backend,
+                  "{features: {detector: orb}, output: {save: keypoints}}");
+      })->UseRealTime();
+      add("pipeline/deperiodic" + suffix, [=](auto& state) {
+        streaming(state, interfered(frame.size), backend, "filters: deperiodic");
+      })->UseRealTime();
       add("latency" + suffix, [=](auto& state) {
         one_at_a_time(state, sparse(frame.size), backend);
       })->UseRealTime();
