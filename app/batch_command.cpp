@@ -203,7 +203,7 @@ Exit run_batch(const BatchRequest& request, const Options& options) {
   check_output_folder(request, options);
   // The JPEG engines' streams would share CUDA's eight queues with ours, and hold them up. Each
   // further queue adds to the time that starting takes.
-  if (options.decoder == Decoder::gpu) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", 0);
+  if (options.decoder == Decoder::gpu) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "12", 0);
   // Starting a GPU and looking at thousands of files both take a while.
   auto starting = std::async(std::launch::async, [&] { return Processor(options); });
   std::vector<Job> jobs = plan_jobs(request, options);
