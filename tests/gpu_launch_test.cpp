@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "runtime/buffer.hpp"
+#include "runtime/graph.hpp"
 #include "runtime/stream.hpp"
 #include "support/backends.hpp"
 #include "support/images.hpp"
@@ -52,19 +53,24 @@ TEST_F(GpuLaunch, GraphsGiveThePlainResultsAsSettingsSizesAndMasksChange) {
   }
 }
 
-TEST_F(GpuLaunch, RecordingThatAnotherThreadSpoilsCostsNoFrame) {
-  const cv::Mat image = scene({200, 150});
-  Processor processor(on_gpu("filters: blur"));
-  const Result expected = processor.process(image);
-  processor.allow_graphs();
-  const std::jthread intruder([](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(20)))
-      cudaDeviceSynchronize();
-  });
-  for (int i = 0; i < 60; ++i) {
-    if (i % 12 == 0) processor.set_options(on_gpu("filters: blur"));
-    expect_same(processor.process(image), expected);
+TEST_F(GpuLaunch, WorkWhoseRecordingIsSpoiltStillRuns) {
+  const gpu::Stream stream;
+  const gpu::PinnedBuffer<std::uint8_t> byte(1);
+  gpu::RecordingPermit permit;
+  permit.grant();
+  gpu::RepeatedWork work;
+  int refusals = 0;
+  for (int round = 0; round < 4; ++round) {
+    *byte.data() = 0;
+    work.run(stream, permit, [&] {
+      // Between two launches: a wait that overlaps one can crash the driver.
+      std::thread([&] { refusals += cudaDeviceSynchronize() == cudaSuccess ? 0 : 1; }).join();
+      FOURCORNER_CHECK(cudaMemsetAsync(byte.data(), 7, 1, stream.get()));
+    });
+    FOURCORNER_CHECK(cudaStreamSynchronize(stream.get()));
+    EXPECT_EQ(*byte.data(), 7) << round;
   }
+  EXPECT_EQ(refusals, 1);
 }
 
 TEST_F(GpuLaunch, FrameInDeviceMemoryWaitsForItsStream) {

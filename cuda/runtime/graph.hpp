@@ -7,8 +7,9 @@
 
 namespace fourcorner::gpu {
 
-/// Whether graphs may be recorded. While one is, cudaDeviceSynchronize fails on every other thread,
-/// so it takes the program's consent, and ends once the GPU's decoders have threads at work.
+/// Whether graphs may be recorded. While one is, cudaDeviceSynchronize on another thread fails or
+/// crashes, so it takes the program's consent, and ends once the GPU's decoders have threads at
+/// work.
 class RecordingPermit {
  public:
   void grant();

@@ -36,8 +36,8 @@ class Processor final : public ImageAllocator {
   /// Applies to frames submitted from now on. The back end and the device stay as they are.
   void set_options(const Options& options);
 
-  /// Lets it record CUDA graphs, which save launches while size and settings stay the same. During
-  /// the moment that takes, `cudaDeviceSynchronize` fails on other threads, so it is off at first.
+  /// Lets it record CUDA graphs, which save launches while size and settings stay the same. No
+  /// other thread may then call `cudaDeviceSynchronize`: during a recording, that fails or crashes.
   void allow_graphs();
 
   cv::Mat allocate(cv::Size size, int type) override;
