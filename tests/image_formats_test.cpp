@@ -5,6 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "fourcorner/error.hpp"
+#include "fourcorner/io/sinks.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
 
@@ -46,6 +47,19 @@ TEST(ImageFormats, EveryRealFileComesOutAsOpenCvReadsIt) {
     const cv::Mat turned = read_image(scratch / "out/filtered/exif/Landscape_" + number + ".png");
     ASSERT_EQ(turned.size(), upright.size());
     EXPECT_GT(psnr(turned, upright), 15) << number;
+  }
+}
+
+TEST(ImageFormats, PngsOfManyBandsReadBackByLibpng) {
+  const ScratchFolder scratch;
+  const std::vector<cv::Mat> images{noise({700, 600}, CV_16UC4), noise({70000, 3}, CV_8UC3),
+                                    noise({1, 200000}), scene({1024, 1024}),
+                                    cv::Mat1b(2000, 2000, 9)};
+  for (const cv::Mat& image : images) {
+    io::AtomicFile file(scratch / "a.png");
+    io::make_png_sink(file)->write(image, 0);
+    file.commit();
+    EXPECT_TRUE(same_pixels(read_image(scratch / "a.png"), image)) << image.size();
   }
 }
 
