@@ -7,9 +7,9 @@
 #include <set>
 
 #include "batch/output_folder.hpp"
+#include "fourcorner/core/schema.hpp"
 #include "fourcorner/io/atomic_file.hpp"
 #include "fourcorner/io/checksum.hpp"
-#include "fourcorner/pipeline/named_files.hpp"
 
 namespace fourcorner::app {
 namespace {

@@ -9,7 +9,6 @@
 #include "fourcorner/cpu/backend.hpp"
 #include "fourcorner/error.hpp"
 #include "fourcorner/io/inputs.hpp"
-#include "fourcorner/pipeline/named_files.hpp"
 
 namespace fourcorner {
 namespace {
@@ -77,17 +76,6 @@ Psf* psf_of(Filter& filter) {
 }
 
 }  // namespace
-
-std::vector<std::string> files_named_by(Options options) {
-  std::vector<std::string> paths;
-  for (Filter& filter : options.filters) {
-    if (const PsfFile* file = std::get_if<PsfFile>(psf_of(filter))) paths.push_back(file->path);
-  }
-  const FeatureOptions& features = options.features;
-  if (!features.mask.empty()) paths.push_back(features.mask);
-  if (features.match.against == MatchTarget::reference) paths.push_back(features.match.reference);
-  return paths;
-}
 
 std::shared_ptr<const Snapshot> take_snapshot(const Options& options) {
   validate(options);

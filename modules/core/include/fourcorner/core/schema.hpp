@@ -69,6 +69,9 @@ void visit_fields(Filter& filter, FieldVisitor& visitor);
 /// Visits all of a PSF's keys but `shape`. A Kernel has none.
 void visit_fields(Psf& psf, FieldVisitor& visitor);
 
+/// The values of all keys that name a file, in the order of the keys.
+std::vector<std::string> files_named_by(Options options);
+
 inline std::string join_keys(const std::string& parent, const std::string& key) {
   return parent.empty() ? key : parent + "." + key;
 }
