@@ -22,6 +22,19 @@ TEST_P(LinearFilter, NoFiltersReturnTheInput) {
   }
 }
 
+TEST_P(LinearFilter, AnAllPassGainReturnsTheInput) {
+  for (const std::string& border : all_borders) {
+    Options settings = options("filters: [{type: sharpen, amount: 0}]\n");
+    settings.border = parse_options("border: " + border).border;
+    for (const cv::Size size : awkward_sizes) {
+      for (const int type : {CV_8UC1, CV_8UC3, CV_16UC1, CV_16UC3}) {
+        const cv::Mat image = noise(size, type);
+        EXPECT_TRUE(same_pixels(process(image, settings).filtered, image)) << border << size;
+      }
+    }
+  }
+}
+
 TEST_P(LinearFilter, AShiftMovesEverySampleUnchangedThroughTheTransform) {
   const cv::Mat floats = noise({64, 48}, CV_32F);
   const double rounding =
