@@ -11,12 +11,12 @@ namespace fourcorner::bench {
 inline const cv::Size full_hd(1920, 1080);
 
 /// Frames with few corners and with many, cut from the photos in FOURCORNER_TEST_DATA.
-cv::Mat sparse_bgr(cv::Size size = full_hd);
-cv::Mat sparse(cv::Size size = full_hd);
-cv::Mat dense(cv::Size size = full_hd);
+cv::Mat sparse_bgr(cv::Size size);
+cv::Mat sparse(cv::Size size);
+cv::Mat dense(cv::Size size);
 
 /// The sparse frame under three tones, as `deperiodic` would meet it.
-cv::Mat interfered(cv::Size size = full_hd);
+cv::Mat interfered(cv::Size size);
 cv::Mat random_floats(std::size_t bytes);
 
 inline constexpr int descriptor_count = 2000;
