@@ -8,8 +8,8 @@ backend: auto
 # Which GPU, as `fourcorner devices` numbers them.
 device: 0
 
-# With a GPU, auto decodes longer videos there, to the same pixels. gpu does short ones and JPEG
-# too, which can differ by a few levels. software never does. See docs/batch.md.
+# With a GPU, auto decodes longer videos there, to the same pixels. gpu adds short videos, and
+# JPEG, whose pixels can differ by a few levels. software never uses it. See docs/batch.md.
 decoder: auto
 
 # keep filters each colour channel and passes alpha through. gray converts first.
