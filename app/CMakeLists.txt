@@ -14,28 +14,27 @@ add_library(fourcorner_app STATIC
   batch/report.cpp
   batch/shard.cpp
   batch/writer_pool.cpp
-  console.cpp
-  drawing.cpp
-  viewer/actions.cpp
-  viewer/controls.cpp
-  viewer/gain_map.cpp
-  viewer/knobs.cpp
-  viewer/meter.cpp
-  viewer/new_file.cpp
-  viewer/paint/canvas.cpp
-  viewer/paint/chrome.cpp
-  viewer/paint/panes.cpp
-  viewer/paint/pictures.cpp
-  viewer/paint/spectrum_pane.cpp
-  viewer/peaks.cpp
-  viewer/player.cpp
-  viewer/playlist.cpp
-  viewer/recipe.cpp
-  viewer/recorder.cpp
-  viewer/screen.cpp
-  viewer/session.cpp
-  viewer/settings_files.cpp
-  viewer/toolbar.cpp)
+  common/console.cpp
+  desktop/actions.cpp
+  desktop/controls.cpp
+  desktop/gain_map.cpp
+  desktop/knobs.cpp
+  desktop/meter.cpp
+  desktop/new_file.cpp
+  desktop/paint/canvas.cpp
+  desktop/paint/chrome.cpp
+  desktop/paint/panes.cpp
+  desktop/paint/pictures.cpp
+  desktop/paint/spectrum_pane.cpp
+  desktop/peaks.cpp
+  desktop/player.cpp
+  desktop/playlist.cpp
+  desktop/recipe.cpp
+  desktop/recorder.cpp
+  desktop/screen.cpp
+  desktop/session.cpp
+  desktop/settings_files.cpp
+  desktop/toolbar.cpp)
 target_include_directories(fourcorner_app PUBLIC .)
 target_link_libraries(fourcorner_app
   PUBLIC fourcorner_pipeline opencv_imgproc fmt::fmt PkgConfig::CAIRO
@@ -43,13 +42,13 @@ target_link_libraries(fourcorner_app
 fourcorner_compile_options(fourcorner_app)
 
 add_executable(fourcorner_cli
-  batch_command.cpp
-  devices_command.cpp
-  interrupt.cpp
-  main.cpp
-  report_command.cpp
-  view_command.cpp
-  viewer/window.cpp)
+  cli/batch_command.cpp
+  cli/devices_command.cpp
+  cli/main.cpp
+  cli/report_command.cpp
+  cli/view_command.cpp
+  common/interrupt.cpp
+  desktop/window.cpp)
 set_target_properties(fourcorner_cli PROPERTIES OUTPUT_NAME fourcorner)
 target_compile_definitions(fourcorner_cli PRIVATE FOURCORNER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fourcorner_cli PRIVATE fourcorner_app opencv_highgui CLI11::CLI11 OpenMP::OpenMP_CXX PkgConfig::XCB)

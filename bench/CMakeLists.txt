@@ -8,13 +8,11 @@ add_executable(fourcorner_bench
   pipeline.cpp)
 target_link_libraries(fourcorner_bench PRIVATE
   fourcorner_filter fourcorner_pipeline ${FOURCORNER_OPENCV_FEATURES} opencv_imgcodecs opencv_imgproc benchmark::benchmark_main)
-# Some stages are timed below the public interface.
-target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/modules/cpu/src)
+target_include_directories(fourcorner_bench PRIVATE .)
 fourcorner_compile_options(fourcorner_bench)
 
 if(FOURCORNER_HAS_CUDA)
   target_sources(fourcorner_bench PRIVATE cuda_stages.cpp jpeg_engines.cpp)
   set_source_files_properties(fft_sizes.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
-  target_include_directories(fourcorner_bench PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
   target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()

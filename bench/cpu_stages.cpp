@@ -1,9 +1,9 @@
 // The CPU back end's stages, each alone, from a cv::Mat to its result.
 
+#include "cpu/matcher.hpp"
 #include "fourcorner/processor.hpp"
 #include "fourcorner/settings.hpp"
 #include "inputs.hpp"
-#include "matcher.hpp"
 
 namespace fourcorner::bench {
 namespace {

@@ -1,8 +1,8 @@
 // The CUDA back end's stages, each alone, on frames that are already on the device.
 
+#include "cuda/features/feature_stage.hpp"
+#include "cuda/filter/executor.hpp"
 #include "device_timing.hpp"
-#include "features/feature_stage.hpp"
-#include "filter/executor.hpp"
 #include "fourcorner/settings.hpp"
 #include "inputs.hpp"
 

@@ -4,11 +4,11 @@
 
 #include <chrono>
 
-#include "fourcorner/algo/mat_view.hpp"
-#include "fourcorner/filter/frame_filter.hpp"
-#include "runtime/buffer.hpp"
-#include "runtime/graph.hpp"
-#include "runtime/transfer.hpp"
+#include "algo/mat_view.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/graph.hpp"
+#include "cuda/runtime/transfer.hpp"
+#include "filter/frame_filter.hpp"
 
 namespace fourcorner::bench {
 

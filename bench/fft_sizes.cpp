@@ -1,12 +1,12 @@
 // The effect of a transform's size, on bare plans.
 
-#include "fourcorner/algo/fft_size.hpp"
-#include "fourcorner/pipeline/backends.hpp"
+#include "algo/fft_size.hpp"
+#include "engine/backends.hpp"
 #include "inputs.hpp"
 
 #ifdef FOURCORNER_HAS_CUDA
+#include "cuda/fft/cufft_plan.hpp"
 #include "device_timing.hpp"
-#include "fft/cufft_plan.hpp"
 #endif
 
 namespace fourcorner::bench {

@@ -4,7 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "fourcorner/core/schema.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::bench {
 namespace {

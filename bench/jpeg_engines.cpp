@@ -4,9 +4,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <thread>
 
-#include "decode/jpeg.hpp"
+#include "cuda/decode/jpeg.hpp"
+#include "cuda/runtime/buffer.hpp"
 #include "inputs.hpp"
-#include "runtime/buffer.hpp"
 
 namespace fourcorner::bench {
 namespace {

@@ -3,16 +3,11 @@
 add_library(fourcorner SHARED)
 add_library(fourcorner::fourcorner ALIAS fourcorner)
 
-foreach(module core io pipeline)
+foreach(module core settings engine io pipeline)
   target_sources(fourcorner PRIVATE $<TARGET_OBJECTS:fourcorner_${module}>)
-  file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/modules/${module}/include/fourcorner/*.hpp)
-  foreach(header IN LISTS headers)
-    cmake_path(GET header FILENAME name)
-    configure_file(${header} include/fourcorner/${name} COPYONLY)
-    target_sources(fourcorner INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_BINARY_DIR}/include
-                   FILES ${PROJECT_BINARY_DIR}/include/fourcorner/${name})
-  endforeach()
 endforeach()
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/fourcorner/*.hpp)
+target_sources(fourcorner INTERFACE FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
 
 target_compile_features(fourcorner PUBLIC cxx_std_20)
 target_link_libraries(fourcorner PUBLIC opencv_core ${FOURCORNER_OPENCV_FEATURES} PRIVATE fourcorner_pipeline)

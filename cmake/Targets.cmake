@@ -29,7 +29,6 @@ endfunction()
 # fourcorner_module(NAME SOURCE...) makes the static library fourcorner_NAME.
 function(fourcorner_module name)
   add_library(fourcorner_${name} STATIC ${ARGN})
-  target_include_directories(fourcorner_${name} PUBLIC include)
   target_compile_features(fourcorner_${name} PUBLIC cxx_std_20)
   fourcorner_compile_options(fourcorner_${name})
 endfunction()

@@ -21,7 +21,7 @@ fourcorner_module(cuda
   runtime/transfer.cu)
 # These must round exactly as the CPU does.
 set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
-target_include_directories(fourcorner_cuda PRIVATE .)
+target_include_directories(fourcorner_cuda PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fourcorner_cuda
   PUBLIC fourcorner_core
   PRIVATE fourcorner_filter fmt::fmt CUDA::cudart_static CUDA::cufft ${CMAKE_DL_LIBS})

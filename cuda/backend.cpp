@@ -1,18 +1,18 @@
-#include "fourcorner/cuda/backend.hpp"
+#include "cuda/backend.hpp"
 
 #include <array>
 #include <utility>
 
-#include "decode/decoders.hpp"
-#include "features/feature_stage.hpp"
-#include "filter/executor.hpp"
-#include "fourcorner/algo/mat_view.hpp"
-#include "fourcorner/core/frame_pool.hpp"
-#include "fourcorner/core/frame_rules.hpp"
-#include "fourcorner/filter/frame_filter.hpp"
-#include "fourcorner/filter/tones.hpp"
-#include "runtime/mirrored_list.hpp"
-#include "runtime/pools.hpp"
+#include "algo/mat_view.hpp"
+#include "core/frame_pool.hpp"
+#include "core/frame_rules.hpp"
+#include "cuda/decode/decoders.hpp"
+#include "cuda/features/feature_stage.hpp"
+#include "cuda/filter/executor.hpp"
+#include "cuda/runtime/mirrored_list.hpp"
+#include "cuda/runtime/pools.hpp"
+#include "filter/frame_filter.hpp"
+#include "filter/tones.hpp"
 
 namespace fourcorner::gpu {
 namespace {

@@ -9,44 +9,43 @@ add_executable(fourcorner_tests
   support/reference_filter.cpp
   support/stream_server.cpp
   support/viewer.cpp
-  batch_test.cpp
-  border_test.cpp
-  bounded_queue_test.cpp
-  command_line_test.cpp
-  convolve_test.cpp
-  deperiodic_test.cpp
-  durability_test.cpp
-  fast_test.cpp
-  fft_test.cpp
-  frame_pool_test.cpp
-  gpu_decoding_test.cpp
-  image_formats_test.cpp
-  inputs_test.cpp
-  linear_filter_test.cpp
-  matching_test.cpp
-  orb_test.cpp
-  pipeline_test.cpp
-  processor_test.cpp
-  property_test.cpp
-  restoration_test.cpp
-  selection_test.cpp
-  separable_test.cpp
-  settings_test.cpp
-  shard_test.cpp
-  viewer_controls_test.cpp
-  viewer_live_test.cpp
-  viewer_session_test.cpp
-  window_test.cpp)
+  batch/batch_test.cpp
+  batch/durability_test.cpp
+  batch/inputs_test.cpp
+  batch/shard_test.cpp
+  cli/command_line_test.cpp
+  core/frame_pool_test.cpp
+  cpu/separable_test.cpp
+  cuda/gpu_decoding_test.cpp
+  desktop/viewer_controls_test.cpp
+  desktop/viewer_live_test.cpp
+  desktop/viewer_session_test.cpp
+  desktop/window_test.cpp
+  engine/fast_test.cpp
+  engine/fft_test.cpp
+  engine/matching_test.cpp
+  engine/orb_test.cpp
+  engine/processor_test.cpp
+  engine/selection_test.cpp
+  filter/border_test.cpp
+  filter/convolve_test.cpp
+  filter/deperiodic_test.cpp
+  filter/linear_filter_test.cpp
+  filter/property_test.cpp
+  filter/restoration_test.cpp
+  io/image_formats_test.cpp
+  pipeline/bounded_queue_test.cpp
+  pipeline/pipeline_test.cpp
+  settings/settings_test.cpp)
 if(FOURCORNER_HAS_FFMPEG)
-  target_sources(fourcorner_tests PRIVATE video_test.cpp)
+  target_sources(fourcorner_tests PRIVATE io/video_test.cpp)
 endif()
 if(FOURCORNER_HAS_CUDA)
-  target_sources(fourcorner_tests PRIVATE gpu_launch_test.cpp)
-  set_source_files_properties(gpu_decoding_test.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
-  target_include_directories(fourcorner_tests PRIVATE ${PROJECT_SOURCE_DIR}/cuda)
+  target_sources(fourcorner_tests PRIVATE cuda/gpu_launch_test.cpp)
+  set_source_files_properties(cuda/gpu_decoding_test.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
   target_link_libraries(fourcorner_tests PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()
-target_include_directories(fourcorner_tests PRIVATE . ${PROJECT_SOURCE_DIR}/modules/cpu/src)
+target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
   fourcorner_app fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
   ${FOURCORNER_OPENCV_FEATURES} ${FOURCORNER_OPENCV_GEOMETRY} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
@@ -70,7 +69,7 @@ fourcorner_compile_options(stream)
 add_test(NAME Library.EachPublicHeaderCompilesAlone
   COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target fourcorner_verify_interface_header_sets)
 add_test(NAME Install.ServesTheProgramAndTheExamples
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install_test.sh prefix ${PROJECT_BINARY_DIR})
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/install_test.sh prefix ${PROJECT_BINARY_DIR})
 add_test(NAME Slurm.RequeuedArrayGivesThePlainResults
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.sh $<TARGET_FILE:fourcorner_cli>)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/slurm_test.sh $<TARGET_FILE:fourcorner_cli>)
 set_tests_properties(Slurm.RequeuedArrayGivesThePlainResults PROPERTIES SKIP_RETURN_CODE 77)

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "batch/output_folder.hpp"
-#include "drawing.hpp"
-#include "fourcorner/io/file_format.hpp"
+#include "io/drawing.hpp"
+#include "io/file_format.hpp"
 
 namespace fourcorner::app {
 
@@ -61,7 +61,7 @@ void JobWriter::open_files(const Result& first) {
     tables_.push_back(io::make_match_csv(add_file(product_folder(Product::matches), ".csv")));
     tables_.push_back(io::make_transform_csv(add_file(transforms_folder, ".csv")));
   }
-  if (output.saves(Product::overlay)) add_picture(Product::overlay, false, draw_overlay);
+  if (output.saves(Product::overlay)) add_picture(Product::overlay, false, io::draw_overlay);
   if (output.saves(Product::spectrum)) {
     add_picture(Product::spectrum, false, [](const Result& result) { return result.spectrum; });
   }

@@ -4,8 +4,8 @@
 #include <list>
 
 #include "batch/manifest.hpp"
-#include "fourcorner/io/sinks.hpp"
-#include "fourcorner/io/tables.hpp"
+#include "io/sinks.hpp"
+#include "io/tables.hpp"
 
 namespace fourcorner::app {
 

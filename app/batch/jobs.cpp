@@ -7,9 +7,9 @@
 #include <set>
 
 #include "batch/output_folder.hpp"
-#include "fourcorner/core/schema.hpp"
-#include "fourcorner/io/atomic_file.hpp"
-#include "fourcorner/io/checksum.hpp"
+#include "io/atomic_file.hpp"
+#include "io/checksum.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::app {
 namespace {
@@ -52,7 +52,7 @@ class Planner {
       refuse_if_result(path);
       add_file({path}, path.filename(), real_path(fs::absolute(path).parent_path()));
       if (struct stat status; stat(input.c_str(), &status) != 0)
-        missing_.push_back(input + ": " + io::system_error_text());
+        missing_.push_back(input + ": " + system_error_text());
       return;
     }
     // A URL may hold a password, so it does not become a file name.

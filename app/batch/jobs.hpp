@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "commands.hpp"
-#include "fourcorner/io/inputs.hpp"
+#include "cli/commands.hpp"
+#include "io/inputs.hpp"
 
 namespace fourcorner::app {
 

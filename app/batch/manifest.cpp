@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "batch/output_folder.hpp"
-#include "fourcorner/io/atomic_file.hpp"
+#include "io/atomic_file.hpp"
 
 namespace fourcorner::app {
 namespace {
@@ -165,7 +165,7 @@ void Manifest::record(std::size_t job, const Outcome& outcome) {
       to_json(jobs_[job], outcome, backend_, request_.max_frames).dump() + "\n";
   const std::lock_guard lock(mutex_);
   if (!(appender_ << line << std::flush)) {
-    throw OutputError(fmt::format("cannot write {}: {}", path_.string(), io::system_error_text()));
+    throw OutputError(fmt::format("cannot write {}: {}", path_.string(), system_error_text()));
   }
   places_[job] = end_;
   end_ += std::ssize(line);

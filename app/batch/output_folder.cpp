@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <sstream>
 
-#include "fourcorner/core/schema.hpp"
-#include "fourcorner/io/atomic_file.hpp"
 #include "fourcorner/settings.hpp"
+#include "io/atomic_file.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::app {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "console.hpp"
+#include "common/console.hpp"
 
 namespace fourcorner::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "batch/manifest.hpp"
-#include "fourcorner/pipeline/stages.hpp"
+#include "pipeline/stages.hpp"
 
 namespace fourcorner::app {
 

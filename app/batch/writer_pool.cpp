@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "console.hpp"
+#include "common/console.hpp"
 
 namespace fourcorner::app {
 

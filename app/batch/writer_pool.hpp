@@ -4,7 +4,7 @@
 #include <map>
 
 #include "batch/job_writer.hpp"
-#include "fourcorner/pipeline/stages.hpp"
+#include "pipeline/stages.hpp"
 
 namespace fourcorner::app {
 

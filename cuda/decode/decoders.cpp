@@ -1,10 +1,10 @@
-#include "decode/decoders.hpp"
+#include "cuda/decode/decoders.hpp"
 
 #include <cudaTypedefs.h>
 
-#include "decode/jpeg.hpp"
-#include "decode/nv12.hpp"
-#include "runtime/pools.hpp"
+#include "cuda/decode/jpeg.hpp"
+#include "cuda/decode/nv12.hpp"
+#include "cuda/runtime/pools.hpp"
 
 namespace fourcorner::gpu {
 namespace {

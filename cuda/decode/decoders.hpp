@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fourcorner/core/device_decoders.hpp"
-#include "runtime/graph.hpp"
+#include "core/device_decoders.hpp"
+#include "cuda/runtime/graph.hpp"
 
 namespace fourcorner::gpu {
 

@@ -1,5 +1,5 @@
-#include "decode/jpeg.hpp"
-#include "fourcorner/cuda/backend.hpp"
+#include "cuda/backend.hpp"
+#include "cuda/decode/jpeg.hpp"
 
 namespace fourcorner::gpu {
 

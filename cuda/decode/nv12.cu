@@ -1,6 +1,6 @@
-#include "decode/nv12.hpp"
-#include "fourcorner/algo/yuv.hpp"
-#include "runtime/launch.cuh"
+#include "algo/yuv.hpp"
+#include "cuda/decode/nv12.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 namespace {

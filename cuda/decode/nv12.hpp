@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fourcorner/core/device_decoders.hpp"
-#include "runtime/stream.hpp"
+#include "core/device_decoders.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

@@ -5,10 +5,10 @@
 #include <thread>
 #include <vector>
 
-#include "decode/jpeg.hpp"
-#include "decode/nvjpeg_api.hpp"
-#include "fourcorner/cuda/backend.hpp"
-#include "runtime/stream.hpp"
+#include "cuda/backend.hpp"
+#include "cuda/decode/jpeg.hpp"
+#include "cuda/decode/nvjpeg_api.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <cub/block/block_scan.cuh>
 
-#include "runtime/launch.cuh"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 

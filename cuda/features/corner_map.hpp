@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fourcorner/algo/fast.hpp"
-#include "fourcorner/algo/image_view.hpp"
-#include "runtime/stream.hpp"
+#include "algo/fast.hpp"
+#include "algo/image_view.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

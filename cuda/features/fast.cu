@@ -12,13 +12,13 @@
 
 #include <cuda_fp16.h>
 
-#include "features/corner_map.hpp"
-#include "runtime/launch.cuh"
+#include "cuda/features/corner_map.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 namespace {
 
-#include "fourcorner/algo/fast_score.inl"
+#include "algo/fast_score.inl"
 
 constexpr int threads = 256;
 constexpr int apron_x = 8;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "features/corner_map.hpp"
-#include "runtime/buffer.hpp"
+#include "cuda/features/corner_map.hpp"
+#include "cuda/runtime/buffer.hpp"
 
 namespace fourcorner::gpu {
 

@@ -1,7 +1,7 @@
-#include "features/feature_stage.hpp"
+#include "cuda/features/feature_stage.hpp"
 
-#include "fourcorner/algo/keypoints.hpp"
-#include "fourcorner/filter/frame_filter.hpp"
+#include "algo/keypoints.hpp"
+#include "filter/frame_filter.hpp"
 
 namespace fourcorner::gpu {
 namespace {

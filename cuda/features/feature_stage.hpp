@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "features/fast_detector.hpp"
-#include "features/kernels.hpp"
-#include "fourcorner/core/backend.hpp"
-#include "runtime/mirrored_list.hpp"
+#include "core/backend.hpp"
+#include "cuda/features/fast_detector.hpp"
+#include "cuda/features/kernels.hpp"
+#include "cuda/runtime/mirrored_list.hpp"
 
 namespace fourcorner::gpu {
 

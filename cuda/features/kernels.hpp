@@ -2,9 +2,9 @@
 
 // The steps after FAST. All arrays, and all their lengths, are in device memory.
 
-#include "fourcorner/algo/matching.hpp"
-#include "fourcorner/algo/pyramid.hpp"
-#include "runtime/stream.hpp"
+#include "algo/matching.hpp"
+#include "algo/pyramid.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

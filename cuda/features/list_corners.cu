@@ -1,5 +1,5 @@
-#include "features/corner_map.hpp"
-#include "runtime/launch.cuh"
+#include "cuda/features/corner_map.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 namespace {

@@ -1,5 +1,5 @@
-#include "features/kernels.hpp"
-#include "runtime/launch.cuh"
+#include "cuda/features/kernels.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 namespace {

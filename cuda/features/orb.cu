@@ -1,12 +1,12 @@
-#include "features/block_select.cuh"
-#include "features/kernels.hpp"
-#include "fourcorner/algo/ordered_key.hpp"
+#include "algo/ordered_key.hpp"
+#include "cuda/features/block_select.cuh"
+#include "cuda/features/kernels.hpp"
 
 namespace fourcorner::gpu {
 namespace {
 
 __device__ const algo::TestPair test_pairs[algo::descriptor_bits] = {
-#include "fourcorner/algo/orb_pairs.inl"
+#include "algo/orb_pairs.inl"
 };
 
 // A block takes a level. As in cv::ORB, FAST's score makes a short list of twice the quota, with

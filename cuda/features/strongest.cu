@@ -1,5 +1,5 @@
-#include "features/block_select.cuh"
-#include "features/kernels.hpp"
+#include "cuda/features/block_select.cuh"
+#include "cuda/features/kernels.hpp"
 
 namespace fourcorner::gpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "fft/cufft_plan.hpp"
+#include "cuda/fft/cufft_plan.hpp"
 
 #include <cufftXt.h>
 

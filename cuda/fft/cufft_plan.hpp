@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "cuda/runtime/stream.hpp"
 #include "fourcorner/fft_options.hpp"
-#include "runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

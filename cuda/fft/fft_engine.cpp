@@ -1,7 +1,7 @@
-#include "fft/cufft_plan.hpp"
-#include "fourcorner/cuda/backend.hpp"
-#include "runtime/buffer.hpp"
-#include "runtime/scopes.hpp"
+#include "cuda/backend.hpp"
+#include "cuda/fft/cufft_plan.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/scopes.hpp"
 
 namespace fourcorner::gpu {
 namespace {

@@ -1,7 +1,7 @@
-#include "filter/convolver.hpp"
-#include "filter/executor.hpp"
-#include "filter/padding.cuh"
-#include "fourcorner/algo/fft_size.hpp"
+#include "algo/fft_size.hpp"
+#include "cuda/filter/convolver.hpp"
+#include "cuda/filter/executor.hpp"
+#include "cuda/filter/padding.cuh"
 
 namespace fourcorner::gpu {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "filter/real_fft.hpp"
-#include "fourcorner/algo/border.hpp"
-#include "fourcorner/filter/stage.hpp"
-#include "runtime/buffer.hpp"
+#include "algo/border.hpp"
+#include "cuda/filter/real_fft.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "filter/stage.hpp"
 
 namespace fourcorner::gpu {
 

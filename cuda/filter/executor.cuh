@@ -2,8 +2,8 @@
 
 #include <cub/block/block_reduce.cuh>
 
-#include "filter/executor.hpp"
-#include "runtime/launch.cuh"
+#include "cuda/filter/executor.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 namespace kernels {

@@ -2,14 +2,14 @@
 
 #include <memory>
 
-#include "fft/cufft_plan.hpp"
-#include "filter/convolver.hpp"
-#include "fourcorner/core/lru_cache.hpp"
-#include "runtime/buffer.hpp"
+#include "core/lru_cache.hpp"
+#include "cuda/fft/cufft_plan.hpp"
+#include "cuda/filter/convolver.hpp"
+#include "cuda/runtime/buffer.hpp"
 
 namespace fourcorner::gpu {
 
-/// Runs the shared filters as kernels on one stream; fourcorner/filter/stage.hpp has the contract.
+/// Runs the shared filters as kernels on one stream; filter/stage.hpp has the contract.
 /// The templates are defined in executor.cuh.
 class Executor {
  public:

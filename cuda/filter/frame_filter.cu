@@ -1,5 +1,5 @@
-#include "filter/executor.cuh"
-#include "fourcorner/filter/frame_filter_impl.hpp"
+#include "cuda/filter/executor.cuh"
+#include "filter/frame_filter_impl.hpp"
 
 namespace fourcorner {
 

@@ -3,10 +3,10 @@
 // Between an image's channels and the padded arrays that are transformed. A thread moves four
 // neighbours in each of four rows, which keeps enough loads in flight; blockIdx.z is the channel.
 
-#include "fourcorner/algo/border.hpp"
-#include "fourcorner/algo/pixel.hpp"
-#include "fourcorner/filter/stage.hpp"
-#include "runtime/launch.cuh"
+#include "algo/border.hpp"
+#include "algo/pixel.hpp"
+#include "cuda/runtime/launch.cuh"
+#include "filter/stage.hpp"
 
 namespace fourcorner::gpu {
 namespace kernels {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "fft/cufft_plan.hpp"
-#include "fourcorner/algo/basics.hpp"
+#include "algo/basics.hpp"
+#include "cuda/fft/cufft_plan.hpp"
 
 namespace fourcorner::gpu {
 

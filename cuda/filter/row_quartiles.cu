@@ -1,6 +1,6 @@
-#include "filter/executor.hpp"
-#include "fourcorner/algo/ordered_key.hpp"
-#include "runtime/launch.cuh"
+#include "algo/ordered_key.hpp"
+#include "cuda/filter/executor.hpp"
+#include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "runtime/check.hpp"
+#include "cuda/runtime/check.hpp"
 
 namespace fourcorner::gpu {
 

@@ -1,4 +1,4 @@
-#include "runtime/check.hpp"
+#include "cuda/runtime/check.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "fourcorner/cuda/backend.hpp"
+#include "cuda/backend.hpp"
+#include "cuda/runtime/check.hpp"
 #include "fourcorner/error.hpp"
-#include "runtime/check.hpp"
 
 namespace fourcorner::gpu {
 

@@ -1,4 +1,4 @@
-#include "runtime/graph.hpp"
+#include "cuda/runtime/graph.hpp"
 
 namespace fourcorner::gpu {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "runtime/stream.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fourcorner/algo/basics.hpp"
-#include "runtime/stream.hpp"
+#include "algo/basics.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "runtime/buffer.hpp"
-#include "runtime/transfer.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/transfer.hpp"
 
 namespace fourcorner::gpu {
 

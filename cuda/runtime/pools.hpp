@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fourcorner/core/frame_pool.hpp"
-#include "runtime/buffer.hpp"
-#include "runtime/scopes.hpp"
+#include "core/frame_pool.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/scopes.hpp"
 
 namespace fourcorner::gpu {
 

@@ -2,7 +2,7 @@
 
 #include <nvtx3/nvToolsExt.h>
 
-#include "runtime/check.hpp"
+#include "cuda/runtime/check.hpp"
 
 namespace fourcorner::gpu {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "runtime/check.hpp"
+#include "cuda/runtime/check.hpp"
 
 namespace fourcorner::gpu {
 

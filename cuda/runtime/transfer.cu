@@ -1,5 +1,5 @@
-#include "runtime/launch.cuh"
-#include "runtime/transfer.hpp"
+#include "cuda/runtime/launch.cuh"
+#include "cuda/runtime/transfer.hpp"
 
 namespace fourcorner::gpu {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fourcorner/algo/image_view.hpp"
-#include "runtime/stream.hpp"
+#include "algo/image_view.hpp"
+#include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
 

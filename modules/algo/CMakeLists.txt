@@ -1,3 +1,2 @@
 add_library(fourcorner_algo INTERFACE)
-target_include_directories(fourcorner_algo INTERFACE include)
 target_link_libraries(fourcorner_algo INTERFACE fourcorner_core)

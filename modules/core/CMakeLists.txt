@@ -1,8 +1,9 @@
 fourcorner_module(core
-  src/error.cpp
-  src/frame_pool.cpp
-  src/frame_rules.cpp
-  src/named_files.cpp
-  src/schema.cpp
-  src/validate.cpp)
+  error.cpp
+  frame_pool.cpp
+  frame_rules.cpp
+  messages.cpp
+  options.cpp)
+# Public headers are included as "fourcorner/name.hpp", and a module's own as "module/name.hpp".
+target_include_directories(fourcorner_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/modules)
 target_link_libraries(fourcorner_core PUBLIC opencv_core PRIVATE fmt::fmt)

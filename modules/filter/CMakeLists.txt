@@ -1,7 +1,7 @@
 fourcorner_module(filter
-  src/linear_plan.cpp
-  src/padded_size.cpp
-  src/reach.cpp
-  src/stripe_lines.cpp
-  src/taps.cpp)
+  linear_plan.cpp
+  padded_size.cpp
+  reach.cpp
+  stripe_lines.cpp
+  taps.cpp)
 target_link_libraries(fourcorner_filter PUBLIC fourcorner_algo PRIVATE fmt::fmt)

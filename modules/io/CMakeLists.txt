@@ -1,56 +1,41 @@
-file(GLOB preset_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/*.yaml)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_files})
-set(preset_entries "")
-foreach(file IN LISTS preset_files)
-  get_filename_component(name ${file} NAME_WE)
-  file(READ ${file} yaml)
-  string(APPEND preset_entries "      {\"${name}\", R\"yaml(${yaml})yaml\"},\n")
-endforeach()
-configure_file(src/settings/presets.cpp.in presets.cpp @ONLY)
-
 fourcorner_module(io
-  ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp
-  src/atomic_file.cpp
-  src/checksum.cpp
-  src/demo/demo_source.cpp
-  src/demo/scenery.cpp
-  src/file_format.cpp
-  src/image/jpeg_reader.cpp
-  src/image/opencv_reader.cpp
-  src/image/orientation.cpp
-  src/image/png_reader.cpp
-  src/image/png_sink.cpp
-  src/image/tiff_reader.cpp
-  src/image/tiff_sink.cpp
-  src/image/webp_reader.cpp
-  src/list_folder.cpp
-  src/open_source.cpp
-  src/settings/node.cpp
-  src/settings/read.cpp
-  src/settings/scalars.cpp
-  src/settings/write.cpp
-  src/tables/csv.cpp
-  src/tables/npy.cpp
-  src/tables/opencv_yaml.cpp
-  src/video/capture_source.cpp
-  src/video/container_size.cpp)
-target_include_directories(fourcorner_io PRIVATE src)
+  atomic_file.cpp
+  checksum.cpp
+  demo/demo_source.cpp
+  demo/scenery.cpp
+  drawing.cpp
+  file_format.cpp
+  image/jpeg_reader.cpp
+  image/opencv_reader.cpp
+  image/orientation.cpp
+  image/png_reader.cpp
+  image/png_sink.cpp
+  image/tiff_reader.cpp
+  image/tiff_sink.cpp
+  image/webp_reader.cpp
+  list_folder.cpp
+  open_source.cpp
+  tables/csv.cpp
+  tables/npy.cpp
+  tables/opencv_yaml.cpp
+  video/capture_source.cpp
+  video/container_size.cpp)
 target_link_libraries(fourcorner_io
   PUBLIC fourcorner_core
   PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio fmt::fmt JPEG::JPEG PNG::PNG TIFF::TIFF
-          PkgConfig::ISAL PkgConfig::WEBP PkgConfig::YAML)
+          PkgConfig::ISAL PkgConfig::WEBP)
 
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_io PRIVATE
-    src/video/ffmpeg.cpp
-    src/video/ffmpeg_sink.cpp
-    src/video/ffmpeg_source.cpp
-    src/video/frame_stamps.cpp
-    src/video/holes.cpp
-    src/video/nvdec.cpp
-    src/video/soundtrack.cpp
-    src/video/to_bgr.cpp)
+    video/ffmpeg.cpp
+    video/ffmpeg_sink.cpp
+    video/ffmpeg_source.cpp
+    video/frame_stamps.cpp
+    video/holes.cpp
+    video/nvdec.cpp
+    video/soundtrack.cpp
+    video/to_bgr.cpp)
   target_link_libraries(fourcorner_io PRIVATE fourcorner_algo PkgConfig::FFMPEG)
 else()
-  target_sources(fourcorner_io PRIVATE src/video/videoio_fallback.cpp)
+  target_sources(fourcorner_io PRIVATE video/videoio_fallback.cpp)
 endif()

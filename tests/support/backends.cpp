@@ -1,6 +1,6 @@
 #include "support/backends.hpp"
 
-#include "fourcorner/pipeline/backends.hpp"
+#include "engine/backends.hpp"
 
 namespace fourcorner::test {
 

@@ -5,7 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "fourcorner/core/frame_pool.hpp"
+#include "core/frame_pool.hpp"
 #include "fourcorner/source.hpp"
 
 namespace fourcorner::test {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "desktop/session.hpp"
 #include "support/program.hpp"
-#include "viewer/session.hpp"
 
 namespace fourcorner::test {
 

@@ -1,0 +1,164 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <iostream>
+#include <opencv2/core/utils/logger.hpp>
+#include <thread>
+
+#include "batch/shard.hpp"
+#include "cli/commands.hpp"
+#include "common/console.hpp"
+#include "common/interrupt.hpp"
+#include "fourcorner/settings.hpp"
+#include "io/atomic_file.hpp"
+
+namespace fourcorner::app {
+namespace {
+
+constexpr const char* input_help = "An image, a folder, a video, a stream URL, camera:N, or demo";
+
+struct SettingsFlags {
+  std::string file_or_preset;
+  std::vector<std::string> overrides;
+  std::string backend;
+
+  void add_to(CLI::App& command) {
+    command.add_option("-c,--config", file_or_preset, "A settings file, or the name of a preset")
+        ->type_name("FILE_OR_PRESET");
+    command.add_option("--set", overrides, "Change one setting: a dotted key and a YAML value")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command.add_option("--backend", backend, "Where to compute")
+        ->check(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
+  }
+
+  std::vector<std::string> all_overrides() const {
+    std::vector<std::string> all = overrides;
+    if (!backend.empty()) all.push_back("backend=" + backend);
+    return all;
+  }
+
+  Options load() const {
+    if (file_or_preset.empty()) return parse_options("", all_overrides());
+    return load_options(file_or_preset, all_overrides());
+  }
+};
+
+void add_batch_flags(CLI::App& batch, BatchRequest& request) {
+  batch.add_option("INPUT", request.inputs, input_help)->required();
+  batch.add_option("-o,--output", request.folder, "The folder for the results")
+      ->type_name("DIR")
+      ->required();
+  auto* resume = batch.add_flag("--resume", request.resume, "Do only what DIR does not have yet");
+  batch.add_flag("--overwrite", request.overwrite, "Replace the results in DIR")->excludes(resume);
+  batch
+      .add_option_function<std::string>(
+          "--shard", [&](const std::string& text) { request.shard = parse_shard(text); },
+          "Do part I of N, counted from 0, or this Slurm task's part")
+      ->type_name("I/N|slurm");
+  batch.add_option("--max-frames", request.max_frames, "Stop each input after N frames")
+      ->type_name("N")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+}
+
+void add_examples(CLI::App& command, std::initializer_list<const char*> lines) {
+  std::string footer = "Examples:";
+  for (const char* line : lines) footer += std::string("\n  fourcorner ") + line;
+  command.footer(footer);
+}
+
+Exit print_config(const Options& options) {
+  if (std::fputs(to_yaml(options).c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+    throw OutputError("cannot write the settings: " + system_error_text());
+  }
+  return Exit::done;
+}
+
+Exit run(int argc, char** argv) {
+  CLI::App cli("Fourier filtering and corner features for cameras, video and image folders.",
+               "fourcorner");
+  cli.set_version_flag("--version", "fourcorner " FOURCORNER_VERSION);
+  cli.require_subcommand(0, 1);
+  SettingsFlags settings;
+  BatchRequest request;
+  std::string input;
+
+  CLI::App& view = *cli.add_subcommand("view", "Show an input and its result in a window");
+  view.add_option("INPUT", input, input_help)->required();
+  CLI::App& batch = *cli.add_subcommand("batch", "Process inputs into a folder, without a window");
+  add_batch_flags(batch, request);
+  CLI::App& config = *cli.add_subcommand("config", "Print the settings in force as YAML");
+  CLI::App& devices =
+      *cli.add_subcommand("devices", "List GPUs, cameras and what this build can do");
+  CLI::App& report =
+      *cli.add_subcommand("report", "Sum up a folder of results, and list what it lacks");
+  report.add_option("DIR", request.folder, "A folder that batch wrote, or is writing")->required();
+  for (CLI::App* command : {&view, &batch, &config}) settings.add_to(*command);
+
+  add_examples(cli, {"view demo -c demo", "batch scans/ -o clean -c descreen", "batch --help"});
+  add_examples(view,
+               {"view scan.tif", "view demo -c demo", "view camera:0 --set filters=deperiodic"});
+  add_examples(batch, {"batch scans/ -o clean -c descreen", "batch drive.mp4 -o features -c slam",
+                       "batch scans/ -o smooth --set 'filters={type: blur, sigma: 2}' --resume",
+                       "batch scans/ -o split --shard 0/2 --set device=0"});
+  add_examples(config, {"config", "config -c destripe --set filters.0.angle=0 > job.yaml"});
+  add_examples(devices, {"devices"});
+  add_examples(report, {"report clean"});
+
+  try {
+    cli.parse(argc, argv);
+  } catch (const CLI::Success& help_or_version) {
+    cli.exit(help_or_version);
+    return Exit::done;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+
+  if (devices) return run_devices();
+  if (report) return run_report(request.folder);
+  if (config) return print_config(settings.load());
+  if (batch) return run_batch(request, settings.load());
+  if (view)
+    return run_view({input, settings.load(), settings.file_or_preset, settings.all_overrides()});
+  std::fputs(cli.help().c_str(), stderr);
+  return Exit::usage;
+}
+
+/// OpenCV says again, at length, what our own messages say. Users can still ask for its log.
+void quieten_opencv() {
+  if (std::getenv("OPENCV_LOG_LEVEL") != nullptr) return;
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+  std::cerr.rdbuf(nullptr);
+}
+
+/// OpenMP's idle threads spin, which starves the threads that decode and draw. GCC's stop doing so
+/// once there are more of them than cores, which one more that sleeps for good brings about.
+void keep_openmp_from_spinning() {
+#pragma omp parallel num_threads(2)
+  std::this_thread::yield();
+}
+
+Exit run_reporting_errors(int argc, char** argv) {
+  try {
+    keep_openmp_from_spinning();
+    quieten_opencv();
+    catch_interrupts();
+    return run(argc, argv);
+  } catch (const SettingsError& error) {
+    complain(error.what());
+    return Exit::usage;
+  } catch (const UsageError& error) {
+    complain(error.what());
+    return Exit::usage;
+  } catch (...) {
+    complain(message_of(std::current_exception()));
+    return Exit::failed;
+  }
+}
+
+}  // namespace
+}  // namespace fourcorner::app
+
+int main(int argc, char** argv) {
+  return static_cast<int>(fourcorner::app::run_reporting_errors(argc, argv));
+}

@@ -1,0 +1,23 @@
+#include <fmt/format.h>
+
+#include "batch/report.hpp"
+#include "cli/commands.hpp"
+#include "common/console.hpp"
+
+namespace fourcorner::app {
+
+Exit run_report(const std::filesystem::path& folder) {
+  const Report report = sum_up(folder);
+  fmt::print("{} done, {} failed, {} missing, {} skipped, in {}.\n", report.done,
+             report.failed.size(), report.missing.size(), report.skipped,
+             counted(report.manifests, "manifest"));
+  fmt::print("{} and {}.\n", counted(report.frames, "frame"),
+             counted(report.keypoints, "keypoint"));
+  for (const std::string& shard : report.absent_shards)
+    fmt::print("not started: shard {}\n", shard);
+  for (const std::string& line : report.failed) fmt::print("failed: {}\n", on_one_line(line));
+  for (const std::string& line : report.missing) fmt::print("missing: {}\n", on_one_line(line));
+  return report.failed.empty() && report.missing.empty() ? Exit::done : Exit::failed;
+}
+
+}  // namespace fourcorner::app

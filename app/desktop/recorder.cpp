@@ -1,0 +1,62 @@
+#include "desktop/recorder.hpp"
+
+#include "io/drawing.hpp"
+#include "io/sinks.hpp"
+
+namespace fourcorner::app::viewer {
+
+std::filesystem::path save_snapshot(const Result& result, const std::filesystem::path& folder) {
+  const bool is_float = result.filtered.depth() > CV_16U;
+  NewFile picture(folder, is_float ? ".tif" : ".png");
+  const auto sink =
+      is_float ? io::make_tiff_sink(picture.file(), 1) : io::make_png_sink(picture.file());
+  sink->write(result.filtered, 0);
+  sink->finish();
+  return picture.commit();
+}
+
+Recorder::Recorder(const std::filesystem::path& folder, VideoFormat format, double frame_rate)
+    : file_(folder, format == VideoFormat::lossless ? ".mkv" : ".mp4"),
+      frame_rate_(frame_rate),
+      path_(std::async(std::launch::async, &Recorder::encode, this,
+                       format == VideoFormat::lossless)) {}
+
+Recorder::~Recorder() { queue_.cancel(); }
+
+bool Recorder::add(const Result& result) {
+  cv::Mat image = result.filtered;
+  if (last_source_time_ && image.size() != size_) return false;
+  size_ = image.size();
+  if (image.depth() > CV_16U || image.channels() % 2 == 0)
+    image = io::to_display(image, result.input.image.depth());
+  if (last_source_time_) {
+    // Dropped frames leave their gap, but a seek does not.
+    const double gap = result.input.time - *last_source_time_;
+    time_ += gap > 0 && !result.input.starts_sequence ? gap : 1 / frame_rate_;
+  }
+  last_source_time_ = result.input.time;
+  return queue_.push({.image = image, .time = time_}, image.total() * image.elemSize());
+}
+
+std::filesystem::path Recorder::finish() {
+  queue_.close();
+  return path_.get();
+}
+
+std::filesystem::path Recorder::encode(bool lossless) {
+  try {
+    std::unique_ptr<io::PictureSink> sink;
+    while (const std::optional<Frame> frame = queue_.pop()) {
+      if (!sink) sink = io::make_video_sink(file_.file(), {frame_rate_, lossless});
+      sink->write(frame->image, frame->time);
+    }
+    if (!sink) return {};
+    sink->finish();
+    return file_.commit();
+  } catch (...) {
+    queue_.cancel();
+    throw;
+  }
+}
+
+}  // namespace fourcorner::app::viewer

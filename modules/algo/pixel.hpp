@@ -1,0 +1,37 @@
+#pragma once
+
+#include <type_traits>
+
+#include "algo/basics.hpp"
+
+namespace fourcorner::algo {
+
+/// Integers are rounded half to even and saturated, as by cv::saturate_cast.
+template <class Sample, class Value>
+FOURCORNER_HD Sample to_sample(Value value) {
+  if constexpr (std::is_floating_point_v<Sample> || std::is_same_v<Sample, Value>) {
+    return static_cast<Sample>(value);
+  } else if constexpr (std::is_integral_v<Value>) {
+    return to_sample<Sample>(static_cast<float>(value));
+  } else {
+    constexpr Value top = sizeof(Sample) == 1 ? 255 : 65535;
+    // Adding this pushes the fraction out of the mantissa. Unlike rint, it vectorises on any CPU.
+    constexpr auto shifter = static_cast<Value>(sizeof(Value) == 4 ? 0x1p23 : 0x1p52);
+    const Value positive = value > 0 ? value : 0;
+    return static_cast<Sample>(static_cast<int>((lesser(positive, top) + shifter) - shifter));
+  }
+}
+
+/// cv::cvtColor's BGR to grey: bit for bit for integers.
+template <class Sample>
+FOURCORNER_HD Sample to_grey(Sample blue, Sample green, Sample red) {
+  if constexpr (std::is_integral_v<Sample>) {
+    return static_cast<Sample>((blue * 3735U + green * 19235U + red * 9798U + (1U << 14)) >> 15);
+  } else {
+    // Explicit fused operations round alike on every processor.
+    return static_cast<Sample>(
+        std::fma(0.299, double{red}, std::fma(0.587, double{green}, 0.114 * blue)));
+  }
+}
+
+}  // namespace fourcorner::algo

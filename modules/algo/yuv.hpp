@@ -1,0 +1,40 @@
+#pragma once
+
+// 8-bit YUV to BGR in 16-bit integers, rounded as FFmpeg's swscale does on x86. Both video decoders
+// go through it, so they give the same pixels on any machine.
+
+#include "algo/basics.hpp"
+#include "core/device_decoders.hpp"
+
+namespace fourcorner::algo {
+
+/// What U and V add to each colour.
+struct ChromaTerms {
+  std::int16_t blue;
+  std::int16_t green;
+  std::int16_t red;
+};
+
+FOURCORNER_HD std::int16_t high_product(int eighths, std::int16_t factor) {
+  return static_cast<std::int16_t>((static_cast<std::int16_t>(eighths) * factor) >> 16);
+}
+
+FOURCORNER_HD std::int16_t luma_term(std::uint8_t y, const YuvMatrix& matrix) {
+  return high_product(8 * y - matrix.black, matrix.luma);
+}
+
+FOURCORNER_HD ChromaTerms chroma_terms(std::uint8_t u, std::uint8_t v, const YuvMatrix& matrix) {
+  const int from_u = 8 * (u - 128);
+  const int from_v = 8 * (v - 128);
+  return {high_product(from_u, matrix.u_to_blue),
+          static_cast<std::int16_t>(high_product(from_u, matrix.u_to_green) +
+                                    high_product(from_v, matrix.v_to_green)),
+          high_product(from_v, matrix.v_to_red)};
+}
+
+FOURCORNER_HD std::uint8_t color_of(std::int16_t luma, std::int16_t chroma) {
+  return static_cast<std::uint8_t>(
+      clamp<std::int16_t>(static_cast<std::int16_t>(luma + chroma), 0, 255));
+}
+
+}  // namespace fourcorner::algo

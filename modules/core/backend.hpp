@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "core/device_decoders.hpp"
+#include "fourcorner/options.hpp"
+
+namespace fourcorner {
+
+/// Validated settings. They travel with each frame and never change, so a live edit cannot race.
+struct Snapshot {
+  Options options;  ///< With each PsfFile replaced by its Kernel.
+  cv::Mat mask{};
+  std::vector<cv::KeyPoint> reference_keypoints{};
+  cv::Mat reference_descriptors{};
+};
+
+/// The seam between the pipeline and the hardware. One thread at a time may use it.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual BackendChoice kind() const = 0;
+  virtual std::string device_name() const = 0;
+  virtual ImageAllocator& allocator() = 0;
+  virtual std::shared_ptr<DeviceDecoders> decoders() { return nullptr; }
+  virtual void allow_graphs() {}
+
+  /// How many frames may be submitted and not yet collected.
+  virtual std::size_t capacity() const = 0;
+  /// Queues a frame that passed `check_frame`. If this throws, the frame was not queued.
+  virtual void submit(Frame frame, std::shared_ptr<const Snapshot> settings) = 0;
+  /// Waits for the oldest frame. If this throws, that frame is gone and the others are unharmed.
+  /// Of its matches, only the pairs are filled.
+  virtual Result collect() = 0;
+};
+
+}  // namespace fourcorner

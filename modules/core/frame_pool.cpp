@@ -1,0 +1,116 @@
+#include "core/frame_pool.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <list>
+#include <mutex>
+#include <opencv2/core.hpp>
+
+namespace fourcorner {
+
+/// The idle blocks. Every image on loan shares ownership, so images may outlive the pool.
+struct FramePool::Shelf {
+  struct Block {
+    std::unique_ptr<void, void (*)(void*) noexcept> memory;
+    std::size_t bytes;
+  };
+  using Blocks = std::list<Block>;  // Nodes move between lists without allocating.
+
+  static constexpr std::size_t max_idle_bytes = std::size_t{256} << 20;
+  static constexpr std::size_t max_idle_blocks = 64;
+
+  explicit Shelf(Memory source) : memory(std::move(source)) {}
+
+  Blocks take(std::size_t bytes) {
+    Blocks taken;
+    {
+      const std::lock_guard lock(mutex);
+      const auto fit = std::find_if(idle.begin(), idle.end(),
+                                    [&](const Block& block) { return block.bytes == bytes; });
+      if (fit != idle.end()) {
+        idle_bytes -= bytes;
+        taken.splice(taken.end(), idle, fit);
+        return taken;
+      }
+    }
+    taken.push_back({{memory.acquire(bytes), memory.release}, bytes});
+    return taken;
+  }
+
+  void give_back(Blocks& loan) {
+    Blocks surplus;  // Freed after the lock is released.
+    const std::lock_guard lock(mutex);
+    idle_bytes += loan.front().bytes;
+    idle.splice(idle.begin(), loan);
+    while (idle_bytes > max_idle_bytes || idle.size() > max_idle_blocks) {
+      idle_bytes -= idle.back().bytes;
+      surplus.splice(surplus.end(), idle, std::prev(idle.end()));
+    }
+  }
+
+  Memory memory;
+  std::mutex mutex;
+  Blocks idle;
+  std::size_t idle_bytes = 0;
+};
+
+namespace {
+
+struct Loan {
+  std::shared_ptr<FramePool::Shelf> shelf;
+  FramePool::Shelf::Blocks block;
+};
+
+/// What OpenCV calls when the last cv::Mat on a loan goes away.
+class LoanReturner final : public cv::MatAllocator {
+ public:
+  cv::UMatData* allocate(int dims, const int* sizes, int type, void* data, size_t* step,
+                         cv::AccessFlag flags, cv::UMatUsageFlags usage) const override {
+    return cv::Mat::getStdAllocator()->allocate(dims, sizes, type, data, step, flags, usage);
+  }
+
+  bool allocate(cv::UMatData* data, cv::AccessFlag /*flags*/,
+                cv::UMatUsageFlags /*usage*/) const override {
+    return data != nullptr;
+  }
+
+  void deallocate(cv::UMatData* data) const override {
+    const std::unique_ptr<cv::UMatData> owned(data);
+    const std::unique_ptr<Loan> loan(static_cast<Loan*>(data->userdata));
+    loan->shelf->give_back(loan->block);
+  }
+};
+
+const LoanReturner* loan_returner() {
+  // Never destroyed, because a cv::Mat with static storage may be released after it would be.
+  static const auto* const returner = new LoanReturner;
+  return returner;
+}
+
+/// Four sizes an octave, so that frames of similar sizes share blocks.
+std::size_t size_class(std::size_t bytes) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 4, 4096);
+  return (bytes / step + 1) * step;
+}
+
+}  // namespace
+
+FramePool::FramePool()
+    : FramePool({cv::fastMalloc, [](void* block) noexcept { cv::fastFree(block); }}) {}
+
+FramePool::FramePool(Memory memory) : shelf_(std::make_shared<Shelf>(std::move(memory))) {}
+
+cv::Mat FramePool::allocate(cv::Size size, int type) {
+  CV_Assert(size.width >= 0 && size.height >= 0);
+  const std::size_t bytes = std::size_t{1} * size.width * size.height * CV_ELEM_SIZE(type);
+  auto loan = std::make_unique<Loan>(Loan{shelf_, shelf_->take(size_class(bytes))});
+  cv::Mat image(size, type, loan->block.front().memory.get());
+  image.u = new cv::UMatData(loan_returner());
+  image.u->data = image.u->origdata = image.data;
+  image.u->size = bytes;
+  image.u->refcount = 1;
+  image.u->userdata = loan.release();
+  return image;
+}
+
+}  // namespace fourcorner

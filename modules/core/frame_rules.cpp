@@ -1,0 +1,67 @@
+#include "core/frame_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <opencv2/core.hpp>
+
+#include "fourcorner/error.hpp"
+
+namespace fourcorner {
+
+void check_frame_size(std::int64_t width, std::int64_t height) {
+  if (width <= 0 || height <= 0) throw InputError("the frame is empty");
+  if (width > max_frame_side || height > max_frame_side || width * height > max_frame_pixels) {
+    throw InputError(fmt::format("{}x{} is too large: a frame can have {} pixels, and {} on a side",
+                                 width, height, max_frame_pixels, max_frame_side));
+  }
+}
+
+void check_frame(const Frame& frame) {
+  if (frame.image.dims > 2) throw InputError("a frame must have two dimensions");
+  check_frame_size(frame.size().width, frame.size().height);
+  const int depth = CV_MAT_DEPTH(frame.type());
+  const bool known = depth == CV_8U || depth == CV_16U || depth == CV_32F || depth == CV_64F;
+  if (!known || CV_MAT_CN(frame.type()) > 4) {
+    throw InputError(fmt::format(
+        "the frame is {}, but must be CV_8U, CV_16U, CV_32F or CV_64F with 1 to 4 channels",
+        cv::typeToString(frame.type())));
+  }
+  if (!frame.on_device()) return;
+  const DeviceImage& image = frame.device_image;
+  const std::size_t row_bytes = std::size_t{1} * image.size.width * CV_ELEM_SIZE(image.type);
+  if (image.data == nullptr || (image.step != 0 && image.step < row_bytes))
+    throw InputError("a device image needs its data, and a step of at least one row");
+}
+
+void check_mask(const cv::Mat& mask, const std::string& name, cv::Size frame) {
+  if (mask.empty()) return;
+  if (mask.type() != CV_8UC1 || mask.dims != 2)
+    throw InputError("a mask must be a 2D array of CV_8UC1");
+  if (mask.size() == frame) return;
+  throw InputError(fmt::format("the mask {}is {}x{}, but the frame is {}x{}",
+                               name.empty() ? name : name + " ", mask.cols, mask.rows, frame.width,
+                               frame.height));
+}
+
+void throw_non_finite(std::int64_t samples) {
+  throw InputError(fmt::format(
+      "the frame holds NaN or infinity in {} of its samples; replace them with numbers first",
+      samples));
+}
+
+int filtered_type(int input_type, const Options& options) {
+  const int depth = CV_MAT_DEPTH(input_type);
+  const bool to_float = options.output.depth == OutputDepth::float32 && depth != CV_64F;
+  return CV_MAKETYPE(to_float ? CV_32F : depth,
+                     options.color == Color::gray ? 1 : CV_MAT_CN(input_type));
+}
+
+bool changes_pixels(int input_type, const Options& options) {
+  return !options.filters.empty() || filtered_type(input_type, options) != input_type;
+}
+
+bool wants_filtered(const Options& options) {
+  return options.output.saves(Product::filtered) || options.output.saves(Product::overlay);
+}
+
+}  // namespace fourcorner

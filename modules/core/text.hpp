@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+namespace fourcorner {
+
+/// ASCII only, whatever the locale.
+inline char lower_case(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+inline std::string lower_case(std::string text) {
+  for (char& letter : text) letter = lower_case(letter);
+  return text;
+}
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Short and on one line, for quoting in a message.
+inline std::string printable(std::string text) {
+  constexpr std::size_t longest = 60;
+  if (text.size() > longest) text = text.substr(0, longest) + "...";
+  for (char& letter : text) {
+    if (static_cast<unsigned char>(letter) < ' ') letter = '?';
+  }
+  return text;
+}
+
+}  // namespace fourcorner

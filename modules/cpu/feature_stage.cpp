@@ -1,0 +1,85 @@
+#include "cpu/feature_stage.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "algo/keypoints.hpp"
+#include "algo/mat_view.hpp"
+#include "cpu/describe.hpp"
+#include "cpu/matcher.hpp"
+#include "cpu/parallel.hpp"
+#include "cpu/selection.hpp"
+
+namespace fourcorner::cpu {
+
+void FeatureStage::run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result) {
+  const FeatureOptions& features = settings.options.features;
+  const algo::FastRule rule = algo::fast_rule(features, algo::bytes_of(result.input.mask));
+  if (features.detector == Detector::fast) return find_fast(grey, rule, features, result);
+  find_orb(grey, rule, features, result);
+
+  const MatchOptions& match = features.match;
+  if (match.against == MatchTarget::none) return;
+  const bool to_previous = match.against == MatchTarget::previous;
+  result.matches.pairs = match_descriptors(
+      result.descriptors, to_previous ? previous_descriptors_ : settings.reference_descriptors,
+      {match.cross_check, match.ratio});
+  // A copy, since the caller may change the result's.
+  if (to_previous) previous_descriptors_ = result.descriptors.clone();
+}
+
+void FeatureStage::find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                                const FeatureOptions& features, Result& result) {
+  fast_.detect(grey, rule, corners_);
+  const std::size_t thinned = thin_by_grid(corners_, grey.size, features);
+  // Those that are kept are taken off again at the end.
+  result.dropped_keypoints += static_cast<std::int64_t>(thinned + corners_.size());
+}
+
+void FeatureStage::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                             const FeatureOptions& features, Result& result) {
+  find_corners(grey, rule, features, result);
+  if (features.max_count > 0) keep_strongest(corners_, features.max_count, Ties::first, score_of);
+  algo::append_keypoints(corners_, rule.nonmax, result.keypoints);
+  result.dropped_keypoints -= std::ssize(corners_);
+}
+
+void FeatureStage::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                            const FeatureOptions& features, Result& result) {
+  const algo::Pyramid pyramid(grey.size, features);
+  levels_[0] = cv::Mat(grey.size.height, grey.size.width, CV_8U, grey.data, grey.row_stride);
+  points_.clear();
+  for (int level = 0; level < pyramid.count; ++level) {
+    const algo::Extent size = pyramid.levels[level].size;
+    if (level > 0)
+      cv::resize(levels_[level - 1], levels_[level], {size.width, size.height}, 0, 0,
+                 cv::INTER_LINEAR_EXACT);
+    const auto image = algo::bytes_of(levels_[level]);
+    find_corners(image, pyramid.rule_at(level, rule), features, result);
+    rank_by_harris(image, level, pyramid.levels[level].quota);
+    points_.insert(points_.end(), ranked_.begin(), ranked_.end());
+  }
+
+  descriptors_.resize(points_.size());
+  parallel_for(static_cast<int>(points_.size()), threads_for(1000 * points_.size()),
+               [&](int i, int /*thread*/) {
+                 descriptors_[i] = describe(algo::bytes_of(levels_[points_[i].level]), points_[i]);
+               });
+  algo::append_keypoints(points_, pyramid, result.keypoints);
+  result.descriptors = algo::descriptor_matrix(descriptors_);
+  result.dropped_keypoints -= std::ssize(points_);
+}
+
+/// As in cv::ORB, FAST's score makes a short list of twice the quota, and Harris' measure decides.
+void FeatureStage::rank_by_harris(algo::Plane<std::uint8_t> image, int level, int quota) {
+  keep_strongest(corners_, 2 * quota, Ties::all, score_of);
+  ranked_.clear();
+  for (const algo::Corner& corner : corners_) {
+    const float response =
+        algo::harris_response(&image(static_cast<int>(corner.x), corner.y()), image.row_stride);
+    ranked_.push_back({corner, response, 0, level});
+  }
+  keep_strongest(ranked_, quota, Ties::first,
+                 [](const algo::OrbPoint& point) { return point.response; });
+}
+
+}  // namespace fourcorner::cpu

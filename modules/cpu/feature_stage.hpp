@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+
+#include "algo/pyramid.hpp"
+#include "core/backend.hpp"
+#include "cpu/fast.hpp"
+
+namespace fourcorner::cpu {
+
+/// From the 8-bit grey frame to the result's keypoints, descriptors and pairs.
+class FeatureStage {
+ public:
+  void run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result);
+
+ private:
+  void find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                    const FeatureOptions& features, Result& result);
+  void find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                 const FeatureOptions& features, Result& result);
+  void find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                const FeatureOptions& features, Result& result);
+  void rank_by_harris(algo::Plane<std::uint8_t> image, int level, int quota);
+
+  FastDetector fast_;
+  std::vector<algo::Corner> corners_;
+  std::array<cv::Mat, algo::max_levels> levels_;
+  std::vector<algo::OrbPoint> ranked_;
+  std::vector<algo::OrbPoint> points_;
+  std::vector<algo::Descriptor> descriptors_;
+  cv::Mat previous_descriptors_;
+};
+
+}  // namespace fourcorner::cpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/fft_engine.hpp"
+#include "fourcorner/processor.hpp"
+#include "io/inputs.hpp"
+
+namespace fourcorner {
+
+struct ChosenBackend {
+  std::unique_ptr<Backend> backend;
+  std::string fallback_reason{};
+};
+
+ChosenBackend choose_backend(const Options& options);
+std::unique_ptr<FftEngine> choose_fft_engine(const FftOptions& options);
+
+struct ProcessorAccess {
+  /// For sources whose frames go to this processor, and nowhere else.
+  static io::Decoding decoding(Processor& processor);
+};
+
+/// A line for each GPU. Throws DeviceError, with the reason, if there is none.
+std::vector<std::string> describe_gpus();
+std::string describe_cpu();
+std::string describe_nvjpeg();
+
+}  // namespace fourcorner

@@ -1,0 +1,94 @@
+#include "fourcorner/processor.hpp"
+
+#include <deque>
+#include <mutex>
+#include <utility>
+
+#include "core/frame_rules.hpp"
+#include "engine/backends.hpp"
+#include "engine/motion.hpp"
+#include "engine/snapshot.hpp"
+
+namespace fourcorner {
+
+struct Processor::State {
+  explicit State(const Options& options)
+      : settings(take_snapshot(options)), chosen(choose_backend(options)) {}
+
+  std::shared_ptr<const Snapshot> current_settings() {
+    const std::lock_guard lock(settings_mutex);
+    return settings;
+  }
+
+  std::mutex settings_mutex;
+  std::shared_ptr<const Snapshot> settings;
+  ChosenBackend chosen;
+  Backend& backend = *chosen.backend;
+  std::deque<std::shared_ptr<const Snapshot>> in_flight;
+  MotionTracker motion;
+  bool last_submit_failed = false;
+};
+
+Processor::Processor(const Options& options) : state_(std::make_unique<State>(options)) {}
+Processor::~Processor() = default;
+Processor::Processor(Processor&& other) noexcept = default;
+Processor& Processor::operator=(Processor&& other) noexcept = default;
+
+Result Processor::process(const cv::Mat& image) {
+  if (in_flight() > 0) throw Error("process() needs all submitted frames to be collected first");
+  submit({.image = image});
+  return collect();
+}
+
+void Processor::submit(Frame frame) {
+  if (in_flight() == capacity())
+    throw Error("submit() with capacity() frames in flight; collect one");
+  frame.starts_sequence = std::exchange(state_->last_submit_failed, true) || frame.starts_sequence;
+  auto settings = state_->current_settings();
+  const FeatureOptions& features = settings->options.features;
+  const bool has_own_mask = !frame.mask.empty();
+  if (!has_own_mask) frame.mask = settings->mask;
+  check_frame(frame);
+  check_mask(frame.mask, has_own_mask ? "" : features.mask, frame.size());
+  state_->backend.submit(std::move(frame), settings);
+  state_->in_flight.push_back(std::move(settings));
+  state_->last_submit_failed = false;
+}
+
+Result Processor::collect() {
+  if (in_flight() == 0) throw Error("collect() with no frame in flight");
+  const auto settings = std::move(state_->in_flight.front());
+  state_->in_flight.pop_front();
+  try {
+    Result result = state_->backend.collect();
+    state_->motion.complete(*settings, result);
+    return result;
+  } catch (...) {
+    state_->motion.forget_previous();
+    throw;
+  }
+}
+
+void Processor::set_options(const Options& options) {
+  auto snapshot = take_snapshot(options);
+  const std::lock_guard lock(state_->settings_mutex);
+  state_->settings.swap(snapshot);
+}
+
+cv::Mat Processor::allocate(cv::Size size, int type) {
+  return state_->backend.allocator().allocate(size, type);
+}
+
+void Processor::allow_graphs() { state_->backend.allow_graphs(); }
+
+io::Decoding ProcessorAccess::decoding(Processor& processor) {
+  return {processor.state_->current_settings()->options, processor.state_->backend.decoders()};
+}
+
+std::size_t Processor::in_flight() const { return state_->in_flight.size(); }
+std::size_t Processor::capacity() const { return state_->backend.capacity(); }
+BackendChoice Processor::backend() const { return state_->backend.kind(); }
+std::string Processor::device_name() const { return state_->backend.device_name(); }
+std::string Processor::fallback_reason() const { return state_->chosen.fallback_reason; }
+
+}  // namespace fourcorner

@@ -1,0 +1,179 @@
+#pragma once
+
+// Step 1: sharp peaks of the windowed spectrum, placed between bins.
+
+#include "filter/deperiodic/tone_set.hpp"
+
+namespace fourcorner::filter::deperiodic {
+
+inline constexpr int cell_side = 4;
+inline constexpr int max_peaks = 2048;
+/// Fewer cycles than this across the frame cannot be told from lighting.
+inline constexpr float min_cycles = 6;
+/// A share of the image's range: a quarter of a level in 8 bits.
+inline constexpr float min_amplitude = 0.001F;
+
+struct Peak {
+  int x;
+  int y;
+  float power;  ///< 0 for none.
+  float prominence;
+};
+
+inline constexpr int directions = 4;
+
+struct Step {
+  int dx;
+  int dy;
+};
+
+FOURCORNER_HD Step step_in(int direction) {
+  return direction == 0 ? Step{0, 1} : Step{1, direction - 2};
+}
+
+/// The geometric mean of twelve bins on a line through a peak, over the peak's own power. Another
+/// peak on that line hardly moves it.
+FOURCORNER_HD float relative_background(const SpectrumView& spectrum, const Peak& peak,
+                                        int direction) {
+  const auto [dx, dy] = step_in(direction);
+  const int nearest = dx != 0 && dy != 0 ? 2 : 3;
+  double product = 1;
+  for (int step = nearest; step < nearest + 6; ++step) {
+    product *= spectrum.power(peak.x + step * dx, peak.y + step * dy) / peak.power;
+    product *= spectrum.power(peak.x - step * dx, peak.y - step * dy) / peak.power;
+  }
+  // The geometric mean of noise power is its mean over e to Euler's constant.
+  return 1.78F * std::exp2(static_cast<float>(std::log2(product + 1e-200)) / 12);
+}
+
+/// Straight edges make ridges, so a peak must stand out in each of four directions.
+FOURCORNER_HD Peak peak_in_cell(const SpectrumView& spectrum, int column, int row,
+                                float min_prominence) {
+  Peak peak{};
+  for (int y = row * cell_side; y < algo::lesser((row + 1) * cell_side, spectrum.half.size.height);
+       ++y) {
+    for (int x = column * cell_side;
+         x < algo::lesser((column + 1) * cell_side, spectrum.half.size.width); ++x) {
+      const float power = spectrum.half(x, y).power();
+      if (power > peak.power) peak = {x, y, power, 0};
+    }
+  }
+  if (peak.power < algo::square(min_amplitude / 2)) return {};
+  const Extent padded = spectrum.padded;
+  const bool on_mirror_line = peak.x == 0 || 2 * peak.x == padded.width;
+  if (on_mirror_line && 2 * peak.y > padded.height) return {};
+  const double cycles_x = algo::bin_frequency(peak.x, padded.width) * spectrum.image.width;
+  const double cycles_y = algo::bin_frequency(peak.y, padded.height) * spectrum.image.height;
+  if (cycles_x * cycles_x + cycles_y * cycles_y < min_cycles * min_cycles) return {};
+
+  float background = 0;
+  for (int direction = 0; direction < directions; ++direction) {
+    const auto [dx, dy] = step_in(direction);
+    if (algo::greater(spectrum.power(peak.x + dx, peak.y + dy),
+                      spectrum.power(peak.x - dx, peak.y - dy)) > peak.power)
+      return {};
+    background = algo::greater(background, relative_background(spectrum, peak, direction));
+    if (background * min_prominence > 1) return {};
+  }
+  peak.prominence = 1 / background;
+  return peak;
+}
+
+/// The Hann window's response to a sinusoid that is `cycles` across the image away.
+FOURCORNER_HD float hann_response(float cycles) {
+  const auto sinc = [](float x) {
+    const auto angle = static_cast<float>(algo::pi) * x;
+    return std::abs(angle) < 1e-4F ? 1 : std::sin(angle) / angle;
+  };
+  return sinc(cycles) + (sinc(cycles - 1) + sinc(cycles + 1)) / 2;
+}
+
+/// The offset from a peak's bin at which the window's response has its neighbours' ratio.
+FOURCORNER_HD float offset_between_bins(float power_before, float power_after,
+                                        float cycles_per_bin) {
+  float offset = 0;
+  for (int halving = 1; halving <= 12; ++halving) {
+    const float before = algo::square(hann_response((1 + offset) * cycles_per_bin));
+    const float after = algo::square(hann_response((1 - offset) * cycles_per_bin));
+    offset += (after * power_before < before * power_after ? 1.F : -1.F) /
+              static_cast<float>(1 << halving);
+  }
+  return offset;
+}
+
+FOURCORNER_HD Wave wave_at(const SpectrumView& spectrum, const Peak& peak) {
+  const Extent padded = spectrum.padded;
+  const float scale_x = static_cast<float>(spectrum.image.width) / static_cast<float>(padded.width);
+  const float scale_y =
+      static_cast<float>(spectrum.image.height) / static_cast<float>(padded.height);
+  Wave wave{};
+  wave.at_nyquist = 2 * peak.x % padded.width == 0 && 2 * peak.y % padded.height == 0;
+  float dx = 0;
+  float dy = 0;
+  if (!wave.at_nyquist) {
+    dx = offset_between_bins(spectrum.power(peak.x - 1, peak.y), spectrum.power(peak.x + 1, peak.y),
+                             scale_x);
+    dy = offset_between_bins(spectrum.power(peak.x, peak.y - 1), spectrum.power(peak.x, peak.y + 1),
+                             scale_y);
+  }
+  const double bin_fx = algo::bin_frequency(peak.x, padded.width);
+  const double bin_fy = algo::bin_frequency(peak.y, padded.height);
+  wave.fx = bin_fx + double{dx} / padded.width;
+  wave.fy = bin_fy + double{dy} / padded.height;
+  const Complex<float> to_centre = algo::phasor(
+      (bin_fx * (spectrum.image.width - 1) + bin_fy * (spectrum.image.height - 1)) / 2);
+  const float response = hann_response(dx * scale_x) * hann_response(dy * scale_y);
+  wave.amplitude =
+      spectrum.at(peak.x, peak.y) * to_centre * ((wave.at_nyquist ? 1.F : 2.F) / response);
+  wave.spectral_amplitude = wave.amplitude;
+  wave.prominence = peak.prominence;
+  return wave;
+}
+
+struct PeakLists {
+  Grid<Peak> cells;
+  int* row_counts;
+  Peak* peaks;  ///< `max_peaks` of them.
+  int* count;
+};
+
+/// Listing by counts rather than atomics keeps the result the same on every run.
+template <class Executor>
+void find_peaks(Executor& executor, SpectrumView spectrum, float min_prominence, PeakLists lists,
+                ToneSet* tones) {
+  const Grid<Peak> cells = lists.cells;
+  executor.for_each(cells.size, [=] FOURCORNER_DEVICE(int column, int row) {
+    cells(column, row) = peak_in_cell(spectrum, column, row, min_prominence);
+  });
+  executor.reduce_each(
+      nullptr, cells.size.height, {cells.size.width, 1},
+      [=] FOURCORNER_DEVICE(int row, int column, int /*y*/) {
+        return cells(column, row).power > 0 ? 1 : 0;
+      },
+      lists.row_counts);
+  executor.for_each(cells.size, [=] FOURCORNER_DEVICE(int column, int row) {
+    const bool is_peak = cells(column, row).power > 0;
+    const bool is_last = column + 1 == cells.size.width && row + 1 == cells.size.height;
+    if (!is_peak && !is_last) return;
+    int place = 0;
+    for (int above = 0; above < row; ++above) place += lists.row_counts[above];
+    for (int left = 0; left < column; ++left) place += cells(left, row).power > 0 ? 1 : 0;
+    if (is_peak && place < max_peaks) lists.peaks[place] = cells(column, row);
+    if (!is_last) return;
+    *lists.count = algo::lesser(place + (is_peak ? 1 : 0), max_peaks);
+    tones->count = algo::lesser(*lists.count, max_tones);
+    tones->skirts = 0;
+  });
+  executor.for_each({max_peaks, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
+    if (index >= *lists.count) return;
+    const Peak peak = lists.peaks[index];
+    int rank = 0;
+    for (int other = 0; other < *lists.count; ++other) {
+      const float power = lists.peaks[other].power;
+      if (power > peak.power || (power == peak.power && other < index)) ++rank;
+    }
+    if (rank < max_tones) tones->waves[rank] = wave_at(spectrum, peak);
+  });
+}
+
+}  // namespace fourcorner::filter::deperiodic

@@ -1,0 +1,167 @@
+#pragma once
+
+#include "filter/deperiodic/clipping.hpp"
+#include "filter/deperiodic/neighbours.hpp"
+#include "filter/deperiodic/refine.hpp"
+#include "filter/deperiodic/skirts.hpp"
+
+namespace fourcorner::filter::deperiodic {
+
+/// What the steps leave behind, all on the unit scale.
+struct Removal {
+  Grid<float> image;
+  Grid<float> cleaned;
+  Grid<float> skirts;
+  const ToneSet* tones;
+  const UnitScale* scale;
+};
+
+/// Subtracts from the input itself, so that an image without waves comes out bit for bit.
+template <class Executor, class In, class Out>
+void write_result(Executor& executor, Plane<In> in, Removal removal, Plane<Out> out) {
+  executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    float removed = 0;
+    if (removal.tones->count != 0) removed = removal.image(x, y) - removal.cleaned(x, y);
+    if (removal.tones->skirts != 0) removed += removal.skirts(x, y);
+    out(x, y) = algo::to_sample<Out>(in(x, y) - removed * removal.scale->range);
+  });
+}
+
+template <class Executor>
+void log_tones(Executor& executor, const ToneSet* tones, const Clipping* clipping,
+               const UnitScale* scale, StageContext context) {
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
+    ToneLog& log = *context.tones;
+    for (int i = 0; i < tones->count && log.count < ToneLog::capacity; ++i) {
+      const Wave& wave = tones->waves[i];
+      const float amplitude =
+          wave.strength() * (is_strong(*tones, i) ? clipping->strong_gain : clipping->weak_gain);
+      if (amplitude < min_amplitude && wave.skirt == 0) continue;
+      const double sign = algo::wrapped(wave.fx) < 0 ? -1 : 1;
+      log.entries[log.count++] = {static_cast<float>(sign * algo::wrapped(wave.fx)),
+                                  static_cast<float>(sign * algo::wrapped(wave.fy)),
+                                  amplitude * scale->range, context.channel};
+    }
+  });
+}
+
+/// Finds periodic noise and removes it. Each frame stands alone, so it follows any drift, and a
+/// frame gives the same result wherever in a video it is.
+template <class Executor>
+class DeperiodicStage final : public Stage {
+ public:
+  DeperiodicStage(Executor& executor, const Deperiodic& filter, Extent size)
+      : executor_(executor), filter_(filter), size_(size) {}
+
+  void run(Channel in, Channel out, StageContext context) override {
+    if (size_.width < min_side || size_.height < min_side) return convert(executor_, in, out);
+    ToneSet* const tones = tones_.data();
+    image_.load(executor_, in);
+    search(image_.grid(), tones);
+    executor_.unless_zero(&tones->count, [&] {
+      fit_waves(&tones->count, 2);
+      count_lone_tones(executor_, tones);
+      executor_.unless_zero(&tones->lone, [&] { look_for_neighbours(); });
+      executor_.unless_zero(&tones->crowded, [&] { fit_waves(&tones->crowded, 3); });
+      judge_waves(executor_, filter_, size_, on_lattice_.data(), tones);
+      subtract_pattern();
+      measure_skirts(executor_, spectrum_.of(executor_, cleaned_.grid()), on_lattice_.data(),
+                     levels_.grid(), tones);
+      executor_.unless_zero(&tones->skirts, [&] { isolate_skirts(); });
+      log_tones(executor_, tones, clipping_.data(), image_.scale(), context);
+    });
+    const Removal removal{image_.grid(), cleaned_.grid(), spectrum_.pixels.grid(), tones,
+                          image_.scale()};
+    in.visit([&](auto from) {
+      out.visit([&](auto to) { write_result(executor_, from, removal, to); });
+    });
+  }
+
+ private:
+  /// Smaller images have too few bins to tell a peak from its surroundings.
+  static constexpr int min_side = 24;
+  static constexpr int margin = 16;
+
+  WaveTables tables() const { return {across_.grid(), down_.grid()}; }
+
+  SpectrumView search(Grid<float> image, ToneSet* found) {
+    const SpectrumView spectrum = spectrum_.of(executor_, image);
+    find_peaks(executor_, spectrum, static_cast<float>(usual_min_prominence / filter_.sensitivity),
+               {cells_.grid(), row_counts_.data(), peaks_.data(), peak_count_.data()}, found);
+    return spectrum;
+  }
+
+  Grid<float> residual() {
+    fill_tables(executor_, tones_.data(), tables());
+    subtract_waves(executor_, image_.grid(), tones_.data(), tables(), cleaned_.grid());
+    return cleaned_.grid();
+  }
+
+  void fit_waves(const int* count, int steps) {
+    for (int step = 0; step < steps; ++step) {
+      refine_waves(executor_, residual(), tables(),
+                   {laplacian_.grid(), energy_.grid(), weights_.grid(), total_energy_.data(),
+                    weight_moments_.data(), wave_moments_.data()},
+                   count, tones_.data());
+    }
+  }
+
+  void look_for_neighbours() {
+    const SpectrumView left = search(residual(), hidden_.data());
+    add_neighbours(executor_, left, hidden_.data(), tones_.data());
+  }
+
+  void subtract_pattern() {
+    fill_tables(executor_, tones_.data(), tables());
+    draw_pattern(executor_, tones_.data(), tables(), image_.scale(), pattern_.grid(),
+                 clipping_.data());
+    fit_clipping(executor_, image_.grid(), pattern_.grid(), image_.scale(), clip_fit_.data(),
+                 clipping_.data());
+    remove_pattern(executor_, image_.grid(), pattern_.grid(), clipping_.data(), cleaned_.grid());
+  }
+
+  void isolate_skirts() {
+    const Grid<float> pixels = spectrum_.pixels.grid();
+    const Grid<Complex<float>> bins = spectrum_.bins.grid();
+    extend(executor_, cleaned_.channel(), {size_, padded_, Border::reflect}, pixels);
+    spectrum_.fft.forward(pixels.data, bins.data);
+    keep_skirts(executor_, tones_.data(), padded_, bins);
+    spectrum_.fft.inverse(bins.data, pixels.data);
+  }
+
+  Executor& executor_;
+  Deperiodic filter_;
+  Extent size_;
+  Extent padded_{algo::fast_length(size_.width + 2 * margin),
+                 algo::fast_length(size_.height + 2 * margin)};
+  Extent blocks_ = blocks_of(size_);
+
+  UnitImage<Executor> image_{size_};
+  WindowedSpectrum<Executor> spectrum_{executor_, size_, padded_};
+  GridBuffer<Executor, float> cleaned_{size_};
+  Buffer<Executor, ToneSet> tones_{1};
+  Buffer<Executor, ToneSet> hidden_{1};
+  GridBuffer<Executor, Complex<float>> across_{{size_.width, max_tones}};
+  GridBuffer<Executor, Complex<float>> down_{{size_.height, max_tones}};
+
+  GridBuffer<Executor, Peak> cells_{{algo::ceil_div(padded_.width / 2 + 1, cell_side),
+                                     algo::ceil_div(padded_.height, cell_side)}};
+  Buffer<Executor, int> row_counts_{static_cast<std::size_t>(cells_.grid().size.height)};
+  Buffer<Executor, Peak> peaks_{max_peaks};
+  Buffer<Executor, int> peak_count_{1};
+
+  GridBuffer<Executor, float> laplacian_{{blocks_.width * block_side, blocks_.height* block_side}};
+  GridBuffer<Executor, float> energy_{blocks_};
+  GridBuffer<Executor, float> weights_{blocks_};
+  Buffer<Executor, double> total_energy_{1};
+  Buffer<Executor, WeightMoments> weight_moments_{1};
+  Buffer<Executor, WaveMoments> wave_moments_{max_tones};
+
+  Buffer<Executor, bool> on_lattice_{max_tones};
+  GridBuffer<Executor, Pattern> pattern_{size_};
+  Buffer<Executor, ClipFit> clip_fit_{1};
+  Buffer<Executor, Clipping> clipping_{1};
+  GridBuffer<Executor, float> levels_{{rings * sectors, max_tones}};
+};
+
+}  // namespace fourcorner::filter::deperiodic

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "filter/windowed_spectrum.hpp"
+
+namespace fourcorner::filter::deperiodic {
+
+inline constexpr int max_tones = 128;
+
+/// The real part of amplitude * exp(2 pi i (fx x + fy y)), with x and y from the image's centre.
+struct Wave {
+  double fx;
+  double fy;
+  Complex<float> amplitude;
+  Complex<float> spectral_amplitude;  ///< As the spectrum first gave it.
+  float prominence;                   ///< Its power over that of the spectrum around it.
+  float confidence;                   ///< How much of it to remove, from 0 to 1.
+  float skirt;                        ///< The radius of the notch that follows, or 0.
+  bool at_nyquist;                    ///< It is its own mirror image, so its frequency is exact.
+  bool has_neighbour;
+
+  FOURCORNER_HD float strength() const { return std::sqrt(amplitude.power()); }
+  FOURCORNER_HD float frequency() const { return static_cast<float>(std::sqrt(fx * fx + fy * fy)); }
+};
+
+/// Strongest first.
+struct ToneSet {
+  int count;
+  int lone;     ///< `count` as first found, if that is few, or else 0.
+  int crowded;  ///< `count`, if some of those few lie close together, or else 0.
+  int skirts;   ///< Not 0 if any wave has a skirt.
+  Wave waves[max_tones];
+};
+
+/// Each wave as a row times a column, so that a pixel of it costs one complex product.
+struct WaveTables {
+  Grid<Complex<float>> across;  ///< exp(2 pi i fx x), a row for each wave.
+  Grid<Complex<float>> down;
+
+  FOURCORNER_HD float value(int wave, Complex<float> amplitude, int x, int y) const {
+    return (across(x, wave) * (down(y, wave) * amplitude)).re;
+  }
+};
+
+FOURCORNER_HD float from_centre(float position, int length) {
+  return position - static_cast<float>(length - 1) / 2;
+}
+
+template <class Executor>
+void fill_tables(Executor& executor, const ToneSet* tones, WaveTables tables) {
+  const int width = tables.across.size.width;
+  const int height = tables.down.size.width;
+  executor.for_each(
+      {algo::greater(width, height), max_tones}, [=] FOURCORNER_DEVICE(int i, int index) {
+        if (index >= tones->count) return;
+        const Wave& wave = tones->waves[index];
+        const auto position = static_cast<float>(i);
+        if (i < width)
+          tables.across(i, index) = algo::phasor(wave.fx * from_centre(position, width));
+        if (i < height)
+          tables.down(i, index) = algo::phasor(wave.fy * from_centre(position, height));
+      });
+}
+
+template <class Executor>
+void subtract_waves(Executor& executor, Grid<float> image, const ToneSet* tones, WaveTables tables,
+                    Grid<float> residual) {
+  executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    float value = image(x, y);
+    for (int i = 0; i < tones->count; ++i)
+      value -= tables.value(i, tones->waves[i].amplitude, x, y);
+    residual(x, y) = value;
+  });
+}
+
+}  // namespace fourcorner::filter::deperiodic

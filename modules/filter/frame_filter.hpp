@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+
+#include "core/lru_cache.hpp"
+#include "filter/stage.hpp"
+#include "fourcorner/options.hpp"
+
+namespace fourcorner::filter {
+
+struct Summary;
+template <class Executor>
+class SpectrumPicture;
+
+/// What filtering found out about a frame. It lives in the executor's memory.
+struct Findings {
+  std::uint32_t non_finite_samples;  ///< Set for float frames only.
+};
+
+/// Everything between a frame's arrival and its features: colour, the chain, and the 8-bit grey
+/// image that detection sees. The definitions are in frame_filter_impl.hpp.
+template <class Executor>
+class FrameFilter {
+ public:
+  explicit FrameFilter(Executor& executor);
+  ~FrameFilter();
+
+  /// Looks for samples that would ruin the result.
+  void inspect(const Image& input, Findings* findings);
+  /// `output` has the layout of `filtered_type`. `tones` is filled if `finds_tones(options)`.
+  void apply(const Options& options, const Image& input, const Image& output, ToneLog* tones);
+  /// `picture` is 8-bit grey, of the input's size.
+  void draw_spectrum(const Image& input, const Image& picture);
+  /// The image to detect on: `filtered` itself if it will do, or else `storage`, filled.
+  Image detection_image(const Options& options, algo::Depth input_depth, const Image& filtered,
+                        Buffer<Executor, std::byte>& storage);
+
+ private:
+  struct ChainProbe {
+    const Options& options;
+    Extent size;
+  };
+  struct ChainKey {
+    explicit ChainKey(const ChainProbe& probe) : options(probe.options), size(probe.size) {}
+    bool operator==(const ChainProbe& probe) const {
+      return size == probe.size && options.border == probe.options.border &&
+             options.precision == probe.options.precision &&
+             options.filters == probe.options.filters;
+    }
+    Options options;
+    Extent size;
+  };
+
+  std::shared_ptr<Stage> chain_for(const Options& options, Extent size);
+  /// The first channel of the result is the grey version of `image`.
+  Image as_grey(const Image& image, Buffer<Executor, std::byte>& storage);
+
+  Executor& executor_;
+  LruCache<ChainKey, Stage> chains_;
+  LruCache<Extent, SpectrumPicture<Executor>> spectra_;
+  Buffer<Executor, std::byte> grey_;
+  Buffer<Executor, Summary> summary_;
+};
+
+inline bool finds_tones(const Options& options) {
+  return std::any_of(options.filters.begin(), options.filters.end(),
+                     [](const Filter& each) { return std::holds_alternative<Deperiodic>(each); });
+}
+
+/// An image with aligned rows in `storage`, which grows to hold it.
+template <class Storage>
+Image image_in(Storage& storage, Extent size, int channels, algo::Depth depth) {
+  Image image = algo::aligned_layout(size, channels, depth);
+  storage.reserve(image.row_bytes * size.height);
+  image.data = storage.data();
+  return image;
+}
+
+}  // namespace fourcorner::filter

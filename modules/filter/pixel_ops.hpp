@@ -1,0 +1,157 @@
+#pragma once
+
+// Whole-image conversions and sums, on any executor.
+
+#include <cfloat>
+
+#include "algo/border.hpp"
+#include "algo/pixel.hpp"
+#include "filter/stage.hpp"
+#include "fourcorner/options.hpp"
+
+namespace fourcorner::filter {
+
+struct Summary {
+  double low = DBL_MAX;
+  double high = -DBL_MAX;
+  double sum = 0;
+
+  FOURCORNER_HD Summary operator+(Summary other) const {
+    return {algo::lesser(low, other.low), algo::greater(high, other.high), sum + other.sum};
+  }
+};
+
+template <class Executor, class T>
+void fill(Executor& executor, Grid<T> grid, T value) {
+  executor.for_each(grid.size, [=] FOURCORNER_DEVICE(int x, int y) { grid(x, y) = value; });
+}
+
+// Device lambdas may not sit inside generic ones, so each operation has a typed half.
+namespace typed {
+
+template <class Executor, class In, class Out>
+void convert(Executor& executor, Plane<In> in, Plane<Out> out) {
+  executor.for_each(
+      in.size, [=] FOURCORNER_DEVICE(int x, int y) { out(x, y) = algo::to_sample<Out>(in(x, y)); });
+}
+
+template <class Executor, class Sample>
+void to_grey(Executor& executor, Plane<Sample> blue, Plane<Sample> grey) {
+  executor.for_each(blue.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    const Sample* pixel = &blue(x, y);
+    grey.row(y)[x] = algo::to_grey(pixel[0], pixel[1], pixel[2]);
+  });
+}
+
+template <class Executor, class Sample>
+void sum(Executor& executor, Plane<Sample> in, double* total) {
+  executor.reduce(
+      in.size, [=] FOURCORNER_DEVICE(int x, int y) { return static_cast<double>(in(x, y)); },
+      total);
+}
+
+template <class Executor, class Sample>
+void summarise(Executor& executor, Plane<Sample> in, Summary* summary) {
+  executor.reduce(
+      in.size,
+      [=] FOURCORNER_DEVICE(int x, int y) {
+        const double value = in(x, y);
+        return Summary{value, value, value};
+      },
+      summary);
+}
+
+template <class Executor, class Sample>
+void count_non_finite(Executor& executor, Plane<Sample> in, std::uint32_t* count) {
+  executor.reduce(
+      in.size, [=] FOURCORNER_DEVICE(int x, int y) { return std::isfinite(in(x, y)) ? 0U : 1U; },
+      count);
+}
+
+template <class Executor, class Sample, class Real>
+void extend(Executor& executor, Plane<Sample> in, algo::Padding padding, Grid<Real> out) {
+  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    const int column = padding.source_x(x);
+    const int row = padding.source_y(y);
+    const bool blank = column == algo::outside || row == algo::outside;
+    out(x, y) = blank ? 0 : static_cast<Real>(in(column, row));
+  });
+}
+
+/// Maps `*measured`, or else `given`, to 0..255.
+template <class Executor, class Sample>
+void to_8_bits(Executor& executor, Plane<Sample> in, Plane<std::uint8_t> out, Summary given,
+               const Summary* measured) {
+  executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    const Summary range = measured != nullptr ? *measured : given;
+    double span = range.high - range.low;
+    // Stretching a few integer levels would only turn their steps into corners.
+    if (std::is_integral_v<Sample> && measured != nullptr) span = algo::greater(span, 255.0);
+    out(x, y) = algo::to_sample<std::uint8_t>(span > 0 ? (in(x, y) - range.low) * 255 / span : 0);
+  });
+}
+
+}  // namespace typed
+
+template <class Executor>
+void convert(Executor& executor, Channel in, Channel out) {
+  in.visit([&](auto from) { out.visit([&](auto to) { typed::convert(executor, from, to); }); });
+}
+
+/// `color` has three or four channels, and `grey` one of the same depth.
+template <class Executor>
+void to_grey(Executor& executor, const Image& color, const Image& grey) {
+  algo::with_sample_type(color.depth, [&](auto sample) {
+    using Sample = decltype(sample);
+    typed::to_grey(executor, color.channel(0).as<Sample>(), grey.channel(0).as<Sample>());
+  });
+}
+
+template <class Executor>
+void sum(Executor& executor, Channel in, double* total) {
+  in.visit([&](auto plane) { typed::sum(executor, plane, total); });
+}
+
+template <class Executor>
+void summarise(Executor& executor, Channel in, Summary* summary) {
+  in.visit([&](auto plane) { typed::summarise(executor, plane, summary); });
+}
+
+template <class Executor, class Real>
+void extend(Executor& executor, Channel in, const algo::Padding& padding, Grid<Real> out) {
+  in.visit([&](auto plane) { typed::extend(executor, plane, padding, out); });
+}
+
+/// The image's part of a padded array.
+template <class Real>
+Channel cropped(Grid<Real> padded, Extent image) {
+  Channel channel = Channel::of(padded);
+  channel.size = image;
+  return channel;
+}
+
+/// `image` must hold floats.
+template <class Executor>
+void count_non_finite(Executor& executor, const Image& image, std::uint32_t* count) {
+  Channel samples = image.channel(0);
+  samples.size.width *= image.channels;
+  samples.pixel_stride = 1;
+  if (image.depth == algo::Depth::f32) {
+    typed::count_non_finite(executor, samples.as<float>(), count);
+  } else {
+    typed::count_non_finite(executor, samples.as<double>(), count);
+  }
+}
+
+/// `scratch` receives the frame's own summary when the range is automatic.
+template <class Executor>
+void to_8_bits(Executor& executor, Channel in, Plane<std::uint8_t> out, ValueRange range,
+               Summary* scratch) {
+  in.visit([&](auto plane) {
+    if (range.automatic()) typed::summarise(executor, plane, scratch);
+    typed::to_8_bits(executor, plane, out, {range.low, range.high},
+                     range.automatic() ? scratch : nullptr);
+  });
+}
+
+}  // namespace fourcorner::filter

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "algo/basics.hpp"
+
+namespace fourcorner::filter {
+
+/// Pixel x of this row lies on line x + shift of its family.
+struct StripeRow {
+  int shift;
+  int family;
+};
+
+/// Sorts an image's pixels into lines along the stripes.
+///
+/// A slanted stripe crosses each row at another fraction of a pixel, and so adds something else to
+/// it. Rows with about the same fraction form a family, which has its own lines and offsets.
+struct StripeLines {
+  bool transposed = false;  ///< For stripes nearer to horizontal, "rows" here are columns.
+  algo::Extent lines{};     ///< The lines of a family, by the number of families.
+  int samples = 0;          ///< The most rows that a family has.
+  std::vector<StripeRow> rows{};
+  std::vector<int> family_rows{};  ///< `samples` for each family, filled up with -1.
+};
+
+StripeLines plan_stripe_lines(algo::Extent image, double angle_degrees);
+
+}  // namespace fourcorner::filter

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fourcorner/frame.hpp"
+
+namespace fourcorner::io {
+
+/// A new 8-bit BGR image. `input_depth` is that of the frame that `image` came from: if that was
+/// deeper than 8 bits, the values are stretched from the darkest to the brightest.
+cv::Mat to_display(const cv::Mat& image, int input_depth);
+
+/// The filtered frame with its features drawn on, and a line to each inlier from where it was.
+cv::Mat draw_overlay(const Result& result);
+
+}  // namespace fourcorner::io

@@ -1,0 +1,74 @@
+// WebP through libwebp, because OpenCV 4.6 does not read animations.
+
+#include <webp/demux.h>
+
+#include <opencv2/imgproc.hpp>
+
+#include "core/frame_rules.hpp"
+#include "core/input_file.hpp"
+#include "io/image/orientation.hpp"
+#include "io/image/readers.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+class WebpSource final : public Source {
+ public:
+  explicit WebpSource(const std::filesystem::path& path) : bytes_(InputFile(path).read(INT_MAX)) {
+    if (read_number(bytes_, 4, 4, false) + 8 > bytes_.size()) throw InputError(cut_short);
+    const WebPData data{reinterpret_cast<const std::uint8_t*>(bytes_.data()), bytes_.size()};
+    if (WebPGetFeatures(data.bytes, data.size, &features_) != VP8_STATUS_OK) fail();
+    check_frame_size(features_.width, features_.height);
+    WebPAnimDecoderOptions options;
+    WebPAnimDecoderOptionsInit(&options);
+    options.color_mode = MODE_BGRA;
+    decoder_.reset(WebPAnimDecoderNew(&data, &options));
+    if (!decoder_) fail();
+
+    const WebPDemuxer* demuxer = WebPAnimDecoderGetDemuxer(decoder_.get());
+    frame_count_ = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT);
+    if (WebPChunkIterator exif; WebPDemuxGetChunk(demuxer, "EXIF", 1, &exif) != 0) {
+      orientation_ =
+          exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+      WebPDemuxReleaseChunkIterator(&exif);
+    }
+  }
+
+  SourceInfo info() const override { return {.frame_count = frame_count_}; }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (next_index_ == frame_count_) return false;
+    const double time = end_ms_ / 1000.0;
+    std::uint8_t* pixels = nullptr;
+    if (WebPAnimDecoderGetNext(decoder_.get(), &pixels, &end_ms_) == 0) fail();
+    const cv::Mat canvas(features_.height, features_.width, CV_8UC4, pixels);
+    cv::Mat image = allocator.allocate(canvas.size(), features_.has_alpha != 0 ? CV_8UC4 : CV_8UC3);
+    if (image.channels() == 4) {
+      canvas.copyTo(image);
+    } else {
+      cv::cvtColor(canvas, image, cv::COLOR_BGRA2BGR);
+    }
+    frame = {upright(image, orientation_, allocator), next_index_++, time};
+    return true;
+  }
+
+ private:
+  [[noreturn]] static void fail() { throw InputError("damaged WebP"); }
+
+  std::string bytes_;
+  WebPBitstreamFeatures features_{};
+  std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> decoder_{
+      nullptr, WebPAnimDecoderDelete};
+  std::int64_t frame_count_ = 0;
+  std::int64_t next_index_ = 0;
+  int orientation_ = 1;
+  int end_ms_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_webp(const std::filesystem::path& path) {
+  return std::make_unique<WebpSource>(path);
+}
+
+}  // namespace fourcorner::io

@@ -1,0 +1,48 @@
+#pragma once
+
+// What a command-line INPUT stands for.
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/device_decoders.hpp"
+#include "fourcorner/source.hpp"
+
+namespace fourcorner::io {
+
+enum class InputKind { file, folder, demo, camera, stream };
+
+/// A path that does not exist is a file, which fails to open.
+InputKind kind_of(const std::string& input);
+
+inline bool is_live(InputKind kind) {
+  return kind == InputKind::camera || kind == InputKind::stream;
+}
+
+struct FolderEntry {
+  std::filesystem::path path;
+  std::string skip_reason{};  ///< Set for what is not an image or video.
+  std::string error{};        ///< Set for a subfolder that cannot be listed.
+};
+
+/// Everything below `folder` but what is in `excluded`, in natural order. Links are followed, but
+/// never back into a folder that holds them.
+std::vector<FolderEntry> list_folder(const std::filesystem::path& folder,
+                                     const std::vector<std::filesystem::path>& excluded = {});
+
+/// Orders digits by their value, so that "2" comes before "10", and letters whatever their case.
+bool natural_less(const std::string& a, const std::string& b);
+
+struct Decoding {
+  Options options{};
+  std::shared_ptr<DeviceDecoders> on_gpu{};  ///< Without them, all frames are in host memory.
+};
+
+/// `open_source`, with a say in the decoder.
+std::unique_ptr<Source> open_named(const std::string& input, const Decoding& decoding);
+/// Like that for all but folders, but its errors hold only the cause.
+std::unique_ptr<Source> open_input(const std::string& input, const Decoding& decoding = {});
+
+}  // namespace fourcorner::io

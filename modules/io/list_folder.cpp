@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "fourcorner/error.hpp"
+#include "io/file_format.hpp"
+#include "io/inputs.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Takes the digits at `at`, without their leading zeros.
+std::string_view take_number(std::string_view text, std::size_t& at) {
+  while (at < text.size() && text[at] == '0') ++at;
+  const std::size_t start = at;
+  while (at < text.size() && is_digit(text[at])) ++at;
+  return text.substr(start, at - start);
+}
+
+FolderEntry classify_file(const fs::directory_entry& entry) {
+  const fs::path& path = entry.path();
+  if (path.filename().string().starts_with("._")) return {path, "macOS metadata"};
+  std::error_code error;
+  if (entry.is_other(error)) return {path, "not a regular file"};
+  if (has_media_extension(path)) return {path};
+  try {
+    if (format_by_content(path) != FileFormat::unknown) return {path};
+  } catch (const InputError& failure) {
+    return {path, failure.what()};
+  }
+  return {path, "not an image or video"};
+}
+
+class FolderWalk {
+ public:
+  explicit FolderWalk(const std::vector<fs::path>& excluded) {
+    std::error_code ignored;
+    for (const fs::path& path : excluded) excluded_.push_back(fs::weakly_canonical(path, ignored));
+  }
+
+  std::vector<FolderEntry> list(const fs::path& folder) {
+    enter(folder);
+    return std::move(found_);
+  }
+
+ private:
+  void enter(const fs::path& folder) {
+    std::error_code error;
+    const fs::path real = fs::canonical(folder, error);
+    if (std::find(excluded_.begin(), excluded_.end(), real) != excluded_.end()) return;
+    if (std::find(open_.begin(), open_.end(), real) != open_.end()) {
+      found_.push_back({folder, "a link back to a folder that holds it"});
+      return;
+    }
+    std::vector<std::pair<std::string, fs::directory_entry>> entries;
+    for (fs::directory_iterator next(folder, error), end; !error && next != end;
+         next.increment(error)) {
+      entries.emplace_back(next->path().filename().string(), *next);
+    }
+    if (error) found_.push_back({.path = folder, .error = error.message()});
+    std::sort(entries.begin(), entries.end(),
+              [](const auto& a, const auto& b) { return natural_less(a.first, b.first); });
+
+    open_.push_back(real);
+    for (const auto& [name, entry] : entries) {
+      if (entry.is_directory(error)) {
+        enter(entry.path());
+      } else {
+        found_.push_back(classify_file(entry));
+      }
+    }
+    open_.pop_back();
+  }
+
+  std::vector<fs::path> excluded_;
+  std::vector<fs::path> open_;
+  std::vector<FolderEntry> found_;
+};
+
+}  // namespace
+
+bool natural_less(const std::string& a, const std::string& b) {
+  std::size_t i = 0;
+  std::size_t j = 0;
+  while (i < a.size() && j < b.size()) {
+    if (is_digit(a[i]) && is_digit(b[j])) {
+      const std::string_view first = take_number(a, i);
+      const std::string_view second = take_number(b, j);
+      if (first.size() != second.size()) return first.size() < second.size();
+      if (first != second) return first < second;
+    } else {
+      const auto first = static_cast<unsigned char>(lower_case(a[i++]));
+      const auto second = static_cast<unsigned char>(lower_case(b[j++]));
+      if (first != second) return first < second;
+    }
+  }
+  return i == a.size() && j == b.size() ? a < b : i == a.size();
+}
+
+std::vector<FolderEntry> list_folder(const fs::path& folder,
+                                     const std::vector<fs::path>& excluded) {
+  return FolderWalk(excluded).list(folder);
+}
+
+}  // namespace fourcorner::io

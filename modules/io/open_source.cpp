@@ -1,0 +1,171 @@
+#include <charconv>
+#include <functional>
+#include <opencv2/imgcodecs.hpp>
+#include <utility>
+
+#include "fourcorner/error.hpp"
+#include "io/demo.hpp"
+#include "io/file_format.hpp"
+#include "io/image/readers.hpp"
+#include "io/inputs.hpp"
+#include "io/video/sources.hpp"
+
+namespace fourcorner {
+namespace io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view camera_prefix = "camera:";
+
+class StillSource final : public Source {
+ public:
+  using Decode = std::function<Frame(ImageAllocator&)>;
+
+  explicit StillSource(Decode decode) : decode_(std::move(decode)) {}
+
+  SourceInfo info() const override { return {.frame_count = 1}; }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (std::exchange(done_, true)) return false;
+    frame = decode_(allocator);
+    return true;
+  }
+
+ private:
+  Decode decode_;
+  bool done_ = false;
+};
+
+std::unique_ptr<Source> open_still(const fs::path& path,
+                                   cv::Mat (*read)(const fs::path&, ImageAllocator&)) {
+  return std::make_unique<StillSource>(
+      [=](ImageAllocator& allocator) { return Frame{.image = read(path, allocator)}; });
+}
+
+std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding) {
+  if (!decoding.on_gpu || decoding.options.decoder != Decoder::gpu)
+    return open_still(path, read_jpeg);
+  return std::make_unique<StillSource>([path, gpu = decoding.on_gpu](ImageAllocator& allocator) {
+    if (auto image = read_jpeg_on_gpu(path, *gpu)) return Frame{.device_image = std::move(*image)};
+    return Frame{.image = read_jpeg(path, allocator)};
+  });
+}
+
+std::unique_ptr<Source> open_file(const fs::path& path, const Decoding& decoding) {
+  switch (format_by_content(path)) {
+    case FileFormat::jpeg: return open_jpeg(path, decoding);
+    case FileFormat::png: return open_still(path, read_png);
+    case FileFormat::tiff: return open_tiff(path);
+    case FileFormat::webp: return open_webp(path);
+    case FileFormat::video: return open_video(path, decoding);
+    case FileFormat::other_image: return open_still(path, read_with_opencv);
+    case FileFormat::unknown: break;
+  }
+  if (cv::haveImageReader(path)) return open_still(path, read_with_opencv);
+  return open_video(path, decoding);
+}
+
+int camera_number(std::string_view input) {
+  input.remove_prefix(camera_prefix.size());
+  int number = -1;
+  const auto parsed = std::from_chars(input.data(), input.data() + input.size(), number);
+  if (parsed.ptr != input.data() + input.size() || number < 0) {
+    throw InputError("a camera is named by its number, as in camera:0");
+  }
+  return number;
+}
+
+template <class Action>
+auto naming(const std::string& input, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(input + ": " + error.what());
+  }
+}
+
+/// Puts the input's name in front of its errors.
+class NamedSource final : public Source {
+ public:
+  NamedSource(std::string input, const Decoding& decoding)
+      : input_(std::move(input)),
+        source_(naming(input_, [&] { return open_input(input_, decoding); })) {}
+
+  SourceInfo info() const override { return source_->info(); }
+  void cancel() override { source_->cancel(); }
+  bool seek(std::int64_t index) override {
+    return naming(input_, [&] { return source_->seek(index); });
+  }
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    return naming(input_, [&] { return source_->read(frame, allocator); });
+  }
+
+ private:
+  std::string input_;
+  std::unique_ptr<Source> source_;
+};
+
+/// The frames of all the files in a folder, as one sequence.
+class FolderSource final : public Source {
+ public:
+  FolderSource(const fs::path& folder, Decoding decoding) : decoding_(std::move(decoding)) {
+    for (const FolderEntry& entry : list_folder(folder)) {
+      if (!entry.error.empty()) throw InputError(entry.path.string() + ": " + entry.error);
+      if (entry.skip_reason.empty()) files_.push_back(entry.path);
+    }
+    if (files_.empty()) throw InputError(folder.string() + ": the folder has no images or videos");
+  }
+
+  SourceInfo info() const override { return {.frame_count = std::ssize(files_)}; }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    while (!current_ || !current_->read(frame, allocator)) {
+      if (next_file_ == files_.size()) return false;
+      current_ = std::make_unique<NamedSource>(files_[next_file_++], decoding_);
+    }
+    frame.index = next_index_++;
+    return true;
+  }
+
+ private:
+  Decoding decoding_;
+  std::vector<fs::path> files_;
+  std::size_t next_file_ = 0;
+  std::int64_t next_index_ = 0;
+  std::unique_ptr<Source> current_;
+};
+
+}  // namespace
+
+InputKind kind_of(const std::string& input) {
+  // Not a path, or else a folder of results called "demo" would take its place. That is "./demo".
+  if (input == "demo") return InputKind::demo;
+  std::error_code ignored;
+  const fs::file_status status = fs::status(input, ignored);
+  if (fs::exists(status)) return fs::is_directory(status) ? InputKind::folder : InputKind::file;
+  if (input.starts_with(camera_prefix)) return InputKind::camera;
+  return input.find("://") == std::string::npos ? InputKind::file : InputKind::stream;
+}
+
+std::unique_ptr<Source> open_input(const std::string& input, const Decoding& decoding) {
+  switch (kind_of(input)) {
+    case InputKind::demo: return open_demo();
+    case InputKind::camera: return open_camera(camera_number(input), decoding.options.camera);
+    case InputKind::stream: return open_stream(input);
+    default: return open_file(input, decoding);
+  }
+}
+
+std::unique_ptr<Source> open_named(const std::string& input, const Decoding& decoding) {
+  if (kind_of(input) == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
+  return std::make_unique<NamedSource>(input, decoding);
+}
+
+}  // namespace io
+
+std::unique_ptr<Source> open_source(const std::string& input, const Options& options) {
+  return io::open_named(input, {options});
+}
+
+}  // namespace fourcorner

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "fourcorner/frame.hpp"
+#include "io/atomic_file.hpp"
+
+namespace fourcorner::io {
+
+/// Writes a table into an AtomicFile, which must outlive it and which its owner commits.
+class TableSink {
+ public:
+  virtual ~TableSink() = default;
+  virtual void write(const Result& result) = 0;
+  virtual void finish() {}
+};
+
+std::unique_ptr<TableSink> make_keypoint_csv(AtomicFile& file, bool has_descriptors);
+std::unique_ptr<TableSink> make_keypoint_npy(AtomicFile& file, bool has_descriptors);
+std::unique_ptr<TableSink> make_keypoint_yaml(AtomicFile& file, bool has_descriptors);
+std::unique_ptr<TableSink> make_match_csv(AtomicFile& file);
+std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file);
+
+}  // namespace fourcorner::io

@@ -1,0 +1,102 @@
+#include <array>
+#include <opencv2/videoio.hpp>
+
+#include "fourcorner/error.hpp"
+#include "io/video/sources.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+class CaptureSource final : public Source {
+ public:
+  CaptureSource(bool live, const char* failure, const cv::VideoCapture& capture)
+      : capture_(capture) {
+    if (!capture_.isOpened()) throw InputError(failure);
+    const double rate = capture_.get(cv::CAP_PROP_FPS);
+    const double count = capture_.get(cv::CAP_PROP_FRAME_COUNT);
+    info_ = {live, rate > 0 && rate <= 1000 ? rate : 30,
+             count > 0 && count < 1e12 ? static_cast<std::int64_t>(count) : 0};
+    // A URL that has a length is a file on a server, and must not lose frames.
+    if (info_.frame_count > 0) info_.live = false;
+  }
+
+  SourceInfo info() const override { return info_; }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    // Retrieving fills an image of the right size in place.
+    cv::Mat image = size_.empty() ? cv::Mat() : allocator.allocate(size_, type_);
+    if (!capture_.read(image)) {
+      if (info_.live) throw InputError("the source has stopped sending frames");
+      if (next_index_ == 0) throw InputError("no frame can be decoded");
+      return false;
+    }
+    size_ = image.size();
+    type_ = image.type();
+    frame = {image, next_index_, next_time()};
+    ++next_index_;
+    return true;
+  }
+
+ private:
+  double next_time() {
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    const double stamp = info_.live ? std::chrono::duration<double>(now).count()
+                                    : capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
+    if (next_index_ == 0) {
+      first_stamp_ = stamp;
+    } else {
+      // Videoio gives 0 for the frames that a decoder held back until the end.
+      const double time = stamp - first_stamp_;
+      last_time_ = time > last_time_ ? time : last_time_ + 1 / info_.frame_rate;
+    }
+    return last_time_;
+  }
+
+  cv::VideoCapture capture_;
+  SourceInfo info_;
+  cv::Size size_;
+  int type_ = CV_8UC3;
+  std::int64_t next_index_ = 0;
+  double first_stamp_ = 0;
+  double last_time_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path) {
+  check_container_is_whole(path);
+  return std::make_unique<CaptureSource>(
+      false, "not an image or video that can be read",
+      cv::VideoCapture(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG));
+}
+
+std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
+  cv::VideoCapture camera(number, cv::CAP_V4L2);
+  // In this order, because the format limits the sizes, and the size the rates.
+  if (options.format != CameraFormat::automatic) {
+    constexpr std::array codes{"", "MJPG", "YUYV", "NV12", "GREY"};
+    const char* code = codes.at(static_cast<std::size_t>(options.format));
+    camera.set(cv::CAP_PROP_FOURCC, cv::VideoWriter::fourcc(code[0], code[1], code[2], code[3]));
+  }
+  if (options.width > 0) {
+    camera.set(cv::CAP_PROP_FRAME_WIDTH, options.width);
+    camera.set(cv::CAP_PROP_FRAME_HEIGHT, options.height);
+  }
+  if (options.rate > 0) camera.set(cv::CAP_PROP_FPS, options.rate);
+  return std::make_unique<CaptureSource>(
+      true,
+      "cannot open the camera; check that it is plugged in and not in use, and see "
+      "`fourcorner devices`",
+      camera);
+}
+
+std::unique_ptr<Source> open_stream(const std::string& url) {
+  // The timeouts bound how long stopping can take, since a read cannot be interrupted.
+  const std::vector<int> timeouts{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 10000,
+                                  cv::CAP_PROP_READ_TIMEOUT_MSEC, 2000};
+  return std::make_unique<CaptureSource>(
+      true, "cannot open the stream; check the address, and that its server is running",
+      cv::VideoCapture(url, cv::CAP_FFMPEG, timeouts));
+}
+
+}  // namespace fourcorner::io

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "core/input_file.hpp"
+#include "io/video/sources.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+/// A top-level element. A size of 0 means that the walk ends here, with nothing known to be
+/// missing.
+struct Element {
+  std::uint64_t header_bytes = 0;
+  std::uint64_t body_bytes = 0;
+};
+
+Element mp4_box(std::string_view head) {
+  const std::string_view type = head.substr(4, 4);
+  // Phones append blocks of their own, which only look like boxes.
+  const std::string_view known = "ftyp moov mdat moof free skip wide uuid meta sidx styp";
+  if (known.find(type) % 5 != 0 || known.find(type) == std::string_view::npos) return {};
+  std::uint64_t size = read_number(head, 0, 4, true);
+  if (size == 1) size = read_number(head, 8, 8, true);
+  return size < 8 ? Element{} : Element{8, size - 8};
+}
+
+Element riff_chunk(std::string_view head) {
+  const std::uint64_t size = read_number(head, 4, 4, false);
+  // A writer that cannot seek leaves the size at 0 or at its largest.
+  if (!head.starts_with("RIFF") || size == 0 || size == 0xFFFFFFFF) return {};
+  return {8, size};
+}
+
+Element matroska_element(std::string_view head) {
+  if (!head.starts_with("\x1A\x45\xDF\xA3") && !head.starts_with("\x18\x53\x80\x67")) return {};
+  const std::size_t length = std::countl_zero(static_cast<std::uint8_t>(head[4])) + 1;
+  if (length > 8) return {};
+  const std::uint64_t unknown = (std::uint64_t{1} << (7 * length)) - 1;
+  const std::uint64_t size = read_number(head, 4, length, true) & unknown;
+  return size == unknown ? Element{} : Element{4 + length, size};
+}
+
+}  // namespace
+
+void check_container_is_whole(const std::filesystem::path& path) {
+  InputFile file(path);
+  std::error_code error;
+  const std::uint64_t file_bytes = std::filesystem::file_size(path, error);
+  if (error) return;
+  for (const auto parse : {mp4_box, riff_chunk, matroska_element}) {
+    for (std::uint64_t at = 0; at + 16 <= file_bytes;) {
+      file.seek(at);
+      const std::string head = file.read(16);
+      const Element element = head.size() == 16 ? parse(head) : Element{};
+      if (element.header_bytes == 0) break;
+      at += element.header_bytes;
+      if (element.body_bytes > file_bytes - at) {
+        throw InputError(fmt::format("{}: it has {} of at least {} bytes", cut_short, file_bytes,
+                                     at + element.body_bytes));
+      }
+      at += element.body_bytes;
+    }
+  }
+}
+
+}  // namespace fourcorner::io

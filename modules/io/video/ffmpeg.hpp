@@ -1,0 +1,99 @@
+#pragma once
+
+// Owners for FFmpeg's objects, and what reading and writing share.
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
+#include <libswresample/swresample.h>
+#include <libswscale/swscale.h>
+}
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "io/atomic_file.hpp"
+
+namespace fourcorner::io::ffmpeg {
+
+template <auto free_function>
+struct FreeByAddress {
+  template <class T>
+  void operator()(T* object) const {
+    free_function(&object);
+  }
+};
+
+using Demuxer = std::unique_ptr<AVFormatContext, FreeByAddress<avformat_close_input>>;
+using Codec = std::unique_ptr<AVCodecContext, FreeByAddress<avcodec_free_context>>;
+using Buffer = std::unique_ptr<AVFrame, FreeByAddress<av_frame_free>>;
+using Packet = std::unique_ptr<AVPacket, FreeByAddress<av_packet_free>>;
+
+/// FFmpeg's allocators return null when memory runs out.
+template <class T>
+T* allocated(T* object) {
+  if (object == nullptr) throw std::bad_alloc();
+  return object;
+}
+
+std::string error_text(int code);
+
+inline bool is_key_frame(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_KEY
+  return (frame.flags & AV_FRAME_FLAG_KEY) != 0;
+#else
+  return frame.key_frame != 0;
+#endif
+}
+
+/// The layout of most video, and the one that is converted alike on the CPU and the GPU.
+inline bool is_plain_420(AVPixelFormat format, int width, int height) {
+  return (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) && width % 2 == 0 &&
+         height % 2 == 0;
+}
+
+/// Fails the file if `status` is an error.
+inline void check(int status, const AtomicFile& file) {
+  if (status < 0) file.fail(error_text(status));
+}
+
+/// Sends a frame, or null at the end, and calls `use` with each packet that comes out.
+template <class Use>
+void encode(AVCodecContext& encoder, const AVFrame* frame, const AtomicFile& file, Use use) {
+  check(avcodec_send_frame(&encoder, frame), file);
+  const Packet packet(allocated(av_packet_alloc()));
+  for (;;) {
+    const int status = avcodec_receive_packet(&encoder, packet.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
+    check(status, file);
+    use(*packet);
+  }
+}
+
+/// FFmpeg prints by default. Its level is global, so one that the host program set is left alone.
+void silence_default_log();
+
+/// Opens a local file, whatever its name looks like. Throws InputError.
+Demuxer open_demuxer(const std::filesystem::path& path);
+
+/// Opens the decoder for a stream. Throws InputError.
+Codec open_decoder(const AVStream& stream,
+                   const std::function<void(AVCodecContext&)>& prepare = {});
+
+/// Converts between pixel formats at one size.
+class Converter {
+ public:
+  /// `space` and `full_range` describe whichever side is YUV.
+  SwsContext* prepare(int width, int height, AVPixelFormat from, AVPixelFormat to,
+                      AVColorSpace space, bool full_range, int flags);
+
+ private:
+  std::unique_ptr<SwsContext, decltype(&sws_freeContext)> context_{nullptr, sws_freeContext};
+  std::tuple<int, int, AVPixelFormat, AVPixelFormat, AVColorSpace, bool> prepared_for_{};
+};
+
+}  // namespace fourcorner::io::ffmpeg

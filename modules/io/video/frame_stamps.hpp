@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "io/video/ffmpeg.hpp"
+
+namespace fourcorner::io {
+
+/// The time stamp of each frame of a video, by its number. A rate cannot give it, since rates vary.
+/// It reads the packets, without decoding them, as far as it is asked.
+class FrameStamps {
+ public:
+  /// `first` is the stamp of frame 0.
+  FrameStamps(const std::filesystem::path& path, int stream, std::int64_t first);
+
+  /// Nothing if the file ends before that frame, or if its packets do not tell.
+  std::optional<std::int64_t> of(std::int64_t index);
+  /// Whether all the stamps are known, and that frame is not among them.
+  bool ends_before(std::int64_t index) const { return ended_ && index >= std::ssize(stamps_); }
+
+ private:
+  bool is_shown(const AVPacket& packet) const;
+
+  ffmpeg::Demuxer demuxer_;
+  int stream_;
+  std::int64_t first_;
+  std::vector<std::int64_t> stamps_;
+  bool ended_ = false;
+};
+
+}  // namespace fourcorner::io

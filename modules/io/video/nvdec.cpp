@@ -1,0 +1,79 @@
+#include "io/video/nvdec.hpp"
+
+#include "io/video/to_bgr.hpp"
+
+// With these, FFmpeg's header does without the toolkit's.
+#define CUDA_VERSION 12000
+using CUcontext = void*;
+using CUstream = void*;
+extern "C" {
+#include <libavutil/hwcontext.h>
+#include <libavutil/hwcontext_cuda.h>
+}
+
+namespace fourcorner::io::nvdec {
+namespace {
+
+/// With smaller frames, or fewer pixels in all, the CPU is done first. The GPU's decoders take a
+/// tenth of a second each to start, and start one at a time.
+bool is_worth_starting(const AVCodecParameters& video, std::int64_t frames) {
+  const double area = static_cast<double>(video.width) * video.height;
+  return area >= 640 * 480 && (frames == 0 || area * static_cast<double>(frames) >= 2e8);
+}
+
+AVPixelFormat choose_format(AVCodecContext* decoder, const AVPixelFormat* offered) {
+  const bool wants_gpu = ffmpeg::is_plain_420(decoder->sw_pix_fmt, decoder->width, decoder->height);
+  for (; *offered != AV_PIX_FMT_NONE; ++offered) {
+    const bool is_software = (av_pix_fmt_desc_get(*offered)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0;
+    if (is_software || (wants_gpu && *offered == AV_PIX_FMT_CUDA)) break;
+  }
+  return *offered;
+}
+
+}  // namespace
+
+bool suits(const AVStream& stream, std::int64_t frames, Decoder choice) {
+  const AVCodecParameters& video = *stream.codecpar;
+  // The standards of these fix every bit. Older ones leave the inverse DCT's rounding open.
+  const bool is_exact = video.codec_id == AV_CODEC_ID_H264 || video.codec_id == AV_CODEC_ID_HEVC ||
+                        video.codec_id == AV_CODEC_ID_VP8 || video.codec_id == AV_CODEC_ID_VP9;
+  const bool is_wanted =
+      choice == Decoder::gpu || (choice == Decoder::automatic && is_worth_starting(video, frames));
+  return is_exact && is_wanted &&
+         ffmpeg::is_plain_420(static_cast<AVPixelFormat>(video.format), video.width, video.height);
+}
+
+ffmpeg::Codec open_decoder(const AVStream& stream, const VideoLane& lane) {
+  std::unique_ptr<AVBufferRef, ffmpeg::FreeByAddress<av_buffer_unref>> device(
+      av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
+  if (!device) return nullptr;
+  auto& cuda =
+      *static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
+  cuda.cuda_ctx = lane.context();
+  cuda.stream = lane.stream();
+  if (av_hwdevice_ctx_init(device.get()) < 0) return nullptr;
+  return ffmpeg::open_decoder(stream, [&](AVCodecContext& decoder) {
+    decoder.hw_device_ctx = device.release();
+    decoder.get_format = choose_format;
+    // FFmpeg would crop a picture on the GPU only at its right and bottom.
+    decoder.apply_cropping = 0;
+    // A second thread parses the next frame while the GPU decodes this one.
+    decoder.thread_count = 2;
+  });
+}
+
+Nv12Picture planes_of(const AVFrame& picture) {
+  const cv::Size size(picture.width - static_cast<int>(picture.crop_left + picture.crop_right),
+                      picture.height - static_cast<int>(picture.crop_top + picture.crop_bottom));
+  const auto start = [&](int plane, std::size_t top) {
+    return picture.data[plane] + top * picture.linesize[plane] + picture.crop_left;
+  };
+  return {size,
+          start(0, picture.crop_top),
+          picture.linesize[0],
+          start(1, picture.crop_top / 2),
+          picture.linesize[1],
+          matrix_of(picture)};
+}
+
+}  // namespace fourcorner::io::nvdec

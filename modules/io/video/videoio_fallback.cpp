@@ -1,0 +1,76 @@
+// Video files in a build without FFmpeg's libraries: 8 bits, a constant rate, even sizes, no sound.
+
+#include <opencv2/videoio.hpp>
+
+#include "io/sinks.hpp"
+#include "io/video/sources.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+class VideoioSink final : public PictureSink {
+ public:
+  VideoioSink(AtomicFile& file, VideoSettings settings)
+      : file_(file),
+        settings_(std::move(settings)),
+        // Videoio picks the container by the name's extension.
+        path_(std::filesystem::absolute(file.temporary_path()) += file.path().extension()) {}
+
+  ~VideoioSink() override {
+    writer_.release();
+    std::remove(path_.c_str());
+  }
+
+  void write(const cv::Mat& image, double /*time*/) override {
+    if (frames_++ == 0) open(image);
+    if (image.size() != size_) file_.fail("the frame size changes within the video");
+    writer_.write(image);
+  }
+
+  void finish() override {
+    writer_.release();
+    // Videoio reports no errors, so a full disk shows only when the file is read back.
+    if (cv::VideoCapture(path_, cv::CAP_FFMPEG).get(cv::CAP_PROP_FRAME_COUNT) < frames_) {
+      file_.fail("not all frames were written; the disk may be full");
+    }
+    if (std::rename(path_.c_str(), file_.temporary_path().c_str()) != 0) {
+      file_.fail(system_error_text());
+    }
+  }
+
+ private:
+  void open(const cv::Mat& first) {
+    size_ = first.size();
+    if (size_.width % 2 != 0 || size_.height % 2 != 0 || first.depth() != CV_8U ||
+        settings_.lossless) {
+      file_.fail(
+          "an odd size, more than 8 bits or lossless video needs a build with FFmpeg's libraries");
+    }
+    if (!writer_.open(path_, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('a', 'v', 'c', '1'),
+                      settings_.frame_rate, size_, first.channels() > 1)) {
+      file_.fail("this OpenCV has no H.264 encoder");
+    }
+  }
+
+  AtomicFile& file_;
+  VideoSettings settings_;
+  std::filesystem::path path_;
+  cv::VideoWriter writer_;
+  cv::Size size_;
+  double frames_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_video(const std::filesystem::path& path,
+                                   const Decoding& /*decoding*/) {
+  return open_with_videoio(path);
+}
+
+std::unique_ptr<PictureSink> make_video_sink(AtomicFile& file, const VideoSettings& settings) {
+  return std::make_unique<VideoioSink>(file, settings);
+}
+
+std::string video_library() { return "OpenCV's videoio (built without FFmpeg's libraries)"; }
+
+}  // namespace fourcorner::io

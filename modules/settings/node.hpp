@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace fourcorner::settings {
+
+inline constexpr std::size_t max_settings_bytes = std::size_t{1} << 20;
+
+/// Where some settings text came from.
+struct Origin {
+  std::string name;  ///< A file, a preset or a --set argument; "" for text that a program gave.
+  bool has_lines = true;
+  std::filesystem::path folder{};  ///< What its paths are relative to.
+};
+
+/// Parsed YAML, with its aliases expanded and each value's place kept for messages.
+struct Node {
+  enum class Kind { null, scalar, list, map };
+
+  Kind kind = Kind::null;
+  std::string key{};  ///< In the map that holds it.
+  std::string text{};
+  std::vector<Node> children{};
+  std::shared_ptr<const Origin> origin{};
+  int line = 0;
+
+  /// Such as "job.yaml:3".
+  std::string place() const;
+  const Node* find(const std::string& child_key) const;
+};
+
+Node parse_yaml(std::string text, const Origin& origin);
+
+/// Applies "dotted.key=value". A number in the key picks an item of a list, from 0.
+void apply_override(Node& root, const std::string& assignment);
+
+}  // namespace fourcorner::settings

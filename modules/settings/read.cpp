@@ -1,0 +1,289 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <map>
+#include <span>
+#include <utility>
+
+#include "core/input_file.hpp"
+#include "core/text.hpp"
+#include "fourcorner/error.hpp"
+#include "fourcorner/settings.hpp"
+#include "settings/presets.hpp"
+#include "settings/scalars.hpp"
+
+namespace fourcorner {
+namespace settings {
+namespace {
+
+/// A lone value counts as a list of one.
+std::span<const Node> items_of(const Node& node) {
+  if (node.kind == Node::Kind::list || node.kind == Node::Kind::null) return node.children;
+  return {&node, 1};
+}
+
+/// A plain list of numbers is one row.
+Kernel read_kernel(const Node& list, const std::string& key) {
+  const bool is_flat = !list.children.empty() && list.children[0].kind == Node::Kind::scalar;
+  Kernel kernel;
+  for (const Node& row : is_flat ? std::span(&list, 1) : items_of(list)) {
+    std::vector<double>& values = kernel.rows.emplace_back();
+    for (const Node& value : items_of(row)) values.push_back(to_number(value, key));
+  }
+  return kernel;
+}
+
+class Reader final : public FieldVisitor {
+ public:
+  Options read(const Node& root) {
+    Options options;
+    try {
+      within(root, "", [&] {
+        check_version();
+        visit_fields(options, *this);
+      });
+      validate(options);
+    } catch (const SettingsError& error) {
+      throw SettingsError(printable(error.key()), error.problem(), place_of(error.key()));
+    }
+    return options;
+  }
+
+  void number(Key key, double& value, Limits /*limits*/) override {
+    if (const Node* node = take(key)) value = to_number(*node, full_key(key));
+  }
+
+  void integer(Key key, int& value, Limits limits) override {
+    const Node* node = take(key);
+    if (node == nullptr) return;
+    const double number = to_number(*node, full_key(key));
+    check_limits(full_key(key), number, limits);
+    if (number != std::round(number)) {
+      throw SettingsError(full_key(key), fmt::format("{} is not a whole number; the nearest is {}",
+                                                     number, std::round(number)));
+    }
+    value = static_cast<int>(number);
+  }
+
+  void flag(Key key, bool& value) override {
+    if (const Node* node = take(key)) value = to_flag(*node, full_key(key));
+  }
+
+  void choice_index(Key key, int& index, const Names& names) override {
+    if (const Node* node = take(key)) index = to_choice(*node, full_key(key), names);
+  }
+
+  void cutoff(double& value, Limits limits) override {
+    number("cutoff", value, limits);
+    const Node* node = take("period");
+    if (node == nullptr) return;
+    if (scope_.map->find("cutoff") != nullptr) {
+      throw SettingsError(full_key("period"), "give either cutoff or period, not both");
+    }
+    const double period = to_number(*node, full_key("period"));
+    check_limits(full_key("period"), period, {1 / limits.max, 1 / limits.min});
+    value = 1 / period;
+  }
+
+  void value_range(Key key, ValueRange& range) override {
+    const Node* node = take(key);
+    if (node == nullptr || lower_case(node->text) == "auto") return;
+    if (node->kind == Node::Kind::list && node->children.size() == 2) {
+      range = {to_number(node->children[0], full_key(key)),
+               to_number(node->children[1], full_key(key))};
+      if (!range.automatic()) return;
+    }
+    throw SettingsError(full_key(key), "must be auto, or [low, high] with low below high");
+  }
+
+  void products(Key key, std::vector<Product>& products) override {
+    const Node* node = take(key);
+    if (node == nullptr) return;
+    products.clear();
+    for (const Node& item : items_of(*node)) {
+      products.push_back(static_cast<Product>(to_choice(item, full_key(key), product_names())));
+    }
+  }
+
+  void filters(Key key, std::vector<Filter>& filters) override {
+    const Node* node = take(key);
+    if (node == nullptr) return;
+    for (const Node& item : items_of(*node)) {
+      filters.push_back(
+          read_filter(item, join_keys(full_key(key), std::to_string(filters.size()))));
+    }
+  }
+
+  void path(Key key, std::string& path) override {
+    const Node* node = take(key);
+    if (node == nullptr || node->kind == Node::Kind::null) return;
+    if (node->kind != Node::Kind::scalar) {
+      throw SettingsError(full_key(key), "expected a path, but found " + describe(*node));
+    }
+    // Absolute, so that printed settings work from anywhere.
+    if (!node->text.empty()) path = std::filesystem::absolute(node->origin->folder / node->text);
+  }
+
+  void psf(Key key, Psf& psf) override {
+    const Node* node = take(key);
+    if (node == nullptr) return;
+    if (node->kind == Node::Kind::list) {
+      psf = read_kernel(*node, full_key(key));
+      return;
+    }
+    if (node->kind != Node::Kind::map) {
+      throw SettingsError(
+          full_key(key),
+          "expected {shape: ...}, {file: PATH} or rows of numbers, but found " + describe(*node));
+    }
+    within(*node, full_key(key), [&] {
+      if (node->find("file") != nullptr) {
+        psf = PsfFile{};
+      } else {
+        int shape = 0;
+        choice_index("shape", shape, psf_shape_names());
+        psf = default_psf(shape);
+        take("file");
+      }
+      visit_fields(psf, *this);
+    });
+  }
+
+  void section(Key key, const std::function<void()>& visit_members) override {
+    if (const Node* node = take(key)) within(*node, full_key(key), visit_members);
+  }
+
+ private:
+  struct Scope {
+    const Node* map = nullptr;
+    std::string path{};
+    std::vector<std::string> known_keys{};
+  };
+
+  std::string full_key(Key key) const { return join_keys(scope_.path, key); }
+
+  const Node* take(Key key) {
+    scope_.known_keys.push_back(key);
+    const Node* node = scope_.map->find(key);
+    if (node != nullptr) nodes_[full_key(key)] = node;
+    return node;
+  }
+
+  /// A key that was left at its default is blamed on the nearest one around it.
+  std::string place_of(std::string key) const {
+    while (!nodes_.contains(key)) {
+      const std::size_t dot = key.rfind('.');
+      key.resize(dot == std::string::npos ? 0 : dot);
+    }
+    return nodes_.at(key)->place();
+  }
+
+  void within(const Node& map, const std::string& map_path, const std::function<void()>& visit) {
+    nodes_[map_path] = &map;
+    if (map.kind != Node::Kind::map && map.kind != Node::Kind::null) {
+      throw SettingsError(map_path, "expected 'key: value' pairs, but found " + describe(map));
+    }
+    Scope outer = std::exchange(scope_, {&map, map_path});
+    refuse_split_numbers();
+    visit();
+    refuse_unknown_keys();
+    scope_ = std::move(outer);
+  }
+
+  /// Between braces, YAML reads "cutoff: 0,25" as a cutoff of 0 and a key "25".
+  void refuse_split_numbers() {
+    const std::vector<Node>& entries = scope_.map->children;
+    for (std::size_t i = 1; i < entries.size(); ++i) {
+      const Node& before = entries[i - 1];
+      const std::string& digits = entries[i].key;
+      if (entries[i].kind != Node::Kind::null || digits.empty() || !is_digit(digits[0])) continue;
+      nodes_[full_key(before.key)] = &before;
+      throw SettingsError(full_key(before.key),
+                          fmt::format("'{0},{1}' has a decimal comma; write {0}.{1}",
+                                      printable(before.text), printable(digits)));
+    }
+  }
+
+  void refuse_unknown_keys() {
+    const Names known(scope_.known_keys.begin(), scope_.known_keys.end());
+    for (const Node& entry : scope_.map->children) {
+      if (std::find(known.begin(), known.end(), entry.key) != known.end()) continue;
+      nodes_[full_key(entry.key)] = &entry;
+      throw SettingsError(full_key(entry.key), "unknown key; " + suggest(entry.key, known));
+    }
+  }
+
+  void check_version() {
+    const Node* node = take("version");
+    if (node == nullptr || to_number(*node, "version") == settings_version) return;
+    throw SettingsError("version", fmt::format("this release reads version {}, not {}",
+                                               settings_version, describe(*node)));
+  }
+
+  Filter read_filter(const Node& item, const std::string& item_path) {
+    nodes_[item_path] = &item;
+    if (item.kind == Node::Kind::scalar) {
+      return default_filter(to_choice(item, item_path, filter_names()));
+    }
+    Filter filter;
+    within(item, item_path, [&] {
+      const Node* type = take("type");
+      if (type == nullptr) throw SettingsError(item_path, "needs a type, as in {type: lowpass}");
+      filter = default_filter(to_choice(*type, full_key("type"), filter_names()));
+      visit_fields(filter, *this);
+    });
+    return filter;
+  }
+
+  Scope scope_;
+  std::map<std::string, const Node*> nodes_;
+};
+
+Options read_options(const std::string& yaml, const Origin& origin,
+                     const std::vector<std::string>& overrides) {
+  Node root = parse_yaml(yaml, origin);
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  return Reader().read(root);
+}
+
+Options read_preset(const std::string& name, const std::vector<std::string>& overrides) {
+  Names names;
+  for (const Preset& preset : presets()) {
+    if (preset.name == name) {
+      return read_options(std::string(preset.yaml), {"preset " + name}, overrides);
+    }
+    names.push_back(preset.name);
+  }
+  const bool is_path = name.find_first_of("./") != std::string::npos;
+  throw SettingsError(
+      "", is_path ? "no such settings file" : "no such file or preset; " + suggest(name, names),
+      name);
+}
+
+}  // namespace
+}  // namespace settings
+
+Options load_options(const std::string& file_or_preset, const std::vector<std::string>& overrides) {
+  std::error_code ignored;
+  // A folder of results may well share its name with the preset that made it.
+  if (!std::filesystem::exists(file_or_preset, ignored) ||
+      std::filesystem::is_directory(file_or_preset, ignored)) {
+    return settings::read_preset(file_or_preset, overrides);
+  }
+  std::string yaml;
+  try {
+    yaml = InputFile(file_or_preset).read(settings::max_settings_bytes + 1);
+  } catch (const InputError& error) {
+    throw SettingsError("", error.what(), file_or_preset);
+  }
+  return settings::read_options(
+      yaml, {file_or_preset, true, std::filesystem::path(file_or_preset).parent_path()}, overrides);
+}
+
+Options parse_options(const std::string& yaml, const std::vector<std::string>& overrides) {
+  return settings::read_options(yaml, {}, overrides);
+}
+
+}  // namespace fourcorner

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "fourcorner/error.hpp"
+#include "settings/schema.hpp"
+
+namespace fourcorner {
+namespace {
+
+class Validator final : public FieldVisitor {
+ public:
+  void number(Key key, double& value, Limits limits) override {
+    check_limits(join_keys(parent_, key), value, limits);
+  }
+
+  void integer(Key key, int& value, Limits limits) override {
+    check_limits(join_keys(parent_, key), value, limits);
+  }
+
+  void flag(Key /*key*/, bool& /*value*/) override {}
+
+  void choice_index(Key key, int& index, const Names& names) override {
+    require(key, index >= 0 && index < std::ssize(names), "is none of the choices");
+  }
+
+  void value_range(Key key, ValueRange& range) override {
+    const bool ascends = range.low < range.high && std::isfinite(range.high - range.low);
+    require(key, range.automatic() || ascends, "must be auto, or [low, high] with low below high");
+  }
+
+  void products(Key key, std::vector<Product>& products) override {
+    for (Product& product : products) choice(key, product, product_names());
+  }
+
+  void filters(Key key, std::vector<Filter>& filters) override {
+    for (std::size_t i = 0; i < filters.size(); ++i) {
+      section(join_keys(key, std::to_string(i)), [&] { visit_fields(filters[i], *this); });
+    }
+  }
+
+  void path(Key key, std::string& path) override {
+    require(key, path.find('\0') == std::string::npos, "is not a path");
+  }
+
+  void psf(Key key, Psf& psf) override {
+    section(key, [&] { visit_fields(psf, *this); });
+    const Kernel* kernel = std::get_if<Kernel>(&psf);
+    if (kernel == nullptr) return;
+    bool has_weight = false;
+    for (const std::vector<double>& row : kernel->rows) {
+      require(key, row.size() == kernel->rows.front().size(), "its rows differ in length");
+      for (const double value : row) {
+        check_limits(join_keys(parent_, key), value, {-1e12, 1e12});
+        has_weight = has_weight || value != 0;
+      }
+    }
+    require(key, has_weight, "is empty or all zero, which would turn every image black");
+  }
+
+  void section(Key key, const std::function<void()>& visit_members) override {
+    const std::string outer = std::exchange(parent_, join_keys(parent_, key));
+    visit_members();
+    parent_ = outer;
+  }
+
+  void require(Key key, bool holds, std::string_view problem) override {
+    if (!holds) throw SettingsError(join_keys(parent_, key), std::string(problem));
+  }
+
+ private:
+  std::string parent_;
+};
+
+}  // namespace
+
+void check_limits(const std::string& key, double value, Limits limits) {
+  if (value >= limits.min && value <= limits.max) return;
+  throw SettingsError(
+      key, fmt::format("{} is outside {} to {}; the nearest valid value is {}", value, limits.min,
+                       limits.max, value > limits.max ? limits.max : limits.min));
+}
+
+void validate(const Options& options) {
+  Options visited = options;
+  Validator validator;
+  visit_fields(visited, validator);
+}
+
+}  // namespace fourcorner

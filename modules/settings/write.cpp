@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
+
+#include "fourcorner/settings.hpp"
+#include "settings/schema.hpp"
+
+namespace fourcorner {
+namespace {
+
+/// The fewest digits that read back as the same double.
+std::string shortest(double value) { return fmt::format("{}", value); }
+
+class Writer final : public FieldVisitor {
+ public:
+  std::string write(Options options) {
+    out_ << YAML::BeginMap;
+    entry("version") << settings_version;
+    visit_fields(options, *this);
+    out_ << YAML::EndMap;
+    return std::string(out_.c_str()) + "\n";
+  }
+
+  void number(Key key, double& value, Limits /*limits*/) override { entry(key) << shortest(value); }
+  void integer(Key key, int& value, Limits /*limits*/) override { entry(key) << value; }
+  void flag(Key key, bool& value) override { entry(key) << value; }
+
+  void choice_index(Key key, int& index, const Names& names) override {
+    entry(key) << std::string(names.at(index));
+  }
+
+  void value_range(Key key, ValueRange& range) override {
+    if (range.automatic()) {
+      entry(key) << "auto";
+    } else {
+      entry(key);
+      numbers({range.low, range.high});
+    }
+  }
+
+  void products(Key key, std::vector<Product>& products) override {
+    entry(key) << YAML::Flow << YAML::BeginSeq;
+    for (const Product product : products) {
+      out_ << std::string(product_names().at(static_cast<int>(product)));
+    }
+    out_ << YAML::EndSeq;
+  }
+
+  void filters(Key key, std::vector<Filter>& filters) override {
+    entry(key) << (filters.empty() ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
+    for (Filter& filter : filters) {
+      out_ << YAML::Flow << YAML::BeginMap;
+      entry("type") << std::string(filter_names().at(filter.index()));
+      visit_fields(filter, *this);
+      out_ << YAML::EndMap;
+    }
+    out_ << YAML::EndSeq;
+  }
+
+  void path(Key key, std::string& path) override { entry(key) << YAML::DoubleQuoted << path; }
+
+  void psf(Key key, Psf& psf) override {
+    if (const Kernel* kernel = std::get_if<Kernel>(&psf)) {
+      entry(key) << YAML::BeginSeq;
+      for (const std::vector<double>& row : kernel->rows) numbers(row);
+      out_ << YAML::EndSeq;
+      return;
+    }
+    section(key, [&] {
+      int shape = static_cast<int>(psf.index());
+      if (shape < std::ssize(psf_shape_names())) choice_index("shape", shape, psf_shape_names());
+      visit_fields(psf, *this);
+    });
+  }
+
+  void section(Key key, const std::function<void()>& visit_members) override {
+    entry(key) << YAML::BeginMap;
+    visit_members();
+    out_ << YAML::EndMap;
+  }
+
+ private:
+  YAML::Emitter& entry(Key key) { return out_ << YAML::Key << key << YAML::Value; }
+
+  void numbers(const std::vector<double>& values) {
+    out_ << YAML::Flow << YAML::BeginSeq;
+    for (const double value : values) out_ << shortest(value);
+    out_ << YAML::EndSeq;
+  }
+
+  YAML::Emitter out_;
+};
+
+}  // namespace
+
+std::string to_yaml(const Options& options) { return Writer().write(options); }
+
+}  // namespace fourcorner

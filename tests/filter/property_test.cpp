@@ -1,0 +1,105 @@
+#include "settings/schema.hpp"
+#include "support/backends.hpp"
+#include "support/images.hpp"
+#include "support/reference_filter.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+FOURCORNER_ON_BOTH_BACKENDS(RandomCases);
+
+template <class Items>
+auto pick(cv::RNG& random, const Items& items) {
+  return items[random.uniform(0, static_cast<int>(std::size(items)))];
+}
+
+TEST_P(RandomCases, ChainsMatchTheReference) {
+  std::vector<FilterCase> smooth = filter_cases();
+  // Where a chain keeps the mean is tested apart.
+  std::erase_if(smooth, [](const FilterCase& each) { return !each.smooth || each.keeps_mean; });
+  for (int seed = 1; seed <= 40; ++seed) {
+    cv::RNG random(seed * std::uint64_t{2654435761});
+    FilterCase chain = pick(random, smooth);
+    for (int more = random.uniform(0, 3); more > 0; --more) {
+      const FilterCase next = pick(random, smooth);
+      chain = {chain.yaml + ", " + next.yaml, [first = chain.gain, next](double fx, double fy) {
+                 return first(fx, fy) * next.gain(fx, fy);
+               }};
+    }
+    const std::string border = pick(random, all_borders);
+    const int depth = pick(random, std::array{CV_8U, CV_16U, CV_32F, CV_64F});
+    const cv::Mat image = noise({random.uniform(1, 200), random.uniform(1, 200)}, depth, seed);
+    const std::string precision =
+        pick(random, std::array{"\nprecision: single", "\nprecision: double"});
+    EXPECT_LT(max_difference(filter(image, chain.yaml, ("border: " + border).append(precision)),
+                             reference_filter(image, chain, border, 280)),
+              depth == CV_16U ? 0.5 * 257 : 0.5)
+        << "seed " << seed << ": " << chain.yaml << " " << border << " " << image.size();
+  }
+}
+
+/// Sets every key to a random value within its limits.
+class Scrambler final : public FieldVisitor {
+ public:
+  explicit Scrambler(int seed) : random_(seed * std::uint64_t{2654435761}) {}
+
+  void number(Key /*key*/, double& value, Limits limits) override {
+    value = random_.uniform(limits.min, limits.max);
+  }
+  void integer(Key /*key*/, int& value, Limits limits) override {
+    value = cvRound(random_.uniform(limits.min, limits.max));
+  }
+  void flag(Key /*key*/, bool& value) override { value = below(2) == 1; }
+  void choice_index(Key /*key*/, int& index, const Names& names) override {
+    index = below(names.size());
+  }
+  void value_range(Key /*key*/, ValueRange& range) override {
+    range = {-random_.uniform(0.0, 1.0), 1e9 * below(2)};
+  }
+  void products(Key key, std::vector<Product>& products) override {
+    products.resize(below(4));
+    for (Product& product : products) choice(key, product, product_names());
+  }
+  void filters(Key /*key*/, std::vector<Filter>& filters) override {
+    filters.resize(below(4));
+    for (Filter& filter : filters)
+      visit_fields(filter = default_filter(below(filter_names().size())), *this);
+  }
+  void path(Key /*key*/, std::string& path) override {
+    path = pick(random_,
+                std::array{"", "", "/a b/#c: 'd' \"e\".png", "/null", "/\xE6\x97\xA5\n\t\\[1, 2]"});
+  }
+  void psf(Key /*key*/, Psf& psf) override {
+    visit_fields(psf = default_psf(below(std::variant_size_v<Psf>)), *this);
+    if (auto* kernel = std::get_if<Kernel>(&psf))
+      kernel->rows.assign(1 + below(3), std::vector(1 + below(3), random_.uniform(0.1, 1.0)));
+  }
+  void section(Key /*key*/, const std::function<void()>& visit_members) override {
+    visit_members();
+  }
+
+ private:
+  int below(std::size_t count) { return random_.uniform(0, static_cast<int>(count)); }
+
+  cv::RNG random_;
+};
+
+TEST(RandomSettings, SurvivePrintingAndReading) {
+  int valid = 0;
+  for (int seed = 1; seed <= 2000; ++seed) {
+    Options options;
+    Scrambler scrambler(seed);
+    visit_fields(options, scrambler);
+    try {
+      validate(options);
+    } catch (const SettingsError&) {
+      continue;
+    }
+    ++valid;
+    ASSERT_EQ(parse_options(to_yaml(options)), options) << to_yaml(options);
+  }
+  EXPECT_GT(valid, 100);
+}
+
+}  // namespace
+}  // namespace fourcorner::test

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Uses fourcorner from outside its checkout, as a program and from another CMake project.
+# Usage: tests/package/install_test.sh prefix|deb BUILD_FOLDER
+#        tests/package/install_test.sh clone|fetch [CMAKE_ARGUMENT...]    (these build what is committed)
+set -euo pipefail
+how=$1
+shift
+source=$(dirname "$(realpath "$0")")/../..
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+prefix=$work/usr
+
+build_and_run_examples() {
+  cp -r "$source/examples" "$work/examples"
+  cmake -S "$work/examples" -B "$work/examples/build" -G Ninja -DCMAKE_BUILD_TYPE=Release "$@"
+  cmake --build "$work/examples/build"
+  "$work/examples/build/one_image" descreen "$source/assets/deperiodic.jpg" "$work/clean.png" |
+    grep '^[1-9][0-9]* keypoints'
+  test -s "$work/clean.png"
+  "$work/examples/build/stream" demo 3 | grep 'frame 2: .* moved'
+}
+
+case $how in
+  prefix)
+    cmake --install "$1" --prefix "$work/elsewhere" >/dev/null
+    mv "$work/elsewhere" "$prefix"
+    ;;
+  deb)
+    cpack --config "$1/CPackConfig.cmake" -B "$work"
+    dpkg-deb --field "$work"/*.deb Depends | grep 'libfftw3-single3.*libopencv-core'
+    dpkg-deb --extract "$work"/*.deb "$work"
+    ;;
+  clone)
+    git clone --quiet "file://$source" "$work/clone"
+    cmake -S "$work/clone" --preset release -DFOURCORNER_TESTS=OFF -DFOURCORNER_BENCH=OFF "$@"
+    cmake --build "$work/clone/build"
+    cmake --install "$work/clone/build" --prefix "$prefix" >/dev/null
+    rm -rf "$work/clone"
+    ;;
+  fetch)
+    build_and_run_examples -DFOURCORNER_GIT_URL="file://$source" "$@"
+    exit
+    ;;
+  *) exit 2 ;;
+esac
+
+cd "$work"
+"$prefix/bin/fourcorner" batch demo -c demo -o out --max-frames 3
+"$prefix/bin/fourcorner" report out | grep '^3 frames'
+test -z "$(find "$prefix/include/fourcorner" -mindepth 1 -type d)"
+build_and_run_examples -DCMAKE_PREFIX_PATH="$prefix"
