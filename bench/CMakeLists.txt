@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(fourcorner_bench
-  cpu_stages.cpp
+  cpu_alone.cpp
   fft_sizes.cpp
   inputs.cpp
   opencv_peers.cpp
@@ -12,7 +12,7 @@ target_include_directories(fourcorner_bench PRIVATE .)
 fourcorner_compile_options(fourcorner_bench)
 
 if(FOURCORNER_HAS_CUDA)
-  target_sources(fourcorner_bench PRIVATE cuda_stages.cpp jpeg_engines.cpp)
+  target_sources(fourcorner_bench PRIVATE cuda_alone.cpp jpeg_engines.cpp)
   set_source_files_properties(fft_sizes.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
   target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()

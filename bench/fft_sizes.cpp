@@ -15,18 +15,18 @@ namespace {
 using Transforms = std::vector<FftOptions>;
 
 void on_cpu(benchmark::State& state, Transforms transforms) {
-  std::vector<std::unique_ptr<FftEngine>> engines;
+  std::vector<std::unique_ptr<FftBackend>> backends;
   for (FftOptions& each : transforms) {
     each.backend = BackendChoice::cpu;
-    engines.push_back(choose_fft_engine(each));
+    backends.push_back(choose_fft_backend(each));
   }
   const cv::Mat values = random_floats(fft_buffer_bytes(transforms.front()));
   while (state.KeepRunning()) {
     state.PauseTiming();
-    for (const auto& engine : engines)
-      std::memcpy(engine->input(), values.data, values.total() * sizeof(float));
+    for (const auto& backend : backends)
+      std::memcpy(backend->input(), values.data, values.total() * sizeof(float));
     state.ResumeTiming();
-    for (const auto& engine : engines) engine->run();
+    for (const auto& backend : backends) backend->run();
   }
 }
 

@@ -3,7 +3,7 @@ fourcorner_module(cuda
   decode/decoders.cpp
   decode/nv12.cu
   features/fast.cu
-  features/feature_stage.cpp
+  features/feature_finder.cpp
   features/grid.cu
   features/list_corners.cu
   features/match.cu
@@ -11,7 +11,7 @@ fourcorner_module(cuda
   features/pyramid.cu
   features/strongest.cu
   fft/cufft_plan.cpp
-  fft/fft_engine.cpp
+  fft/fft_backend.cpp
   filter/convolver.cu
   filter/frame_filter.cu
   filter/row_quartiles.cu

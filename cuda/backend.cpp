@@ -7,7 +7,7 @@
 #include "core/frame_pool.hpp"
 #include "core/frame_rules.hpp"
 #include "cuda/decode/decoders.hpp"
-#include "cuda/features/feature_stage.hpp"
+#include "cuda/features/feature_finder.hpp"
 #include "cuda/filter/executor.hpp"
 #include "cuda/runtime/mirrored_list.hpp"
 #include "cuda/runtime/pools.hpp"
@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::size_t frames_in_flight = 4;
 
-/// What one frame in flight owns. Scratch memory belongs to the stages instead: each runs on one
-/// stream, so frames pass through it in turn.
+/// What one frame in flight owns. Scratch memory belongs to the filter and the finder instead:
+/// each runs on one stream, so frames pass through it in turn.
 struct Slot {
   Result result;
   std::shared_ptr<const Snapshot> settings;
@@ -170,8 +170,7 @@ class CudaBackend final : public Backend {
     if (slot.settings->options.features.detector == Detector::none) return;
     const algo::Plane<std::uint8_t> mask = upload_mask(slot);
     slot.finding.run(features_, *permit_, [&] {
-      feature_stage_.run(slot.grey_view.channel(0).as<std::uint8_t>(), mask, slot.settings,
-                         slot.features);
+      finder_.run(slot.grey_view.channel(0).as<std::uint8_t>(), mask, slot.settings, slot.features);
     });
   }
 
@@ -226,7 +225,7 @@ class CudaBackend final : public Backend {
   Stream download_;
   Executor executor_{filtering_};
   filter::FrameFilter<Executor> filter_{executor_};
-  FeatureStage feature_stage_{features_};
+  FeatureFinder finder_{features_};
   std::array<Slot, frames_in_flight> slots_;
   std::size_t submitted_ = 0;
   std::size_t collected_ = 0;

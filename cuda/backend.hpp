@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "core/fft_engine.hpp"
+#include "core/fft_backend.hpp"
 
 // Not `cuda`, which would hide the toolkit's own namespace.
 namespace fourcorner::gpu {
@@ -23,7 +23,7 @@ std::vector<DeviceInfo> list_devices();
 /// These throw DeviceError, with the reason, if that GPU cannot be used.
 DeviceInfo usable_device(int device);
 std::unique_ptr<Backend> make_backend(int device);
-std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options, int device);
+std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options, int device);
 
 /// The nvJPEG that would be used, or why there is none.
 std::string jpeg_library();

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "batch/manifest.hpp"
-#include "pipeline/stages.hpp"
+#include "pipeline/stage_threads.hpp"
 
 namespace fourcorner::app {
 

@@ -7,30 +7,31 @@
 namespace fourcorner::app {
 
 WriterPool::WriterPool(int threads, Open open, Report report)
-    : open_(std::move(open)), report_(std::move(report)), lanes_(threads) {}
+    : open_(std::move(open)), report_(std::move(report)), workers_(threads) {}
 
 WriterPool::~WriterPool() {
-  for (Lane& lane : lanes_) lane.queue.cancel();
+  for (Worker& worker : workers_) worker.queue.cancel();
 }
 
 void WriterPool::dispatch(StageEvent event) {
-  Lane*& assigned = lane_of_input_[event.input->index];
+  Worker*& assigned = worker_of_input_[event.input->index];
   if (assigned == nullptr) {
-    assigned = &*std::min_element(lanes_.begin(), lanes_.end(),
-                                  [](const Lane& a, const Lane& b) { return a.inputs < b.inputs; });
+    assigned =
+        &*std::min_element(workers_.begin(), workers_.end(),
+                           [](const Worker& a, const Worker& b) { return a.inputs < b.inputs; });
     ++assigned->inputs;
   }
-  Lane& lane = *assigned;
-  if (!lane.thread.joinable()) lane.thread = std::jthread([this, &lane] { run(lane); });
-  if (!event.result) lane_of_input_.erase(event.input->index);
+  Worker& worker = *assigned;
+  if (!worker.thread.joinable()) worker.thread = std::jthread([this, &worker] { run(worker); });
+  if (!event.result) worker_of_input_.erase(event.input->index);
   const std::size_t bytes = event.bytes();
-  if (!lane.queue.push(std::move(event), bytes)) rethrow_failure();
+  if (!worker.queue.push(std::move(event), bytes)) rethrow_failure();
 }
 
 void WriterPool::finish() {
-  for (Lane& lane : lanes_) lane.queue.close();
-  for (Lane& lane : lanes_) {
-    if (lane.thread.joinable()) lane.thread.join();
+  for (Worker& worker : workers_) worker.queue.close();
+  for (Worker& worker : workers_) {
+    if (worker.thread.joinable()) worker.thread.join();
   }
   rethrow_failure();
 }
@@ -40,10 +41,10 @@ void WriterPool::interrupt() {
   finish();
 }
 
-void WriterPool::run(Lane& lane) {
+void WriterPool::run(Worker& worker) {
   try {
     std::map<std::size_t, OpenInput> open_inputs;
-    while (std::optional<StageEvent> event = lane.queue.pop()) {
+    while (std::optional<StageEvent> event = worker.queue.pop()) {
       if (interrupted_ && !event->input->info.live) continue;
       OpenInput& input = open_inputs[event->input->index];
       input.state = event->input;
@@ -52,7 +53,7 @@ void WriterPool::run(Lane& lane) {
       } else {
         busy_.measure([&] { end(input, event->error); });
         open_inputs.erase(event->input->index);
-        --lane.inputs;
+        --worker.inputs;
       }
     }
     for (auto& [index, input] : open_inputs) {
@@ -63,7 +64,7 @@ void WriterPool::run(Lane& lane) {
       const std::lock_guard lock(failure_mutex_);
       if (!failure_) failure_ = std::current_exception();
     }
-    for (Lane& each : lanes_) each.queue.cancel();
+    for (Worker& each : workers_) each.queue.cancel();
   }
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "batch/job_writer.hpp"
-#include "pipeline/stages.hpp"
+#include "pipeline/stage_threads.hpp"
 
 namespace fourcorner::app {
 
@@ -35,13 +35,13 @@ class WriterPool {
     std::unique_ptr<JobWriter> writer;
     std::exception_ptr error;
   };
-  struct Lane {
+  struct Worker {
     BoundedQueue<StageEvent> queue{4, std::size_t{64} << 20};
     std::atomic<int> inputs = 0;
     std::jthread thread;
   };
 
-  void run(Lane& lane);
+  void run(Worker& worker);
   void write(OpenInput& input, const Result& result);
   void end(OpenInput& input, const std::exception_ptr& upstream_error);
   void rethrow_failure();
@@ -52,8 +52,8 @@ class WriterPool {
   std::atomic<bool> interrupted_ = false;
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
-  std::map<std::size_t, Lane*> lane_of_input_;
-  std::list<Lane> lanes_;
+  std::map<std::size_t, Worker*> worker_of_input_;
+  std::list<Worker> workers_;
 };
 
 }  // namespace fourcorner::app

@@ -49,7 +49,7 @@ std::unique_ptr<Source> open_job(const Job& job, const io::Decoding& decoding,
                                  std::int64_t max_frames) {
   if (!job.error.empty()) throw InputError(job.error);
   if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
-  std::unique_ptr<Source> source = io::open_input(job.input, decoding);
+  std::unique_ptr<Source> source = io::open_source(job.input, decoding, io::ErrorText::cause);
   if (max_frames == 0) return source;
   return std::make_unique<FirstFrames>(std::move(source), max_frames);
 }
@@ -90,7 +90,7 @@ class BatchRun {
         return !to_do_[index].is_context && !job_of(index).previous_input.empty();
       };
     }
-    Stages stages(processor_, std::move(inputs));
+    StageThreads stages(processor_, std::move(inputs));
 
     const bool complete = hand_results_over(stages, writers);
     stages.stop();
@@ -162,7 +162,7 @@ class BatchRun {
   }
 
   /// Returns false if it was interrupted.
-  bool hand_results_over(Stages& stages, WriterPool& writers) {
+  bool hand_results_over(StageThreads& stages, WriterPool& writers) {
     while (!interrupted()) {
       progress_.show();
       if (!stages.ready(std::chrono::milliseconds(50))) continue;

@@ -27,7 +27,7 @@ Playlist::Playlist(const std::string& input, Options options) : options_(std::mo
 void Playlist::open(int file) {
   // A camera can be open only once.
   source_.reset();
-  source_ = io::open_input(paths_[file], {options_});
+  source_ = io::open_source(paths_[file], {options_}, io::ErrorText::cause);
   // Reading may have shown the true length.
   if (!infos_[file]) infos_[file] = source_->info();
   next_ = {file, 0};

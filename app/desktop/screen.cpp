@@ -123,10 +123,10 @@ Screen arrange(const State& state) {
     add_transport(state, screen);
   }
   const int top = screen.toolbar.height + gap / 2;
-  screen.stage = {gap, top, std::max(width - 2 * gap, 1), std::max(bottom - gap - top, 1)};
+  screen.picture_area = {gap, top, std::max(width - 2 * gap, 1), std::max(bottom - gap - top, 1)};
   screen.panes = state.layout == Layout::all
-                     ? three_panes(state, screen.stage)
-                     : std::vector{pane_in(state, state.layout, screen.stage)};
+                     ? three_panes(state, screen.picture_area)
+                     : std::vector{pane_in(state, state.layout, screen.picture_area)};
   add_menu(state, screen.widgets);
   return screen;
 }

@@ -32,7 +32,7 @@ struct Pane {
 
 struct Screen {
   cv::Rect toolbar;
-  cv::Rect stage;
+  cv::Rect picture_area;
   cv::Rect transport;  ///< Empty for a single image.
   cv::Rect position_label;
   cv::Rect status;

@@ -32,11 +32,11 @@ void* current_context() {
   return context;
 }
 
-class CudaVideoLane final : public VideoLane {
+class CudaVideoContext final : public VideoContext {
  public:
-  CudaVideoLane(int device, FramePool pool) : device_(device), pool_(std::move(pool)) {}
+  CudaVideoContext(int device, FramePool pool) : device_(device), pool_(std::move(pool)) {}
 
-  void* context() const override { return context_; }
+  void* cuda_context() const override { return context_; }
   void* stream() const override { return stream_.get(); }
 
   DeviceImage to_bgr(const Nv12Picture& picture) override {
@@ -62,10 +62,10 @@ class CudaDecoders final : public DeviceDecoders {
   CudaDecoders(int device, std::shared_ptr<RecordingPermit> permit)
       : device_(device), permit_(std::move(permit)), pool_(pool_on<DeviceMemory>(device)) {}
 
-  std::unique_ptr<VideoLane> open_video_lane() override {
+  std::unique_ptr<VideoContext> open_video_context() override {
     permit_->revoke_for_good();
     const DeviceScope scope(device_);
-    return std::make_unique<CudaVideoLane>(device_, pool_);
+    return std::make_unique<CudaVideoContext>(device_, pool_);
   }
 
   std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,

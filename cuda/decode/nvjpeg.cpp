@@ -25,9 +25,9 @@ const unsigned char* bytes_of(const JpegJob& job) {
 }
 
 /// Decodes a few jobs of one format at a time, for one thread at a time.
-class Lane {
+class Worker {
  public:
-  virtual ~Lane() = default;
+  virtual ~Worker() = default;
 
   bool decode(std::span<const JpegJob> jobs) noexcept {
     bool done = true;
@@ -50,9 +50,9 @@ class Lane {
 };
 
 /// The GPU's JPEG engines work side by side only on the files of one batch.
-class EngineLane final : public Lane {
+class EngineWorker final : public Worker {
  public:
-  explicit EngineLane(nvjpegHandle_t library) : library_(library) {
+  explicit EngineWorker(nvjpegHandle_t library) : library_(library) {
     FOURCORNER_NVJPEG(JpegStateCreate)(library, state_.out());
   }
 
@@ -77,9 +77,9 @@ class EngineLane final : public Lane {
 };
 
 /// One file at a time, shared between the calling thread and the GPU's ordinary cores.
-class CoreLane final : public Lane {
+class CoreWorker final : public Worker {
  public:
-  explicit CoreLane(nvjpegHandle_t library) : library_(library) {
+  explicit CoreWorker(nvjpegHandle_t library) : library_(library) {
     FOURCORNER_NVJPEG(DecoderCreate)(library, NVJPEG_BACKEND_GPU_HYBRID, decoder_.out());
     FOURCORNER_NVJPEG(DecoderStateCreate)(library, decoder_.get(), state_.out());
     FOURCORNER_NVJPEG(JpegStreamCreate)(library, parsed_.out());
@@ -113,7 +113,7 @@ class CoreLane final : public Lane {
   Owned<nvjpegDecodeParams_t> parameters_{FOURCORNER_NVJPEG(DecodeParamsDestroy)};
 };
 
-/// Callers queue their jobs. One that finds a lane free decodes a batch of them, for the others
+/// Callers queue their jobs. One that finds a worker free decodes a batch of them, for the others
 /// too.
 class NvjpegDecoder final : public JpegDecoder {
  public:
@@ -150,7 +150,7 @@ class NvjpegDecoder final : public JpegDecoder {
   };
 
   void decode_batch(std::unique_lock<std::mutex>& lock) noexcept {
-    std::unique_ptr<Lane> lane = std::move(idle_.back());
+    std::unique_ptr<Worker> worker = std::move(idle_.back());
     idle_.pop_back();
     std::vector<Request*> requests;
     std::vector<JpegJob> jobs;
@@ -161,16 +161,16 @@ class NvjpegDecoder final : public JpegDecoder {
     }
     wake_next();
     lock.unlock();
-    // Making a lane takes as long as decoding hundreds of files, so they are made side by side.
-    if (!lane) lane = make_lane();
-    const bool all_decoded = lane && lane->decode(jobs);
+    // Making a worker takes as long as decoding hundreds of files, so they are made side by side.
+    if (!worker) worker = make_worker();
+    const bool all_decoded = worker && worker->decode(jobs);
     // One bad file must not change which decoder its neighbours get.
     for (Request* request : requests) {
       request->is_decoded =
-          all_decoded || (lane && jobs.size() > 1 && lane->decode({&request->job, 1}));
+          all_decoded || (worker && jobs.size() > 1 && worker->decode({&request->job, 1}));
     }
     lock.lock();
-    idle_.push_back(std::move(lane));
+    idle_.push_back(std::move(worker));
     wake_next();
     for (Request* request : requests) {
       request->is_finished = true;
@@ -178,10 +178,10 @@ class NvjpegDecoder final : public JpegDecoder {
     }
   }
 
-  std::unique_ptr<Lane> make_lane() const noexcept {
+  std::unique_ptr<Worker> make_worker() const noexcept {
     try {
-      if (has_engines_) return std::make_unique<EngineLane>(library_.get());
-      return std::make_unique<CoreLane>(library_.get());
+      if (has_engines_) return std::make_unique<EngineWorker>(library_.get());
+      return std::make_unique<CoreWorker>(library_.get());
     } catch (...) {
       return nullptr;
     }
@@ -196,7 +196,7 @@ class NvjpegDecoder final : public JpegDecoder {
   /// An H100 has seven engines. Asking nvJPEG how many there are takes a quarter of a second.
   std::size_t batch_size_ = has_engines_ ? 7 : 1;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Lane>> idle_;  ///< Each is null until it is first used.
+  std::vector<std::unique_ptr<Worker>> idle_;  ///< Each is null until it is first used.
   std::deque<Request*> waiting_;
 };
 

@@ -3,7 +3,7 @@
 #include "algo/border.hpp"
 #include "cuda/filter/real_fft.hpp"
 #include "cuda/runtime/buffer.hpp"
-#include "filter/stage.hpp"
+#include "filter/operator.hpp"
 
 namespace fourcorner::gpu {
 

@@ -9,7 +9,7 @@
 
 namespace fourcorner::gpu {
 
-/// Runs the shared filters as kernels on one stream; filter/stage.hpp has the contract.
+/// Runs the shared filters as kernels on one stream; filter/operator.hpp has the contract.
 /// The templates are defined in executor.cuh.
 class Executor {
  public:

@@ -6,7 +6,7 @@
 #include "algo/border.hpp"
 #include "algo/pixel.hpp"
 #include "cuda/runtime/launch.cuh"
-#include "filter/stage.hpp"
+#include "filter/operator.hpp"
 
 namespace fourcorner::gpu {
 namespace kernels {

@@ -32,12 +32,12 @@ struct Nv12Picture {
 };
 
 /// The GPU's side of decoding one video.
-class VideoLane {
+class VideoContext {
  public:
-  virtual ~VideoLane() = default;
+  virtual ~VideoContext() = default;
 
   /// The CUcontext and CUstream to decode on.
-  virtual void* context() const = 0;
+  virtual void* cuda_context() const = 0;
   virtual void* stream() const = 0;
   /// Waits until it is done, so the picture can then be reused.
   virtual DeviceImage to_bgr(const Nv12Picture& picture) = 0;
@@ -48,7 +48,7 @@ class DeviceDecoders {
  public:
   virtual ~DeviceDecoders() = default;
 
-  virtual std::unique_ptr<VideoLane> open_video_lane() = 0;
+  virtual std::unique_ptr<VideoContext> open_video_context() = 0;
   /// Takes a baseline JPEG of that size, to grey or BGR. Nothing means that it cannot.
   virtual std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,
                                                  int channels) = 0;

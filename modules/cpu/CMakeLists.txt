@@ -2,9 +2,9 @@ fourcorner_module(cpu
   backend.cpp
   describe.cpp
   fast.cpp
-  feature_stage.cpp
+  feature_finder.cpp
   fft_convolver.cpp
-  fft_engine.cpp
+  fft_backend.cpp
   fftw_plan.cpp
   frame_filter.cpp
   matcher.cpp

@@ -6,7 +6,7 @@
 #include "core/frame_pool.hpp"
 #include "core/frame_rules.hpp"
 #include "cpu/executor.hpp"
-#include "cpu/feature_stage.hpp"
+#include "cpu/feature_finder.hpp"
 #include "filter/frame_filter.hpp"
 #include "filter/tones.hpp"
 #include "fourcorner/error.hpp"
@@ -72,7 +72,7 @@ class CpuBackend final : public Backend {
   filter::Findings findings_{};
   filter::ToneLog tones_{};
   Buffer<std::byte> grey_;
-  FeatureStage features_;
+  FeatureFinder features_;
   Frame frame_;
   std::shared_ptr<const Snapshot> settings_;
 };

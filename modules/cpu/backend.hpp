@@ -4,12 +4,12 @@
 #include <string>
 
 #include "core/backend.hpp"
-#include "core/fft_engine.hpp"
+#include "core/fft_backend.hpp"
 
 namespace fourcorner::cpu {
 
 std::unique_ptr<Backend> make_backend();
-std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options);
+std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options);
 
 /// Such as "8 threads, AVX2".
 std::string describe_processor();

@@ -4,7 +4,7 @@
 
 #include "cpu/fft_convolver.hpp"
 #include "cpu/separable_convolver.hpp"
-#include "filter/stage.hpp"
+#include "filter/operator.hpp"
 
 namespace fourcorner::cpu {
 

@@ -10,7 +10,7 @@
 
 namespace fourcorner::cpu {
 
-/// Runs the shared filters on OpenMP threads; filter/stage.hpp has the contract.
+/// Runs the shared filters on OpenMP threads; filter/operator.hpp has the contract.
 class Executor {
  public:
   template <class T>

@@ -14,8 +14,8 @@ namespace fourcorner {
 #ifdef FOURCORNER_HAS_CUDA
 
 static std::unique_ptr<Backend> make_cuda_backend(int device) { return gpu::make_backend(device); }
-static std::unique_ptr<FftEngine> make_cuda_fft(const FftOptions& options) {
-  return gpu::make_fft_engine(options, options.device);
+static std::unique_ptr<FftBackend> make_cuda_fft(const FftOptions& options) {
+  return gpu::make_fft_backend(options, options.device);
 }
 
 std::vector<std::string> describe_gpus() {
@@ -34,7 +34,7 @@ std::string describe_nvjpeg() { return gpu::jpeg_library(); }
 constexpr const char* no_cuda = "this build has no CUDA back end";
 
 static std::unique_ptr<Backend> make_cuda_backend(int /*device*/) { throw DeviceError(no_cuda); }
-static std::unique_ptr<FftEngine> make_cuda_fft(const FftOptions& /*options*/) {
+static std::unique_ptr<FftBackend> make_cuda_fft(const FftOptions& /*options*/) {
   throw DeviceError(no_cuda);
 }
 std::vector<std::string> describe_gpus() { throw DeviceError(no_cuda); }
@@ -54,13 +54,13 @@ ChosenBackend choose_backend(const Options& options) {
   }
 }
 
-std::unique_ptr<FftEngine> choose_fft_engine(const FftOptions& options) {
+std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options) {
   try {
     if (options.backend != BackendChoice::cpu) return make_cuda_fft(options);
   } catch (const DeviceError&) {
     if (options.backend == BackendChoice::cuda) throw;
   }
-  return cpu::make_fft_engine(options);
+  return cpu::make_fft_backend(options);
 }
 
 }  // namespace fourcorner

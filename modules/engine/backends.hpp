@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/backend.hpp"
-#include "core/fft_engine.hpp"
+#include "core/fft_backend.hpp"
 #include "fourcorner/processor.hpp"
 #include "io/inputs.hpp"
 
@@ -17,7 +17,7 @@ struct ChosenBackend {
 };
 
 ChosenBackend choose_backend(const Options& options);
-std::unique_ptr<FftEngine> choose_fft_engine(const FftOptions& options);
+std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options);
 
 struct ProcessorAccess {
   /// For sources whose frames go to this processor, and nowhere else.

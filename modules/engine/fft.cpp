@@ -56,14 +56,14 @@ cv::Mat real_view(const cv::Mat& complex, const cv::Mat& real_side) {
 
 struct FftPlan::State {
   explicit State(const FftOptions& options)
-      : engine(choose_fft_engine(checked(options))),
-        input(side_of(options, options.kind == FftKind::real_to_complex, engine->input())),
-        output(side_of(options, options.kind == FftKind::complex_to_real, engine->output())) {
+      : backend(choose_fft_backend(checked(options))),
+        input(side_of(options, options.kind == FftKind::real_to_complex, backend->input())),
+        output(side_of(options, options.kind == FftKind::complex_to_real, backend->output())) {
     if (options.scaling == FftScaling::by_length) scale = 1 / points_of(options);
     if (options.scaling == FftScaling::unitary) scale = 1 / std::sqrt(points_of(options));
   }
 
-  std::unique_ptr<FftEngine> engine;
+  std::unique_ptr<FftBackend> backend;
   cv::Mat input;
   cv::Mat output;
   double scale = 1;
@@ -77,7 +77,7 @@ FftPlan& FftPlan::operator=(FftPlan&& other) noexcept = default;
 void FftPlan::execute(const cv::Mat& input, cv::Mat& output) {
   require_layout(input, state_->input);
   input.copyTo(state_->input);
-  state_->engine->run();
+  state_->backend->run();
   state_->output.convertTo(output, -1, state_->scale);
 }
 

@@ -19,7 +19,9 @@ auto with_image(const std::string& key, const std::string& path, Use use) {
   try {
     FramePool pool;
     Frame frame;
-    const auto source = io::open_input(std::filesystem::absolute(path));
+    if (io::kind_of(path) == io::InputKind::folder)
+      throw InputError("expected an image, not a folder");
+    const auto source = io::open_source(std::filesystem::absolute(path), {}, io::ErrorText::cause);
     if (source->info().frame_count != 1 || !source->read(frame, pool)) {
       throw InputError("expected a single image, not a stack or a video");
     }

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "core/lru_cache.hpp"
-#include "filter/stage.hpp"
+#include "filter/operator.hpp"
 #include "fourcorner/options.hpp"
 
 namespace fourcorner::filter {
@@ -51,12 +51,12 @@ class FrameFilter {
     Extent size;
   };
 
-  std::shared_ptr<Stage> chain_for(const Options& options, Extent size);
+  std::shared_ptr<Operator> chain_for(const Options& options, Extent size);
   /// The first channel of the result is the grey version of `image`.
   Image as_grey(const Image& image, Buffer<Executor, std::byte>& storage);
 
   Executor& executor_;
-  LruCache<ChainKey, Stage> chains_;
+  LruCache<ChainKey, Operator> chains_;
   LruCache<Extent, SpectrumPicture<Executor>> spectra_;
   Buffer<Executor, std::byte> grey_;
   Buffer<Executor, Summary> summary_;

@@ -68,8 +68,8 @@ Image FrameFilter<Executor>::detection_image(const Options& options, algo::Depth
 }
 
 template <class Executor>
-std::shared_ptr<Stage> FrameFilter<Executor>::chain_for(const Options& options, Extent size) {
-  return chains_.get(ChainProbe{options, size}, size.area(), [&]() -> std::shared_ptr<Stage> {
+std::shared_ptr<Operator> FrameFilter<Executor>::chain_for(const Options& options, Extent size) {
+  return chains_.get(ChainProbe{options, size}, size.area(), [&]() -> std::shared_ptr<Operator> {
     if (options.precision == Precision::float64) {
       return std::make_shared<Chain<Executor, double>>(executor_, options, size);
     }

@@ -13,7 +13,7 @@ struct LinearPlan {
   algo::Padding padding;
   double mean_weight = 0;  ///< This much of the input's mean is added to the result.
   bool gain_is_real = true;
-  bool estimates_margin = false;  ///< See WienerStage.
+  bool estimates_margin = false;  ///< See WienerOperator.
 };
 
 bool is_linear(const Filter& filter);

@@ -6,7 +6,7 @@
 
 #include "algo/border.hpp"
 #include "algo/pixel.hpp"
-#include "filter/stage.hpp"
+#include "filter/operator.hpp"
 #include "fourcorner/options.hpp"
 
 namespace fourcorner::filter {

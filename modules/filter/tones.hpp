@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "filter/stage.hpp"
+#include "filter/operator.hpp"
 #include "fourcorner/frame.hpp"
 
 namespace fourcorner::filter {

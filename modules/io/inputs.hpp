@@ -40,9 +40,11 @@ struct Decoding {
   std::shared_ptr<DeviceDecoders> on_gpu{};  ///< Without them, all frames are in host memory.
 };
 
-/// `open_source`, with a say in the decoder.
-std::unique_ptr<Source> open_named(const std::string& input, const Decoding& decoding);
-/// Like that for all but folders, but its errors hold only the cause.
-std::unique_ptr<Source> open_input(const std::string& input, const Decoding& decoding = {});
+/// Callers that show an input's name themselves want only the cause of its errors.
+enum class ErrorText { name_and_cause, cause };
+
+/// The public `open_source`, with a say in the decoder.
+std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding,
+                                    ErrorText errors);
 
 }  // namespace fourcorner::io

@@ -90,7 +90,7 @@ class NamedSource final : public Source {
  public:
   NamedSource(std::string input, const Decoding& decoding)
       : input_(std::move(input)),
-        source_(naming(input_, [&] { return open_input(input_, decoding); })) {}
+        source_(naming(input_, [&] { return open_source(input_, decoding, ErrorText::cause); })) {}
 
   SourceInfo info() const override { return source_->info(); }
   void cancel() override { source_->cancel(); }
@@ -148,8 +148,13 @@ InputKind kind_of(const std::string& input) {
   return input.find("://") == std::string::npos ? InputKind::file : InputKind::stream;
 }
 
-std::unique_ptr<Source> open_input(const std::string& input, const Decoding& decoding) {
-  switch (kind_of(input)) {
+std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding,
+                                    ErrorText errors) {
+  const InputKind kind = kind_of(input);
+  // A folder's errors name the file within it.
+  if (kind == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
+  if (errors == ErrorText::name_and_cause) return std::make_unique<NamedSource>(input, decoding);
+  switch (kind) {
     case InputKind::demo: return open_demo();
     case InputKind::camera: return open_camera(camera_number(input), decoding.options.camera);
     case InputKind::stream: return open_stream(input);
@@ -157,15 +162,10 @@ std::unique_ptr<Source> open_input(const std::string& input, const Decoding& dec
   }
 }
 
-std::unique_ptr<Source> open_named(const std::string& input, const Decoding& decoding) {
-  if (kind_of(input) == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
-  return std::make_unique<NamedSource>(input, decoding);
-}
-
 }  // namespace io
 
 std::unique_ptr<Source> open_source(const std::string& input, const Options& options) {
-  return io::open_named(input, {options});
+  return io::open_source(input, {options}, io::ErrorText::name_and_cause);
 }
 
 }  // namespace fourcorner

@@ -1,4 +1,4 @@
 fourcorner_module(pipeline
   pipeline.cpp
-  stages.cpp)
+  stage_threads.cpp)
 target_link_libraries(fourcorner_pipeline PUBLIC fourcorner_engine fourcorner_io Threads::Threads)

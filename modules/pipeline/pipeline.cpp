@@ -1,7 +1,7 @@
 #include "fourcorner/pipeline.hpp"
 
 #include "engine/backends.hpp"
-#include "pipeline/stages.hpp"
+#include "pipeline/stage_threads.hpp"
 
 namespace fourcorner {
 
@@ -13,7 +13,7 @@ struct Pipeline::State {
 
   Processor processor;
   std::unique_ptr<Source> source;
-  Stages stages;
+  StageThreads stages;
 };
 
 Pipeline::Pipeline(Processor processor, std::unique_ptr<Source> source) {
@@ -24,7 +24,8 @@ Pipeline::Pipeline(Processor processor, std::unique_ptr<Source> source) {
 }
 
 Pipeline::Pipeline(Processor processor, const std::string& input) {
-  std::unique_ptr<Source> source = io::open_named(input, ProcessorAccess::decoding(processor));
+  std::unique_ptr<Source> source =
+      io::open_source(input, ProcessorAccess::decoding(processor), io::ErrorText::name_and_cause);
   *this = Pipeline(std::move(processor), std::move(source));
 }
 

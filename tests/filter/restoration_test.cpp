@@ -133,7 +133,7 @@ TEST_P(Restoration, RichardsonLucyEqualsTheTextbookIteration) {
       1e-9);
 }
 
-TEST_P(Restoration, StagesChainWithoutRounding) {
+TEST_P(Restoration, FiltersChainWithoutRounding) {
   const cv::Mat image = scene({120, 90});
   const cv::Mat stepwise =
       filter(filter(filter(filter(image, "blur"), "destripe"), "flatten"), "sharpen");

@@ -18,7 +18,7 @@ struct Ink {
 };
 
 namespace inks {
-inline constexpr Ink stage{0x101216};
+inline constexpr Ink backdrop{0x101216};
 inline constexpr Ink bar{0x1b1e25};
 inline constexpr Ink control{0x292e38};
 inline constexpr Ink hover{0x3a4150};

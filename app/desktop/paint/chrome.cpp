@@ -85,15 +85,16 @@ std::string position_of(const State& state) {
 }
 
 /// Returns the top edge of the box.
-double paint_message(const std::string& words, Ink ink, cv::Rect stage, double bottom,
+double paint_message(const std::string& words, Ink ink, cv::Rect picture_area, double bottom,
                      Canvas& canvas) {
   if (words.empty()) return bottom;
-  const std::vector<std::string> lines = canvas.wrapped(words, stage.width - 60);
+  const std::vector<std::string> lines = canvas.wrapped(words, picture_area.width - 60);
   double width = 0;
   for (const std::string& line : lines) width = std::max(width, canvas.width_of(line));
-  width = std::min(width, stage.width - 30.0) + 28;
+  width = std::min(width, picture_area.width - 30.0) + 28;
   const auto height = static_cast<double>(line_height * lines.size() + 12);
-  const cv::Rect2d box(stage.x + (stage.width - width) / 2, bottom - height - 8, width, height);
+  const cv::Rect2d box(picture_area.x + (picture_area.width - width) / 2, bottom - height - 8,
+                       width, height);
   canvas.fill(box, ink, corner);
   cv::Rect2d row(box.x + 14, box.y + 6, width - 27, line_height);
   for (const std::string& line : lines) {
@@ -103,7 +104,7 @@ double paint_message(const std::string& words, Ink ink, cv::Rect stage, double b
   return box.y;
 }
 
-void paint_help(cv::Rect stage, Canvas& canvas) {
+void paint_help(cv::Rect picture_area, Canvas& canvas) {
   std::vector<std::pair<std::string, std::string>> lines{
       {"Click", "Spectrum: add a notch"},
       {"Right click", "Spectrum: remove a notch"},
@@ -115,9 +116,10 @@ void paint_help(cv::Rect stage, Canvas& canvas) {
   constexpr int padding = 20;
   const int rows = static_cast<int>(lines.size() + 1) / 2;
   const cv::Size2d size(2 * column + 2 * padding, rows * line_height + 2 * padding);
-  const cv::Rect2d box(cv::Point2d(stage.x + std::max(stage.width - size.width, 0.0) / 2,
-                                   stage.y + std::max(stage.height - size.height, 0.0) / 2),
-                       size);
+  const cv::Rect2d box(
+      cv::Point2d(picture_area.x + std::max(picture_area.width - size.width, 0.0) / 2,
+                  picture_area.y + std::max(picture_area.height - size.height, 0.0) / 2),
+      size);
   canvas.fill(box, {inks::bar.rgb, 0.96}, 2 * corner);
   for (int i = 0; i < std::ssize(lines); ++i) {
     const cv::Point2d start = box.tl() + cv::Point2d(cv::Point(padding + i / rows * column,
@@ -157,12 +159,13 @@ void paint_chrome(const State& state, const Screen& screen, Canvas& canvas) {
     rest = inset(rest, 30 * std::ceil((canvas.text(part, rest, inks::faint) + 16) / 30), 0);
   }
 
-  const double bottom =
-      state.result ? screen.stage.br().y : screen.stage.y + screen.stage.height / 2.0;
+  const double bottom = state.result ? screen.picture_area.br().y
+                                     : screen.picture_area.y + screen.picture_area.height / 2.0;
   paint_message(state.working && state.notice.empty() ? "Working…" : state.notice, inks::accent,
-                screen.stage,
-                paint_message(state.problem, inks::problem, screen.stage, bottom, canvas), canvas);
-  if (state.overlay == Overlay::help) paint_help(screen.stage, canvas);
+                screen.picture_area,
+                paint_message(state.problem, inks::problem, screen.picture_area, bottom, canvas),
+                canvas);
+  if (state.overlay == Overlay::help) paint_help(screen.picture_area, canvas);
   const Widget* pointed = state.pointer ? screen.widget_at(*state.pointer) : nullptr;
   for (const Widget& widget : screen.widgets) paint_widget(widget, &widget == pointed, canvas);
 }

@@ -12,7 +12,7 @@ class Painter {
   const cv::Mat4b& paint(const State& state) {
     pixels_.create(state.window);
     Canvas canvas(pixels_);
-    canvas.fill(cv::Rect({}, state.window), inks::stage);
+    canvas.fill(cv::Rect({}, state.window), inks::backdrop);
     const Screen screen = arrange(state);
     panes_.paint(state, screen, canvas);
     paint_chrome(state, screen, canvas);

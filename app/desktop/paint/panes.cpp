@@ -76,7 +76,7 @@ void PanePainter::paint(const State& state, const Screen& screen, Canvas& canvas
   const Pane* pointed = state.pointer ? screen.pane_at(*state.pointer) : nullptr;
   if (pointed != nullptr && state.overlay == Overlay::none) {
     paint_label(readout(state, *pointed, *state.pointer), pointed->caption.tl() - cv::Point(0, 2),
-                screen.stage, canvas);
+                screen.picture_area, canvas);
   }
 }
 
@@ -112,7 +112,7 @@ void PanePainter::paint_wipe(const State& state, const Pane& pane, Canvas& canva
   for (const double side : {-1, 1}) {
     canvas.fill(std::array{handle + cv::Point2d(9 * side, 0), handle + cv::Point2d(3 * side, 5),
                            handle + cv::Point2d(3 * side, -5)},
-                inks::stage);
+                inks::backdrop);
   }
 }
 

@@ -67,8 +67,8 @@ class FfmpegSource final : public Source {
   /// Only a decoded frame shows that the GPU can do it. After false, this source is of no more use.
   bool start_on_gpu(DeviceDecoders& gpu) {
     try {
-      lane_ = gpu.open_video_lane();
-      decoder_ = nvdec::open_decoder(*stream_, *lane_);
+      gpu_ = gpu.open_video_context();
+      decoder_ = nvdec::open_decoder(*stream_, *gpu_);
       position_ = Position::probing;
       if (!decoder_ || !decode() || picture_->format != AV_PIX_FMT_CUDA) return false;
       position_ = Position::decoded;
@@ -185,9 +185,9 @@ class FfmpegSource final : public Source {
     check_frame_size(picture_->width, picture_->height);
     Frame frame{.index = next_index_, .time = picture_time()};
     if (picture_->format == AV_PIX_FMT_CUDA) {
-      frame.device_image = lane_->to_bgr(nvdec::planes_of(*picture_));
+      frame.device_image = gpu_->to_bgr(nvdec::planes_of(*picture_));
     } else {
-      if (lane_) av_frame_apply_cropping(picture_.get(), AV_FRAME_CROP_UNALIGNED);
+      if (gpu_) av_frame_apply_cropping(picture_.get(), AV_FRAME_CROP_UNALIGNED);
       frame.image = upright(converter_.convert(*picture_, allocator), orientation_, allocator);
     }
     // The GPU's decoder has only a few surfaces.
@@ -210,7 +210,7 @@ class FfmpegSource final : public Source {
   std::filesystem::path path_;
   ffmpeg::Demuxer demuxer_;
   AVStream* stream_ = nullptr;
-  std::unique_ptr<VideoLane> lane_;  ///< Set while `decoder_` is on the GPU.
+  std::unique_ptr<VideoContext> gpu_;  ///< Set while `decoder_` is on the GPU.
   ffmpeg::Codec decoder_;
   ffmpeg::Packet packet_{ffmpeg::allocated(av_packet_alloc())};
   ffmpeg::Buffer picture_{ffmpeg::allocated(av_frame_alloc())};

@@ -43,14 +43,14 @@ bool suits(const AVStream& stream, std::int64_t frames, Decoder choice) {
          ffmpeg::is_plain_420(static_cast<AVPixelFormat>(video.format), video.width, video.height);
 }
 
-ffmpeg::Codec open_decoder(const AVStream& stream, const VideoLane& lane) {
+ffmpeg::Codec open_decoder(const AVStream& stream, const VideoContext& gpu) {
   std::unique_ptr<AVBufferRef, ffmpeg::FreeByAddress<av_buffer_unref>> device(
       av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA));
   if (!device) return nullptr;
   auto& cuda =
       *static_cast<AVCUDADeviceContext*>(reinterpret_cast<AVHWDeviceContext*>(device->data)->hwctx);
-  cuda.cuda_ctx = lane.context();
-  cuda.stream = lane.stream();
+  cuda.cuda_ctx = gpu.cuda_context();
+  cuda.stream = gpu.stream();
   if (av_hwdevice_ctx_init(device.get()) < 0) return nullptr;
   return ffmpeg::open_decoder(stream, [&](AVCodecContext& decoder) {
     decoder.hw_device_ctx = device.release();

@@ -1,4 +1,4 @@
-#include "cpu/feature_stage.hpp"
+#include "cpu/feature_finder.hpp"
 
 #include <opencv2/imgproc.hpp>
 
@@ -11,7 +11,7 @@
 
 namespace fourcorner::cpu {
 
-void FeatureStage::run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result) {
+void FeatureFinder::run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result) {
   const FeatureOptions& features = settings.options.features;
   const algo::FastRule rule = algo::fast_rule(features, algo::bytes_of(result.input.mask));
   if (features.detector == Detector::fast) return find_fast(grey, rule, features, result);
@@ -27,24 +27,24 @@ void FeatureStage::run(algo::Plane<std::uint8_t> grey, const Snapshot& settings,
   if (to_previous) previous_descriptors_ = result.descriptors.clone();
 }
 
-void FeatureStage::find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
-                                const FeatureOptions& features, Result& result) {
+void FeatureFinder::find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                                 const FeatureOptions& features, Result& result) {
   fast_.detect(grey, rule, corners_);
   const std::size_t thinned = thin_by_grid(corners_, grey.size, features);
   // Those that are kept are taken off again at the end.
   result.dropped_keypoints += static_cast<std::int64_t>(thinned + corners_.size());
 }
 
-void FeatureStage::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
-                             const FeatureOptions& features, Result& result) {
+void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                              const FeatureOptions& features, Result& result) {
   find_corners(grey, rule, features, result);
   if (features.max_count > 0) keep_strongest(corners_, features.max_count, Ties::first, score_of);
   algo::append_keypoints(corners_, rule.nonmax, result.keypoints);
   result.dropped_keypoints -= std::ssize(corners_);
 }
 
-void FeatureStage::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
-                            const FeatureOptions& features, Result& result) {
+void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                             const FeatureOptions& features, Result& result) {
   const algo::Pyramid pyramid(grey.size, features);
   levels_[0] = cv::Mat(grey.size.height, grey.size.width, CV_8U, grey.data, grey.row_stride);
   points_.clear();
@@ -70,7 +70,7 @@ void FeatureStage::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule
 }
 
 /// As in cv::ORB, FAST's score makes a short list of twice the quota, and Harris' measure decides.
-void FeatureStage::rank_by_harris(algo::Plane<std::uint8_t> image, int level, int quota) {
+void FeatureFinder::rank_by_harris(algo::Plane<std::uint8_t> image, int level, int quota) {
   keep_strongest(corners_, 2 * quota, Ties::all, score_of);
   ranked_.clear();
   for (const algo::Corner& corner : corners_) {

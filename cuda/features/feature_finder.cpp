@@ -1,4 +1,4 @@
-#include "cuda/features/feature_stage.hpp"
+#include "cuda/features/feature_finder.hpp"
 
 #include "algo/keypoints.hpp"
 #include "filter/frame_filter.hpp"
@@ -35,11 +35,12 @@ void FeatureLists::fill(const FeatureOptions& features, const Stream& stream, Re
   }
 }
 
-FeatureStage::Kept::Kept(const Stream& stream) : stream_(stream) {
+FeatureFinder::Kept::Kept(const Stream& stream) : stream_(stream) {
   FOURCORNER_CHECK(cudaMemsetAsync(count_.data(), 0, sizeof(std::uint32_t), stream.get()));
 }
 
-void FeatureStage::Kept::assign(const void* descriptors, const std::uint32_t* count, int capacity) {
+void FeatureFinder::Kept::assign(const void* descriptors, const std::uint32_t* count,
+                                 int capacity) {
   descriptors_.reserve(capacity);
   FOURCORNER_CHECK(
       cudaMemcpyAsync(count_.data(), count, sizeof *count, cudaMemcpyDefault, stream_.get()));
@@ -49,8 +50,8 @@ void FeatureStage::Kept::assign(const void* descriptors, const std::uint32_t* co
                                    stream_.get()));
 }
 
-void FeatureStage::run(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
-                       const std::shared_ptr<const Snapshot>& settings, FeatureLists& lists) {
+void FeatureFinder::run(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
+                        const std::shared_ptr<const Snapshot>& settings, FeatureLists& lists) {
   const FeatureOptions& features = settings->options.features;
   const algo::FastRule rule = algo::fast_rule(features, mask);
   if (can_drop(features)) {
@@ -62,8 +63,8 @@ void FeatureStage::run(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t>
   if (features.match.against != MatchTarget::none) match(settings, lists);
 }
 
-void FeatureStage::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
-                             const FeatureOptions& features, FeatureLists& lists) {
+void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                              const FeatureOptions& features, FeatureLists& lists) {
   FeatureCounts* const counts = lists.counts_.device_data();
   const std::size_t most = FastDetector::max_corners(grey.size, rule);
   if (features.max_count == 0) {
@@ -77,8 +78,8 @@ void FeatureStage::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRul
                  stream_);
 }
 
-void FeatureStage::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
-                            const FeatureOptions& features, FeatureLists& lists) {
+void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                             const FeatureOptions& features, FeatureLists& lists) {
   FeatureCounts* const counts = lists.counts_.device_data();
   const algo::Pyramid& pyramid = lists.pyramid_ = algo::Pyramid(grey.size, features);
   OrbLevels orb{pyramid.count, {}};
@@ -104,7 +105,7 @@ void FeatureStage::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule
                     lists.descriptors_.reserve(pyramid.max_points), counts, stream_);
 }
 
-void FeatureStage::match(const std::shared_ptr<const Snapshot>& settings, FeatureLists& lists) {
+void FeatureFinder::match(const std::shared_ptr<const Snapshot>& settings, FeatureLists& lists) {
   const MatchOptions& options = settings->options.features.match;
   const bool to_previous = options.against == MatchTarget::previous;
   if (!to_previous && reference_owner_ != settings) {

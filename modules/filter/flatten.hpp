@@ -2,7 +2,7 @@
 
 // Lighting multiplies the scene, so in the logarithm it adds, and a high-pass takes it away.
 
-#include "filter/linear_stage.hpp"
+#include "filter/linear.hpp"
 
 namespace fourcorner::filter {
 namespace flatten {
@@ -40,10 +40,10 @@ void relight(Executor& executor, Grid<Real> logarithm, Grid<Real> lighting, Offs
 }  // namespace flatten
 
 template <class Executor, class Real>
-class FlattenStage final : public Stage {
+class FlattenOperator final : public Operator {
  public:
   // Zeros outside would read as darkness there, and brighten the edges.
-  FlattenStage(Executor& executor, const Flatten& filter, Extent size, Border border)
+  FlattenOperator(Executor& executor, const Flatten& filter, Extent size, Border border)
       : executor_(executor),
         blur_(executor, plan_linear({Blur{filter.sigma}}, size,
                                     border == Border::zero ? Border::reflect : border)),
@@ -51,7 +51,7 @@ class FlattenStage final : public Stage {
         lighting_(size),
         lifted_(size) {}
 
-  void run(Channel in, Channel out, StageContext context) override {
+  void run(Channel in, Channel out, OperatorContext context) override {
     summarise(executor_, in, summary_.data());
     convert(executor_, in, image_.channel());
     flatten::take_logarithm(executor_, image_.grid(), summary_.data());
@@ -66,7 +66,7 @@ class FlattenStage final : public Stage {
 
  private:
   Executor& executor_;
-  LinearStage<Executor, Real> blur_;
+  LinearOperator<Executor, Real> blur_;
   GridBuffer<Executor, Real> image_;
   GridBuffer<Executor, Real> lighting_;
   GridBuffer<Executor, Real> lifted_;

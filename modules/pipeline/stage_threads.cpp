@@ -1,4 +1,4 @@
-#include "pipeline/stages.hpp"
+#include "pipeline/stage_threads.hpp"
 
 #include <utility>
 
@@ -15,9 +15,9 @@ std::size_t StageEvent::bytes() const {
 }
 
 /// An open source, which `stop` can reach to cancel it.
-class Stages::Reading {
+class StageThreads::Reading {
  public:
-  Reading(Stages& stages, std::unique_ptr<Source> source)
+  Reading(StageThreads& stages, std::unique_ptr<Source> source)
       : stages_(stages), source_(std::move(source)) {
     const std::lock_guard lock(stages_.mutex_);
     stages_.open_sources_.insert(source_.get());
@@ -32,18 +32,18 @@ class Stages::Reading {
   Source* operator->() const { return source_.get(); }
 
  private:
-  Stages& stages_;
+  StageThreads& stages_;
   std::unique_ptr<Source> source_;
 };
 
-Stages::Stages(Processor& processor, StageInputs inputs)
+StageThreads::StageThreads(Processor& processor, StageInputs inputs)
     : processor_(processor),
       inputs_(std::move(inputs)),
       capturing_threads_(inputs_.capture_threads) {
   try {
-    threads_.emplace_back([this] { run_guarded(&Stages::process_loop); });
+    threads_.emplace_back([this] { run_guarded(&StageThreads::process_loop); });
     for (int i = 0; i < inputs_.capture_threads; ++i) {
-      threads_.emplace_back([this] { run_guarded(&Stages::capture_loop); });
+      threads_.emplace_back([this] { run_guarded(&StageThreads::capture_loop); });
     }
   } catch (...) {
     stop();
@@ -51,16 +51,16 @@ Stages::Stages(Processor& processor, StageInputs inputs)
   }
 }
 
-Stages::~Stages() { stop(); }
+StageThreads::~StageThreads() { stop(); }
 
-std::optional<StageEvent> Stages::next() {
+std::optional<StageEvent> StageThreads::next() {
   if (auto event = processed_.pop()) return event;
   const std::lock_guard lock(mutex_);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   return std::nullopt;
 }
 
-void Stages::stop() {
+void StageThreads::stop() {
   processed_.cancel();
   captured_.cancel();
   const std::lock_guard lock(mutex_);
@@ -69,13 +69,13 @@ void Stages::stop() {
   for (Source* source : open_sources_) source->cancel();
 }
 
-Statistics Stages::statistics() const {
+Statistics StageThreads::statistics() const {
   return {captured_count_, processed_count_, dropped_count_, capture_time_.seconds(),
           process_time_.seconds()};
 }
 
 /// For failures that belong to no one input, such as running out of memory in a queue.
-void Stages::run_guarded(void (Stages::*loop)()) {
+void StageThreads::run_guarded(void (StageThreads::*loop)()) {
   try {
     (this->*loop)();
   } catch (...) {
@@ -87,7 +87,7 @@ void Stages::run_guarded(void (Stages::*loop)()) {
   }
 }
 
-void Stages::capture_loop() {
+void StageThreads::capture_loop() {
   for (std::size_t index = next_input_++; index < inputs_.count && !stopped_;
        index = next_input_++) {
     StageEvent end{std::make_shared<InputState>()};
@@ -104,7 +104,7 @@ void Stages::capture_loop() {
   if (--capturing_threads_ == 0) captured_.close();
 }
 
-void Stages::capture(const std::shared_ptr<InputState>& input) {
+void StageThreads::capture(const std::shared_ptr<InputState>& input) {
   const Reading source(*this, capture_time_.measure([&] { return inputs_.open(input->index); }));
   input->info = source->info();
   while (!stopped_ && !input->abandoned) {
@@ -117,19 +117,19 @@ void Stages::capture(const std::shared_ptr<InputState>& input) {
   }
 }
 
-void Stages::wait_for_turn(std::size_t input) {
+void StageThreads::wait_for_turn(std::size_t input) {
   if (!inputs_.continues) return;
   std::unique_lock lock(mutex_);
   turn_changed_.wait(lock, [&] { return stopped_ || turn_ == input; });
 }
 
-void Stages::end_turn() {
+void StageThreads::end_turn() {
   const std::lock_guard lock(mutex_);
   ++turn_;
   turn_changed_.notify_all();
 }
 
-bool Stages::starts_sequence(const std::shared_ptr<InputState>& input) {
+bool StageThreads::starts_sequence(const std::shared_ptr<InputState>& input) {
   const std::shared_ptr<InputState> last = std::exchange(last_input_, input);
   if (!inputs_.continues || last == input) return false;
   const auto is_still = [](const InputState& each) {
@@ -140,7 +140,7 @@ bool Stages::starts_sequence(const std::shared_ptr<InputState>& input) {
 }
 
 /// Keeps the back end full while frames are waiting, but never waits for one with work in flight.
-void Stages::process_loop() {
+void StageThreads::process_loop() {
   std::deque<StageEvent> pending;
   while (!stopped_) {
     std::optional<StageEvent> event;
@@ -161,7 +161,7 @@ void Stages::process_loop() {
   processed_.close();
 }
 
-void Stages::submit(StageEvent& event) {
+void StageThreads::submit(StageEvent& event) {
   if (!event.result) return;
   if (starts_sequence(event.input)) event.result->input.starts_sequence = true;
   try {
@@ -172,7 +172,7 @@ void Stages::submit(StageEvent& event) {
   }
 }
 
-void Stages::finish(StageEvent event) {
+void StageThreads::finish(StageEvent event) {
   if (event.result) {
     try {
       event.result = process_time_.measure([&] { return processor_.collect(); });
@@ -188,7 +188,7 @@ void Stages::finish(StageEvent event) {
   pass_on(processed_, std::move(event));
 }
 
-bool Stages::pass_on(BoundedQueue<StageEvent>& queue, StageEvent event) {
+bool StageThreads::pass_on(BoundedQueue<StageEvent>& queue, StageEvent event) {
   if (event.result && event.input->info.live) {
     const auto dropped = static_cast<std::int64_t>(queue.drop_if(
         [&](const StageEvent& waiting) { return waiting.result && waiting.input == event.input; }));

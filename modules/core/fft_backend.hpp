@@ -7,9 +7,9 @@
 namespace fourcorner {
 
 /// One unscaled transform on one back end, between two dense arrays of its own in host memory.
-class FftEngine {
+class FftBackend {
  public:
-  virtual ~FftEngine() = default;
+  virtual ~FftBackend() = default;
   virtual void* input() = 0;
   virtual void* output() = 0;
   /// Waits for the result. The input does not survive.

@@ -9,7 +9,7 @@
 namespace fourcorner::cpu {
 
 /// From the 8-bit grey frame to the result's keypoints, descriptors and pairs.
-class FeatureStage {
+class FeatureFinder {
  public:
   void run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result);
 

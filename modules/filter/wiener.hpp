@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filter/linear_stage.hpp"
+#include "filter/linear.hpp"
 
 namespace fourcorner::filter {
 
@@ -10,9 +10,9 @@ namespace fourcorner::filter {
 /// undoing the blur turns it into ringing. So the margin is first made into something that the PSF
 /// could have produced: the array is projected onto such images, and the known pixels are put back.
 template <class Executor, class Real>
-class WienerStage final : public Stage {
+class WienerOperator final : public Operator {
  public:
-  WienerStage(Executor& executor, const LinearPlan& plan)
+  WienerOperator(Executor& executor, const LinearPlan& plan)
       : executor_(executor),
         padding_(plan.padding),
         projector_(executor, circular(padding_.padded), projection(executor, plan).grid(), true),
@@ -20,7 +20,7 @@ class WienerStage final : public Stage {
         extended_(padding_.padded),
         result_(padding_.padded) {}
 
-  void run(Channel in, Channel out, StageContext /*context*/) override {
+  void run(Channel in, Channel out, OperatorContext /*context*/) override {
     extend(executor_, in, padding_, extended_.grid());
     for (int round = 0; round < rounds; ++round) {
       projector_.apply(extended_.channel(), result_.channel());
@@ -55,7 +55,7 @@ class WienerStage final : public Stage {
   Executor& executor_;
   algo::Padding padding_;
   typename Executor::template Convolver<Real> projector_;
-  LinearStage<Executor, Real> filters_;
+  LinearOperator<Executor, Real> filters_;
   GridBuffer<Executor, Real> extended_;
   GridBuffer<Executor, Real> result_;
 };

@@ -1,6 +1,6 @@
-// The CUDA back end's stages, each alone, on frames that are already on the device.
+// The CUDA back end's filters and detectors, each alone, on frames that are already on the device.
 
-#include "cuda/features/feature_stage.hpp"
+#include "cuda/features/feature_finder.hpp"
 #include "cuda/filter/executor.hpp"
 #include "device_timing.hpp"
 #include "fourcorner/settings.hpp"
@@ -18,26 +18,26 @@ void pinned_upload(benchmark::State& state, const cv::Mat& image) {
   time_on_device(state, stream, [&] { upload(pinned, storage, stream); });
 }
 
-void filter_stage(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
+void filtering(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
   const Options options = parse_options(yaml);
   const gpu::Stream stream;
   gpu::Executor executor(stream);
-  filter::FrameFilter<gpu::Executor> stage(executor);
+  filter::FrameFilter<gpu::Executor> filter(executor);
   gpu::DeviceBuffer<std::byte> storage[2];
   const algo::Image input = upload(image, storage[0], stream);
   const algo::Image output = upload(image, storage[1], stream);
   const gpu::DeviceBuffer<filter::ToneLog> tones(1);
-  time_on_device(state, stream, [&] { stage.apply(options, input, output, tones.data()); });
+  time_on_device(state, stream, [&] { filter.apply(options, input, output, tones.data()); });
 }
 
-void feature_stage(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
+void finding(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
   const gpu::Stream stream;
   gpu::DeviceBuffer<std::byte> storage;
   const auto grey = upload(image, storage, stream).channel(0).as<std::uint8_t>();
   const auto settings = std::make_shared<const Snapshot>(Snapshot{parse_options(yaml)});
-  gpu::FeatureStage stage(stream);
+  gpu::FeatureFinder finder(stream);
   gpu::FeatureLists lists;
-  time_on_device(state, stream, [&] { stage.run(grey, {}, settings, lists); });
+  time_on_device(state, stream, [&] { finder.run(grey, {}, settings, lists); });
 }
 
 void matching(benchmark::State& state) {
@@ -69,22 +69,22 @@ void matching(benchmark::State& state) {
       pinned_upload(state, sparse_bgr(frame.size));
     })->UseManualTime();
     add("filter" + suffix, [=](auto& state) {
-      filter_stage(state, sparse(frame.size), "filters: lowpass");
+      filtering(state, sparse(frame.size), "filters: lowpass");
     })->UseManualTime();
     add("filter/bgr" + suffix, [=](auto& state) {
-      filter_stage(state, sparse_bgr(frame.size), "filters: lowpass");
+      filtering(state, sparse_bgr(frame.size), "filters: lowpass");
     })->UseManualTime();
     for (const NamedInput& input : corner_inputs) {
       add("fast/" + input.name + suffix, [=](auto& state) {
-        feature_stage(state, input.make(frame.size), "");
+        finding(state, input.make(frame.size), "");
       })->UseManualTime();
       add("orb/" + input.name + suffix, [=](auto& state) {
-        feature_stage(state, input.make(frame.size), "features: {detector: orb}");
+        finding(state, input.make(frame.size), "features: {detector: orb}");
       })->UseManualTime();
     }
     for (const NamedFilter& each : every_filter()) {
       add("each/" + each.name + suffix, [=](auto& state) {
-        filter_stage(state, interfered(frame.size), each.yaml);
+        filtering(state, interfered(frame.size), each.yaml);
       })->UseManualTime();
     }
   }

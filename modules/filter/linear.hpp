@@ -5,15 +5,15 @@
 namespace fourcorner::filter {
 
 template <class Executor, class Real>
-class LinearStage final : public Stage {
+class LinearOperator final : public Operator {
  public:
-  LinearStage(Executor& executor, const LinearPlan& plan)
+  LinearOperator(Executor& executor, const LinearPlan& plan)
       : executor_(executor),
         convolver_(executor, plan.padding, gain_table<Real>(executor, plan).grid(),
                    plan.gain_is_real),
         mean_weight_(plan.mean_weight) {}
 
-  void run(Channel in, Channel out, StageContext /*context*/) override { apply(in, out, in); }
+  void run(Channel in, Channel out, OperatorContext /*context*/) override { apply(in, out, in); }
 
   void run_colors(Channel in, Channel out, int count, ToneLog* /*tones*/) override {
     apply(in, out, in, count);

@@ -126,14 +126,14 @@ void subtract(Executor& executor, Plane<In> in, Geometry geometry, Grid<float> o
 }  // namespace destripe
 
 template <class Executor>
-class DestripeStage final : public Stage {
+class DestripeOperator final : public Operator {
  public:
-  DestripeStage(Executor& executor, const Destripe& filter, Extent size)
+  DestripeOperator(Executor& executor, const Destripe& filter, Extent size)
       : executor_(executor),
         strength_(filter.strength),
         lines_(plan_stripe_lines(size, filter.angle)) {}
 
-  void run(Channel in, Channel out, StageContext /*context*/) override {
+  void run(Channel in, Channel out, OperatorContext /*context*/) override {
     const destripe::Geometry geometry{lines_.transposed,
                                       lines_.transposed ? in.size.height : in.size.width,
                                       lines_.lines.width,

@@ -6,9 +6,9 @@
 namespace fourcorner::gpu {
 namespace {
 
-class CufftEngine final : public FftEngine {
+class CufftBackend final : public FftBackend {
  public:
-  CufftEngine(const FftOptions& options, int device)
+  CufftBackend(const FftOptions& options, int device)
       : device_(device),
         host_(fft_buffer_bytes(options)),
         input_(host_.size()),
@@ -45,10 +45,10 @@ class CufftEngine final : public FftEngine {
 
 }  // namespace
 
-std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options, int device) {
+std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options, int device) {
   usable_device(device);
   const DeviceScope scope(device);
-  return std::make_unique<CufftEngine>(options, device);
+  return std::make_unique<CufftBackend>(options, device);
 }
 
 }  // namespace fourcorner::gpu

@@ -56,7 +56,7 @@ struct Quartiles {
   }
 };
 
-/// The tones that a frame's stages removed, laid out as the public Tone.
+/// The tones that a frame's operators removed, laid out as the public Tone.
 struct ToneLog {
   static constexpr int capacity = 384;
   struct Entry {
@@ -69,18 +69,18 @@ struct ToneLog {
   Entry entries[capacity];
 };
 
-/// Which channel a stage is working on, and where it reports.
-struct StageContext {
+/// Which channel an operator is working on, and where it reports.
+struct OperatorContext {
   int channel = 0;
   ToneLog* tones = nullptr;
 };
 
-/// One step of a chain, planned for one frame size.
-class Stage {
+/// A filter, or several in a row, planned for one frame size.
+class Operator {
  public:
-  virtual ~Stage() = default;
+  virtual ~Operator() = default;
   /// `in` and `out` must not overlap.
-  virtual void run(Channel in, Channel out, StageContext context) = 0;
+  virtual void run(Channel in, Channel out, OperatorContext context) = 0;
   /// `in` and `out` are the first of `count` interleaved channels.
   virtual void run_colors(Channel in, Channel out, int count, ToneLog* tones) {
     for (int i = 0; i < count; ++i) run(in.next(i), out.next(i), {i, tones});

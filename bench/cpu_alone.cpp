@@ -1,4 +1,4 @@
-// The CPU back end's stages, each alone, from a cv::Mat to its result.
+// The CPU back end's filters and detectors, each alone, from a cv::Mat to its result.
 
 #include "cpu/matcher.hpp"
 #include "fourcorner/processor.hpp"

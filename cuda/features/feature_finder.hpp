@@ -19,7 +19,7 @@ class FeatureLists {
   void fill(const FeatureOptions& features, const Stream& stream, Result& result);
 
  private:
-  friend class FeatureStage;
+  friend class FeatureFinder;
 
   algo::Pyramid pyramid_;
   MirroredList<FeatureCounts> counts_;
@@ -30,9 +30,9 @@ class FeatureLists {
 };
 
 /// From the 8-bit grey frame to keypoints, descriptors and pairs, without the host seeing a count.
-class FeatureStage {
+class FeatureFinder {
  public:
-  explicit FeatureStage(const Stream& stream) : stream_(stream) {}
+  explicit FeatureFinder(const Stream& stream) : stream_(stream) {}
 
   /// `mask.data` may be null.
   void run(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,

@@ -29,7 +29,7 @@ void write_result(Executor& executor, Plane<In> in, Removal removal, Plane<Out> 
 
 template <class Executor>
 void log_tones(Executor& executor, const ToneSet* tones, const Clipping* clipping,
-               const UnitScale* scale, StageContext context) {
+               const UnitScale* scale, OperatorContext context) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     ToneLog& log = *context.tones;
     for (int i = 0; i < tones->count && log.count < ToneLog::capacity; ++i) {
@@ -48,12 +48,12 @@ void log_tones(Executor& executor, const ToneSet* tones, const Clipping* clippin
 /// Finds periodic noise and removes it. Each frame stands alone, so it follows any drift, and a
 /// frame gives the same result wherever in a video it is.
 template <class Executor>
-class DeperiodicStage final : public Stage {
+class DeperiodicOperator final : public Operator {
  public:
-  DeperiodicStage(Executor& executor, const Deperiodic& filter, Extent size)
+  DeperiodicOperator(Executor& executor, const Deperiodic& filter, Extent size)
       : executor_(executor), filter_(filter), size_(size) {}
 
-  void run(Channel in, Channel out, StageContext context) override {
+  void run(Channel in, Channel out, OperatorContext context) override {
     if (size_.width < min_side || size_.height < min_side) return convert(executor_, in, out);
     ToneSet* const tones = tones_.data();
     image_.load(executor_, in);

@@ -57,14 +57,15 @@ void correct(Executor& executor, Grid<Real> error, Grid<Real> coverage, Grid<Rea
 }  // namespace richardson_lucy
 
 template <class Executor, class Real>
-class RichardsonLucyStage final : public Stage {
+class RichardsonLucyOperator final : public Operator {
  public:
-  RichardsonLucyStage(Executor& executor, const RichardsonLucy& filter, Extent size, Border border)
-      : RichardsonLucyStage(executor, light_of(filter.psf), size, border) {
+  RichardsonLucyOperator(Executor& executor, const RichardsonLucy& filter, Extent size,
+                         Border border)
+      : RichardsonLucyOperator(executor, light_of(filter.psf), size, border) {
     iterations_ = filter.iterations;
   }
 
-  void run(Channel in, Channel out, StageContext /*context*/) override {
+  void run(Channel in, Channel out, OperatorContext /*context*/) override {
     summarise(executor_, in, summary_.data());
     extend(executor_, in, padding_, observed_.grid());
     richardson_lucy::add_lift(executor_, observed_.grid(), summary_.data(), Real{1});
@@ -84,7 +85,7 @@ class RichardsonLucyStage final : public Stage {
  private:
   using Convolver = typename Executor::template Convolver<Real>;
 
-  RichardsonLucyStage(Executor& executor, const Taps& psf, Extent size, Border border)
+  RichardsonLucyOperator(Executor& executor, const Taps& psf, Extent size, Border border)
       : executor_(executor),
         padding_(padding_for(psf, size, border)),
         blur_(executor, circular(padding_.padded),

@@ -43,11 +43,11 @@ struct StageInputs {
 };
 
 ///     capture threads -> queue -> process thread -> queue -> next()
-class Stages {
+class StageThreads {
  public:
   /// Starts at once. `processor` must outlive this.
-  Stages(Processor& processor, StageInputs inputs);
-  ~Stages();
+  StageThreads(Processor& processor, StageInputs inputs);
+  ~StageThreads();
 
   /// Nothing means that all inputs have ended, or that `stop` was called.
   std::optional<StageEvent> next();
@@ -58,7 +58,7 @@ class Stages {
  private:
   class Reading;
 
-  void run_guarded(void (Stages::*loop)());
+  void run_guarded(void (StageThreads::*loop)());
   void capture_loop();
   void capture(const std::shared_ptr<InputState>& input);
   void wait_for_turn(std::size_t input);

@@ -7,9 +7,9 @@ namespace fourcorner::cpu {
 namespace {
 
 template <class Real>
-class FftwEngine final : public FftEngine {
+class FftwBackend final : public FftBackend {
  public:
-  FftwEngine(const FftOptions& options, std::size_t bytes)
+  FftwBackend(const FftOptions& options, std::size_t bytes)
       : input_(bytes),
         output_(bytes),
         plan_(options.kind, options.shape, options.batch, input_.data(), output_.data(),
@@ -27,11 +27,11 @@ class FftwEngine final : public FftEngine {
 
 }  // namespace
 
-std::unique_ptr<FftEngine> make_fft_engine(const FftOptions& options) {
+std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options) {
   const std::size_t bytes = fft_buffer_bytes(options);
   if (options.precision == Precision::float64)
-    return std::make_unique<FftwEngine<double>>(options, bytes);
-  return std::make_unique<FftwEngine<float>>(options, bytes);
+    return std::make_unique<FftwBackend<double>>(options, bytes);
+  return std::make_unique<FftwBackend<float>>(options, bytes);
 }
 
 }  // namespace fourcorner::cpu
