@@ -63,6 +63,16 @@ if(FOURCORNER_SANITIZE)
   return()
 endif()
 
+add_executable(engine_alone engine/engine_alone.cpp)
+target_link_libraries(engine_alone PRIVATE fourcorner_engine)
+# Whatever the module asks for then shows, used or not.
+target_link_options(engine_alone PRIVATE LINKER:--no-as-needed)
+fourcorner_compile_options(engine_alone)
+add_test(NAME Engine.WorksAlone COMMAND engine_alone)
+add_test(NAME Engine.LinksNoFileFormat
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/links_test.sh $<TARGET_FILE:engine_alone>
+          "libav|libsw|imgcodecs|videoio|highgui|libjpeg|libpng|libtiff")
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 fourcorner_compile_options(one_image)
 fourcorner_compile_options(stream)

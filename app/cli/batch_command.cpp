@@ -13,7 +13,7 @@
 #include "cli/commands.hpp"
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
-#include "engine/backends.hpp"
+#include "engine/processor_access.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner::app {
@@ -45,7 +45,7 @@ class FirstFrames final : public Source {
   SourceInfo info_;
 };
 
-std::unique_ptr<Source> open_job(const Job& job, const io::Decoding& decoding,
+std::unique_ptr<Source> open_job(const Job& job, const Decoding& decoding,
                                  std::int64_t max_frames) {
   if (!job.error.empty()) throw InputError(job.error);
   if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
@@ -190,7 +190,7 @@ class BatchRun {
   const Options& options_;
   std::vector<Job> jobs_;
   Processor& processor_;
-  const io::Decoding decoding_ = ProcessorAccess::decoding(processor_);
+  const Decoding decoding_ = ProcessorAccess::decoding(processor_);
   std::string backend_;
   Manifest manifest_;
   std::vector<Task> to_do_ = list_tasks();

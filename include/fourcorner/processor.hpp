@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -10,6 +11,10 @@
 
 namespace fourcorner {
 
+/// Gives the image that a path in the settings stands for: a PSF, a mask or a reference. It throws
+/// InputError if there is none.
+using ImageLookup = std::function<cv::Mat(const std::string& path)>;
+
 /// Filters frames and finds their features, on the calling thread.
 ///
 /// Use each one from one thread at a time, apart from `set_options` and `allocate`. Processors
@@ -18,6 +23,8 @@ class Processor final : public ImageAllocator {
  public:
   /// Throws SettingsError, or DeviceError if `options.backend` demands a GPU and there is none.
   explicit Processor(const Options& options = {});
+  /// Takes the images that settings name from `lookup`, and reads no file.
+  Processor(const Options& options, ImageLookup lookup);
   ~Processor() override;
   Processor(Processor&& other) noexcept;
   Processor& operator=(Processor&& other) noexcept;

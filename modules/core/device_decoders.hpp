@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
 
 namespace fourcorner {
 
@@ -52,6 +53,12 @@ class DeviceDecoders {
   /// Takes a baseline JPEG of that size, to grey or BGR. Nothing means that it cannot.
   virtual std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,
                                                  int channels) = 0;
+};
+
+/// All that decides how a source decodes.
+struct Decoding {
+  Options options{};
+  std::shared_ptr<DeviceDecoders> on_gpu{};  ///< Without them, all frames are in host memory.
 };
 
 }  // namespace fourcorner

@@ -5,9 +5,10 @@ fourcorner_module(engine
   fft.cpp
   motion.cpp
   processor.cpp
+  processor_feature2d.cpp
   snapshot.cpp)
 target_link_libraries(fourcorner_engine
-  PUBLIC fourcorner_settings fourcorner_io ${FOURCORNER_OPENCV_FEATURES}
+  PUBLIC fourcorner_settings ${FOURCORNER_OPENCV_FEATURES}
   PRIVATE fourcorner_algo fourcorner_cpu ${FOURCORNER_OPENCV_GEOMETRY} fmt::fmt)
 if(FOURCORNER_HAS_CUDA)
   target_link_libraries(fourcorner_engine PRIVATE fourcorner_cuda)

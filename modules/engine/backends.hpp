@@ -6,8 +6,7 @@
 
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
-#include "fourcorner/processor.hpp"
-#include "io/inputs.hpp"
+#include "fourcorner/error.hpp"
 
 namespace fourcorner {
 
@@ -18,11 +17,6 @@ struct ChosenBackend {
 
 ChosenBackend choose_backend(const Options& options);
 std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options);
-
-struct ProcessorAccess {
-  /// For sources whose frames go to this processor, and nowhere else.
-  static io::Decoding decoding(Processor& processor);
-};
 
 /// A line for each GPU. Throws DeviceError, with the reason, if there is none.
 std::vector<std::string> describe_gpus();

@@ -7,19 +7,23 @@
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/motion.hpp"
+#include "engine/processor_access.hpp"
 #include "engine/snapshot.hpp"
 
 namespace fourcorner {
 
 struct Processor::State {
-  explicit State(const Options& options)
-      : settings(take_snapshot(options)), chosen(choose_backend(options)) {}
+  State(const Options& options, ImageLookup given_lookup)
+      : lookup(std::move(given_lookup)),
+        settings(take_snapshot(options, lookup)),
+        chosen(choose_backend(options)) {}
 
   std::shared_ptr<const Snapshot> current_settings() {
     const std::lock_guard lock(settings_mutex);
     return settings;
   }
 
+  const ImageLookup lookup;
   std::mutex settings_mutex;
   std::shared_ptr<const Snapshot> settings;
   ChosenBackend chosen;
@@ -29,7 +33,8 @@ struct Processor::State {
   bool last_submit_failed = false;
 };
 
-Processor::Processor(const Options& options) : state_(std::make_unique<State>(options)) {}
+Processor::Processor(const Options& options, ImageLookup lookup)
+    : state_(std::make_unique<State>(options, std::move(lookup))) {}
 Processor::~Processor() = default;
 Processor::Processor(Processor&& other) noexcept = default;
 Processor& Processor::operator=(Processor&& other) noexcept = default;
@@ -70,7 +75,7 @@ Result Processor::collect() {
 }
 
 void Processor::set_options(const Options& options) {
-  auto snapshot = take_snapshot(options);
+  auto snapshot = take_snapshot(options, state_->lookup);
   const std::lock_guard lock(state_->settings_mutex);
   state_->settings.swap(snapshot);
 }
@@ -81,7 +86,7 @@ cv::Mat Processor::allocate(cv::Size size, int type) {
 
 void Processor::allow_graphs() { state_->backend.allow_graphs(); }
 
-io::Decoding ProcessorAccess::decoding(Processor& processor) {
+Decoding ProcessorAccess::decoding(Processor& processor) {
   return {processor.state_->current_settings()->options, processor.state_->backend.decoders()};
 }
 

@@ -4,28 +4,22 @@
 
 #include <opencv2/core.hpp>
 
-#include "core/frame_pool.hpp"
 #include "core/frame_rules.hpp"
 #include "cpu/backend.hpp"
 #include "fourcorner/error.hpp"
-#include "io/inputs.hpp"
 
 namespace fourcorner {
 namespace {
 
-/// Calls `use` with the file's one image, and blames `key` for whatever is wrong with it.
+/// Calls `use` with the image, and blames `key` for whatever is wrong with it.
 template <class Use>
-auto with_image(const std::string& key, const std::string& path, Use use) {
+auto with_image(const ImageLookup& lookup, const std::string& key, const std::string& path,
+                Use use) {
   try {
-    FramePool pool;
-    Frame frame;
-    if (io::kind_of(path) == io::InputKind::folder)
-      throw InputError("expected an image, not a folder");
-    const auto source = io::open_source(std::filesystem::absolute(path), {}, io::ErrorText::cause);
-    if (source->info().frame_count != 1 || !source->read(frame, pool)) {
-      throw InputError("expected a single image, not a stack or a video");
-    }
-    return use(frame.image);
+    const cv::Mat image = lookup ? lookup(path) : cv::Mat();
+    if (image.empty()) throw InputError("there is no such image");
+    check_frame({.image = image});
+    return use(image);
   } catch (const InputError& error) {
     throw SettingsError(key, path + ": " + error.what());
   }
@@ -64,7 +58,6 @@ cv::Mat to_mask(const cv::Mat& image) {
 Result features_of(const cv::Mat& image, Options options) {
   options.features.match = {};
   options.output.save = {Product::keypoints};
-  check_frame({.image = image});
   const auto backend = cpu::make_backend();
   backend->submit({.image = image}, std::make_shared<const Snapshot>(Snapshot{options}));
   return backend->collect();
@@ -79,21 +72,22 @@ Psf* psf_of(Filter& filter) {
 
 }  // namespace
 
-std::shared_ptr<const Snapshot> take_snapshot(const Options& options) {
+std::shared_ptr<const Snapshot> take_snapshot(const Options& options, const ImageLookup& lookup) {
   validate(options);
   auto snapshot = std::make_shared<Snapshot>(Snapshot{options});
   std::vector<Filter>& filters = snapshot->options.filters;
   for (std::size_t i = 0; i < filters.size(); ++i) {
     Psf* psf = psf_of(filters[i]);
     if (const PsfFile* file = std::get_if<PsfFile>(psf)) {
-      *psf = with_image(fmt::format("filters.{}", i), file->path, to_kernel);
+      *psf = with_image(lookup, fmt::format("filters.{}", i), file->path, to_kernel);
     }
   }
   const FeatureOptions& features = options.features;
-  if (!features.mask.empty()) snapshot->mask = with_image("features.mask", features.mask, to_mask);
+  if (!features.mask.empty())
+    snapshot->mask = with_image(lookup, "features.mask", features.mask, to_mask);
   if (features.match.against == MatchTarget::reference) {
     Result reference =
-        with_image("features.match.reference", features.match.reference,
+        with_image(lookup, "features.match.reference", features.match.reference,
                    [&](const cv::Mat& image) { return features_of(image, snapshot->options); });
     snapshot->reference_keypoints = std::move(reference.keypoints);
     snapshot->reference_descriptors = reference.descriptors;

@@ -3,10 +3,11 @@
 #include <memory>
 
 #include "core/backend.hpp"
+#include "fourcorner/processor.hpp"
 
 namespace fourcorner {
 
-/// Validates the options and reads the files that they name. Throws SettingsError.
-std::shared_ptr<const Snapshot> take_snapshot(const Options& options);
+/// Validates the options and looks up the images that they name. Throws SettingsError.
+std::shared_ptr<const Snapshot> take_snapshot(const Options& options, const ImageLookup& lookup);
 
 }  // namespace fourcorner

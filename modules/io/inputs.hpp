@@ -35,11 +35,6 @@ std::vector<FolderEntry> list_folder(const std::filesystem::path& folder,
 /// Orders digits by their value, so that "2" comes before "10", and letters whatever their case.
 bool natural_less(const std::string& a, const std::string& b);
 
-struct Decoding {
-  Options options{};
-  std::shared_ptr<DeviceDecoders> on_gpu{};  ///< Without them, all frames are in host memory.
-};
-
 /// Callers that show an input's name themselves want only the cause of its errors.
 enum class ErrorText { name_and_cause, cause };
 

@@ -1,6 +1,7 @@
 #include "fourcorner/pipeline.hpp"
 
-#include "engine/backends.hpp"
+#include "engine/processor_access.hpp"
+#include "io/inputs.hpp"
 #include "pipeline/stage_threads.hpp"
 
 namespace fourcorner {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <deque>
+#include <opencv2/imgproc.hpp>
 
 #include "support/backends.hpp"
 #include "support/images.hpp"
@@ -83,6 +84,22 @@ TEST_P(Processing, MisuseIsAnError) {
   while (processor.in_flight() < processor.capacity()) processor.submit({.image = image});
   EXPECT_THROW(processor.submit({.image = image}), Error);
   EXPECT_THROW(processor.process(image), Error);
+}
+
+TEST_P(Processing, ALookupStandsInForTheFilesThatSettingsName) {
+  const cv::Mat image = scene({160, 120});
+  const ImageLookup lookup = [](const std::string& path) {
+    return path == "box" ? cv::Mat(3, 3, CV_8U, 9) : cv::Mat();
+  };
+  Options settings = options();
+  settings.filters = {Convolve{PsfFile{"box"}}};
+  Processor processor(settings, lookup);
+  cv::Mat expected;
+  cv::blur(image, expected, {3, 3}, {-1, -1}, cv::BORDER_REFLECT);
+  EXPECT_LE(max_difference(processor.process(image).filtered, expected), 1);
+  settings.features.mask = "absent";
+  EXPECT_THAT([&] { processor.set_options(settings); },
+              ThrowsMessage<SettingsError>(HasSubstr("features.mask: absent: there is no such")));
 }
 
 TEST_P(Processing, ResultsOutliveTheProcessor) {

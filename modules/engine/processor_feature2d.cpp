@@ -1,0 +1,37 @@
+#include "engine/processor_feature2d.hpp"
+
+namespace fourcorner {
+namespace {
+
+Options detecting_only(const FeatureOptions& features, BackendChoice backend) {
+  return {.backend = backend, .features = features, .output = {.save = {Product::keypoints}}};
+}
+
+}  // namespace
+
+ProcessorFeature2D::ProcessorFeature2D(const FeatureOptions& features, BackendChoice backend,
+                                       ImageLookup lookup)
+    : features_(features), processor_(detecting_only(features, backend), std::move(lookup)) {}
+
+void ProcessorFeature2D::detectAndCompute(cv::InputArray image, cv::InputArray mask,
+                                          std::vector<cv::KeyPoint>& keypoints,
+                                          cv::OutputArray descriptors,
+                                          bool use_provided_keypoints) {
+  if (descriptors.needed() && !is_orb()) throw Error("only ORB has descriptors");
+  if (use_provided_keypoints) {
+    // The back ends describe only their own points; cv::ORB gives the same bits for any others.
+    cv::ORB::create(1, static_cast<float>(features_.scale), features_.levels)
+        ->compute(image, keypoints, descriptors);
+    return;
+  }
+  Result result;
+  if (!image.empty()) {
+    const std::lock_guard lock(mutex_);
+    processor_.submit({.image = image.getMat(), .mask = mask.getMat()});
+    result = processor_.collect();
+  }
+  keypoints = std::move(result.keypoints);
+  if (descriptors.needed()) result.descriptors.copyTo(descriptors);
+}
+
+}  // namespace fourcorner
