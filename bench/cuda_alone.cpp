@@ -34,10 +34,10 @@ void finding(benchmark::State& state, const cv::Mat& image, const std::string& y
   const gpu::Stream stream;
   gpu::DeviceBuffer<std::byte> storage;
   const auto grey = upload(image, storage, stream).channel(0).as<std::uint8_t>();
-  const auto settings = std::make_shared<const Snapshot>(Snapshot{parse_options(yaml)});
+  const FeatureOptions features = parse_options(yaml).features;
   gpu::FeatureFinder finder(stream);
   gpu::FeatureLists lists;
-  time_on_device(state, stream, [&] { finder.run(grey, {}, settings, lists); });
+  time_on_device(state, stream, [&] { finder.find(grey, {}, features, lists); });
 }
 
 void matching(benchmark::State& state) {

@@ -8,6 +8,7 @@
 #include "core/frame_rules.hpp"
 #include "cuda/decode/decoders.hpp"
 #include "cuda/features/feature_finder.hpp"
+#include "cuda/features/matcher.hpp"
 #include "cuda/filter/executor.hpp"
 #include "cuda/runtime/mirrored_list.hpp"
 #include "cuda/runtime/pools.hpp"
@@ -80,18 +81,18 @@ class CudaBackend final : public Backend {
   void allow_graphs() override { permit_->grant(); }
   std::size_t capacity() const override { return frames_in_flight; }
 
-  void submit(Frame frame, std::shared_ptr<const Snapshot> settings) override {
+  void submit(Submission submission) override {
     const DeviceScope device(device_);
     Slot& slot = slots_[submitted_ % frames_in_flight];
-    slot.result = {.input = std::move(frame)};
-    slot.settings = std::move(settings);
+    slot.result = {.input = std::move(submission.frame)};
+    slot.settings = std::move(submission.settings);
     const Frame& queued = slot.result.input;
     WorkKey key{slot.settings, queued.size(), queued.type(), !queued.mask.empty()};
     if (key != key_) start_over(std::move(key));
     try {
       const algo::Image input = upload(slot);
       filter_frame(slot, input);
-      find_features(slot);
+      find_features(slot, submission.sequence.get());
       download(slot);
     } catch (...) {
       // Part of the work may be queued, and must end before the slot is used again.
@@ -164,14 +165,17 @@ class CudaBackend final : public Backend {
     });
   }
 
-  void find_features(Slot& slot) {
+  void find_features(Slot& slot, SequenceMemory* sequence) {
     const TraceScope trace("features");
     features_.follow(filtering_);
     if (slot.settings->options.features.detector == Detector::none) return;
     const algo::Plane<std::uint8_t> mask = upload_mask(slot);
     slot.finding.run(features_, *permit_, [&] {
-      finder_.run(slot.grey_view.channel(0).as<std::uint8_t>(), mask, slot.settings, slot.features);
+      finder_.find(slot.grey_view.channel(0).as<std::uint8_t>(), mask,
+                   slot.settings->options.features, slot.features);
     });
+    // Not in the graph: whose descriptors it reads changes as inputs interleave.
+    matcher_.match(slot.settings, sequence, slot.features);
   }
 
   algo::Plane<std::uint8_t> upload_mask(Slot& slot) {
@@ -226,6 +230,7 @@ class CudaBackend final : public Backend {
   Executor executor_{filtering_};
   filter::FrameFilter<Executor> filter_{executor_};
   FeatureFinder finder_{features_};
+  Matcher matcher_{features_, pool_on<DeviceMemory>(device_)};
   std::array<Slot, frames_in_flight> slots_;
   std::size_t submitted_ = 0;
   std::size_t collected_ = 0;

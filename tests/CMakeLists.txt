@@ -36,6 +36,7 @@ add_executable(fourcorner_tests
   io/image_formats_test.cpp
   pipeline/bounded_queue_test.cpp
   pipeline/pipeline_test.cpp
+  pipeline/stage_threads_test.cpp
   settings/settings_test.cpp)
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_tests PRIVATE io/video_test.cpp)

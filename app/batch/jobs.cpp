@@ -194,15 +194,4 @@ std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) 
   return jobs;
 }
 
-void require_each_to_start(const std::vector<Job>& jobs, const BatchRequest& request,
-                           const Options& options) {
-  if (options.features.match.against != MatchTarget::previous || request.max_frames > 0) return;
-  const auto live =
-      std::find_if(jobs.begin(), jobs.end(), [](const Job& job) { return io::is_live(job.kind); });
-  if (jobs.end() - live <= 1) return;
-  throw UsageError(
-      "matching with the previous frame takes the inputs one by one, and a live input "
-      "never ends; put it last, give --max-frames, or start a batch for each");
-}
-
 }  // namespace fourcorner::app

@@ -36,8 +36,4 @@ struct Job {
 /// The inputs of all shards, in order, each with a name that no other has.
 std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options);
 
-/// Throws UsageError if a job would wait for ever for a live one before it.
-void require_each_to_start(const std::vector<Job>& jobs, const BatchRequest& request,
-                           const Options& options);
-
 }  // namespace fourcorner::app

@@ -209,7 +209,6 @@ Exit run_batch(const BatchRequest& request, const Options& options) {
   std::vector<Job> jobs = plan_jobs(request, options);
   Processor processor = starting.get();
   std::vector<Job> own_jobs = take_shard(jobs, request.shard);
-  require_each_to_start(own_jobs, request, options);
   BatchRun batch(request, options, std::move(own_jobs), processor);
   write_plan(request, std::exchange(jobs, {}));
   const Exit exit = batch.run();

@@ -18,7 +18,7 @@ void FeatureLists::add_downloads(const FeatureOptions& features, ListDownloads& 
   if (features.detector == Detector::fast) return downloads.add(corners_.download(count));
   downloads.add(points_.download(count));
   downloads.add(descriptors_.download(count));
-  if (features.match.against != MatchTarget::none) downloads.add(matches_.download(count));
+  if (has_matches_) downloads.add(matches_.download(count));
 }
 
 void FeatureLists::fill(const FeatureOptions& features, const Stream& stream, Result& result) {
@@ -30,29 +30,12 @@ void FeatureLists::fill(const FeatureOptions& features, const Stream& stream, Re
   }
   algo::append_keypoints(points_.items(counts.keypoints, stream), pyramid_, result.keypoints);
   result.descriptors = algo::descriptor_matrix(descriptors_.items(counts.keypoints, stream));
-  if (features.match.against != MatchTarget::none) {
+  if (has_matches_)
     result.matches.pairs = algo::match_pairs(matches_.items(counts.keypoints, stream));
-  }
 }
 
-FeatureFinder::Kept::Kept(const Stream& stream) : stream_(stream) {
-  FOURCORNER_CHECK(cudaMemsetAsync(count_.data(), 0, sizeof(std::uint32_t), stream.get()));
-}
-
-void FeatureFinder::Kept::assign(const void* descriptors, const std::uint32_t* count,
-                                 int capacity) {
-  descriptors_.reserve(capacity);
-  FOURCORNER_CHECK(
-      cudaMemcpyAsync(count_.data(), count, sizeof *count, cudaMemcpyDefault, stream_.get()));
-  if (capacity == 0) return;
-  FOURCORNER_CHECK(cudaMemcpyAsync(descriptors_.data(), descriptors,
-                                   capacity * sizeof(algo::Descriptor), cudaMemcpyDefault,
-                                   stream_.get()));
-}
-
-void FeatureFinder::run(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
-                        const std::shared_ptr<const Snapshot>& settings, FeatureLists& lists) {
-  const FeatureOptions& features = settings->options.features;
+void FeatureFinder::find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
+                         const FeatureOptions& features, FeatureLists& lists) {
   const algo::FastRule rule = algo::fast_rule(features, mask);
   if (can_drop(features)) {
     FOURCORNER_CHECK(
@@ -60,7 +43,6 @@ void FeatureFinder::run(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t
   }
   if (features.detector == Detector::fast) return find_fast(grey, rule, features, lists);
   find_orb(grey, rule, features, lists);
-  if (features.match.against != MatchTarget::none) match(settings, lists);
 }
 
 void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
@@ -103,25 +85,6 @@ void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRul
   }
   rank_and_describe(orb, pyramid.max_points, lists.points_.reserve(pyramid.max_points),
                     lists.descriptors_.reserve(pyramid.max_points), counts, stream_);
-}
-
-void FeatureFinder::match(const std::shared_ptr<const Snapshot>& settings, FeatureLists& lists) {
-  const MatchOptions& options = settings->options.features.match;
-  const bool to_previous = options.against == MatchTarget::previous;
-  if (!to_previous && reference_owner_ != settings) {
-    const cv::Mat& descriptors = settings->reference_descriptors;
-    // Copies from pageable memory have read their source by the time they return.
-    const auto count = static_cast<std::uint32_t>(descriptors.rows);
-    reference_.assign(descriptors.data, &count, descriptors.rows);
-    reference_owner_ = settings;
-  }
-  const DescriptorList queries{lists.descriptors_.device_data(),
-                               &lists.counts_.device_data()->keypoints, lists.pyramid_.max_points};
-  const DescriptorList others = (to_previous ? previous_ : reference_).list();
-  nearest_.reserve(queries.capacity + others.capacity);
-  match_descriptors(queries, others, {options.cross_check, options.ratio}, nearest_.data(),
-                    lists.matches_.reserve(queries.capacity), stream_);
-  if (to_previous) previous_.assign(queries.items, queries.count, queries.capacity);
 }
 
 }  // namespace fourcorner::gpu

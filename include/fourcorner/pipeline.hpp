@@ -19,7 +19,8 @@ struct Statistics {
 };
 
 /// Reads a source on one thread and processes it on another, while the caller takes the results.
-/// Files lose no frame and keep their order. A live source drops the frames that have gone stale.
+/// Files lose no frame and keep their order. A live source drops the frames that have gone stale,
+/// and a frame is then matched with the last one that `next` gave.
 class Pipeline {
  public:
   /// Starts at once.

@@ -17,6 +17,18 @@ struct Snapshot {
   cv::Mat reference_descriptors{};
 };
 
+/// The part of a SequenceState that a back end keeps, in its own memory and layout.
+struct SequenceMemory {
+  cv::Mat descriptors{};  ///< Of the frame before; empty at the start.
+};
+
+/// A frame that passed `check_frame`, and all that decides what becomes of it.
+struct Submission {
+  Frame frame;
+  std::shared_ptr<const Snapshot> settings;
+  std::shared_ptr<SequenceMemory> sequence{};  ///< Set if the settings link frames.
+};
+
 /// The seam between the pipeline and the hardware. One thread at a time may use it.
 class Backend {
  public:
@@ -30,8 +42,8 @@ class Backend {
 
   /// How many frames may be submitted and not yet collected.
   virtual std::size_t capacity() const = 0;
-  /// Queues a frame that passed `check_frame`. If this throws, the frame was not queued.
-  virtual void submit(Frame frame, std::shared_ptr<const Snapshot> settings) = 0;
+  /// If this throws, the frame was not queued.
+  virtual void submit(Submission submission) = 0;
   /// Waits for the oldest frame. If this throws, that frame is gone and the others are unharmed.
   /// Of its matches, only the pairs are filled.
   virtual Result collect() = 0;

@@ -7,6 +7,7 @@
 #include "core/frame_rules.hpp"
 #include "cpu/executor.hpp"
 #include "cpu/feature_finder.hpp"
+#include "cpu/matcher.hpp"
 #include "filter/frame_filter.hpp"
 #include "filter/tones.hpp"
 #include "fourcorner/error.hpp"
@@ -22,15 +23,15 @@ class CpuBackend final : public Backend {
   ImageAllocator& allocator() override { return pool_; }
   std::size_t capacity() const override { return 1; }
 
-  void submit(Frame frame, std::shared_ptr<const Snapshot> settings) override {
-    if (frame.on_device()) throw InputError("a frame in device memory needs the CUDA back end");
-    frame_ = std::move(frame);
-    settings_ = std::move(settings);
+  void submit(Submission submission) override {
+    if (submission.frame.on_device())
+      throw InputError("a frame in device memory needs the CUDA back end");
+    queued_ = std::move(submission);
   }
 
   Result collect() override {
-    Result result{.input = std::exchange(frame_, {})};
-    const Options& options = settings_->options;
+    Result result{.input = std::exchange(queued_.frame, {})};
+    const Options& options = queued_.settings->options;
     const cv::Mat& input = result.input.image;
 
     findings_ = {};
@@ -63,7 +64,18 @@ class CpuBackend final : public Backend {
   void find_features(const cv::Mat& filtered, const Options& options, Result& result) {
     const algo::Image grey = filter_.detection_image(
         options, algo::depth_of_type(result.input.image.type()), algo::view_of(filtered), grey_);
-    features_.run(grey.channel(0).as<std::uint8_t>(), *settings_, result);
+    finder_.find(grey.channel(0).as<std::uint8_t>(), options.features, result);
+    if (options.features.match.against != MatchTarget::none) match(options.features.match, result);
+  }
+
+  void match(const MatchOptions& options, Result& result) const {
+    SequenceMemory* const sequence = queued_.sequence.get();
+    result.matches.pairs = match_descriptors(
+        result.descriptors,
+        sequence != nullptr ? sequence->descriptors : queued_.settings->reference_descriptors,
+        {options.cross_check, options.ratio});
+    // A copy, since the caller may change the result's.
+    if (sequence != nullptr) result.descriptors.copyTo(sequence->descriptors);
   }
 
   FramePool pool_;
@@ -72,9 +84,8 @@ class CpuBackend final : public Backend {
   filter::Findings findings_{};
   filter::ToneLog tones_{};
   Buffer<std::byte> grey_;
-  FeatureFinder features_;
-  Frame frame_;
-  std::shared_ptr<const Snapshot> settings_;
+  FeatureFinder finder_;
+  Submission queued_;
 };
 
 }  // namespace

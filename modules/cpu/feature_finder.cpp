@@ -5,26 +5,16 @@
 #include "algo/keypoints.hpp"
 #include "algo/mat_view.hpp"
 #include "cpu/describe.hpp"
-#include "cpu/matcher.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/selection.hpp"
 
 namespace fourcorner::cpu {
 
-void FeatureFinder::run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result) {
-  const FeatureOptions& features = settings.options.features;
+void FeatureFinder::find(algo::Plane<std::uint8_t> grey, const FeatureOptions& features,
+                         Result& result) {
   const algo::FastRule rule = algo::fast_rule(features, algo::bytes_of(result.input.mask));
   if (features.detector == Detector::fast) return find_fast(grey, rule, features, result);
   find_orb(grey, rule, features, result);
-
-  const MatchOptions& match = features.match;
-  if (match.against == MatchTarget::none) return;
-  const bool to_previous = match.against == MatchTarget::previous;
-  result.matches.pairs = match_descriptors(
-      result.descriptors, to_previous ? previous_descriptors_ : settings.reference_descriptors,
-      {match.cross_check, match.ratio});
-  // A copy, since the caller may change the result's.
-  if (to_previous) previous_descriptors_ = result.descriptors.clone();
 }
 
 void FeatureFinder::find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,

@@ -3,15 +3,15 @@
 #include <array>
 
 #include "algo/pyramid.hpp"
-#include "core/backend.hpp"
 #include "cpu/fast.hpp"
+#include "fourcorner/frame.hpp"
 
 namespace fourcorner::cpu {
 
-/// From the 8-bit grey frame to the result's keypoints, descriptors and pairs.
+/// From the 8-bit grey frame to the result's keypoints and descriptors.
 class FeatureFinder {
  public:
-  void run(algo::Plane<std::uint8_t> grey, const Snapshot& settings, Result& result);
+  void find(algo::Plane<std::uint8_t> grey, const FeatureOptions& features, Result& result);
 
  private:
   void find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
@@ -28,7 +28,6 @@ class FeatureFinder {
   std::vector<algo::OrbPoint> ranked_;
   std::vector<algo::OrbPoint> points_;
   std::vector<algo::Descriptor> descriptors_;
-  cv::Mat previous_descriptors_;
 };
 
 }  // namespace fourcorner::cpu

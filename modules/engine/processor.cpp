@@ -6,13 +6,18 @@
 
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
-#include "engine/motion.hpp"
 #include "engine/processor_access.hpp"
+#include "engine/sequence_state.hpp"
 #include "engine/snapshot.hpp"
 
 namespace fourcorner {
 
 struct Processor::State {
+  struct InFlight {
+    std::shared_ptr<const Snapshot> settings;
+    std::shared_ptr<SequenceState> sequence;
+  };
+
   State(const Options& options, ImageLookup given_lookup)
       : lookup(std::move(given_lookup)),
         settings(take_snapshot(options, lookup)),
@@ -28,9 +33,9 @@ struct Processor::State {
   std::shared_ptr<const Snapshot> settings;
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
-  std::deque<std::shared_ptr<const Snapshot>> in_flight;
-  MotionTracker motion;
-  bool last_submit_failed = false;
+  std::deque<InFlight> in_flight;
+  /// For the frames of the public `submit`.
+  const std::shared_ptr<SequenceState> own_sequence = std::make_shared<SequenceState>();
 };
 
 Processor::Processor(const Options& options, ImageLookup lookup)
@@ -46,30 +51,40 @@ Result Processor::process(const cv::Mat& image) {
 }
 
 void Processor::submit(Frame frame) {
-  if (in_flight() == capacity())
+  ProcessorAccess::submit(*this, std::move(frame), state_->own_sequence);
+}
+
+void ProcessorAccess::submit(Processor& processor, Frame frame,
+                             const std::shared_ptr<SequenceState>& sequence) {
+  if (processor.in_flight() == processor.capacity())
     throw Error("submit() with capacity() frames in flight; collect one");
-  frame.starts_sequence = std::exchange(state_->last_submit_failed, true) || frame.starts_sequence;
-  auto settings = state_->current_settings();
-  const FeatureOptions& features = settings->options.features;
-  const bool has_own_mask = !frame.mask.empty();
-  if (!has_own_mask) frame.mask = settings->mask;
-  check_frame(frame);
-  check_mask(frame.mask, has_own_mask ? "" : features.mask, frame.size());
-  state_->backend.submit(std::move(frame), settings);
-  state_->in_flight.push_back(std::move(settings));
-  state_->last_submit_failed = false;
+  Processor::State& state = *processor.state_;
+  auto settings = state.current_settings();
+  try {
+    const bool has_own_mask = !frame.mask.empty();
+    if (!has_own_mask) frame.mask = settings->mask;
+    check_frame(frame);
+    check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
+    Submission submission{std::move(frame), settings};
+    sequence->begin(submission);
+    state.backend.submit(std::move(submission));
+  } catch (...) {
+    sequence->on_failed_submit();
+    throw;
+  }
+  state.in_flight.push_back({std::move(settings), sequence});
 }
 
 Result Processor::collect() {
   if (in_flight() == 0) throw Error("collect() with no frame in flight");
-  const auto settings = std::move(state_->in_flight.front());
+  const State::InFlight oldest = std::move(state_->in_flight.front());
   state_->in_flight.pop_front();
   try {
     Result result = state_->backend.collect();
-    state_->motion.complete(*settings, result);
+    oldest.sequence->complete(*oldest.settings, result);
     return result;
   } catch (...) {
-    state_->motion.forget_previous();
+    oldest.sequence->on_failed_collect();
     throw;
   }
 }

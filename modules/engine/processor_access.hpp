@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device_decoders.hpp"
+#include "engine/sequence_state.hpp"
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner {
@@ -9,6 +10,9 @@ namespace fourcorner {
 struct ProcessorAccess {
   /// For sources whose frames go to this processor, and nowhere else.
   static Decoding decoding(Processor& processor);
+  /// `Processor::submit`, for a frame of one of several sequences.
+  static void submit(Processor& processor, Frame frame,
+                     const std::shared_ptr<SequenceState>& sequence);
 };
 
 }  // namespace fourcorner

@@ -59,7 +59,7 @@ Result features_of(const cv::Mat& image, Options options) {
   options.features.match = {};
   options.output.save = {Product::keypoints};
   const auto backend = cpu::make_backend();
-  backend->submit({.image = image}, std::make_shared<const Snapshot>(Snapshot{options}));
+  backend->submit({{.image = image}, std::make_shared<const Snapshot>(Snapshot{options})});
   return backend->collect();
 }
 

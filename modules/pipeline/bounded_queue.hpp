@@ -50,6 +50,12 @@ class BoundedQueue {
     return has_items_.wait_for(lock, timeout, [&] { return closed_ || !entries_.empty(); });
   }
 
+  /// Closing ends the wait too.
+  void wait_until_empty() {
+    std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [&] { return closed_ || entries_.empty(); });
+  }
+
   /// Removes the items for which `is_stale` holds, and returns their number.
   template <class Predicate>
   std::size_t drop_if(Predicate is_stale) {

@@ -1,6 +1,9 @@
 #include "pipeline/stage_threads.hpp"
 
+#include <deque>
 #include <utility>
+
+#include "engine/processor_access.hpp"
 
 namespace fourcorner {
 
@@ -36,6 +39,19 @@ class StageThreads::Reading {
   std::unique_ptr<Source> source_;
 };
 
+/// A capture thread's hold on one input, which links it to the inputs on either side.
+struct StageThreads::Claim {
+  std::size_t index;
+  std::future<Handover> from_before;
+  std::optional<std::promise<Handover>> to_after;
+
+  /// Only the first call counts.
+  void hand_over(Handover sequence) {
+    if (to_after) to_after->set_value(std::move(sequence));
+    to_after.reset();
+  }
+};
+
 StageThreads::StageThreads(Processor& processor, StageInputs inputs)
     : processor_(processor),
       inputs_(std::move(inputs)),
@@ -65,7 +81,6 @@ void StageThreads::stop() {
   captured_.cancel();
   const std::lock_guard lock(mutex_);
   stopped_ = true;
-  turn_changed_.notify_all();
   for (Source* source : open_sources_) source->cancel();
 }
 
@@ -87,56 +102,47 @@ void StageThreads::run_guarded(void (StageThreads::*loop)()) {
   }
 }
 
+std::optional<StageThreads::Claim> StageThreads::claim_next_input() {
+  const std::lock_guard lock(mutex_);
+  if (stopped_ || next_input_ == inputs_.count) return std::nullopt;
+  std::promise<Handover> to_after;
+  auto from_before = std::exchange(from_last_input_, to_after.get_future());
+  return Claim{next_input_++, std::move(from_before), std::move(to_after)};
+}
+
 void StageThreads::capture_loop() {
-  for (std::size_t index = next_input_++; index < inputs_.count && !stopped_;
-       index = next_input_++) {
+  while (std::optional<Claim> claim = claim_next_input()) {
     StageEvent end{std::make_shared<InputState>()};
-    end.input->index = index;
+    end.input->index = claim->index;
     try {
-      capture(end.input);
+      capture(end.input, *claim);
     } catch (...) {
       end.error = std::current_exception();
     }
-    wait_for_turn(index);
+    claim->hand_over(nullptr);
     captured_.push(std::move(end));
-    end_turn();
   }
   if (--capturing_threads_ == 0) captured_.close();
 }
 
-void StageThreads::capture(const std::shared_ptr<InputState>& input) {
+void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& claim) {
   const Reading source(*this, capture_time_.measure([&] { return inputs_.open(input->index); }));
   input->info = source->info();
+  const bool is_still = input->info.frame_rate == 0 && input->info.frame_count == 1;
+  if (!is_still) claim.hand_over(nullptr);
+  const bool continues = is_still && inputs_.continues && inputs_.continues(input->index);
   while (!stopped_ && !input->abandoned) {
     Frame frame;
     if (!capture_time_.measure([&] { return source->read(frame, processor_); })) return;
     frame.captured = std::chrono::steady_clock::now();
     ++captured_count_;
-    wait_for_turn(input->index);
+    // Only now, so that the images of one sequence are still decoded side by side.
+    if (continues && claim.from_before.valid()) {
+      if (Handover sequence = claim.from_before.get()) input->sequence = std::move(sequence);
+    }
     if (!pass_on(captured_, {input, Result{.input = std::move(frame)}})) return;
+    claim.hand_over(input->sequence);
   }
-}
-
-void StageThreads::wait_for_turn(std::size_t input) {
-  if (!inputs_.continues) return;
-  std::unique_lock lock(mutex_);
-  turn_changed_.wait(lock, [&] { return stopped_ || turn_ == input; });
-}
-
-void StageThreads::end_turn() {
-  const std::lock_guard lock(mutex_);
-  ++turn_;
-  turn_changed_.notify_all();
-}
-
-bool StageThreads::starts_sequence(const std::shared_ptr<InputState>& input) {
-  const std::shared_ptr<InputState> last = std::exchange(last_input_, input);
-  if (!inputs_.continues || last == input) return false;
-  const auto is_still = [](const InputState& each) {
-    return each.info.frame_rate == 0 && each.info.frame_count == 1;
-  };
-  return !(last && last->index + 1 == input->index && is_still(*last) && is_still(*input) &&
-           inputs_.continues(input->index));
 }
 
 /// Keeps the back end full while frames are waiting, but never waits for one with work in flight.
@@ -163,9 +169,10 @@ void StageThreads::process_loop() {
 
 void StageThreads::submit(StageEvent& event) {
   if (!event.result) return;
-  if (starts_sequence(event.input)) event.result->input.starts_sequence = true;
   try {
-    process_time_.measure([&] { processor_.submit(std::move(event.result->input)); });
+    process_time_.measure([&] {
+      ProcessorAccess::submit(processor_, std::move(event.result->input), event.input->sequence);
+    });
   } catch (...) {
     event.result.reset();
     event.error = std::current_exception();
@@ -185,13 +192,22 @@ void StageThreads::finish(StageEvent event) {
   InputState& input = *event.input;
   if (input.ended) return;
   if (!event.result) input.abandoned = input.ended = true;
+  // A result that the next one refers to must not be dropped. Waiting until it is taken leaves the
+  // dropping to the queue before, and the next frame is then matched across the gap.
+  const bool must_be_taken =
+      event.result && input.info.live && input.sequence->builds_on_last_result();
   pass_on(processed_, std::move(event));
+  if (must_be_taken) processed_.wait_until_empty();
 }
 
 bool StageThreads::pass_on(BoundedQueue<StageEvent>& queue, StageEvent event) {
   if (event.result && event.input->info.live) {
-    const auto dropped = static_cast<std::int64_t>(queue.drop_if(
-        [&](const StageEvent& waiting) { return waiting.result && waiting.input == event.input; }));
+    const auto dropped = static_cast<std::int64_t>(queue.drop_if([&](const StageEvent& waiting) {
+      if (!waiting.result || waiting.input != event.input) return false;
+      // A cut must outlive the frame that marked it.
+      if (waiting.result->input.starts_sequence) event.result->input.starts_sequence = true;
+      return true;
+    }));
     event.input->dropped += dropped;
     dropped_count_ += dropped;
   }

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <exception>
 #include <functional>
+#include <future>
 #include <set>
 #include <thread>
 #include <vector>
 
+#include "engine/sequence_state.hpp"
 #include "fourcorner/pipeline.hpp"
 #include "pipeline/bounded_queue.hpp"
 #include "pipeline/busy_time.hpp"
@@ -20,7 +21,9 @@ struct InputState {
   SourceInfo info{};
   std::atomic<bool> abandoned = false;  ///< Anyone may set it, to end the reading early.
   std::atomic<std::int64_t> dropped = 0;
-  bool ended = false;  ///< The process thread's own.
+  // The process thread's own, once the first frame is on its way.
+  std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
+  bool ended = false;
 };
 
 /// Each input gives its results in order, and then exactly one end. Inputs may interleave.
@@ -37,8 +40,8 @@ struct StageInputs {
   /// Called on the capture threads. An exception fails only that input.
   std::function<std::unique_ptr<Source>(std::size_t index)> open;
   int capture_threads = 1;
-  /// If set, inputs never interleave, and each starts a new sequence for matching, unless this
-  /// holds for it and both it and the input before it are single images.
+  /// Each input is a sequence of its own, unless this holds for it and both it and the input before
+  /// it are single images. It is then processed after that one, as the next frame of its sequence.
   std::function<bool(std::size_t index)> continues{};
 };
 
@@ -57,14 +60,15 @@ class StageThreads {
 
  private:
   class Reading;
+  struct Claim;
+  /// The sequence that a single image leaves to the input after it; null from any other input.
+  using Handover = std::shared_ptr<SequenceState>;
 
   void run_guarded(void (StageThreads::*loop)());
   void capture_loop();
-  void capture(const std::shared_ptr<InputState>& input);
-  void wait_for_turn(std::size_t input);
-  void end_turn();
+  std::optional<Claim> claim_next_input();
+  void capture(const std::shared_ptr<InputState>& input, Claim& claim);
   void process_loop();
-  bool starts_sequence(const std::shared_ptr<InputState>& input);
   void submit(StageEvent& event);
   void finish(StageEvent event);
   bool pass_on(BoundedQueue<StageEvent>& queue, StageEvent event);
@@ -73,16 +77,14 @@ class StageThreads {
   StageInputs inputs_;
   BoundedQueue<StageEvent> captured_{8};
   BoundedQueue<StageEvent> processed_{8};
-  std::atomic<std::size_t> next_input_ = 0;
   std::atomic<int> capturing_threads_;
 
-  std::mutex mutex_;  ///< Guards the next three, and changes to `stopped_`.
+  std::mutex mutex_;  ///< Guards the next four, and changes to `stopped_`.
   std::set<Source*> open_sources_;
   std::exception_ptr failure_;
-  std::size_t turn_ = 0;
+  std::size_t next_input_ = 0;
+  std::future<Handover> from_last_input_;
   std::atomic<bool> stopped_ = false;
-  std::condition_variable turn_changed_;
-  std::shared_ptr<InputState> last_input_;  ///< The process thread's own.
 
   std::atomic<std::int64_t> captured_count_ = 0;
   std::atomic<std::int64_t> processed_count_ = 0;

@@ -8,6 +8,7 @@
 #include "support/backends.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
+#include "support/stream_server.hpp"
 
 namespace fourcorner::test {
 namespace {
@@ -120,6 +121,25 @@ TEST_P(Batch, CtrlCExitsWith130AndLeavesNoPartialFile) {
   EXPECT_THAT(read_tree(scratch / "out"),
               testing::ElementsAre(testing::Key("config.yaml"), testing::Key("inputs.jsonl"),
                                    testing::Pair("manifest.jsonl", "")));
+}
+
+TEST_P(Batch, LiveInputsAreMatchedSideBySide) {
+  const ScratchFolder scratch;
+  const StreamServer first;
+  const StreamServer second;
+  Process batch({fourcorner_path(), "batch", first.url(), second.url(), "-o", scratch / "out", "-c",
+                 "slam", "--backend", backend_name()});
+  ASSERT_TRUE(eventually([&] {
+    std::error_code absent;
+    const auto files = fs::recursive_directory_iterator(scratch / "out/transforms", absent);
+    return std::count_if(begin(files), end(files),
+                         [](const auto& file) { return file.is_regular_file(); }) == 2;
+  }));
+  batch.send(SIGINT);
+  EXPECT_EQ(batch.wait().status, 130);
+  const auto manifest = read_manifest(scratch / "out");
+  ASSERT_EQ(manifest.size(), 2U);
+  for (const auto& line : manifest) EXPECT_GT(line.at("frames"), 0);
 }
 
 TEST_P(Batch, TheDemoMovesAndItsPresetRemovesTheInterference) {

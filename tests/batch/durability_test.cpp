@@ -92,15 +92,6 @@ TEST(Durability, ResumeRedoesWhatAnEditedPsfMaskOrReferenceMade) {
   }
 }
 
-TEST(Durability, AnInputThatWouldWaitForALiveOneIsRefused) {
-  const ScratchFolder scratch;
-  const Ending ending = run_fourcorner(
-      {"batch", "camera:93", "camera:94", "-o", scratch / "out", "-c", "slam", "--backend", "cpu"});
-  EXPECT_EQ(ending.status, 2);
-  EXPECT_THAT(ending.err, HasSubstr("a live input never ends"));
-  EXPECT_FALSE(fs::exists(scratch / "out"));
-}
-
 TEST(Durability, ResumeNeverReplacesARecording) {
   const ScratchFolder scratch;
   write_text(scratch / "out/config.yaml", "");

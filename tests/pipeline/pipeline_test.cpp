@@ -65,6 +65,61 @@ TEST_P(PipelineRun, LiveSourcesDropTheOldestAndCountThem) {
   EXPECT_FALSE(pipeline.next());
 }
 
+/// A live camera that pans by 2 pixels a frame, and gives a frame for each release of `shutter`.
+class Panning final : public Source {
+ public:
+  Panning(std::counting_semaphore<>& shutter, int cut) : shutter_(shutter), cut_(cut) {}
+
+  SourceInfo info() const override { return {.live = true}; }
+  void cancel() override { shutter_.release(); }
+  bool read(Frame& frame, ImageAllocator& /*allocator*/) override {
+    shutter_.acquire();
+    frame = {.image = world_(cv::Rect(2 * next_, 0, 320, 240)),
+             .index = next_,
+             .starts_sequence = next_ == cut_};
+    ++next_;
+    return true;
+  }
+
+ private:
+  std::counting_semaphore<>& shutter_;
+  int cut_;
+  int next_ = 0;
+  cv::Mat world_ = scene({500, 240});
+};
+
+TEST_P(PipelineRun, ALiveFrameIsMatchedWithTheLastOneThatCameOut) {
+  constexpr int cut = 22;
+  std::counting_semaphore<> shutter(0);
+  Pipeline pipeline(Processor(options("features: {detector: orb, match: {against: previous}}")),
+                    std::make_unique<Panning>(shutter, cut));
+  std::optional<Result> last;
+  int taken = 0;
+  for (int shot = 0; shot < 40;) {
+    // The caller is away for five frames, each of which has time to be processed.
+    for (const int end = shot + 5; shot < end;) {
+      shutter.release();
+      ++shot;
+      ASSERT_TRUE(eventually([&] { return pipeline.statistics().captured == shot; }));
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    for (; !last || last->input.index < shot - 1; ++taken) {
+      const Result result = pipeline.next().value();
+      const Matches& matches = result.matches;
+      if (!last || (last->input.index < cut && result.input.index >= cut)) {
+        EXPECT_TRUE(matches.pairs.empty()) << result.input.index;
+      } else {
+        ASSERT_TRUE(same_keypoints(matches.other_keypoints, last->keypoints));
+        const cv::Vec3d centre = cv::Matx33d(matches.homography) * cv::Vec3d(160, 120, 1);
+        EXPECT_NEAR(centre[0] / centre[2], 160 - 2 * (result.input.index - last->input.index), 0.5);
+      }
+      last = result;
+    }
+  }
+  EXPECT_GT(pipeline.statistics().dropped, 0);
+  EXPECT_EQ(pipeline.statistics().dropped + taken, 40);
+}
+
 TEST_P(PipelineRun, EightAtOnceGiveIdenticalOutput) {
   const Options settings = options("filters: [lowpass, highpass]");
   const auto run = [&] {

@@ -1,9 +1,8 @@
-#include "engine/motion.hpp"
+#include "motion/homography.hpp"
 
 #include <opencv2/calib3d.hpp>
 
-namespace fourcorner {
-namespace {
+namespace fourcorner::motion {
 
 void fit_homography(const std::vector<cv::KeyPoint>& keypoints, double max_error,
                     Matches& matches) {
@@ -22,21 +21,4 @@ void fit_homography(const std::vector<cv::KeyPoint>& keypoints, double max_error
   matches.inliers.assign(from.size(), 0);
 }
 
-}  // namespace
-
-void MotionTracker::complete(const Snapshot& settings, Result& result) {
-  const MatchOptions& options = settings.options.features.match;
-  if (options.against != MatchTarget::previous || result.input.starts_sequence) forget_previous();
-  Matches& matches = result.matches;
-  if (options.against == MatchTarget::reference) {
-    matches.other_keypoints = settings.reference_keypoints;
-  } else if (previous_) {
-    matches.other_keypoints = std::move(*previous_);
-  } else {
-    matches.pairs.clear();
-  }
-  if (options.against == MatchTarget::previous) previous_ = result.keypoints;
-  fit_homography(result.keypoints, options.max_error, matches);
-}
-
-}  // namespace fourcorner
+}  // namespace fourcorner::motion

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "core/backend.hpp"
+
+namespace fourcorner {
+
+/// All that a frame takes from the earlier ones of its sequence. Each input has its own, so inputs
+/// can interleave in one Processor, whose thread alone uses it.
+///
+/// Several frames may be in flight, so it has two ends: `begin` sees them as they are submitted,
+/// and `complete` as they are collected.
+class SequenceState {
+ public:
+  /// Gives the submission its memory, and marks it if it has to start the sequence again.
+  void begin(Submission& submission);
+  /// Adds the other frame's keypoints and a homography to the pairs that the back end found.
+  void complete(const Snapshot& settings, Result& result);
+
+  // After a frame that failed, the next has nothing to be matched with.
+  void on_failed_submit() { must_restart_ = true; }
+  void on_failed_collect() { previous_keypoints_.reset(); }
+
+  /// Whether the next result will refer to the last one, which must then not be dropped.
+  bool builds_on_last_result() const { return previous_keypoints_.has_value(); }
+
+ private:
+  bool must_restart_ = false;
+  std::shared_ptr<SequenceMemory> memory_;
+  std::optional<std::vector<cv::KeyPoint>> previous_keypoints_;
+};
+
+}  // namespace fourcorner
