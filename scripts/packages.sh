@@ -10,7 +10,7 @@ build_packages=(
   libyaml-cpp-dev libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev
   libgtest-dev libgmock-dev libbenchmark-dev
 )
-test_packages=(ffmpeg xvfb xauth xdotool openbox wmctrl)
+test_packages=(ffmpeg libimage-exiftool-perl xvfb xauth xdotool openbox wmctrl)
 lint_packages=(clang-format clang-tidy libomp-dev shellcheck git python3-venv)
 # For CI only: installing Slurm and munge may start services.
 ci_packages=(slurmctld slurmd slurm-client munge dpkg-dev file)

@@ -34,6 +34,7 @@ add_executable(fourcorner_tests
   filter/property_test.cpp
   filter/restoration_test.cpp
   io/image_formats_test.cpp
+  io/resolution_test.cpp
   pipeline/bounded_queue_test.cpp
   pipeline/pipeline_test.cpp
   pipeline/stage_threads_test.cpp

@@ -18,7 +18,8 @@ void JobWriter::write(const Result& result) {
   outcome_.dropped_keypoints += result.dropped_keypoints;
   outcome_.keypoints += std::ssize(result.keypoints);
   for (const Picture& picture : pictures_)
-    picture.sink->write(picture.draw(result), result.input.time);
+    picture.sink->write(picture.draw(result), result.input.time,
+                        picture.has_frames_geometry ? result.info : ImageInfo{});
   for (const auto& table : tables_) table->write(result);
 }
 
@@ -67,8 +68,7 @@ void JobWriter::open_files(const Result& first) {
   }
 }
 
-void JobWriter::add_picture(Product product, bool needs_tiff,
-                            std::function<cv::Mat(const Result&)> draw) {
+void JobWriter::add_picture(Product product, bool needs_tiff, Draw draw) {
   std::unique_ptr<io::PictureSink> sink;
   if (info_.frame_rate > 0 && !needs_tiff) {
     const bool lossless = options_.output.video == VideoFormat::lossless;
@@ -81,7 +81,7 @@ void JobWriter::add_picture(Product product, bool needs_tiff,
   } else {
     sink = io::make_png_sink(add_file(product_folder(product), ".png"));
   }
-  pictures_.push_back({std::move(sink), std::move(draw)});
+  pictures_.push_back({std::move(sink), draw, product != Product::spectrum});
 }
 
 io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::string& extension) {

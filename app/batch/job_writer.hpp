@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <list>
 
 #include "batch/manifest.hpp"
@@ -18,13 +17,15 @@ class JobWriter {
   Outcome finish();
 
  private:
+  using Draw = cv::Mat (*)(const Result&);
   struct Picture {
     std::unique_ptr<io::PictureSink> sink;
-    std::function<cv::Mat(const Result&)> draw;
+    Draw draw;
+    bool has_frames_geometry;  ///< So that the frame's ImageInfo holds for it.
   };
 
   void open_files(const Result& first);
-  void add_picture(Product product, bool needs_tiff, std::function<cv::Mat(const Result&)> draw);
+  void add_picture(Product product, bool needs_tiff, Draw draw);
   io::AtomicFile& add_file(const std::string& subfolder, const std::string& extension);
 
   const BatchRequest& request_;

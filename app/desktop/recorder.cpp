@@ -10,7 +10,7 @@ std::filesystem::path save_snapshot(const Result& result, const std::filesystem:
   NewFile picture(folder, is_float ? ".tif" : ".png");
   const auto sink =
       is_float ? io::make_tiff_sink(picture.file(), 1) : io::make_png_sink(picture.file());
-  sink->write(result.filtered, 0);
+  sink->write(result.filtered, 0, result.info);
   sink->finish();
   return picture.commit();
 }
@@ -35,7 +35,8 @@ bool Recorder::add(const Result& result) {
     time_ += gap > 0 && !result.input.starts_sequence ? gap : 1 / frame_rate_;
   }
   last_source_time_ = result.input.time;
-  return queue_.push({.image = image, .time = time_}, image.total() * image.elemSize());
+  return queue_.push({.image = image, .time = time_, .info = result.info},
+                     image.total() * image.elemSize());
 }
 
 std::filesystem::path Recorder::finish() {
@@ -48,7 +49,7 @@ std::filesystem::path Recorder::encode(bool lossless) {
     std::unique_ptr<io::PictureSink> sink;
     while (const std::optional<Frame> frame = queue_.pop()) {
       if (!sink) sink = io::make_video_sink(file_.file(), {frame_rate_, lossless});
-      sink->write(frame->image, frame->time);
+      sink->write(frame->image, frame->time, frame->info);
     }
     if (!sink) return {};
     sink->finish();

@@ -7,6 +7,8 @@
 #include <opencv2/core/types.hpp>
 #include <vector>
 
+#include "fourcorner/image_info.hpp"
+
 namespace fourcorner {
 
 /// Pixels in the memory of the Processor's GPU, laid out as those of a cv::Mat.
@@ -30,6 +32,7 @@ struct Frame {
   cv::Mat mask{};
   bool starts_sequence = false;  ///< Do not match it with the frame before.
   DeviceImage device_image{};    ///< In place of `image`, for the CUDA back end.
+  ImageInfo info{};
 
   bool on_device() const { return image.empty() && !device_image.size.empty(); }
   cv::Size size() const { return on_device() ? device_image.size : image.size(); }
@@ -62,6 +65,7 @@ struct Result {
   Matches matches{};
   std::vector<Tone> tones{};  ///< By channel, strongest first.
   cv::Mat spectrum{};  ///< Of the input, as an 8-bit picture; if `output.save` has `spectrum`.
+  ImageInfo info{};    ///< Of the filtered image.
 };
 
 /// Hands out images in the memory that the back end reads fastest: pinned, for CUDA. It is safe to

@@ -81,6 +81,7 @@ Result Processor::collect() {
   state_->in_flight.pop_front();
   try {
     Result result = state_->backend.collect();
+    result.info = result.input.info;
     oldest.sequence->complete(*oldest.settings, result);
     return result;
   } catch (...) {

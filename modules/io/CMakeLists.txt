@@ -5,6 +5,7 @@ fourcorner_module(io
   demo/scenery.cpp
   drawing.cpp
   file_format.cpp
+  image/exif.cpp
   image/jpeg_reader.cpp
   image/opencv_reader.cpp
   image/orientation.cpp

@@ -38,17 +38,17 @@ class StillSource final : public Source {
 };
 
 std::unique_ptr<Source> open_still(const fs::path& path,
-                                   cv::Mat (*read)(const fs::path&, ImageAllocator&)) {
+                                   Frame (*read)(const fs::path&, ImageAllocator&)) {
   return std::make_unique<StillSource>(
-      [=](ImageAllocator& allocator) { return Frame{.image = read(path, allocator)}; });
+      [=](ImageAllocator& allocator) { return read(path, allocator); });
 }
 
 std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding) {
   if (!decoding.on_gpu || decoding.options.decoder != Decoder::gpu)
     return open_still(path, read_jpeg);
   return std::make_unique<StillSource>([path, gpu = decoding.on_gpu](ImageAllocator& allocator) {
-    if (auto image = read_jpeg_on_gpu(path, *gpu)) return Frame{.device_image = std::move(*image)};
-    return Frame{.image = read_jpeg(path, allocator)};
+    if (auto frame = read_jpeg_on_gpu(path, *gpu)) return std::move(*frame);
+    return read_jpeg(path, allocator);
   });
 }
 

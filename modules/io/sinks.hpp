@@ -7,6 +7,7 @@
 #include <opencv2/core/mat.hpp>
 #include <string>
 
+#include "fourcorner/image_info.hpp"
 #include "io/atomic_file.hpp"
 
 namespace fourcorner::io {
@@ -14,7 +15,7 @@ namespace fourcorner::io {
 class PictureSink {
  public:
   virtual ~PictureSink() = default;
-  virtual void write(const cv::Mat& image, double time) = 0;
+  virtual void write(const cv::Mat& image, double time, const ImageInfo& info) = 0;
   virtual void finish() = 0;
 };
 

@@ -36,7 +36,7 @@ class GpuDecoding : public testing::Test {
     const auto sink = io::make_video_sink(file, {.lossless = name.ends_with(".mkv")});
     const cv::Mat panorama = colorful({size.width + 3 * frames, size.height});
     for (int i = 0; i < frames; ++i)
-      sink->write(panorama.colRange(3 * i, 3 * i + size.width).clone(), i / 30.0);
+      sink->write(panorama.colRange(3 * i, 3 * i + size.width).clone(), i / 30.0, {});
     sink->finish();
     file.commit();
     return scratch / name;
@@ -60,6 +60,7 @@ class GpuDecoding : public testing::Test {
       const Frame& reference = expected.at(count++);
       worst = std::max(worst, max_difference(result->filtered, reference.image));
       EXPECT_EQ(result->input.time, reference.time) << path;
+      EXPECT_EQ(result->info, reference.info) << path;
       on_gpu = result->input.on_device();
     }
     EXPECT_EQ(count, expected.size()) << path;

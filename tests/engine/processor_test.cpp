@@ -59,6 +59,16 @@ TEST_P(Processing, ReturnsOnlyWhatWasAskedFor) {
   EXPECT_TRUE(process(image, "features: {detector: none}").keypoints.empty());
 }
 
+TEST_P(Processing, AResultKnowsWhatItsFrameKnew) {
+  Processor processor(options(recipe));
+  const ImageInfo info{.resolution = {100, 50, ResolutionUnit::centimetre}};
+  processor.submit({.image = noise({32, 32}), .info = info});
+  const Result result = processor.collect();
+  EXPECT_EQ(result.info, info);
+  EXPECT_DOUBLE_EQ(result.info.resolution.x_dpi(), 254);
+  EXPECT_FALSE(processor.process(noise({32, 32})).info.resolution.known());
+}
+
 TEST_P(Processing, RefusesFramesThatItCannotTakeAndCarriesOn) {
   const auto refuses = [&](const cv::Mat& image, const std::string& cause) {
     EXPECT_THAT([&] { process(image, recipe); }, ThrowsMessage<InputError>(HasSubstr(cause)));

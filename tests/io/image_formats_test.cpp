@@ -57,7 +57,7 @@ TEST(ImageFormats, PngsOfManyBandsReadBackByLibpng) {
                                     cv::Mat1b(2000, 2000, 9)};
   for (const cv::Mat& image : images) {
     io::AtomicFile file(scratch / "a.png");
-    io::make_png_sink(file)->write(image, 0);
+    io::make_png_sink(file)->write(image, 0, {});
     file.commit();
     EXPECT_TRUE(same_pixels(read_image(scratch / "a.png"), image)) << image.size();
   }

@@ -7,6 +7,7 @@
 
 #include "core/frame_rules.hpp"
 #include "core/input_file.hpp"
+#include "io/image/exif.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
 
@@ -53,12 +54,19 @@ class Decompressor : public jpeg_decompress_struct {
   bool ran_out_ = false;
 };
 
-int orientation_of(const Decompressor& decoder) {
+Exif exif_of(const Decompressor& decoder) {
   for (auto* marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
     const std::string_view data(reinterpret_cast<const char*>(marker->data), marker->data_length);
-    if (data.starts_with("Exif")) return exif_orientation(data);
+    if (data.starts_with("Exif")) return parse_exif(data);
   }
-  return 1;
+  return {};
+}
+
+ImageInfo info_of(const Decompressor& decoder, const Exif& exif) {
+  // JFIF counts its units from 0, and TIFF the same ones from 1.
+  const Resolution jfif =
+      resolution_from_tags(decoder.X_density, decoder.Y_density, decoder.density_unit + 1);
+  return {jfif.known() ? jfif : exif.resolution};
 }
 
 /// JPEG files hold their inks inverted, as Photoshop wrote them.
@@ -98,8 +106,7 @@ bool has_common_sampling(const Decompressor& decoder) {
 
 }  // namespace
 
-std::optional<DeviceImage> read_jpeg_on_gpu(const std::filesystem::path& path,
-                                            DeviceDecoders& gpu) {
+std::optional<Frame> read_jpeg_on_gpu(const std::filesystem::path& path, DeviceDecoders& gpu) {
   const std::string file = InputFile(path).read(INT_MAX);
   Decompressor decoder;
   jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(file.data()), file.size());
@@ -112,14 +119,17 @@ std::optional<DeviceImage> read_jpeg_on_gpu(const std::filesystem::path& path,
       jpeg_has_multiple_scans(&decoder) == 0 && has_common_sampling(decoder);
   const std::string_view scan(reinterpret_cast<const char*>(decoder.src->next_input_byte),
                               decoder.src->bytes_in_buffer);
-  if (!is_plain || orientation_of(decoder) != 1 || decoder.ran_out() || !is_complete(scan))
+  const Exif exif = exif_of(decoder);
+  if (!is_plain || exif.orientation != 1 || decoder.ran_out() || !is_complete(scan))
     return std::nullopt;
-  return gpu.decode_jpeg(
+  std::optional<DeviceImage> image = gpu.decode_jpeg(
       file, {static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height)},
       decoder.num_components);
+  if (!image) return std::nullopt;
+  return Frame{.device_image = std::move(*image), .info = info_of(decoder, exif)};
 }
 
-cv::Mat read_jpeg(const std::filesystem::path& path, ImageAllocator& allocator) {
+Frame read_jpeg(const std::filesystem::path& path, ImageAllocator& allocator) {
   const InputFile file(path);
   Decompressor decoder;
   jpeg_stdio_src(&decoder, file.get());
@@ -140,7 +150,11 @@ cv::Mat read_jpeg(const std::filesystem::path& path, ImageAllocator& allocator) 
   }
   if (decoder.ran_out() && needs_end_marker) throw InputError(cut_short);
   if (image.channels() == 4) image = inks_to_bgr(image, allocator);
-  return upright(image, orientation_of(decoder), allocator);
+  const Exif exif = exif_of(decoder);
+  Frame frame{.image = image};
+  frame.info = info_of(decoder, exif);
+  turn_upright(frame, exif.orientation, allocator);
+  return frame;
 }
 
 }  // namespace fourcorner::io

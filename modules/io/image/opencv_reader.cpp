@@ -4,13 +4,26 @@
 #include "core/frame_rules.hpp"
 #include "core/input_file.hpp"
 #include "io/image/readers.hpp"
+#include "io/image/resolution.hpp"
 
 namespace fourcorner::io {
 namespace {
 
+bool has_bmp_info_header(const std::string& bytes) {
+  return bytes.starts_with("BM") && read_number(bytes, 14, 4, false) >= 40;
+}
+
+ImageInfo info_of(const std::string& bytes) {
+  if (!has_bmp_info_header(bytes)) return {};
+  const auto field = [&](std::size_t at) {
+    return static_cast<std::int32_t>(read_number(bytes, at, 4, false));
+  };
+  return {from_pixels_a_metre(field(38), field(42))};
+}
+
 /// OpenCV allocates before it says how large an image is, so the common headers are read here.
 void check_declared_size(const std::string& bytes) {
-  if (bytes.starts_with("BM") && read_number(bytes, 14, 4, false) >= 40) {
+  if (has_bmp_info_header(bytes)) {
     const auto side = [&](std::size_t at) {
       return std::abs(std::int64_t{static_cast<std::int32_t>(read_number(bytes, at, 4, false))});
     };
@@ -28,7 +41,7 @@ void check_declared_size(const std::string& bytes) {
 
 }  // namespace
 
-cv::Mat read_with_opencv(const std::filesystem::path& path, ImageAllocator& allocator) {
+Frame read_with_opencv(const std::filesystem::path& path, ImageAllocator& allocator) {
   if (!cv::haveImageReader(path)) throw InputError("not an image in a format that can be read");
   std::string bytes = InputFile(path).read(INT_MAX);
   check_declared_size(bytes);
@@ -44,7 +57,9 @@ cv::Mat read_with_opencv(const std::filesystem::path& path, ImageAllocator& allo
   cv::Mat image = allocator.allocate(decoded.size(),
                                      CV_MAKETYPE(frame_depth(decoded.depth()), decoded.channels()));
   decoded.convertTo(image, image.depth());
-  return image;
+  Frame frame{.image = image};
+  frame.info = info_of(bytes);
+  return frame;
 }
 
 }  // namespace fourcorner::io

@@ -6,6 +6,7 @@
 
 #include "core/frame_rules.hpp"
 #include "core/input_file.hpp"
+#include "io/image/exif.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
 
@@ -30,9 +31,22 @@ struct Handles {
   Handles& operator=(const Handles&) = delete;
 };
 
+Exif exif_of(png_structp png, png_infop info) {
+  png_uint_32 bytes = 0;
+  png_bytep block = nullptr;
+  if (png_get_eXIf_1(png, info, &bytes, &block) == 0) return {};
+  return parse_exif({reinterpret_cast<char*>(block), bytes});
+}
+
+ImageInfo info_of(png_structp png, png_infop info, const Exif& exif) {
+  const Resolution own = from_pixels_a_metre(png_get_x_pixels_per_meter(png, info),
+                                             png_get_y_pixels_per_meter(png, info));
+  return {own.known() ? own : exif.resolution};
+}
+
 }  // namespace
 
-cv::Mat read_png(const std::filesystem::path& path, ImageAllocator& allocator) {
+Frame read_png(const std::filesystem::path& path, ImageAllocator& allocator) {
   const InputFile file(path);
   const Handles handles(file.get());
   if (handles.info == nullptr) throw std::bad_alloc();
@@ -57,10 +71,11 @@ cv::Mat read_png(const std::filesystem::path& path, ImageAllocator& allocator) {
   }
   png_read_end(png, info);
 
-  png_uint_32 exif_bytes = 0;
-  png_bytep exif = nullptr;
-  if (png_get_eXIf_1(png, info, &exif_bytes, &exif) == 0) return image;
-  return upright(image, exif_orientation({reinterpret_cast<char*>(exif), exif_bytes}), allocator);
+  const Exif exif = exif_of(png, info);
+  Frame frame{.image = image};
+  frame.info = info_of(png, info, exif);
+  turn_upright(frame, exif.orientation, allocator);
+  return frame;
 }
 
 }  // namespace fourcorner::io

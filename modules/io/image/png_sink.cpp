@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "io/checksum.hpp"
+#include "io/image/resolution.hpp"
 #include "io/sinks.hpp"
 
 namespace fourcorner::io {
@@ -53,12 +54,13 @@ class PngSink final : public PictureSink {
  public:
   explicit PngSink(AtomicFile& file) : file_(file) {}
 
-  void write(const cv::Mat& image, double /*time*/) override {
+  void write(const cv::Mat& image, double /*time*/, const ImageInfo& info) override {
     constexpr char color_types[] = {0, 4, 2, 6};
     file_.write("\x89PNG\r\n\x1a\n");
     write_chunk("IHDR", big_endian(image.cols) + big_endian(image.rows) +
                             std::string{static_cast<char>(8 * image.elemSize1()),
                                         color_types[image.channels() - 1], 0, 0, 0});
+    write_resolution(info.resolution);
     write_compressed(image);
     write_chunk("IEND", "");
   }
@@ -66,6 +68,16 @@ class PngSink final : public PictureSink {
   void finish() override {}
 
  private:
+  void write_resolution(const Resolution& resolution) {
+    const double x = pixels_a_metre(resolution.x_dpi());
+    const double y = pixels_a_metre(resolution.y_dpi());
+    const auto fits = [](double count) { return count >= 1 && count <= INT32_MAX; };
+    if (!fits(x) || !fits(y)) return;
+    constexpr char in_metres = 1;
+    write_chunk("pHYs", big_endian(static_cast<std::uint32_t>(x)) +
+                            big_endian(static_cast<std::uint32_t>(y)) + in_metres);
+  }
+
   /// Goes band by band, so that the rows are still in the cache when they are compressed.
   void write_compressed(const cv::Mat& image) {
     constexpr std::size_t band_bytes = 1 << 17;

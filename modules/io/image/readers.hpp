@@ -11,12 +11,12 @@
 
 namespace fourcorner::io {
 
-cv::Mat read_jpeg(const std::filesystem::path& path, ImageAllocator& allocator);
+Frame read_jpeg(const std::filesystem::path& path, ImageAllocator& allocator);
 /// Nothing for a file that is not plain, upright and complete, which is then one for `read_jpeg`.
-std::optional<DeviceImage> read_jpeg_on_gpu(const std::filesystem::path& path, DeviceDecoders& gpu);
-cv::Mat read_png(const std::filesystem::path& path, ImageAllocator& allocator);
+std::optional<Frame> read_jpeg_on_gpu(const std::filesystem::path& path, DeviceDecoders& gpu);
+Frame read_png(const std::filesystem::path& path, ImageAllocator& allocator);
 /// BMP, PNM and whatever else this OpenCV reads.
-cv::Mat read_with_opencv(const std::filesystem::path& path, ImageAllocator& allocator);
+Frame read_with_opencv(const std::filesystem::path& path, ImageAllocator& allocator);
 
 /// Pages are decoded one at a time.
 std::unique_ptr<Source> open_tiff(const std::filesystem::path& path);

@@ -9,6 +9,7 @@
 #include "core/input_file.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
+#include "io/image/resolution.hpp"
 #include "io/image/tiff_file.hpp"
 
 namespace fourcorner::io {
@@ -197,7 +198,7 @@ cv::Mat read_direct(const TiffFile& file, const Page& page, ImageAllocator& allo
 cv::Mat read_rendered(const TiffFile& file, const Page& page, ImageAllocator& allocator) {
   if (char why[1024]; TIFFRGBAImageOK(file.get(), why) == 0) throw InputError(why);
   cv::Mat rgba(page.size, CV_8UC4);
-  // Asking for the file's own orientation leaves the turning to `upright`.
+  // Asking for the file's own orientation leaves the turning to `turn_upright`.
   if (TIFFReadRGBAImageOriented(file.get(), rgba.cols, rgba.rows, rgba.ptr<std::uint32_t>(),
                                 page.orientation, 1) == 0) {
     fail(file);
@@ -205,6 +206,12 @@ cv::Mat read_rendered(const TiffFile& file, const Page& page, ImageAllocator& al
   cv::Mat image = allocator.allocate(page.size, CV_8UC3);
   cv::cvtColor(rgba, image, cv::COLOR_RGBA2BGR);
   return image;
+}
+
+ImageInfo info_of(const TiffFile& file) {
+  const auto x = file.field<float>(TIFFTAG_XRESOLUTION);
+  return {resolution_from_tags(x, file.field<float>(TIFFTAG_YRESOLUTION, x),
+                               file.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT))};
 }
 
 class TiffSource final : public Source {
@@ -232,7 +239,9 @@ class TiffSource final : public Source {
     const Page page(file_);
     const cv::Mat stored = page.is_direct() ? read_direct(file_, page, allocator)
                                             : read_rendered(file_, page, allocator);
-    frame = {upright(stored, page.orientation, allocator), next_index_++};
+    frame = {stored, next_index_++};
+    frame.info = info_of(file_);
+    turn_upright(frame, page.orientation, allocator);
     return true;
   }
 

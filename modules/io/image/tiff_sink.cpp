@@ -13,10 +13,10 @@ class TiffSink final : public PictureSink {
   TiffSink(AtomicFile& file, std::int64_t expected_pages)
       : file_(file), expected_pages_(expected_pages) {}
 
-  void write(const cv::Mat& image, double /*time*/) override {
+  void write(const cv::Mat& image, double /*time*/, const ImageInfo& info) override {
     errno = 0;
     if (!tiff_) open(image);
-    describe(image);
+    describe(image, info);
     for (int y = 0; y < image.rows; ++y) {
       image.row(y).copyTo(row_);
       if (image.channels() >= 3) swap_red_and_blue(row_);
@@ -35,7 +35,7 @@ class TiffSink final : public PictureSink {
     check(tiff_->get() != nullptr);
   }
 
-  void describe(const cv::Mat& image) {
+  void describe(const cv::Mat& image, const ImageInfo& info) {
     const auto set = [&](std::uint32_t tag, auto... values) {
       check(TIFFSetField(tiff_->get(), tag, values...) == 1);
     };
@@ -50,6 +50,12 @@ class TiffSink final : public PictureSink {
     set(TIFFTAG_ROWSPERSTRIP, static_cast<int>((1 << 18) / (image.cols * image.elemSize()) + 1));
     const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
     if (image.channels() % 2 == 0) set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
+    if (const Resolution& resolution = info.resolution; resolution.known()) {
+      set(TIFFTAG_XRESOLUTION, resolution.x);
+      set(TIFFTAG_YRESOLUTION, resolution.y);
+      set(TIFFTAG_RESOLUTIONUNIT,
+          resolution.unit == ResolutionUnit::inch ? RESUNIT_INCH : RESUNIT_CENTIMETER);
+    }
   }
 
   void check(bool succeeded) const {

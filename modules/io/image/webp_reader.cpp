@@ -6,6 +6,7 @@
 
 #include "core/frame_rules.hpp"
 #include "core/input_file.hpp"
+#include "io/image/exif.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
 
@@ -28,8 +29,7 @@ class WebpSource final : public Source {
     const WebPDemuxer* demuxer = WebPAnimDecoderGetDemuxer(decoder_.get());
     frame_count_ = WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT);
     if (WebPChunkIterator exif; WebPDemuxGetChunk(demuxer, "EXIF", 1, &exif) != 0) {
-      orientation_ =
-          exif_orientation({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
+      exif_ = parse_exif({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size});
       WebPDemuxReleaseChunkIterator(&exif);
     }
   }
@@ -48,7 +48,9 @@ class WebpSource final : public Source {
     } else {
       cv::cvtColor(canvas, image, cv::COLOR_BGRA2BGR);
     }
-    frame = {upright(image, orientation_, allocator), next_index_++, time};
+    frame = {image, next_index_++, time};
+    frame.info.resolution = exif_.resolution;
+    turn_upright(frame, exif_.orientation, allocator);
     return true;
   }
 
@@ -61,7 +63,7 @@ class WebpSource final : public Source {
       nullptr, WebPAnimDecoderDelete};
   std::int64_t frame_count_ = 0;
   std::int64_t next_index_ = 0;
-  int orientation_ = 1;
+  Exif exif_;
   int end_ms_ = 0;
 };
 

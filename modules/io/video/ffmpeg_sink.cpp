@@ -44,7 +44,7 @@ class FfmpegSink final : public PictureSink {
     ffmpeg::silence_default_log();
   }
 
-  void write(const cv::Mat& image, double time) override {
+  void write(const cv::Mat& image, double time, const ImageInfo& /*info*/) override {
     if (!encoder_) open(image);
     if (image.cols != encoder_->width || image.rows != encoder_->height) {
       file_.fail(fmt::format("the frame size changes from {}x{} to {}x{}", encoder_->width,

@@ -188,7 +188,8 @@ class FfmpegSource final : public Source {
       frame.device_image = gpu_->to_bgr(nvdec::planes_of(*picture_));
     } else {
       if (gpu_) av_frame_apply_cropping(picture_.get(), AV_FRAME_CROP_UNALIGNED);
-      frame.image = upright(converter_.convert(*picture_, allocator), orientation_, allocator);
+      frame.image = converter_.convert(*picture_, allocator);
+      turn_upright(frame, orientation_, allocator);
     }
     // The GPU's decoder has only a few surfaces.
     av_frame_unref(picture_.get());

@@ -21,7 +21,7 @@ class VideoioSink final : public PictureSink {
     std::remove(path_.c_str());
   }
 
-  void write(const cv::Mat& image, double /*time*/) override {
+  void write(const cv::Mat& image, double /*time*/, const ImageInfo& /*info*/) override {
     if (frames_++ == 0) open(image);
     if (image.size() != size_) file_.fail("the frame size changes within the video");
     writer_.write(image);
