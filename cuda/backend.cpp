@@ -93,7 +93,7 @@ class CudaBackend final : public Backend {
       const algo::Image input = upload(slot);
       filter_frame(slot, input);
       find_features(slot, submission.sequence.get());
-      download(slot);
+      download(slot, submission.keeps_on_device);
     } catch (...) {
       // Part of the work may be queued, and must end before the slot is used again.
       drain();
@@ -189,13 +189,20 @@ class CudaBackend final : public Backend {
     return copy.channel(0).as<std::uint8_t>();
   }
 
-  void download(Slot& slot) {
+  void download(Slot& slot, bool keeps_on_device) {
     const TraceScope trace("download");
     download_.follow(features_);
     const Options& options = slot.settings->options;
     if (wants_filtered(options)) {
-      slot.result.filtered = pool_.allocate(key_.size, filtered_type(key_.type, options));
-      copy_image(slot.filtered_view, algo::view_of(slot.result.filtered), download_);
+      // A copy even on the device, since the slot's graph writes to the same place each time.
+      FramePool& pool = keeps_on_device ? device_pool_ : pool_;
+      const cv::Mat copy = pool.allocate(key_.size, filtered_type(key_.type, options));
+      if (keeps_on_device) {
+        slot.result.device_filtered = lend(copy);
+      } else {
+        slot.result.filtered = copy;
+      }
+      copy_image(slot.filtered_view, algo::view_of(copy), download_);
     }
     if (options.output.saves(Product::spectrum)) {
       slot.result.spectrum = pool_.allocate(key_.size, CV_8U);
@@ -220,6 +227,7 @@ class CudaBackend final : public Backend {
   int device_;
   std::string name_;
   FramePool pool_ = pool_on<PinnedMemory>(device_);
+  FramePool device_pool_ = pool_on<DeviceMemory>(device_);
   std::shared_ptr<RecordingPermit> permit_ = std::make_shared<RecordingPermit>();
   std::shared_ptr<DeviceDecoders> decoders_ = make_decoders(device_, permit_);
   WorkKey key_;

@@ -9,16 +9,6 @@
 namespace fourcorner::gpu {
 namespace {
 
-/// The cv::Mat only counts the references: its pixels are in device memory.
-DeviceImage lend(const cv::Mat& block) {
-  return {.data = block.data,
-          .size = block.size(),
-          .type = block.type(),
-          .step = block.step,
-          .is_ready = true,
-          .owner = std::make_shared<cv::Mat>(block)};
-}
-
 /// Asks through the runtime, so that the program still starts where there is no driver to link.
 void* current_context() {
   void* function = nullptr;

@@ -16,4 +16,14 @@ FramePool pool_on(int device) {
                     Memory::release});
 }
 
+/// The cv::Mat only counts the references: its pixels are in device memory.
+inline DeviceImage lend(const cv::Mat& block) {
+  return {.data = block.data,
+          .size = block.size(),
+          .type = block.type(),
+          .step = block.step,
+          .is_ready = true,
+          .owner = std::make_shared<cv::Mat>(block)};
+}
+
 }  // namespace fourcorner::gpu

@@ -66,6 +66,9 @@ struct Result {
   std::vector<Tone> tones{};  ///< By channel, strongest first.
   cv::Mat spectrum{};  ///< Of the input, as an 8-bit picture; if `output.save` has `spectrum`.
   ImageInfo info{};    ///< Of the filtered image.
+  /// In place of `filtered`, after `Processor::keep_on_device`. Its `owner` holds the pixels: keep
+  /// it until your own work on them is done.
+  DeviceImage device_filtered{};
 };
 
 /// Hands out images in the memory that the back end reads fastest: pinned, for CUDA. It is safe to

@@ -47,6 +47,10 @@ class Processor final : public ImageAllocator {
   /// other thread may then call `cudaDeviceSynchronize`: during a recording, that fails or crashes.
   void allow_graphs();
 
+  /// Leaves the filtered images of frames submitted from now on in the GPU's memory, as
+  /// `Result::device_filtered`. On the CPU back end it does nothing.
+  void keep_on_device(bool keep = true);
+
   cv::Mat allocate(cv::Size size, int type) override;
 
   /// `cuda` or `cpu`.

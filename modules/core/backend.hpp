@@ -27,6 +27,7 @@ struct Submission {
   Frame frame;
   std::shared_ptr<const Snapshot> settings;
   std::shared_ptr<SequenceMemory> sequence{};  ///< Set if the settings link frames.
+  bool keeps_on_device = false;
 };
 
 /// The seam between the pipeline and the hardware. One thread at a time may use it.

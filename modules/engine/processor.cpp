@@ -33,6 +33,7 @@ struct Processor::State {
   std::shared_ptr<const Snapshot> settings;
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
+  bool keeps_on_device = false;
   std::deque<InFlight> in_flight;
   /// For the frames of the public `submit`.
   const std::shared_ptr<SequenceState> own_sequence = std::make_shared<SequenceState>();
@@ -65,7 +66,8 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     if (!has_own_mask) frame.mask = settings->mask;
     check_frame(frame);
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
-    Submission submission{std::move(frame), settings};
+    Submission submission{
+        .frame = std::move(frame), .settings = settings, .keeps_on_device = state.keeps_on_device};
     sequence->begin(submission);
     state.backend.submit(std::move(submission));
   } catch (...) {
@@ -101,6 +103,7 @@ cv::Mat Processor::allocate(cv::Size size, int type) {
 }
 
 void Processor::allow_graphs() { state_->backend.allow_graphs(); }
+void Processor::keep_on_device(bool keep) { state_->keeps_on_device = keep; }
 
 Decoding ProcessorAccess::decoding(Processor& processor) {
   return {processor.state_->current_settings()->options, processor.state_->backend.decoders()};

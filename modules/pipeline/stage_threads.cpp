@@ -12,9 +12,11 @@ std::size_t StageEvent::bytes() const {
   const auto size = [](const cv::Mat& image) {
     return image.empty() ? 0 : image.total() * image.elemSize();
   };
-  const DeviceImage& on_device = result->input.device_image;
-  return on_device.step * on_device.size.height + size(result->input.image) +
-         size(result->filtered) + size(result->spectrum);
+  const auto size_on_device = [](const DeviceImage& image) {
+    return image.step * image.size.height;
+  };
+  return size_on_device(result->input.device_image) + size_on_device(result->device_filtered) +
+         size(result->input.image) + size(result->filtered) + size(result->spectrum);
 }
 
 /// An open source, which `stop` can reach to cancel it.

@@ -96,6 +96,40 @@ TEST_F(GpuLaunch, FrameInDeviceMemoryWaitsForItsStream) {
   }
 }
 
+TEST_F(GpuLaunch, ResultsCanStayOnTheDeviceAndOutliveTheirProcessor) {
+  std::vector<Result> kept;
+  std::vector<Result> expected;
+  {
+    Processor plain(on_gpu("filters: sharpen"));
+    Processor keeping(on_gpu("filters: sharpen"));
+    keeping.allow_graphs();
+    keeping.keep_on_device();
+    // More frames than slots, so that a result in a slot's own buffer would be overwritten.
+    for (int seed = 1; seed <= 14; ++seed) {
+      const cv::Mat image = noise({203, 77}, seed <= 12 ? CV_8UC3 : CV_32FC1, seed);
+      expected.push_back(plain.process(image));
+      kept.push_back(keeping.process(image));
+    }
+    keeping.keep_on_device(false);
+    EXPECT_FALSE(keeping.process(noise({8, 8})).filtered.empty());
+  }
+  Processor next(on_gpu(""));
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    const DeviceImage& image = kept[i].device_filtered;
+    EXPECT_TRUE(kept[i].filtered.empty());
+    cudaPointerAttributes where{};
+    FOURCORNER_CHECK(cudaPointerGetAttributes(&where, image.data));
+    EXPECT_EQ(where.type, cudaMemoryTypeDevice);
+    cv::Mat copy(image.size, image.type);
+    FOURCORNER_CHECK(cudaMemcpy2D(copy.data, copy.step, image.data, image.step, copy.step,
+                                  copy.rows, cudaMemcpyDeviceToHost));
+    EXPECT_TRUE(same_pixels(copy, expected[i].filtered));
+    EXPECT_TRUE(same_keypoints(kept[i].keypoints, expected[i].keypoints));
+    next.submit({.device_image = image});
+    EXPECT_TRUE(same_pixels(next.collect().filtered, expected[i].filtered));
+  }
+}
+
 TEST_F(GpuLaunch, DeviceThatIsNotThereIsAnError) {
   EXPECT_THROW(Processor(on_gpu("device: 999")), DeviceError);
 }
