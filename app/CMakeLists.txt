@@ -1,19 +1,10 @@
 find_package(spdlog REQUIRED)
-find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(CLI11 REQUIRED)
 pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo)
 pkg_check_modules(XCB REQUIRED IMPORTED_TARGET xcb)
 
 # Everything but main and the window, so that tests can link it.
 add_library(fourcorner_app STATIC
-  batch/job_writer.cpp
-  batch/jobs.cpp
-  batch/manifest.cpp
-  batch/output_folder.cpp
-  batch/progress.cpp
-  batch/report.cpp
-  batch/shard.cpp
-  batch/writer_pool.cpp
   common/console.cpp
   desktop/actions.cpp
   desktop/controls.cpp
@@ -37,8 +28,8 @@ add_library(fourcorner_app STATIC
   desktop/toolbar.cpp)
 target_include_directories(fourcorner_app PUBLIC .)
 target_link_libraries(fourcorner_app
-  PUBLIC fourcorner_pipeline opencv_imgproc fmt::fmt PkgConfig::CAIRO
-  PRIVATE fourcorner_algo nlohmann_json::nlohmann_json spdlog::spdlog)
+  PUBLIC fourcorner_batch opencv_imgproc fmt::fmt PkgConfig::CAIRO
+  PRIVATE fourcorner_algo spdlog::spdlog)
 fourcorner_compile_options(fourcorner_app)
 
 add_executable(fourcorner_cli
@@ -46,6 +37,7 @@ add_executable(fourcorner_cli
   cli/devices_command.cpp
   cli/main.cpp
   cli/report_command.cpp
+  cli/shard_flag.cpp
   cli/view_command.cpp
   common/interrupt.cpp
   desktop/window.cpp)

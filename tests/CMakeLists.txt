@@ -12,6 +12,7 @@ add_executable(fourcorner_tests
   batch/batch_test.cpp
   batch/durability_test.cpp
   batch/inputs_test.cpp
+  batch/run_batch_test.cpp
   batch/shard_test.cpp
   cli/command_line_test.cpp
   core/frame_pool_test.cpp

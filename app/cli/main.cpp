@@ -4,8 +4,8 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <thread>
 
-#include "batch/shard.hpp"
 #include "cli/commands.hpp"
+#include "cli/shard_flag.hpp"
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
 #include "fourcorner/settings.hpp"
@@ -116,7 +116,7 @@ Exit run(int argc, char** argv) {
   if (devices) return run_devices();
   if (report) return run_report(request.folder);
   if (config) return print_config(settings.load());
-  if (batch) return run_batch(request, settings.load());
+  if (batch) return run_batch_command(request, settings.load());
   if (view)
     return run_view({input, settings.load(), settings.file_or_preset, settings.all_overrides()});
   std::fputs(cli.help().c_str(), stderr);

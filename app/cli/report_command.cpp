@@ -7,7 +7,7 @@
 namespace fourcorner::app {
 
 Exit run_report(const std::filesystem::path& folder) {
-  const Report report = sum_up(folder);
+  const batch::Report report = batch::sum_up(folder);
   fmt::print("{} done, {} failed, {} missing, {} skipped, in {}.\n", report.done,
              report.failed.size(), report.missing.size(), report.skipped,
              counted(report.manifests, "manifest"));

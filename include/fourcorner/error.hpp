@@ -43,4 +43,10 @@ class DeviceError : public Error {
   using Error::Error;
 };
 
+/// A request that cannot be carried out as given. Nothing has been written.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace fourcorner

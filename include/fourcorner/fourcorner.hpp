@@ -2,6 +2,7 @@
 
 // The whole library.
 
+#include "fourcorner/batch.hpp"
 #include "fourcorner/feature2d.hpp"
 #include "fourcorner/fft.hpp"
 #include "fourcorner/pipeline.hpp"

@@ -42,7 +42,8 @@ TEST(Durability, SweepOfFiftyKillsEndsAsAnUnbrokenRunDoes) {
   EXPECT_GT(killed, 0);
   RecordProperty("killed", killed);
   ASSERT_EQ(Process(command).wait().status, 0);
-  ASSERT_EQ(run_batch(scratch / "in", scratch / "whole", {"--set", "filters=sharpen"}).status, 0);
+  ASSERT_EQ(
+      run_batch_command(scratch / "in", scratch / "whole", {"--set", "filters=sharpen"}).status, 0);
   EXPECT_TRUE(read_tree(scratch / "killed") == read_tree(scratch / "whole"));
   EXPECT_EQ(read_manifest(scratch / "killed").size(), 700U);
 }
@@ -51,7 +52,7 @@ TEST(Durability, ResumeRedoesOnlyWhatIsMissingOrChanged) {
   const ScratchFolder scratch;
   write_inputs(scratch / "in", 6);
   const auto run = [&](const std::vector<std::string>& flags) {
-    return run_batch(scratch / "in", scratch / "out", flags);
+    return run_batch_command(scratch / "in", scratch / "out", flags);
   };
   ASSERT_EQ(run({}).status, 0);
   EXPECT_THAT(run({}).err, HasSubstr("use --resume or --overwrite"));
@@ -81,7 +82,9 @@ TEST(Durability, ResumeRedoesWhatAnEditedPsfMaskOrReferenceMade) {
              "features: {detector: orb, mask: mask.png, match: {against: reference, reference: "
              "first.png}}\n");
   const auto resume = [&] {
-    return run_batch(scratch / "in", scratch / "out", {"--resume", "-c", scratch / "job.yaml"}).err;
+    return run_batch_command(scratch / "in", scratch / "out",
+                             {"--resume", "-c", scratch / "job.yaml"})
+        .err;
   };
   ASSERT_THAT(resume(), HasSubstr("1 done, 0 failed"));
   for (const auto& [name, size] : files) {
@@ -100,7 +103,7 @@ TEST(Durability, ResumeNeverReplacesARecording) {
              R"({"input":"camera:93","status":"failed","outputs":["filtered/camera93.mp4"],)"
              R"("name":"camera93","version":1})"
              "\n");
-  EXPECT_THAT(run_batch("camera:93", scratch / "out", {"--resume"}).err,
+  EXPECT_THAT(run_batch_command("camera:93", scratch / "out", {"--resume"}).err,
               HasSubstr("0 failed, 0 skipped, 1 done before"));
   EXPECT_EQ(read_text(scratch / "out/filtered/camera93.mp4"), "the only copy");
 }

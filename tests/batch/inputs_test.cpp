@@ -36,10 +36,10 @@ TEST(Inputs, AMessyFolderIsTakenAsItIs) {
     write_text(scratch / "in/" + stray, "stray");
   fs::create_directory_symlink("..", scratch / "in/sub/loop");
 
-  const Ending first = run_batch(scratch / "in", scratch / "in/out");
+  const Ending first = run_batch_command(scratch / "in", scratch / "in/out");
   EXPECT_EQ(first.status, 0);
   EXPECT_THAT(first.err, HasSubstr("4 done, 0 failed, 5 skipped"));
-  EXPECT_THAT(run_batch(scratch / "in", scratch / "in/out", {"--resume"}).err,
+  EXPECT_THAT(run_batch_command(scratch / "in", scratch / "in/out", {"--resume"}).err,
               HasSubstr("0 done, 0 failed, 5 skipped, 4 done before"));
   for (const std::string& stem : stems)
     EXPECT_TRUE(fs::exists(scratch / "in/out/filtered/" + stem + ".png")) << stem;
@@ -53,7 +53,8 @@ TEST(Inputs, NamesThatWouldCollideStayApart) {
   const ScratchFolder scratch;
   for (const char* name : {"x/a.jpg", "x/a.png", "x/a.jpg.bmp", "x/b.png", "y/b.png", "y/c.png"})
     write_image(scratch / name, noise({9, 9}));
-  ASSERT_EQ(run_batch(scratch / "x", scratch / "out", {scratch / "y", scratch / "y/c.png"}).status,
+  ASSERT_EQ(run_batch_command(scratch / "x", scratch / "out", {scratch / "y", scratch / "y/c.png"})
+                .status,
             0);
   EXPECT_THAT(names_in(scratch / "out/filtered"),
               testing::ElementsAre("a.jpg.bmp.png", "a.jpg.png", "a.png.png", "c.png", "x/b.png",
@@ -65,7 +66,8 @@ TEST(Inputs, AreNeverOverwritten) {
   write_image(scratch / "out/filtered/a.png", noise({9, 9}));
   const std::string before = read_text(scratch / "out/filtered/a.png");
   for (const char* input : {"out/filtered", "out/filtered/a.png"}) {
-    EXPECT_EQ(run_batch(scratch / input, scratch / "out", {"--overwrite", "--set", "filters=blur"})
+    EXPECT_EQ(run_batch_command(scratch / input, scratch / "out",
+                                {"--overwrite", "--set", "filters=blur"})
                   .status,
               2);
   }

@@ -16,7 +16,7 @@ class Shards : public testing::Test {
   }
 
   Ending batch(const std::vector<std::string>& more) const {
-    return run_batch(scratch / "in", out, more);
+    return run_batch_command(scratch / "in", out, more);
   }
   Ending report() const { return run_fourcorner({"report", out}); }
   Ending under_slurm(std::vector<std::string> variables) const {

@@ -197,7 +197,8 @@ TEST_F(GpuDecoding, JpegOnOrdinaryCoresIsWithinAFewLevelsToo) {
 TEST(Decoding, FallsBackToSoftwareOnTheCpu) {
   const ScratchFolder scratch;
   write_image(scratch / "a.jpg", colorful({64, 48}));
-  ASSERT_EQ(run_batch(scratch / "a.jpg", scratch / "out", {"--set", "decoder=gpu"}).status, 0);
+  ASSERT_EQ(run_batch_command(scratch / "a.jpg", scratch / "out", {"--set", "decoder=gpu"}).status,
+            0);
   EXPECT_EQ(read_manifest(scratch / "out").at(0).at("decoder"), "software");
   EXPECT_TRUE(
       same_pixels(read_image(scratch / "out/filtered/a.png"), read_image(scratch / "a.jpg")));

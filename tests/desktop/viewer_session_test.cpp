@@ -37,7 +37,8 @@ TEST_F(ViewerSession, BatchReproducesWhatIsOnScreenFromTheSavedFile) {
   for (const char key : std::string("f[[,")) ASSERT_TRUE(viewer.frame_after(key));
   EXPECT_FALSE(same_pixels(viewer.result().filtered, viewer.result().input.image));
   viewer.press('s');
-  ASSERT_EQ(run_batch(image, scratch / "out", {"-c", saves + "/fourcorner-1.yaml"}).status, 0);
+  ASSERT_EQ(run_batch_command(image, scratch / "out", {"-c", saves + "/fourcorner-1.yaml"}).status,
+            0);
   EXPECT_TRUE(same_pixels(read_image(scratch / "out/filtered/a.png"), viewer.result().filtered));
   EXPECT_EQ(read_lines(scratch / "out/keypoints/a.csv").size(),
             viewer.result().keypoints.size() + 1);

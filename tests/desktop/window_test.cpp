@@ -95,9 +95,9 @@ TEST_F(Window, ClickingAPeakAndSavingGivesARecipeThatRemovesThatTone) {
   run({"xdotool", "key", "q"});
   EXPECT_EQ(viewer.wait().status, 0);
 
-  ASSERT_EQ(run_batch("demo", scratch / "out",
-                      {"-c", scratch / "fourcorner-1.yaml", "--max-frames", "1", "--set",
-                       "output.depth=float"})
+  ASSERT_EQ(run_batch_command("demo", scratch / "out",
+                              {"-c", scratch / "fourcorner-1.yaml", "--max-frames", "1", "--set",
+                               "output.depth=float"})
                 .status,
             0);
   const cv::Mat frame = read_frames(scratch / "out/filtered/demo.tif").at(0).image;

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 TEST(ImageFormats, EveryRealFileComesOutAsOpenCvReadsIt) {
   FOURCORNER_NEEDS_DATA();
   const ScratchFolder scratch;
-  const Ending ending = run_batch(data_path("formats"), scratch / "out");
+  const Ending ending = run_batch_command(data_path("formats"), scratch / "out");
   ASSERT_EQ(ending.status, 0) << ending.err;
   const auto manifest = read_manifest(scratch / "out");
   EXPECT_GT(manifest.size(), 90U);
@@ -68,7 +68,7 @@ TEST(ImageFormats, AStackOfMixedPagesComesOutAsAStack) {
   const std::vector<cv::Mat> pages{noise({40, 30}, CV_16U), noise({17, 51}, CV_8UC3),
                                    noise({9, 9}, CV_32F), noise({8, 5}, CV_16UC4)};
   ASSERT_TRUE(cv::imwrite(scratch / "stack.TIFF", pages));
-  ASSERT_EQ(run_batch(scratch / "stack.TIFF", scratch / "out").status, 0);
+  ASSERT_EQ(run_batch_command(scratch / "stack.TIFF", scratch / "out").status, 0);
   std::vector<cv::Mat> written;
   cv::imreadmulti(scratch / "out/filtered/stack.tif", written, cv::IMREAD_UNCHANGED);
   ASSERT_EQ(written.size(), pages.size());
@@ -149,7 +149,7 @@ TEST(ImageFormats, AFileCutInHalfFailsAloneWithItsCause) {
   // Some cameras leave out the end marker, and no pixel suffers.
   const std::string jpeg = read_text(scratch / "a.jpg");
   write_text(scratch / "in/whole.png", jpeg.substr(0, jpeg.size() - 2));
-  EXPECT_EQ(run_batch(scratch / "in", scratch / "out").status, 1);
+  EXPECT_EQ(run_batch_command(scratch / "in", scratch / "out").status, 1);
   const auto manifest = read_manifest(scratch / "out");
   for (std::size_t i = 0; i < names.size(); ++i)
     EXPECT_THAT(manifest.at(i).at("error").dump(), HasSubstr("cut short")) << names[i];

@@ -27,7 +27,7 @@ class Resolutions : public testing::Test {
   }
 
   void run(const std::vector<std::string>& more = {}) const {
-    const Ending ending = run_batch(scratch / "in", scratch / "out", more);
+    const Ending ending = run_batch_command(scratch / "in", scratch / "out", more);
     EXPECT_EQ(ending.status, 0) << ending.err;
   }
 

@@ -61,8 +61,8 @@ class Video : public testing::Test {
 
 TEST_F(Video, RealVideosGiveFfprobesFramesAndKeepTheirSound) {
   FOURCORNER_NEEDS_DATA();
-  const Ending ending = run_batch(data_path("video"), scratch / "out",
-                                  {"--set", "color=gray", "--set", "output.save=filtered"});
+  const Ending ending = run_batch_command(data_path("video"), scratch / "out",
+                                          {"--set", "color=gray", "--set", "output.save=filtered"});
   ASSERT_EQ(ending.status, 0) << ending.err;
   for (const auto& line : read_manifest(scratch / "out")) {
     const std::string input = line.at("input");
@@ -100,7 +100,7 @@ TEST_F(Video, KeepsAVariableRateAndAnOddSize) {
   std::vector<double> times;
   for (const Frame& frame : read_frames(input)) times.push_back(frame.time);
   EXPECT_THAT(times, testing::Pointwise(testing::DoubleNear(1e-6), expected));
-  ASSERT_EQ(run_batch(input, scratch / "out").status, 0);
+  ASSERT_EQ(run_batch_command(input, scratch / "out").status, 0);
   EXPECT_THAT(frame_times(scratch / "out/filtered/a.mp4"),
               testing::Pointwise(testing::DoubleNear(1e-4), expected));
   EXPECT_GT(
@@ -111,7 +111,8 @@ TEST_F(Video, KeepsAVariableRateAndAnOddSize) {
 TEST_F(Video, LosslessOutputKeepsEveryBit) {
   for (const std::string format : {"yuv420p", "yuv422p10le", "gray", "gray16le"}) {
     const std::string input = make(format + ".mkv", "-c:v ffv1 -pix_fmt " + format, "98x66");
-    ASSERT_EQ(run_batch(input, scratch / format, {"--set", "output.video=lossless"}).status, 0);
+    ASSERT_EQ(run_batch_command(input, scratch / format, {"--set", "output.video=lossless"}).status,
+              0);
     const std::vector<Frame> before = read_frames(input);
     const std::vector<Frame> after = read_frames(scratch / format + "/filtered/" + format + ".mkv");
     ASSERT_EQ(after.size(), 20U);
@@ -129,13 +130,14 @@ TEST_F(Video, SoundStaysInStepWhetherCopiedOrConverted) {
     // Silence, and then a beep from one second on.
     const std::string input =
         make(name, "-f lavfi -i aevalsrc=sin(2000*t)*floor(t)/2:d=2:s=22050 -c:a " + codec);
-    ASSERT_EQ(run_batch(input, scratch / codec).status, 0);
+    ASSERT_EQ(run_batch_command(input, scratch / codec).status, 0);
     const cv::Mat sound = sound_of(scratch / codec + "/filtered/" + name[0] + ".mp4");
     EXPECT_NEAR(sound.cols, 16000, 400) << each;
     std::vector<cv::Point> loud;
     cv::findNonZero(cv::abs(sound) > 0.2, loud);
     EXPECT_NEAR(loud.at(0).x, 8000, 80) << each;
-    ASSERT_EQ(run_batch(input, scratch / codec, {"--overwrite", "--max-frames", "5"}).status, 0);
+    ASSERT_EQ(
+        run_batch_command(input, scratch / codec, {"--overwrite", "--max-frames", "5"}).status, 0);
     EXPECT_LT(sound_of(scratch / codec + "/filtered/" + name[0] + ".mp4").cols, 6000) << each;
   }
 }
@@ -146,7 +148,7 @@ TEST_F(Video, AClipCutInHalfFails) {
     fs::resize_file(path, fs::file_size(path) / 2);
   }
   make("whole.mp4", "");
-  EXPECT_EQ(run_batch(scratch / "in", scratch / "out").status, 1);
+  EXPECT_EQ(run_batch_command(scratch / "in", scratch / "out").status, 1);
   const auto manifest = read_manifest(scratch / "out");
   for (int i = 0; i < 5; ++i)
     EXPECT_THAT(manifest.at(i).at("error").dump(), HasSubstr("cut short")) << i;

@@ -49,8 +49,8 @@ Ending run_fourcorner(std::vector<std::string> arguments) {
   return Process(std::move(arguments)).wait();
 }
 
-Ending run_batch(const std::string& input, const std::string& folder,
-                 const std::vector<std::string>& more) {
+Ending run_batch_command(const std::string& input, const std::string& folder,
+                         const std::vector<std::string>& more) {
   std::vector<std::string> arguments{"batch", input, "-o", folder, "--backend", "cpu"};
   arguments.insert(arguments.end(), more.begin(), more.end());
   return run_fourcorner(arguments);

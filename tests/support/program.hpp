@@ -38,8 +38,8 @@ class Process {
 
 Ending run_fourcorner(std::vector<std::string> arguments);
 /// Runs `batch` on the CPU, for tests of what no back end changes.
-Ending run_batch(const std::string& input, const std::string& folder,
-                 const std::vector<std::string>& more = {});
+Ending run_batch_command(const std::string& input, const std::string& folder,
+                         const std::vector<std::string>& more = {});
 std::vector<nlohmann::json> read_manifest(const std::string& folder,
                                           const std::string& name = "manifest.jsonl");
 

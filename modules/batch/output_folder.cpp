@@ -9,7 +9,7 @@
 #include "io/atomic_file.hpp"
 #include "settings/schema.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -93,7 +93,7 @@ bool is_bookkeeping(const fs::path& name) {
 }
 
 void check_output_folder(const BatchRequest& request, const Options& options) {
-  if (request.folder.empty()) throw UsageError("-o needs the name of a folder");
+  if (request.folder.empty()) throw UsageError("the folder for the results needs a name");
   if (request.overwrite) return;
   const fs::path settings = request.folder / settings_name;
   // In this order, because a shard beside us writes the settings before any product.
@@ -119,4 +119,4 @@ void write_settings(const BatchRequest& request, const Options& options) {
   file.commit();
 }
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -6,7 +6,7 @@
 #include "io/drawing.hpp"
 #include "io/file_format.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 JobWriter::JobWriter(const BatchRequest& request, const Options& options, const Job& job,
                      SourceInfo info)
@@ -23,7 +23,7 @@ void JobWriter::write(const Result& result) {
   for (const auto& table : tables_) table->write(result);
 }
 
-Outcome JobWriter::finish() {
+InputOutcome JobWriter::finish() {
   for (const Picture& picture : pictures_) picture.sink->finish();
   for (const auto& table : tables_) table->finish();
   // All are flushed before any is renamed, so that a full disk leaves none of them.
@@ -90,4 +90,4 @@ io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::str
   return files_.emplace_back(request_.folder / path);
 }
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands.hpp"
+#include "fourcorner/batch.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 /// Goes with `matches`.
 inline constexpr const char* transforms_folder = "transforms";
@@ -36,4 +36,4 @@ void check_output_folder(const BatchRequest& request, const Options& options);
 
 void write_settings(const BatchRequest& request, const Options& options);
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 struct Report {
   int manifests = 0;
@@ -21,4 +21,4 @@ struct Report {
 /// Reads all the manifests of a folder, and checks its files against them. Throws UsageError.
 Report sum_up(const std::filesystem::path& folder);
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -6,7 +6,7 @@
 #include "io/sinks.hpp"
 #include "io/tables.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 /// Writes all the files of one input. None appears unless `finish` is reached.
 class JobWriter {
@@ -14,7 +14,7 @@ class JobWriter {
   JobWriter(const BatchRequest& request, const Options& options, const Job& job, SourceInfo info);
 
   void write(const Result& result);
-  Outcome finish();
+  InputOutcome finish();
 
  private:
   using Draw = cv::Mat (*)(const Result&);
@@ -32,10 +32,10 @@ class JobWriter {
   const Options& options_;
   const Job& job_;
   SourceInfo info_;
-  Outcome outcome_;
+  InputOutcome outcome_;
   std::list<io::AtomicFile> files_;
   std::vector<Picture> pictures_;
   std::vector<std::unique_ptr<io::TableSink>> tables_;
 };
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

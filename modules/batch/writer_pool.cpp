@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/console.hpp"
+#include "core/messages.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 WriterPool::WriterPool(int threads, Open open, Report report)
     : open_(std::move(open)), report_(std::move(report)), workers_(threads) {}
@@ -82,7 +82,7 @@ void WriterPool::write(OpenInput& input, const Result& result) {
 
 void WriterPool::end(OpenInput& input, const std::exception_ptr& upstream_error) {
   std::exception_ptr error = input.error ? input.error : upstream_error;
-  Outcome outcome;
+  InputOutcome outcome;
   try {
     if (!error && !input.writer) throw InputError("it has no frames");
     // What a camera gave before it failed is kept.
@@ -92,7 +92,7 @@ void WriterPool::end(OpenInput& input, const std::exception_ptr& upstream_error)
   }
   input.writer.reset();
   if (error) {
-    outcome.status = Status::failed;
+    outcome.status = InputStatus::failed;
     outcome.error = message_of(error);
   }
   outcome.dropped_frames = input.state->dropped;
@@ -104,4 +104,4 @@ void WriterPool::rethrow_failure() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

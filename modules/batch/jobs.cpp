@@ -11,7 +11,7 @@
 #include "io/checksum.hpp"
 #include "settings/schema.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -194,4 +194,4 @@ std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) 
   return jobs;
 }
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

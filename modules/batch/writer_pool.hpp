@@ -6,7 +6,7 @@
 #include "batch/job_writer.hpp"
 #include "pipeline/stage_threads.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 /// Encodes results on several threads. All of one input's go to one thread, which keeps their
 /// order.
@@ -14,7 +14,7 @@ class WriterPool {
  public:
   using Open = std::function<std::unique_ptr<JobWriter>(const InputState&)>;
   /// Called once for each input that ends. What it throws ends the run.
-  using Report = std::function<void(const InputState&, const Outcome&)>;
+  using Report = std::function<void(const InputState&, const InputOutcome&)>;
 
   WriterPool(int threads, Open open, Report report);
   /// Discards whatever is unfinished.
@@ -56,4 +56,4 @@ class WriterPool {
   std::list<Worker> workers_;
 };
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands.hpp"
+#include "fourcorner/batch.hpp"
 #include "io/inputs.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 
 /// Tells a resumed run whether a file has changed.
 struct Fingerprint {
@@ -36,4 +36,4 @@ struct Job {
 /// The inputs of all shards, in order, each with a name that no other has.
 std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options);
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

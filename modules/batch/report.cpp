@@ -9,7 +9,7 @@
 #include "batch/manifest.hpp"
 #include "batch/output_folder.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,4 +103,4 @@ Report sum_up(const fs::path& folder) {
   return report;
 }
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -6,29 +6,7 @@
 
 #include "batch/jobs.hpp"
 
-namespace fourcorner::app {
-
-enum class Status { ok, failed, skipped };
-
-struct OutputFile {
-  std::string path;  ///< Within the folder of results.
-  std::uint64_t bytes;
-};
-
-/// What became of one input.
-struct Outcome {
-  Status status = Status::ok;
-  std::string error{};
-  std::int64_t frames = 0;
-  std::int64_t dropped_frames = 0;
-  int width = 0;
-  int height = 0;
-  std::int64_t keypoints = 0;
-  std::int64_t dropped_keypoints = 0;
-  std::string decoder{};
-  std::vector<Tone> tones{};  ///< Of the first frame that had any.
-  std::vector<OutputFile> outputs{};
-};
+namespace fourcorner::batch {
 
 /// Writes the list of all shards' inputs, unless it is there already.
 void write_plan(const BatchRequest& request, const std::vector<Job>& jobs);
@@ -45,8 +23,9 @@ class Manifest {
   Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend);
 
   bool is_done(std::size_t job) const { return places_[job].has_value(); }
+  std::int64_t done_count() const;
   /// Any thread may call it.
-  void record(std::size_t job, const Outcome& outcome);
+  void record(std::size_t job, const InputOutcome& outcome);
   void put_in_order();
 
  private:
@@ -64,4 +43,4 @@ class Manifest {
   std::streamoff end_ = 0;
 };
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

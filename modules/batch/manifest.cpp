@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <unordered_map>
@@ -10,7 +11,7 @@
 #include "batch/output_folder.hpp"
 #include "io/atomic_file.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::batch {
 namespace {
 
 namespace fs = std::filesystem;
@@ -33,7 +34,7 @@ std::string as_text(const std::string& bytes) {
   }
 }
 
-Json to_json(const Job& job, const Outcome& outcome, const std::string& backend,
+Json to_json(const Job& job, const InputOutcome& outcome, const std::string& backend,
              std::int64_t max_frames) {
   constexpr const char* statuses[] = {"ok", "failed", "skipped"};
   Json line{{"input", as_text(job.input)},
@@ -160,7 +161,12 @@ void Manifest::keep_finished_lines() {
   }
 }
 
-void Manifest::record(std::size_t job, const Outcome& outcome) {
+std::int64_t Manifest::done_count() const {
+  return std::count_if(places_.begin(), places_.end(),
+                       [](const auto& place) { return place.has_value(); });
+}
+
+void Manifest::record(std::size_t job, const InputOutcome& outcome) {
   const std::string line =
       to_json(jobs_[job], outcome, backend_, request_.max_frames).dump() + "\n";
   const std::lock_guard lock(mutex_);
@@ -192,4 +198,4 @@ void Manifest::put_in_order() {
   appender_.open(path_, std::ios::binary | std::ios::app);
 }
 
-}  // namespace fourcorner::app
+}  // namespace fourcorner::batch

@@ -1,0 +1,14 @@
+fourcorner_module(batch
+  job_writer.cpp
+  jobs.cpp
+  manifest.cpp
+  output_folder.cpp
+  progress.cpp
+  report.cpp
+  run_batch.cpp
+  shard.cpp
+  tasks.cpp
+  writer_pool.cpp)
+target_link_libraries(fourcorner_batch
+  PUBLIC fourcorner_pipeline
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)

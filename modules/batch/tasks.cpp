@@ -1,0 +1,60 @@
+#include "batch/tasks.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+/// The demo is endless, so a batch of it stops here unless `max_frames` says otherwise.
+constexpr std::int64_t demo_frames = 120;
+
+class FirstFrames final : public Source {
+ public:
+  FirstFrames(std::unique_ptr<Source> source, std::int64_t limit)
+      : source_(std::move(source)), left_(limit), info_(source_->info()) {
+    // A stack stays a stack, however few of its pages are wanted.
+    if (info_.frame_rate > 0 && (info_.frame_count == 0 || info_.frame_count > limit)) {
+      info_.frame_count = limit;
+    }
+  }
+
+  SourceInfo info() const override { return info_; }
+  void cancel() override { source_->cancel(); }
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    return left_-- > 0 && source_->read(frame, allocator);
+  }
+
+ private:
+  std::unique_ptr<Source> source_;
+  std::int64_t left_;
+  SourceInfo info_;
+};
+
+std::unique_ptr<Source> open_job(const Job& job, const Decoding& decoding,
+                                 std::int64_t max_frames) {
+  if (!job.error.empty()) throw InputError(job.error);
+  if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
+  std::unique_ptr<Source> source = io::open_source(job.input, decoding, io::ErrorText::cause);
+  if (max_frames == 0) return source;
+  return std::make_unique<FirstFrames>(std::move(source), max_frames);
+}
+
+}  // namespace
+
+std::vector<Task> list_tasks(const std::vector<Job>& jobs, const Manifest& manifest) {
+  std::vector<Task> tasks;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    if (!jobs[job].skip_reason.empty() || manifest.is_done(job)) continue;
+    const std::string& previous = jobs[job].previous_input;
+    if (!previous.empty() && (tasks.empty() || jobs[tasks.back().job].input != previous))
+      tasks.push_back({job, true});
+    tasks.push_back({job, false});
+  }
+  return tasks;
+}
+
+std::unique_ptr<Source> open_task(const Task& task, const Job& job, const Decoding& decoding,
+                                  std::int64_t max_frames) {
+  if (task.is_context) return open_job({.input = job.previous_input}, decoding, 1);
+  return open_job(job, decoding, max_frames);
+}
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "batch/manifest.hpp"
+
+namespace fourcorner::batch {
+
+/// One reading of a file, which the stage threads know as an input.
+struct Task {
+  std::size_t job;
+  bool is_context;  ///< Reads the image before the job's own, only to be matched with.
+};
+
+/// For the jobs that are neither skipped nor done, in their order.
+std::vector<Task> list_tasks(const std::vector<Job>& jobs, const Manifest& manifest);
+
+/// Its errors hold only the cause. `max_frames` is 0 for all.
+std::unique_ptr<Source> open_task(const Task& task, const Job& job, const Decoding& decoding,
+                                  std::int64_t max_frames);
+
+}  // namespace fourcorner::batch
