@@ -21,7 +21,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # So that what is installed finds cuFFT, and any other library outside the system's folders.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# So that the library and the programs all find the CUDA back end beside themselves.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Cuda.cmake)

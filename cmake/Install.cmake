@@ -1,10 +1,12 @@
 # `cmake --install`, the package for find_package, and `cpack`.
 
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fourcorner)
 
 install(TARGETS fourcorner EXPORT fourcorner LIBRARY FILE_SET HEADERS)
+if(FOURCORNER_HAS_CUDA)
+  install(TARGETS fourcorner_cuda_plugin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(EXPORT fourcorner NAMESPACE fourcorner:: FILE fourcorner-targets.cmake DESTINATION ${package_folder})
 configure_file(cmake/fourcorner-config.cmake.in package/fourcorner-config.cmake @ONLY)
 write_basic_package_version_file(package/fourcorner-config-version.cmake COMPATIBILITY AnyNewerVersion)
@@ -32,7 +34,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS fonts-dejavu-core)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopencv-dev)
 if(FOURCORNER_HAS_CUDA)
-  # NVIDIA's packages do not tell dpkg-shlibdeps which libraries they hold.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcufft-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}")
+  # Only the CUDA back end needs it, and all else works without.
+  string(APPEND CPACK_DEBIAN_PACKAGE_RECOMMENDS ", libcufft-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}")
 endif()
 include(CPack)

@@ -19,6 +19,8 @@ fourcorner_module(cuda
   runtime/check.cpp
   runtime/devices.cpp
   runtime/graph.cpp
+  runtime/probe.cu
+  runtime/scopes.cpp
   runtime/transfer.cu)
 # These must round exactly as the CPU does.
 set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
@@ -38,3 +40,12 @@ else()
   message(STATUS "fourcorner: building without nvJPEG, because nvjpeg.h was not found")
   target_sources(fourcorner_cuda PRIVATE decode/no_nvjpeg.cpp)
 endif()
+
+# What programs load at run time. Only the tests and benchmarks link the module itself.
+add_library(fourcorner_cuda_plugin MODULE plugin.cpp)
+target_link_libraries(fourcorner_cuda_plugin PRIVATE fourcorner_cuda)
+target_link_options(fourcorner_cuda_plugin PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
+fourcorner_compile_options(fourcorner_cuda_plugin)
+# Its interface is internal, so it serves its own version only.
+set_target_properties(fourcorner_cuda_plugin PROPERTIES OUTPUT_NAME fourcorner-cuda-${PROJECT_VERSION})

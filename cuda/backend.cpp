@@ -64,7 +64,7 @@ algo::Image spectrum_image(Slot& slot, algo::Extent size) {
   return filter::image_in(slot.spectrum, size, 1, algo::Depth::u8);
 }
 
-class CudaBackend final : public Backend {
+class CudaBackend : public Backend {
  public:
   CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {
     for (Slot& slot : slots_) {
@@ -247,9 +247,7 @@ class CudaBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(int device) {
-  const DeviceInfo info = usable_device(device);
-  const DeviceScope scope(device);
-  return std::make_unique<CudaBackend>(device, info.name);
+  return std::make_unique<OnDevice<CudaBackend>>(device, usable_gpu(device).name);
 }
 
 }  // namespace fourcorner::gpu

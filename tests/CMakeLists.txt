@@ -44,7 +44,7 @@ if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_tests PRIVATE io/video_test.cpp)
 endif()
 if(FOURCORNER_HAS_CUDA)
-  target_sources(fourcorner_tests PRIVATE cuda/gpu_launch_test.cpp)
+  target_sources(fourcorner_tests PRIVATE cuda/gpu_context_test.cpp cuda/gpu_launch_test.cpp)
   set_source_files_properties(cuda/gpu_decoding_test.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
   target_link_libraries(fourcorner_tests PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()
@@ -74,7 +74,15 @@ fourcorner_compile_options(engine_alone)
 add_test(NAME Engine.WorksAlone COMMAND engine_alone)
 add_test(NAME Engine.LinksNoFileFormat
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/links_test.sh $<TARGET_FILE:engine_alone>
-          "libav|libsw|imgcodecs|videoio|highgui|libjpeg|libpng|libtiff")
+          "libav|libsw|imgcodecs|videoio|highgui|libjpeg|libpng|libtiff|libcu")
+if(FOURCORNER_HAS_CUDA)
+  find_file(FOURCORNER_DRIVER_STUB libcuda.so HINTS ${CUDAToolkit_LIBRARY_DIR}/stubs NO_DEFAULT_PATH)
+endif()
+if(FOURCORNER_DRIVER_STUB)
+  add_test(NAME Cuda.WhatIsMissingIsNamedAndTheCpuTakesOver
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/loading_test.sh $<TARGET_FILE:fourcorner_cli>
+            $<TARGET_FILE:fourcorner_cuda_plugin> ${FOURCORNER_DRIVER_STUB})
+endif()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)
 fourcorner_compile_options(one_image)

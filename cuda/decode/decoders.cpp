@@ -1,7 +1,5 @@
 #include "cuda/decode/decoders.hpp"
 
-#include <cudaTypedefs.h>
-
 #include "cuda/decode/jpeg.hpp"
 #include "cuda/decode/nv12.hpp"
 #include "cuda/runtime/pools.hpp"
@@ -9,20 +7,7 @@
 namespace fourcorner::gpu {
 namespace {
 
-/// Asks through the runtime, so that the program still starts where there is no driver to link.
-void* current_context() {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  FOURCORNER_CHECK(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &function, 12000, 0));
-#else
-  FOURCORNER_CHECK(cudaGetDriverEntryPoint("cuCtxGetCurrent", &function, 0));
-#endif
-  CUcontext context = nullptr;
-  reinterpret_cast<PFN_cuCtxGetCurrent_v4000>(function)(&context);
-  return context;
-}
-
-class CudaVideoContext final : public VideoContext {
+class CudaVideoContext : public VideoContext {
  public:
   CudaVideoContext(int device, FramePool pool) : device_(device), pool_(std::move(pool)) {}
 
@@ -47,15 +32,14 @@ class CudaVideoContext final : public VideoContext {
   void* context_ = current_context();
 };
 
-class CudaDecoders final : public DeviceDecoders {
+class CudaDecoders : public DeviceDecoders {
  public:
   CudaDecoders(int device, std::shared_ptr<RecordingPermit> permit)
       : device_(device), permit_(std::move(permit)), pool_(pool_on<DeviceMemory>(device)) {}
 
   std::unique_ptr<VideoContext> open_video_context() override {
     permit_->revoke_for_good();
-    const DeviceScope scope(device_);
-    return std::make_unique<CudaVideoContext>(device_, pool_);
+    return std::make_unique<OnDevice<CudaVideoContext>>(device_, pool_);
   }
 
   std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,
@@ -83,7 +67,7 @@ class CudaDecoders final : public DeviceDecoders {
 }  // namespace
 
 std::shared_ptr<DeviceDecoders> make_decoders(int device, std::shared_ptr<RecordingPermit> permit) {
-  return std::make_shared<CudaDecoders>(device, std::move(permit));
+  return std::make_shared<OnDevice<CudaDecoders>>(device, std::move(permit));
 }
 
 }  // namespace fourcorner::gpu

@@ -6,9 +6,9 @@
 namespace fourcorner::gpu {
 namespace {
 
-class CufftBackend final : public FftBackend {
+class CufftBackend : public FftBackend {
  public:
-  CufftBackend(const FftOptions& options, int device)
+  CufftBackend(int device, const FftOptions& options)
       : device_(device),
         host_(fft_buffer_bytes(options)),
         input_(host_.size()),
@@ -45,10 +45,9 @@ class CufftBackend final : public FftBackend {
 
 }  // namespace
 
-std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options, int device) {
-  usable_device(device);
-  const DeviceScope scope(device);
-  return std::make_unique<CufftBackend>(options, device);
+std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options) {
+  usable_gpu(options.device);
+  return std::make_unique<OnDevice<CufftBackend>>(options.device, options);
 }
 
 }  // namespace fourcorner::gpu

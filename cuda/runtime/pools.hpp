@@ -6,14 +6,17 @@
 
 namespace fourcorner::gpu {
 
-/// Any thread may allocate from it, whichever GPU is its current one.
+/// Any thread may allocate from it and release its images, whichever GPU is its current one.
 template <class Memory>
 FramePool pool_on(int device) {
   return FramePool({[device](std::size_t bytes) {
                       const DeviceScope scope(device);
                       return Memory::acquire(bytes);
                     },
-                    Memory::release});
+                    [device](void* block) {
+                      const DeviceScope scope(device);
+                      Memory::release(block);
+                    }});
 }
 
 /// The cv::Mat only counts the references: its pixels are in device memory.

@@ -2,26 +2,53 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include <optional>
+#include <utility>
+
 #include "cuda/runtime/check.hpp"
 
 namespace fourcorner::gpu {
 
-/// Makes a GPU the calling thread's current one, and then restores the caller's choice.
+/// The calling thread's CUcontext; null if it has none.
+void* current_context();
+
+/// Makes a GPU the calling thread's current one, and then leaves the thread as it was, even with no
+/// context at all. Every CUDA call needs one, freeing too: on a thread without a context, the
+/// runtime would make one on GPU 0.
 class DeviceScope {
  public:
-  explicit DeviceScope(int device) : device_(device) {
-    FOURCORNER_CHECK(cudaGetDevice(&previous_));
-    if (previous_ != device_) FOURCORNER_CHECK(cudaSetDevice(device_));
-  }
-  ~DeviceScope() {
-    if (previous_ != device_) cudaSetDevice(previous_);
-  }
+  /// It serves destructors too, so a failure shows only in `check` or in the calls that follow.
+  explicit DeviceScope(int device) noexcept;
+  ~DeviceScope();
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
 
+  void check() const { FOURCORNER_CHECK(status_); }
+
  private:
-  int device_;
-  int previous_ = 0;
+  void* previous_ = current_context();
+  bool has_switched_ = false;
+  cudaError_t status_ = cudaSuccess;
+};
+
+/// A base that comes first, and so is the last part of an object to be destroyed.
+struct ScopeHolder {
+  explicit ScopeHolder(int device) : scope_device(device), held_scope(std::in_place, device) {}
+  int scope_device;
+  std::optional<DeviceScope> held_scope;
+};
+
+/// A `T` whose constructor and destructor run in a DeviceScope, on whichever thread.
+template <class T>
+class OnDevice final : ScopeHolder, public T {
+ public:
+  /// `T` gets the device too, as its first argument.
+  template <class... Arguments>
+  explicit OnDevice(int device, Arguments&&... arguments)
+      : ScopeHolder(device), T(device, std::forward<Arguments>(arguments)...) {
+    held_scope.reset();
+  }
+  ~OnDevice() override { held_scope.emplace(scope_device); }
 };
 
 /// Names a stretch of the timeline in Nsight.

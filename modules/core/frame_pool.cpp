@@ -11,7 +11,7 @@ namespace fourcorner {
 /// The idle blocks. Every image on loan shares ownership, so images may outlive the pool.
 struct FramePool::Shelf {
   struct Block {
-    std::unique_ptr<void, void (*)(void*) noexcept> memory;
+    std::unique_ptr<void, std::function<void(void*)>> memory;
     std::size_t bytes;
   };
   using Blocks = std::list<Block>;  // Nodes move between lists without allocating.
@@ -95,8 +95,7 @@ std::size_t size_class(std::size_t bytes) {
 
 }  // namespace
 
-FramePool::FramePool()
-    : FramePool({cv::fastMalloc, [](void* block) noexcept { cv::fastFree(block); }}) {}
+FramePool::FramePool() : FramePool({cv::fastMalloc, cv::fastFree}) {}
 
 FramePool::FramePool(Memory memory) : shelf_(std::make_shared<Shelf>(std::move(memory))) {}
 

@@ -14,7 +14,7 @@ class FramePool final : public ImageAllocator {
  public:
   struct Memory {
     std::function<void*(std::size_t bytes)> acquire;  ///< Throws when there is none.
-    void (*release)(void* block) noexcept;
+    std::function<void(void* block)> release;         ///< Never throws.
   };
 
   FramePool();  ///< On the ordinary heap.

@@ -3,14 +3,20 @@ fourcorner_module(engine
   convolve.cpp
   feature2d.cpp
   fft.cpp
+  load_cuda.cpp
   processor.cpp
   processor_feature2d.cpp
   sequence_state.cpp
   snapshot.cpp)
 target_link_libraries(fourcorner_engine
   PUBLIC fourcorner_settings ${FOURCORNER_OPENCV_FEATURES}
-  PRIVATE fourcorner_algo fourcorner_cpu fourcorner_motion fmt::fmt)
+  PRIVATE fourcorner_algo fourcorner_cpu fourcorner_motion fmt::fmt ${CMAKE_DL_LIBS})
+
+set(plugin "")
 if(FOURCORNER_HAS_CUDA)
-  target_link_libraries(fourcorner_engine PRIVATE fourcorner_cuda)
-  set_source_files_properties(backends.cpp PROPERTIES COMPILE_DEFINITIONS FOURCORNER_HAS_CUDA)
+  add_dependencies(fourcorner_engine fourcorner_cuda_plugin)
+  set(plugin $<TARGET_FILE_NAME:fourcorner_cuda_plugin>)
 endif()
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(load_cuda.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FOURCORNER_CUDA_PLUGIN=\"${plugin}\";FOURCORNER_LIBRARIES_FROM_PROGRAMS=\"${libraries}\"")

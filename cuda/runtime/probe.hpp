@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+namespace fourcorner::gpu {
+
+/// Whether the build has code for the current GPU. Otherwise, only the first launch would tell.
+cudaError_t load_a_kernel();
+
+}  // namespace fourcorner::gpu

@@ -1,0 +1,34 @@
+#pragma once
+
+// The CUDA back end is a shared library of its own, loaded when it is first wanted. So a program
+// starts where CUDA's libraries are not installed, and does not wait for them unless it uses them.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/fft_backend.hpp"
+
+namespace fourcorner {
+
+struct GpuInfo {
+  std::string name;
+  int compute_capability;  ///< 75 for 7.5.
+  std::size_t memory_bytes;
+};
+
+/// Each call throws DeviceError, with the reason, if there is no GPU that it can use.
+struct CudaPlugin {
+  std::vector<GpuInfo> (*list_gpus)();
+  std::unique_ptr<Backend> (*make_backend)(int device);
+  std::unique_ptr<FftBackend> (*make_fft_backend)(const FftOptions& options);
+  /// The nvJPEG that would be used, or why there is none.
+  std::string (*jpeg_library)();
+};
+
+/// The one symbol that the library exports, a CudaPlugin.
+inline constexpr const char* cuda_plugin_symbol = "fourcorner_cuda_plugin";
+inline constexpr const char* cuda_driver_library = "libcuda.so.1";
+
+}  // namespace fourcorner

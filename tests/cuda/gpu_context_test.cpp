@@ -1,0 +1,115 @@
+// Which GPU is started, and what is left of it on the caller's threads.
+
+#include <gmock/gmock.h>
+
+#include <future>
+
+#include "cuda/backend.hpp"
+#include "cuda/runtime/scopes.hpp"
+#include "engine/processor_access.hpp"
+#include "fourcorner/fft.hpp"
+#include "io/inputs.hpp"
+#include "io/sinks.hpp"
+#include "support/backends.hpp"
+#include "support/images.hpp"
+#include "support/program.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+class GpuContext : public testing::Test {
+ protected:
+  void SetUp() override { require_gpu(); }
+
+  /// A CUDA call that is made without choosing a GPU starts GPU 0, and leaves its context on the
+  /// thread. So this shows such a call even on a machine with one GPU.
+  static bool leaves_no_context(const std::function<void()>& work) {
+    return std::async(std::launch::async,
+                      [&] {
+                        work();
+                        return gpu::current_context() == nullptr;
+                      })
+        .get();
+  }
+
+  const ScratchFolder scratch;
+};
+
+TEST_F(GpuContext, TheProbeSeesACallThatChoosesNoGpu) {
+  EXPECT_FALSE(leaves_no_context([] { cudaFree(nullptr); }));
+}
+
+TEST_F(GpuContext, NoStepInAProcessorsLifeFallsBackOnGpuZero) {
+  std::optional<Processor> processor;
+  std::vector<Result> results;
+  cv::Mat image;
+  EXPECT_TRUE(leaves_no_context([&] {
+    processor.emplace(
+        load_options("slam", {"backend=cuda", "filters=blur", "output.save=filtered"}));
+    processor->allow_graphs();
+  }));
+  EXPECT_TRUE(leaves_no_context([&] { image = processor->allocate({320, 240}, CV_8U); }));
+  scene(image.size()).copyTo(image);
+  for (int i = 0; i < 10; ++i) {
+    processor->keep_on_device(i % 2 == 0);
+    EXPECT_TRUE(leaves_no_context([&] { processor->submit({.image = image}); }));
+    EXPECT_TRUE(leaves_no_context([&] { results.push_back(processor->collect()); }));
+  }
+  EXPECT_TRUE(leaves_no_context([&] { processor.reset(); }));
+  EXPECT_TRUE(leaves_no_context([&] { results.clear(); }));
+  EXPECT_TRUE(leaves_no_context([&] { image.release(); }));
+}
+
+TEST_F(GpuContext, NorDoesATransform) {
+  std::optional<FftPlan> plan;
+  cv::Mat data = noise({16, 16}, CV_32FC2);
+  EXPECT_TRUE(leaves_no_context([&] {
+    plan.emplace(FftOptions{.shape = {16, 16}, .backend = BackendChoice::cuda});
+  }));
+  EXPECT_TRUE(leaves_no_context([&] { plan->execute_in_place(data); }));
+  EXPECT_TRUE(leaves_no_context([&] { plan.reset(); }));
+}
+
+TEST_F(GpuContext, NorDoTheDecoders) {
+  write_image(scratch / "a.jpg", noise({320, 240}, CV_8UC3));
+  io::AtomicFile video(scratch / "a.mp4");
+  const auto sink = io::make_video_sink(video, {});
+  sink->write(noise({320, 240}, CV_8UC3), 0, {});
+  sink->finish();
+  video.commit();
+  for (const char* name : {"a.jpg", "a.mp4"}) {
+    std::optional<Processor> processor(parse_options("{backend: cuda, decoder: gpu}"));
+    std::unique_ptr<Source> source;
+    Frame frame;
+    EXPECT_TRUE(leaves_no_context([&] {
+      source = io::open_source(scratch / name, ProcessorAccess::decoding(*processor),
+                               io::ErrorText::cause);
+      source->read(frame, *processor);
+    }));
+    processor.reset();
+    EXPECT_TRUE(leaves_no_context([&] { source.reset(); })) << name;
+    EXPECT_TRUE(leaves_no_context([&] { frame = {}; })) << name;
+  }
+}
+
+TEST_F(GpuContext, TheCallersOwnStaysCurrent) {
+  FOURCORNER_CHECK(cudaSetDevice(0));
+  void* const own = gpu::current_context();
+  const int last = static_cast<int>(gpu::list_gpus().size()) - 1;
+  Processor({.backend = BackendChoice::cuda, .device = last}).process(noise({64, 64}));
+  EXPECT_EQ(gpu::current_context(), own);
+}
+
+TEST_F(GpuContext, ABuildWithoutCodeForTheCardSaysSoAndTakesTheCpu) {
+  write_image(scratch / "a.png", scene({40, 30}));
+  // The first makes the driver pass over machine code, and the second over PTX.
+  const Ending ending =
+      Process({"env", "CUDA_FORCE_PTX_JIT=1", "CUDA_DISABLE_PTX_JIT=1", fourcorner_path(), "batch",
+               scratch / "a.png", "-o", scratch / "out"})
+          .wait();
+  EXPECT_EQ(ending.status, 0);
+  EXPECT_THAT(ending.err, testing::StartsWith("Using the CPU: this build has no code that the "));
+}
+
+}  // namespace
+}  // namespace fourcorner::test
