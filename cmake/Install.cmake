@@ -15,7 +15,7 @@ if(NOT FOURCORNER_APP)
   return()
 endif()
 
-install(TARGETS fourcorner_cli RUNTIME)
+install(TARGETS fourcorner_cli fourcorner_view RUNTIME)
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/fourcorner)
 install(FILES scripts/fourcorner.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/fourcorner)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})

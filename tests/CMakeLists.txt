@@ -50,7 +50,7 @@ if(FOURCORNER_HAS_CUDA)
 endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
-  fourcorner_app fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
+  fourcorner_batch fourcorner_viewer fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
   ${FOURCORNER_OPENCV_FEATURES} ${FOURCORNER_OPENCV_GEOMETRY} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
 fourcorner_compile_options(fourcorner_tests)
 # Tests spend their time in the libraries, and this halves the time to compile them.
@@ -74,7 +74,10 @@ fourcorner_compile_options(engine_alone)
 add_test(NAME Engine.WorksAlone COMMAND engine_alone)
 add_test(NAME Engine.LinksNoFileFormat
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/links_test.sh $<TARGET_FILE:engine_alone>
-          "libav|libsw|imgcodecs|videoio|highgui|libjpeg|libpng|libtiff|libcu")
+          "libav|libsw|imgcodecs|videoio|highgui|libjpeg|libpng|libtiff|libcufft|libcuda")
+add_test(NAME CommandLine.LinksNoCudaAndNoToolkit
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/links_test.sh $<TARGET_FILE:fourcorner_cli>
+          "libcufft|libcuda|highgui|libQt|libgtk")
 if(FOURCORNER_HAS_CUDA)
   find_file(FOURCORNER_DRIVER_STUB libcuda.so HINTS ${CUDAToolkit_LIBRARY_DIR}/stubs NO_DEFAULT_PATH)
 endif()

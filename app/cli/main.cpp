@@ -1,47 +1,12 @@
-#include <CLI/CLI.hpp>
 #include <cstdio>
-#include <iostream>
-#include <opencv2/core/utils/logger.hpp>
-#include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/shard_flag.hpp"
-#include "common/console.hpp"
-#include "common/interrupt.hpp"
-#include "fourcorner/settings.hpp"
-#include "io/atomic_file.hpp"
+#include "common/flags.hpp"
+#include "core/messages.hpp"
 
 namespace fourcorner::app {
 namespace {
-
-constexpr const char* input_help = "An image, a folder, a video, a stream URL, camera:N, or demo";
-
-struct SettingsFlags {
-  std::string file_or_preset;
-  std::vector<std::string> overrides;
-  std::string backend;
-
-  void add_to(CLI::App& command) {
-    command.add_option("-c,--config", file_or_preset, "A settings file, or the name of a preset")
-        ->type_name("FILE_OR_PRESET");
-    command.add_option("--set", overrides, "Change one setting: a dotted key and a YAML value")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
-    command.add_option("--backend", backend, "Where to compute")
-        ->check(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
-  }
-
-  std::vector<std::string> all_overrides() const {
-    std::vector<std::string> all = overrides;
-    if (!backend.empty()) all.push_back("backend=" + backend);
-    return all;
-  }
-
-  Options load() const {
-    if (file_or_preset.empty()) return parse_options("", all_overrides());
-    return load_options(file_or_preset, all_overrides());
-  }
-};
 
 void add_batch_flags(CLI::App& batch, BatchRequest& request) {
   batch.add_option("INPUT", request.inputs, input_help)->required();
@@ -104,61 +69,19 @@ Exit run(int argc, char** argv) {
   add_examples(devices, {"devices"});
   add_examples(report, {"report clean"});
 
-  try {
-    cli.parse(argc, argv);
-  } catch (const CLI::Success& help_or_version) {
-    cli.exit(help_or_version);
-    return Exit::done;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + " (see --help)");
-  }
-
+  if (!parse_flags(cli, argc, argv)) return Exit::done;
   if (devices) return run_devices();
   if (report) return run_report(request.folder);
   if (config) return print_config(settings.load());
   if (batch) return run_batch_command(request, settings.load());
-  if (view)
-    return run_view({input, settings.load(), settings.file_or_preset, settings.all_overrides()});
+  if (view) start_viewer(argv);
   std::fputs(cli.help().c_str(), stderr);
   return Exit::usage;
-}
-
-/// OpenCV says again, at length, what our own messages say. Users can still ask for its log.
-void quieten_opencv() {
-  if (std::getenv("OPENCV_LOG_LEVEL") != nullptr) return;
-  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
-  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
-  std::cerr.rdbuf(nullptr);
-}
-
-/// OpenMP's idle threads spin, which starves the threads that decode and draw. GCC's stop doing so
-/// once there are more of them than cores, which one more that sleeps for good brings about.
-void keep_openmp_from_spinning() {
-#pragma omp parallel num_threads(2)
-  std::this_thread::yield();
-}
-
-Exit run_reporting_errors(int argc, char** argv) {
-  try {
-    keep_openmp_from_spinning();
-    quieten_opencv();
-    catch_interrupts();
-    return run(argc, argv);
-  } catch (const SettingsError& error) {
-    complain(error.what());
-    return Exit::usage;
-  } catch (const UsageError& error) {
-    complain(error.what());
-    return Exit::usage;
-  } catch (...) {
-    complain(message_of(std::current_exception()));
-    return Exit::failed;
-  }
 }
 
 }  // namespace
 }  // namespace fourcorner::app
 
 int main(int argc, char** argv) {
-  return static_cast<int>(fourcorner::app::run_reporting_errors(argc, argv));
+  return fourcorner::app::run_program(fourcorner::app::run, argc, argv);
 }

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <ctime>
 
-#include "cli/commands.hpp"
+#include "common/program.hpp"
 
 namespace fourcorner::app {
 namespace {

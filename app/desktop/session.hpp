@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cli/commands.hpp"
 #include "desktop/controls.hpp"
 #include "desktop/player.hpp"
 #include "desktop/recorder.hpp"
@@ -8,6 +7,14 @@
 #include "fourcorner/pipeline.hpp"
 
 namespace fourcorner::app::viewer {
+
+struct ViewRequest {
+  std::string input;
+  Options options{};
+  std::string settings_file{};  ///< With `overrides`, where `options` came from.
+  std::vector<std::string> overrides{};
+  std::filesystem::path save_folder{};
+};
 
 /// The viewer without its window: it keeps the State in step with the pipeline and the files.
 class Session final : private Commands {

@@ -5,13 +5,15 @@
 #include <xcb/xcb.h>
 
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <opencv2/highgui.hpp>
 #include <regex>
 #include <sstream>
 #include <utility>
 
-#include "cli/commands.hpp"
+#include "common/program.hpp"
+#include "fourcorner/error.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

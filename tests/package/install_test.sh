@@ -47,5 +47,6 @@ esac
 cd "$work"
 "$prefix/bin/fourcorner" batch demo -c demo -o out --max-frames 3
 "$prefix/bin/fourcorner" report out | grep '^3 frames'
+{ env -u DISPLAY -u WAYLAND_DISPLAY "$prefix/bin/fourcorner" view demo 2>&1 || true; } | grep 'no display'
 test -z "$(find "$prefix/include/fourcorner" -mindepth 1 -type d)"
 build_and_run_examples -DCMAKE_PREFIX_PATH="$prefix"

@@ -5,8 +5,8 @@
 namespace fourcorner::test {
 namespace {
 
-app::ViewRequest request_for(const std::string& input, const std::string& folder,
-                             const std::string& yaml, const std::string& file) {
+app::viewer::ViewRequest request_for(const std::string& input, const std::string& folder,
+                                     const std::string& yaml, const std::string& file) {
   const std::vector<std::string> overrides{"backend=cpu"};
   return {input, file.empty() ? parse_options(yaml, overrides) : load_options(file, overrides),
           file, overrides, folder};

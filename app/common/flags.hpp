@@ -1,0 +1,54 @@
+#pragma once
+
+// The flags that several commands share.
+
+#include <CLI/CLI.hpp>
+
+#include "fourcorner/settings.hpp"
+
+namespace fourcorner::app {
+
+inline constexpr const char* input_help =
+    "An image, a folder, a video, a stream URL, camera:N, or demo";
+
+struct SettingsFlags {
+  std::string file_or_preset;
+  std::vector<std::string> overrides;
+  std::string backend;
+
+  void add_to(CLI::App& command) {
+    command.add_option("-c,--config", file_or_preset, "A settings file, or the name of a preset")
+        ->type_name("FILE_OR_PRESET");
+    command.add_option("--set", overrides, "Change one setting: a dotted key and a YAML value")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command.add_option("--backend", backend, "Where to compute")
+        ->check(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
+  }
+
+  std::vector<std::string> all_overrides() const {
+    std::vector<std::string> all = overrides;
+    if (!backend.empty()) all.push_back("backend=" + backend);
+    return all;
+  }
+
+  Options load() const {
+    if (file_or_preset.empty()) return parse_options("", all_overrides());
+    return load_options(file_or_preset, all_overrides());
+  }
+};
+
+/// Returns false if all that was wanted, the help or the version, has been printed.
+inline bool parse_flags(CLI::App& command, int argc, char** argv) {
+  try {
+    command.parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& help_or_version) {
+    command.exit(help_or_version);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+}
+
+}  // namespace fourcorner::app

@@ -1,0 +1,54 @@
+#include "common/program.hpp"
+
+#include <cstdlib>
+#include <iostream>
+#include <opencv2/core/utils/logger.hpp>
+#include <thread>
+
+#include "common/console.hpp"
+#include "common/interrupt.hpp"
+#include "fourcorner/error.hpp"
+
+namespace fourcorner::app {
+namespace {
+
+/// OpenCV says again, at length, what our own messages say. Users can still ask for its log.
+void quieten_opencv() {
+  if (std::getenv("OPENCV_LOG_LEVEL") != nullptr) return;
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
+  std::cerr.rdbuf(nullptr);
+}
+
+/// OpenMP's idle threads spin, which starves the threads that decode and draw. GCC's stop doing so
+/// once there are more of them than cores, which one more that sleeps for good brings about.
+void keep_openmp_from_spinning() {
+#pragma omp parallel num_threads(2)
+  std::this_thread::yield();
+}
+
+Exit run_reporting_errors(Exit (*run)(int, char**), int argc, char** argv) {
+  try {
+    keep_openmp_from_spinning();
+    quieten_opencv();
+    catch_interrupts();
+    return run(argc, argv);
+  } catch (const SettingsError& error) {
+    complain(error.what());
+    return Exit::usage;
+  } catch (const UsageError& error) {
+    complain(error.what());
+    return Exit::usage;
+  } catch (...) {
+    complain(message_of(std::current_exception()));
+    return Exit::failed;
+  }
+}
+
+}  // namespace
+
+int run_program(Exit (*run)(int argc, char** argv), int argc, char** argv) {
+  return static_cast<int>(run_reporting_errors(run, argc, argv));
+}
+
+}  // namespace fourcorner::app
