@@ -43,7 +43,7 @@ struct FastRule {
 /// A corner's score does not depend on the threshold, and neither does its suppression. So one pass
 /// at the grid's lower threshold finds the corners of both.
 inline FastRule fast_rule(const FeatureOptions& features, Plane<std::uint8_t> mask) {
-  const int fallback = features.grid.min_threshold;
+  const int fallback = features.grid.cell > 0 ? features.grid.min_threshold : 0;
   return {.threshold = fallback > 0 ? lesser(fallback, features.threshold) : features.threshold,
           .nonmax = features.nonmax,
           .arc = features.arc,

@@ -155,6 +155,13 @@ class Reader final : public FieldVisitor {
     if (const Node* node = take(key)) within(*node, full_key(key), visit_members);
   }
 
+  void require_given(Key key, std::string_view problem) override {
+    if (scope_.map->find(key) != nullptr) return;
+    // A misspelt key says more than a missing one.
+    refuse_unknown_keys();
+    throw SettingsError(full_key(key), std::string(problem));
+  }
+
  private:
   struct Scope {
     const Node* map = nullptr;

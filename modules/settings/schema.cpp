@@ -116,8 +116,8 @@ void describe(GridOptions& grid, FieldVisitor& v) {
   v.integer("cell", grid.cell, {0, 1 << 20});
   v.integer("per_cell", grid.per_cell, {1, 1e6});
   v.integer("min_threshold", grid.min_threshold, {0, 255});
-  v.require("cell", grid.cell >= 4 || grid == GridOptions{},
-            "a grid needs a cell of 4 pixels or more");
+  v.require("cell", grid.cell >= 4 || grid.cell == 0, "a grid needs a cell of 4 pixels or more");
+  if (grid != GridOptions{}) v.require_given("cell", "a grid needs a cell of 4 pixels or more");
 }
 
 void describe(MatchOptions& match, FieldVisitor& v) {

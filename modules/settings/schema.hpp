@@ -53,6 +53,8 @@ class FieldVisitor {
   virtual void cutoff(double& value, Limits limits) { number("cutoff", value, limits); }
   /// A condition that spans keys; only the validator looks at it.
   virtual void require(Key /*key*/, bool /*holds*/, std::string_view /*problem*/) {}
+  /// A key that text must not leave at its default by omission; only the reader looks at it.
+  virtual void require_given(Key /*key*/, std::string_view /*problem*/) {}
 
   template <class Enum>
   void choice(Key key, Enum& value, const Names& names) {

@@ -82,6 +82,17 @@ TEST_P(Selection, CapsGridsAndMasksEqualANaiveSelection) {
   }
 }
 
+TEST_P(Selection, ACellOfZeroTurnsAPresetsGridOffWithAllItsKeys) {
+  const cv::Mat image = scene({400, 300});
+  const Options off = load_options("slam", {"features.grid.cell=0", "features.grid.per_cell=3"});
+  EXPECT_EQ(parse_options(to_yaml(off)), off);
+  EXPECT_TRUE(same_keypoints(process(image, off).keypoints,
+                             process(image, "features: {detector: orb}").keypoints));
+  EXPECT_TRUE(
+      same_keypoints(process(image, "features: {grid: {cell: 0, min_threshold: 2}}").keypoints,
+                     opencv_fast(image)));
+}
+
 TEST_P(Selection, ACapWithoutSuppressionStillKeepsTheStrongest) {
   cv::Mat1b dots(40, 40, std::uint8_t{0});
   dots(10, 10) = 50;
