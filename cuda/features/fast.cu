@@ -31,7 +31,7 @@ constexpr int tested_words = (tile_height + 2) * pitch_words;
 
 struct Shared {
   alignas(16) std::uint8_t pixels[rows * pitch];
-  alignas(16) std::uint8_t scores[rows * pitch];
+  alignas(16) std::uint8_t scores[rows * pitch];  ///< Plus one, so that 0 means no corner.
   std::uint16_t candidates[4 * tested_words];
   std::uint32_t bits[tile_height * tile_words];
   int candidate_count;
@@ -177,7 +177,7 @@ __global__ void __launch_bounds__(threads)
     if (x < x_begin || x >= x_end) continue;
     if (y < algo::ring_radius || y >= grey.size.height - algo::ring_radius) continue;
     const int contrast = contrast_at<Arc>(shared.pixels + place);
-    if (contrast > rule.threshold) shared.scores[place] = contrast - 1;
+    if (contrast > rule.threshold) shared.scores[place] = contrast;
   }
   __syncthreads();
 
@@ -190,7 +190,7 @@ __global__ void __launch_bounds__(threads)
     if (rule.nonmax && !beats_neighbours(score, rule.keep_ties)) continue;
     if (!rule.admits(left + x, top + y, grey.size)) continue;
     atomicOr(&shared.bits[y * tile_words + x / 32], 1U << (x % 32));
-    map.score(left + x, top + y) = *score;
+    map.score(left + x, top + y) = *score - 1;
   }
   __syncthreads();
 

@@ -19,7 +19,7 @@ FOURCORNER_HD constexpr Offset ring_offset(int k, Offset row_stride) {
 }
 
 struct FastRule {
-  int threshold = 20;  ///< At least 1, so that a score of 0 can mean "no corner".
+  int threshold = 20;
   bool nonmax = true;
   int arc = 9;
   bool keep_ties = false;  ///< A corner need only equal the neighbours that come after it.
@@ -44,7 +44,9 @@ struct FastRule {
 /// at the grid's lower threshold finds the corners of both.
 inline FastRule fast_rule(const FeatureOptions& features, Plane<std::uint8_t> mask) {
   const int fallback = features.grid.cell > 0 ? features.grid.min_threshold : 0;
-  return {.threshold = fallback > 0 ? lesser(fallback, features.threshold) : features.threshold,
+  const int threshold = fallback > 0 ? lesser(fallback, features.threshold) : features.threshold;
+  // In cv::FAST, a corner whose score is 0 does not beat a pixel that is no corner.
+  return {.threshold = features.nonmax ? greater(threshold, 1) : threshold,
           .nonmax = features.nonmax,
           .arc = features.arc,
           .keep_ties = features.keep_ties,

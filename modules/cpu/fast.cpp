@@ -48,7 +48,8 @@ HWY_INLINE bool any_above(Pixels a, Pixels b) {
   return !hn::AllTrue(Tag(), hn::Eq(hn::SaturatedSub(a, b), hn::Zero(Tag())));
 }
 
-/// The responses of `lanes` pixels in a row; 0 where there is no corner.
+/// The contrasts of `lanes` pixels in a row, each one more than its response; 0 where there is no
+/// corner.
 template <int Arc>
 HWY_INLINE Pixels score_pixels(const std::uint8_t* pixels, std::ptrdiff_t stride,
                                Pixels threshold) {
@@ -71,7 +72,7 @@ HWY_INLINE Pixels score_pixels(const std::uint8_t* pixels, std::ptrdiff_t stride
   for (int k = 0; k < algo::ring_size; ++k) ring[k] = load(pixels + algo::ring_offset(k, stride));
   contrast = hn::Max(hn::SaturatedSub(best_arc<Arc, Ascending>(ring), centre),
                      hn::SaturatedSub(centre, best_arc<Arc, Descending>(ring)));
-  return hn::IfThenElseZero(hn::Gt(contrast, threshold), hn::Sub(contrast, hn::Set(Tag(), 1)));
+  return hn::IfThenElseZero(hn::Gt(contrast, threshold), contrast);
 }
 
 template <int Arc>
@@ -113,7 +114,7 @@ void list_row(const std::uint8_t* above, const std::uint8_t* scores, const std::
     for (; survivors != 0; survivors &= survivors - 1) {
       const int column = x + std::countr_zero(survivors);
       if (rule.admits(column, y, size))
-        corners.push_back(algo::Corner::at(column, y, scores[column]));
+        corners.push_back(algo::Corner::at(column, y, scores[column] - 1));
     }
   }
 }

@@ -132,7 +132,7 @@ void describe(MatchOptions& match, FieldVisitor& v) {
 
 void describe(FeatureOptions& features, FieldVisitor& v) {
   v.choice("detector", features.detector, {"fast", "orb", "none"});
-  v.integer("threshold", features.threshold, {1, 255});
+  v.integer("threshold", features.threshold, {0, 255});
   v.flag("nonmax", features.nonmax);
   v.integer("max_count", features.max_count, {0, 1e6});
   v.integer("arc", features.arc, {9, 12});

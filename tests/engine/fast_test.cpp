@@ -28,7 +28,7 @@ TEST_P(Fast, EqualsOpenCvOnPhotosAtEveryThreshold) {
   Processor processor(options());
   for (const auto& path : data_files("photos")) {
     const cv::Mat photo = read_image(path);
-    for (int threshold = 1; threshold <= 255; ++threshold) {
+    for (int threshold = 0; threshold <= 255; ++threshold) {
       ASSERT_TRUE(equals_opencv(processor, photo, threshold)) << path;
     }
   }
@@ -38,9 +38,16 @@ TEST_P(Fast, EqualsOpenCvOnHarshContrastAtEveryThreshold) {
   Processor processor(options());
   cv::Mat harsh;
   noise({203, 97}).convertTo(harsh, CV_8U, 3, -256);
-  for (int threshold = 1; threshold <= 255; ++threshold) {
+  for (int threshold = 0; threshold <= 255; ++threshold) {
     ASSERT_TRUE(equals_opencv(processor, harsh, threshold));
   }
+}
+
+TEST_P(Fast, EqualsOpenCvOnFaintNoiseAtTheLowestThresholds) {
+  Processor processor(options());
+  const cv::Mat faint = noise({203, 97}) / 100;
+  EXPECT_GT(opencv_fast(faint, 0, false).size(), opencv_fast(faint, 1, false).size());
+  for (const int threshold : {0, 1, 2}) EXPECT_TRUE(equals_opencv(processor, faint, threshold));
 }
 
 TEST_P(Fast, DropsNothingOn4kNoise) {

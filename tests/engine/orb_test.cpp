@@ -130,6 +130,10 @@ TEST(Feature2d, StandsInForOpenCvsDetectors) {
   std::vector<cv::KeyPoint> keypoints;
   create_fast()->detect(image, keypoints);
   EXPECT_TRUE(same_keypoints(keypoints, opencv_fast(image, 10)));
+  for (const bool nonmax : {true, false}) {
+    create_fast(0, nonmax)->detect(image, keypoints);
+    EXPECT_TRUE(same_keypoints(keypoints, opencv_fast(image, 0, nonmax)));
+  }
 
   const cv::Ptr<cv::Feature2D> detector = create_orb();
   const Result together = extract(*detector, image);

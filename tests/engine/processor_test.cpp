@@ -89,7 +89,7 @@ TEST_P(Processing, RefusesFramesThatItCannotTakeAndCarriesOn) {
 TEST_P(Processing, MisuseIsAnError) {
   Processor processor(options());
   EXPECT_THROW(processor.collect(), Error);
-  EXPECT_THROW(processor.set_options({.features = {.threshold = 0}}), SettingsError);
+  EXPECT_THROW(processor.set_options({.features = {.threshold = -1}}), SettingsError);
   const cv::Mat image = noise({8, 8});
   while (processor.in_flight() < processor.capacity()) processor.submit({.image = image});
   EXPECT_THROW(processor.submit({.image = image}), Error);

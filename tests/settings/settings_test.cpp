@@ -118,7 +118,7 @@ TEST(Settings, ErrorsGiveTheLineTheKeyAndTheNearestChoice) {
        "filters.0.sigma: '1,5' has a decimal comma; write 1.5"},
       {"filters:\n- type: blur\n  sigma: 1,5",
        "line 3: filters.0.sigma: '1,5' has a decimal comma"},
-      {"features: {threshold: 0}", "nearest valid value is 1"},
+      {"features: {threshold: -1}", "nearest valid value is 0"},
       {"features: {threshold: 1e30}", "nearest valid value is 255"},
       {"features: {threshold: 2.5}", "not a whole number"},
       {"features: {threshold: [1]}", "expected a number, but found a list"},
