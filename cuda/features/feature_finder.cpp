@@ -1,5 +1,7 @@
 #include "cuda/features/feature_finder.hpp"
 
+#include <utility>
+
 #include "algo/keypoints.hpp"
 #include "filter/frame_filter.hpp"
 
@@ -8,6 +10,10 @@ namespace {
 
 bool can_drop(const FeatureOptions& features) {
   return features.detector == Detector::orb || features.max_count > 0 || features.grid.cell > 0;
+}
+
+algo::Plane<std::uint8_t> plane_in(DeviceBuffer<std::byte>& buffer, algo::Extent size) {
+  return filter::image_in(buffer, size, 1, algo::Depth::u8).channel(0).as<std::uint8_t>();
 }
 
 }  // namespace
@@ -60,26 +66,29 @@ void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRu
                  stream_);
 }
 
-void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule,
                              const FeatureOptions& features, FeatureLists& lists) {
   FeatureCounts* const counts = lists.counts_.device_data();
   const algo::Pyramid& pyramid = lists.pyramid_ = algo::Pyramid(grey.size, features);
+  rule.margin = algo::orb_margin;
   OrbLevels orb{pyramid.count, {}};
   for (int index = 0; index < pyramid.count; ++index) {
     Level& level = levels_[index];
     if (index > 0) {
-      const algo::Image smaller =
-          filter::image_in(level.pixels, pyramid.levels[index].size, 1, algo::Depth::u8);
-      const auto plane = smaller.channel(0).as<std::uint8_t>();
-      shrink(grey, plane, stream_);
-      grey = plane;
+      const algo::Extent size = pyramid.levels[index].size;
+      const auto smaller = plane_in(level.pixels, size);
+      shrink(std::exchange(grey, smaller), smaller, stream_);
+      if (rule.mask.data != nullptr) {
+        const auto mask = plane_in(level.mask, size);
+        shrink_mask(std::exchange(rule.mask, mask), mask, stream_);
+      }
     }
     const std::size_t most = FastDetector::max_corners(grey.size, rule);
     level.corners.reserve(most);
     level.short_list.reserve(most);
     level.responses.reserve(most);
-    fast_.detect(grey, pyramid.rule_at(index, rule), features, level.corners.data(),
-                 counts->found + index, &counts->dropped, stream_);
+    fast_.detect(grey, rule, features, level.corners.data(), counts->found + index,
+                 &counts->dropped, stream_);
     orb.at[index] = {grey, pyramid.levels[index].quota, level.corners.data(),
                      level.short_list.data(), level.responses.data()};
   }

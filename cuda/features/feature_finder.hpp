@@ -43,6 +43,7 @@ class FeatureFinder {
  private:
   struct Level {
     DeviceBuffer<std::byte> pixels;
+    DeviceBuffer<std::byte> mask;
     DeviceBuffer<algo::Corner> corners;
     DeviceBuffer<algo::Corner> short_list;
     DeviceBuffer<float> responses;
@@ -50,8 +51,8 @@ class FeatureFinder {
 
   void find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
                  const FeatureOptions& features, FeatureLists& lists);
-  void find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
-                const FeatureOptions& features, FeatureLists& lists);
+  void find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule, const FeatureOptions& features,
+                FeatureLists& lists);
 
   const Stream& stream_;
   FastDetector fast_;

@@ -21,6 +21,9 @@ void keep_strongest(const algo::Corner* corners, int max_count, algo::Corner* ke
 
 /// Gives the pixels of cv::resize with INTER_LINEAR_EXACT.
 void shrink(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to, const Stream& stream);
+/// As cv::ORB does: a pixel is kept only if those that it is made of are.
+void shrink_mask(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to,
+                 const Stream& stream);
 
 struct OrbLevels {
   struct Level {

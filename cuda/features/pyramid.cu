@@ -22,33 +22,48 @@ struct Tap {
 constexpr int rows_per_thread = 4;
 
 // A thread makes four rows of one column, which share their tap across.
+template <bool IsMask>
 __global__ void interpolate(algo::Plane<std::uint8_t> from, double2 scale,
                             algo::Plane<std::uint8_t> to) {
   const int x = thread_point().x;
   const int top = thread_point().y * rows_per_thread;
   if (x >= to.size.width) return;
   const Tap across(x, scale.x, from.size.width);
+  const auto load = [](const std::uint8_t* pixel) {
+    const int value = __ldg(pixel);
+    return IsMask && value != 0 ? 255 : value;
+  };
   const auto mix_row = [&](int y) {
-    return across.mix(__ldg(from.row(y) + across.first), __ldg(from.row(y) + across.second));
+    return across.mix(load(from.row(y) + across.first), load(from.row(y) + across.second));
   };
 #pragma unroll
   for (int y = top; y < top + rows_per_thread; ++y) {
     const Tap down(y, scale.y, from.size.height);
     const int value = (down.mix(mix_row(down.first), mix_row(down.second)) + 32768) >> 16;
-    if (y < to.size.height) to.row(y)[x] = value;
+    if (y < to.size.height) to.row(y)[x] = IsMask && value != 255 ? 0 : value;
   }
+}
+
+template <bool IsMask>
+void resize(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to, const Stream& stream) {
+  // Inverting twice rounds as OpenCV does.
+  const double2 scale{1 / (static_cast<double>(to.size.width) / from.size.width),
+                      1 / (static_cast<double>(to.size.height) / from.size.height)};
+  const dim3 threads(64, 4);
+  launch(interpolate<IsMask>,
+         blocks_over({to.size.width, algo::ceil_div(to.size.height, rows_per_thread)}, threads),
+         threads, stream, from, scale, to);
 }
 
 }  // namespace
 
 void shrink(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to, const Stream& stream) {
-  // Inverting twice rounds as OpenCV does.
-  const double2 scale{1 / (static_cast<double>(to.size.width) / from.size.width),
-                      1 / (static_cast<double>(to.size.height) / from.size.height)};
-  const dim3 threads(64, 4);
-  launch(interpolate,
-         blocks_over({to.size.width, algo::ceil_div(to.size.height, rows_per_thread)}, threads),
-         threads, stream, from, scale, to);
+  resize<false>(from, to, stream);
+}
+
+void shrink_mask(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to,
+                 const Stream& stream) {
+  resize<true>(from, to, stream);
 }
 
 }  // namespace fourcorner::gpu

@@ -22,21 +22,15 @@ struct FastRule {
   int threshold = 20;
   bool nonmax = true;
   int arc = 9;
-  bool keep_ties = false;  ///< A corner need only equal the neighbours that come after it.
-  int margin = 0;          ///< No corners this near to the edge.
-  Plane<std::uint8_t> mask{};
-  float mask_scale = 1;  ///< Mask pixels to an image pixel.
+  bool keep_ties = false;      ///< A corner need only equal the neighbours that come after it.
+  int margin = 0;              ///< No corners this near to the edge.
+  Plane<std::uint8_t> mask{};  ///< Of the image's size.
 
   /// Applies after suppression, as OpenCV's masks do.
   FOURCORNER_HD bool admits(int x, int y, Extent image) const {
     if (x < margin || y < margin || x >= image.width - margin || y >= image.height - margin)
       return false;
-    if (mask.data == nullptr) return true;
-    const auto scaled = [&](int position, int length) {
-      return lesser(static_cast<int>(std::rint(static_cast<float>(position) * mask_scale)),
-                    length - 1);
-    };
-    return mask(scaled(x, mask.size.width), scaled(y, mask.size.height)) != 0;
+    return mask.data == nullptr || mask(x, y) != 0;
   }
 };
 

@@ -39,12 +39,6 @@ struct Pyramid {
       left -= quota;
     }
   }
-
-  FastRule rule_at(int level, FastRule rule) const {
-    rule.margin = orb_margin;
-    rule.mask_scale = levels[level].scale;
-    return rule;
-  }
 };
 
 }  // namespace fourcorner::algo

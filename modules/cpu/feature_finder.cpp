@@ -9,6 +9,13 @@
 #include "cpu/selection.hpp"
 
 namespace fourcorner::cpu {
+namespace {
+
+void shrink(const cv::Mat& from, cv::Mat& to, algo::Extent size) {
+  cv::resize(from, to, {size.width, size.height}, 0, 0, cv::INTER_LINEAR_EXACT);
+}
+
+}  // namespace
 
 void FeatureFinder::find(algo::Plane<std::uint8_t> grey, const FeatureOptions& features,
                          Result& result) {
@@ -33,18 +40,25 @@ void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRu
   result.dropped_keypoints -= std::ssize(corners_);
 }
 
-void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule,
                              const FeatureOptions& features, Result& result) {
   const algo::Pyramid pyramid(grey.size, features);
   levels_[0] = cv::Mat(grey.size.height, grey.size.width, CV_8U, grey.data, grey.row_stride);
+  rule.margin = algo::orb_margin;
+  if (rule.mask.data != nullptr) cv::compare(result.input.mask, 0, masks_[0], cv::CMP_NE);
   points_.clear();
   for (int level = 0; level < pyramid.count; ++level) {
     const algo::Extent size = pyramid.levels[level].size;
-    if (level > 0)
-      cv::resize(levels_[level - 1], levels_[level], {size.width, size.height}, 0, 0,
-                 cv::INTER_LINEAR_EXACT);
+    if (level > 0) {
+      shrink(levels_[level - 1], levels_[level], size);
+      if (rule.mask.data != nullptr) {
+        shrink(masks_[level - 1], masks_[level], size);
+        cv::threshold(masks_[level], masks_[level], 254, 255, cv::THRESH_BINARY);
+        rule.mask = algo::bytes_of(masks_[level]);
+      }
+    }
     const auto image = algo::bytes_of(levels_[level]);
-    find_corners(image, pyramid.rule_at(level, rule), features, result);
+    find_corners(image, rule, features, result);
     rank_by_harris(image, level, pyramid.levels[level].quota);
     points_.insert(points_.end(), ranked_.begin(), ranked_.end());
   }

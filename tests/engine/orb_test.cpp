@@ -1,4 +1,5 @@
 #include <map>
+#include <opencv2/imgproc.hpp>
 
 #include "fourcorner/feature2d.hpp"
 #include "support/backends.hpp"
@@ -112,6 +113,21 @@ TEST_P(Orb, AGridSpreadsThePointsAndAMaskKeepsThemOut) {
       *create_detector({.detector = Detector::orb, .threshold = 8}, GetParam()), image, mask);
   EXPECT_GT(masked.keypoints.size(), 100U);
   EXPECT_EQ(on_the_right(masked), std::ssize(masked.keypoints));
+}
+
+TEST_P(Orb, WithAMaskGivesOpenCvsPointsAndCount) {
+  const cv::Mat image = scene({641, 481});
+  cv::Mat disk = cv::Mat::zeros(image.size(), CV_8U);
+  cv::circle(disk, {300, 250}, 170, 255, cv::FILLED);
+  const cv::Mat blotches = scene(image.size(), 5) > 110;
+  const auto detector = create_detector({.detector = Detector::orb, .max_count = 500}, GetParam());
+  for (const cv::Mat& mask : {disk, blotches}) {
+    const Result ours = extract(*detector, image, mask);
+    const Result theirs = extract(*cv::ORB::create(), image, mask);
+    expect_like_opencv(ours, theirs);
+    EXPECT_EQ(ours.keypoints.size(), theirs.keypoints.size());
+    EXPECT_TRUE(same_keypoints(extract(*detector, image, mask / 255).keypoints, ours.keypoints));
+  }
 }
 
 TEST_P(Orb, TakesFramesWithNothingToFind) {
