@@ -13,6 +13,11 @@ ProcessorFeature2D::ProcessorFeature2D(const FeatureOptions& features, BackendCh
                                        ImageLookup lookup)
     : features_(features), processor_(detecting_only(features, backend), std::move(lookup)) {}
 
+void ProcessorFeature2D::set_features(const FeatureOptions& features) {
+  processor_.set_options(detecting_only(features, processor_.backend()));
+  features_ = features;
+}
+
 void ProcessorFeature2D::detectAndCompute(cv::InputArray image, cv::InputArray mask,
                                           std::vector<cv::KeyPoint>& keypoints,
                                           cv::OutputArray descriptors,

@@ -13,6 +13,9 @@ class ProcessorFeature2D final : public cv::Feature2D {
   ProcessorFeature2D(const FeatureOptions& features, BackendChoice backend,
                      ImageLookup lookup = {});
 
+  /// Not while another thread detects.
+  void set_features(const FeatureOptions& features);
+
   void detectAndCompute(cv::InputArray image, cv::InputArray mask,
                         std::vector<cv::KeyPoint>& keypoints, cv::OutputArray descriptors,
                         bool use_provided_keypoints) override;

@@ -162,6 +162,60 @@ TEST(Feature2d, StandsInForOpenCvsDetectors) {
   EXPECT_THROW(extract(*create_fast(), image), Error);
 }
 
+TEST(Feature2d, OrbTakesEveryArgumentAndSetterOfOpenCvs) {
+  const cv::Mat image = scene({500, 400});
+  const auto expect_alike = [&](cv::ORB& ours, cv::ORB& theirs, bool is_on_our_kernels) {
+    expect_like_opencv(extract(ours, image), extract(theirs, image));
+    EXPECT_EQ(ours.defaultNorm(), theirs.defaultNorm());
+    EXPECT_EQ(ours.getDefaultName() == "fourcorner.ORB", is_on_our_kernels);
+  };
+  expect_alike(*create_orb(300, 1.3F, 4, 31, 0, 2, cv::ORB::HARRIS_SCORE, 31, 7),
+               *cv::ORB::create(300, 1.3F, 4, 31, 0, 2, cv::ORB::HARRIS_SCORE, 31, 7), true);
+  expect_alike(*create_orb(300, 1.3F, 4, 19, 1, 3, cv::ORB::FAST_SCORE, 21, 7),
+               *cv::ORB::create(300, 1.3F, 4, 19, 1, 3, cv::ORB::FAST_SCORE, 21, 7), false);
+
+  const std::vector<std::pair<std::function<void(cv::ORB&)>, bool>> edits{
+      {[](cv::ORB& each) { each.setMaxFeatures(900); }, true},
+      {[](cv::ORB& each) { each.setScaleFactor(1.5); }, true},
+      {[](cv::ORB& each) { each.setScaleFactor(2.25); }, false},
+      {[](cv::ORB& each) { each.setNLevels(2); }, true},
+      {[](cv::ORB& each) { each.setFastThreshold(0); }, true},
+      {[](cv::ORB& each) { each.setEdgeThreshold(50); }, false},
+      {[](cv::ORB& each) { each.setFirstLevel(1); }, false},
+      {[](cv::ORB& each) { each.setWTA_K(4); }, false},
+      {[](cv::ORB& each) { each.setScoreType(cv::ORB::FAST_SCORE); }, false},
+      {[](cv::ORB& each) { each.setPatchSize(25); }, false}};
+  for (const auto& [edit, is_on_our_kernels] : edits) {
+    const cv::Ptr<cv::ORB> ours = create_orb(500, 1.2, 4);
+    const cv::Ptr<cv::ORB> theirs = cv::ORB::create(500, 1.2F, 4);
+    edit(*ours);
+    edit(*theirs);
+    expect_alike(*ours, *theirs, is_on_our_kernels);
+  }
+  EXPECT_EQ(create_orb(123)->getMaxFeatures(), 123);
+  EXPECT_THROW(create_orb(-1), SettingsError);
+}
+
+TEST(Feature2d, OrbStillMixesWithOtherDetectors) {
+  const cv::Mat image = scene({400, 300});
+  std::vector<cv::KeyPoint> keypoints;
+  for (const bool wants_fast : {true, false}) {
+    const auto chosen = wants_fast ? create_fast() : create_orb();
+    EXPECT_EQ(chosen->descriptorSize(), wants_fast ? 0 : 32);
+  }
+  auto detector = create_orb();
+  for (const auto& fast :
+       {create_fast(), cv::Ptr<cv::Feature2D>(cv::FastFeatureDetector::create())}) {
+    detector = fast;
+    detector->detect(image, keypoints);
+    EXPECT_TRUE(same_keypoints(keypoints, opencv_fast(image, 10)));
+  }
+  detector = cv::ORB::create(77);
+  EXPECT_EQ(detector->getMaxFeatures(), 77);
+  detector = nullptr;
+  EXPECT_TRUE(detector.empty());
+}
+
 void expect_identical_features(const std::vector<cv::Mat>& images) {
   for (const char* features : {"{detector: orb, match: {against: previous, ratio: 1}}",
                                "{detector: orb, levels: 5, scale: 2, arc: 10, keep_ties: true, "
