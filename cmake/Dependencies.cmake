@@ -21,12 +21,22 @@ find_package(nlohmann_json REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
-pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3>=3.3.9 fftw3f)
+pkg_check_modules(FFTW REQUIRED fftw3>=3.3.9 fftw3f)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebpdemux libwebp)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
-find_library(FFTW_THREADS fftw3_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
-find_library(FFTWF_THREADS fftw3f_threads HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+
+# FFTW's planner, wisdom and threads are globals, and no lock of ours would cover a program's own
+# use of them. So the library has a copy of its own, linked statically and hidden.
+set(FOURCORNER_FFTW_LIBRARIES "")
+foreach(name fftw3_threads fftw3f_threads fftw3 fftw3f)
+  find_library(FOURCORNER_${name} NAMES lib${name}.a ${name} HINTS ${FFTW_LIBRARY_DIRS} REQUIRED)
+  list(APPEND FOURCORNER_FFTW_LIBRARIES ${FOURCORNER_${name}})
+endforeach()
+if(NOT FOURCORNER_fftw3 MATCHES "\\.a$")
+  message(WARNING "FFTW has no static libraries here, so fourcorner shares its planner with the "
+                  "program, which must not make FFTW plans while fourcorner works on the CPU.")
+endif()
 
 set(FOURCORNER_HAS_FFMPEG OFF)
 if(FOURCORNER_FFMPEG)

@@ -66,6 +66,14 @@ if(FOURCORNER_SANITIZE)
   return()
 endif()
 
+pkg_check_modules(HOSTS_FFTW REQUIRED IMPORTED_TARGET fftw3f)
+add_executable(fourcorner_host_tests package/host_test.cpp)
+target_link_libraries(fourcorner_host_tests PRIVATE
+  fourcorner::fourcorner PkgConfig::HOSTS_FFTW fftw3f_threads GTest::gmock GTest::gtest_main)
+target_link_directories(fourcorner_host_tests PRIVATE ${HOSTS_FFTW_LIBRARY_DIRS})
+fourcorner_compile_options(fourcorner_host_tests)
+gtest_discover_tests(fourcorner_host_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
 add_executable(engine_alone engine/engine_alone.cpp)
 target_link_libraries(engine_alone PRIVATE fourcorner_engine)
 # Whatever the module asks for then shows, used or not.

@@ -16,4 +16,5 @@ target_compile_options(fourcorner_cpu PRIVATE -fno-trapping-math)
 target_link_libraries(fourcorner_cpu
   PUBLIC fourcorner_core
   PRIVATE fourcorner_filter opencv_imgproc OpenMP::OpenMP_CXX PkgConfig::HWY
-          ${FFTW_THREADS} ${FFTWF_THREADS} PkgConfig::FFTW)
+          ${FOURCORNER_FFTW_LIBRARIES} Threads::Threads)
+target_include_directories(fourcorner_cpu SYSTEM PRIVATE ${FFTW_INCLUDE_DIRS})

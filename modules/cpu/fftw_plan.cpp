@@ -23,7 +23,7 @@ struct Api<float> {
   static constexpr auto execute_c2r = fftwf_execute_dft_c2r;
   static constexpr auto execute_c2c = fftwf_execute_dft;
   static constexpr auto destroy = fftwf_destroy_plan;
-  static constexpr auto threads = fftwf_planner_nthreads;
+  static constexpr auto init_threads = fftwf_init_threads;
   static constexpr auto set_threads = fftwf_plan_with_nthreads;
 };
 
@@ -38,20 +38,9 @@ struct Api<double> {
   static constexpr auto execute_c2r = fftw_execute_dft_c2r;
   static constexpr auto execute_c2c = fftw_execute_dft;
   static constexpr auto destroy = fftw_destroy_plan;
-  static constexpr auto threads = fftw_planner_nthreads;
+  static constexpr auto init_threads = fftw_init_threads;
   static constexpr auto set_threads = fftw_plan_with_nthreads;
 };
-
-/// FFTW's own lock, unlike one of ours, also covers plans that the host program makes.
-void lock_planner_from_now_on() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    fftw_init_threads();
-    fftwf_init_threads();
-    fftw_make_planner_thread_safe();
-    fftwf_make_planner_thread_safe();
-  });
-}
 
 /// The batch comes first, as one more dimension.
 std::vector<fftw_iodim64> dense_dimensions(FftKind kind, const std::vector<int>& shape, int batch) {
@@ -68,22 +57,19 @@ std::vector<fftw_iodim64> dense_dimensions(FftKind kind, const std::vector<int>&
   return dimensions;
 }
 
-/// The number of threads is a global of the planner.
-std::mutex threads_mutex;
+/// Of all FFTW's calls, only executing a plan is safe on several threads at once.
+std::mutex planner_mutex;
 
 template <class Real>
 void* make_plan(FftKind kind, const std::vector<fftw_iodim64>& dimensions, void* in, void* out,
                 int threads) {
   using Complex = typename Api<Real>::Complex;
-  lock_planner_from_now_on();
+  const std::lock_guard lock(planner_mutex);
+  Api<Real>::init_threads();
+  Api<Real>::set_threads(threads);
   const auto plan = [&](auto planner, auto... rest) {
-    const std::lock_guard lock(threads_mutex);
-    const int host_threads = Api<Real>::threads();
-    Api<Real>::set_threads(threads);
-    const auto made = planner(static_cast<int>(dimensions.size()) - 1, &dimensions[1], 1,
-                              dimensions.data(), rest..., FFTW_ESTIMATE);
-    Api<Real>::set_threads(host_threads);
-    return made;
+    return planner(static_cast<int>(dimensions.size()) - 1, &dimensions[1], 1, dimensions.data(),
+                   rest..., FFTW_ESTIMATE);
   };
   switch (kind) {
     case FftKind::real_to_complex:
@@ -96,6 +82,12 @@ void* make_plan(FftKind kind, const std::vector<fftw_iodim64>& dimensions, void*
   }
 }
 
+template <class Real>
+void destroy_plan(void* plan) {
+  const std::lock_guard lock(planner_mutex);
+  Api<Real>::destroy(static_cast<typename Api<Real>::Plan>(plan));
+}
+
 }  // namespace
 
 template <class Real>
@@ -103,7 +95,7 @@ FftwPlan<Real>::FftwPlan(FftKind kind, const std::vector<int>& shape, int batch,
                          void* out, int threads)
     : kind_(kind),
       plan_(make_plan<Real>(kind, dense_dimensions(kind, shape, batch), in, out, threads),
-            [](void* plan) { Api<Real>::destroy(static_cast<typename Api<Real>::Plan>(plan)); }) {
+            destroy_plan<Real>) {
   if (!plan_) throw Error("FFTW cannot plan this transform");
 }
 

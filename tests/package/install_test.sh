@@ -27,7 +27,7 @@ case $how in
     ;;
   deb)
     cpack --config "$1/CPackConfig.cmake" -B "$work"
-    dpkg-deb --field "$work"/*.deb Depends | grep 'libfftw3-single3.*libopencv-core'
+    dpkg-deb --field "$work"/*.deb Depends | grep 'libopencv-core.*libyaml-cpp'
     dpkg-deb --extract "$work"/*.deb "$work"
     ;;
   clone)
