@@ -1,13 +1,17 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The helpers that need only the public interface, and so also serve tests of the shared library.
+add_library(fourcorner_test_support OBJECT support/files.cpp support/images.cpp support/stream_server.cpp)
+target_include_directories(fourcorner_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(fourcorner_test_support PUBLIC
+  ${FOURCORNER_OPENCV_FEATURES} opencv_imgcodecs opencv_imgproc GTest::gmock GTest::gtest_main)
+fourcorner_compile_options(fourcorner_test_support)
+
 add_executable(fourcorner_tests
   support/backends.cpp
-  support/files.cpp
-  support/images.cpp
   support/program.cpp
   support/reference_filter.cpp
-  support/stream_server.cpp
   support/viewer.cpp
   batch/batch_test.cpp
   batch/durability_test.cpp
@@ -51,7 +55,7 @@ endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
   fourcorner_batch fourcorner_viewer fourcorner_filter PkgConfig::HWY TIFF::TIFF nlohmann_json::nlohmann_json
-  ${FOURCORNER_OPENCV_FEATURES} ${FOURCORNER_OPENCV_GEOMETRY} opencv_imgcodecs opencv_videoio GTest::gmock GTest::gtest_main)
+  fourcorner_test_support ${FOURCORNER_OPENCV_GEOMETRY} opencv_videoio)
 fourcorner_compile_options(fourcorner_tests)
 # Tests spend their time in the libraries, and this halves the time to compile them.
 target_compile_options(fourcorner_tests PRIVATE -O1)
@@ -69,9 +73,13 @@ endif()
 pkg_check_modules(HOSTS_FFTW REQUIRED IMPORTED_TARGET fftw3f)
 add_executable(fourcorner_host_tests package/host_test.cpp)
 target_link_libraries(fourcorner_host_tests PRIVATE
-  fourcorner::fourcorner PkgConfig::HOSTS_FFTW fftw3f_threads GTest::gmock GTest::gtest_main)
+  fourcorner::fourcorner PkgConfig::HOSTS_FFTW fftw3f_threads fourcorner_test_support)
 target_link_directories(fourcorner_host_tests PRIVATE ${HOSTS_FFTW_LIBRARY_DIRS})
 fourcorner_compile_options(fourcorner_host_tests)
+if(FOURCORNER_HAS_FFMPEG)
+  target_compile_definitions(fourcorner_host_tests PRIVATE FOURCORNER_HAS_FFMPEG)
+  target_link_libraries(fourcorner_host_tests PRIVATE PkgConfig::FFMPEG)
+endif()
 gtest_discover_tests(fourcorner_host_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 add_executable(engine_alone engine/engine_alone.cpp)

@@ -1,7 +1,6 @@
 #include "common/program.hpp"
 
 #include <cstdlib>
-#include <iostream>
 #include <opencv2/core/utils/logger.hpp>
 #include <thread>
 
@@ -9,15 +8,23 @@
 #include "common/interrupt.hpp"
 #include "fourcorner/error.hpp"
 
+#ifdef FOURCORNER_HAS_FFMPEG
+extern "C" {
+#include <libavutil/log.h>
+}
+#endif
+
 namespace fourcorner::app {
 namespace {
 
-/// OpenCV says again, at length, what our own messages say. Users can still ask for its log.
-void quieten_opencv() {
+/// They say again, at length, what our own messages say. Users can still ask for OpenCV's log.
+void quieten_libraries() {
+#ifdef FOURCORNER_HAS_FFMPEG
+  av_log_set_level(AV_LOG_QUIET);
+#endif
   if (std::getenv("OPENCV_LOG_LEVEL") != nullptr) return;
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
   setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
-  std::cerr.rdbuf(nullptr);
 }
 
 /// OpenMP's idle threads spin, which starves the threads that decode and draw. GCC's stop doing so
@@ -30,7 +37,7 @@ void keep_openmp_from_spinning() {
 Exit run_reporting_errors(Exit (*run)(int, char**), int argc, char** argv) {
   try {
     keep_openmp_from_spinning();
-    quieten_opencv();
+    quieten_libraries();
     catch_interrupts();
     return run(argc, argv);
   } catch (const SettingsError& error) {

@@ -149,7 +149,10 @@ TEST(ImageFormats, AFileCutInHalfFailsAloneWithItsCause) {
   // Some cameras leave out the end marker, and no pixel suffers.
   const std::string jpeg = read_text(scratch / "a.jpg");
   write_text(scratch / "in/whole.png", jpeg.substr(0, jpeg.size() - 2));
-  EXPECT_EQ(run_batch_command(scratch / "in", scratch / "out").status, 1);
+  const Ending ending = run_batch_command(scratch / "in", scratch / "out");
+  EXPECT_EQ(ending.status, 1);
+  EXPECT_THAT(ending.err, testing::MatchesRegex("(error: [^\n]*\n){7}1 done.*"))
+      << "no library prints";
   const auto manifest = read_manifest(scratch / "out");
   for (std::size_t i = 0; i < names.size(); ++i)
     EXPECT_THAT(manifest.at(i).at("error").dump(), HasSubstr("cut short")) << names[i];

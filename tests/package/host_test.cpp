@@ -3,10 +3,23 @@
 #include <fftw3.h>
 #include <gmock/gmock.h>
 
+#include <unistd.h>
+
+#include <csignal>
 #include <future>
+#include <iostream>
 #include <opencv2/core.hpp>
+#include <opencv2/core/utils/logger.hpp>
 
 #include "fourcorner/fourcorner.hpp"
+#include "support/files.hpp"
+#include "support/stream_server.hpp"
+
+#ifdef FOURCORNER_HAS_FFMPEG
+extern "C" {
+#include <libavutil/log.h>
+}
+#endif
 
 namespace fourcorner::test {
 namespace {
@@ -55,6 +68,37 @@ TEST(Host, FindsNoneOfOurPlansInItsWisdom) {
   Processor({.backend = BackendChoice::cpu, .filters = {Lowpass{}}}).process(cv::Mat1b(77, 91, 1));
   EXPECT_EQ(wisdom(), before);
 }
+
+#ifdef FOURCORNER_HAS_FFMPEG
+auto process_wide_state() {
+  std::vector<std::string> environment;
+  for (char** each = environ; *each != nullptr; ++each) environment.emplace_back(*each);
+  std::vector<void (*)(int)> handlers;
+  for (int signal = 1; signal < 32; ++signal) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    handlers.push_back(action.sa_handler);
+  }
+  return std::tuple(environment, handlers, av_log_get_level(), cv::getNumThreads(),
+                    cv::theRNG().state, cv::utils::logging::getLogLevel(), std::cerr.rdbuf(),
+                    fs::current_path());
+}
+
+TEST(Host, KeepsItsProcessWideStateAndHearsNothing) {
+  const ScratchFolder scratch;
+  const StreamServer server;
+  const Options options = load_options(
+      "slam", {"backend=cpu", "decoder=gpu", "filters=blur", "output.save=[filtered, matches]"});
+  const auto before = process_wide_state();
+  testing::internal::CaptureStderr();
+  const BatchSummary made = run_batch(
+      {.inputs = {"demo", server.url()}, .folder = scratch / "a", .max_frames = 3}, options);
+  const BatchSummary read = run_batch({{scratch / "a/filtered/demo.mp4"}, scratch / "b"}, options);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  EXPECT_EQ(made.progress.done + read.progress.done, 3);
+  EXPECT_EQ(process_wide_state(), before);
+}
+#endif
 
 }  // namespace
 }  // namespace fourcorner::test

@@ -5,7 +5,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "core/frame_pool.hpp"
 #include "fourcorner/source.hpp"
 
 namespace fourcorner::test {
@@ -72,10 +71,12 @@ cv::Mat read_image(const std::string& path) {
 }
 
 std::vector<Frame> read_frames(const std::string& input) {
-  FramePool pool;
+  struct Heap final : ImageAllocator {
+    cv::Mat allocate(cv::Size size, int type) override { return cv::Mat(size, type); }
+  } heap;
   const auto source = open_source(input);
   std::vector<Frame> frames;
-  for (Frame frame; source->read(frame, pool);) frames.push_back(frame);
+  for (Frame frame; source->read(frame, heap);) frames.push_back(frame);
   return frames;
 }
 

@@ -21,22 +21,46 @@ ImageInfo info_of(const std::string& bytes) {
   return {from_pixels_a_metre(field(38), field(42))};
 }
 
-/// OpenCV allocates before it says how large an image is, so the common headers are read here.
-void check_declared_size(const std::string& bytes) {
-  if (has_bmp_info_header(bytes)) {
-    const auto side = [&](std::size_t at) {
-      return std::abs(std::int64_t{static_cast<std::int32_t>(read_number(bytes, at, 4, false))});
-    };
-    check_frame_size(side(18), side(22));
-  } else if (bytes.starts_with('P') && bytes.size() > 2 && bytes[1] >= '1' && bytes[1] <= '6') {
-    std::istringstream header(bytes.substr(2, 4096));
-    std::int64_t sides[2] = {};
-    for (std::int64_t& side : sides) {
-      while ((header >> std::ws).peek() == '#') header.ignore(4096, '\n');
-      header >> side;
-    }
-    if (header) check_frame_size(sides[0], sides[1]);
-  }
+/// Of a BMP without compression; otherwise 0.
+std::uint64_t checked_bmp_length(const std::string& bytes) {
+  const auto side = [&](std::size_t at) {
+    return std::abs(std::int64_t{static_cast<std::int32_t>(read_number(bytes, at, 4, false))});
+  };
+  check_frame_size(side(18), side(22));
+  const std::uint64_t compression = read_number(bytes, 30, 4, false);
+  if (compression != 0 && compression != 3) return 0;
+  const std::uint64_t row_bytes = (side(18) * read_number(bytes, 28, 2, false) + 31) / 32 * 4;
+  return read_number(bytes, 10, 4, false) + row_bytes * side(22);
+}
+
+/// The least that a PNM file with this header can have.
+std::uint64_t checked_pnm_length(const std::string& bytes) {
+  const int kind = bytes[1] - '0';
+  std::istringstream header(bytes.substr(2, 4096));
+  const auto next_number = [&] {
+    while ((header >> std::ws).peek() == '#') header.ignore(4096, '\n');
+    std::int64_t number = 0;
+    header >> number;
+    return number;
+  };
+  const std::int64_t width = next_number();
+  const std::int64_t height = next_number();
+  if (!header) return 0;
+  check_frame_size(width, height);
+  const bool is_deep = kind % 3 != 1 && next_number() > 255;
+  const std::int64_t samples = kind == 4 ? (width + 7) / 8 : width * (kind % 3 == 0 ? 3 : 1);
+  return 3 + std::max<std::int64_t>(header.tellg(), 0) + height * samples * (is_deep ? 2 : 1);
+}
+
+/// OpenCV allocates before it says how large an image is, and prints when a file ends early. So the
+/// common headers are read here.
+void check_header(const std::string& bytes) {
+  const bool is_pnm =
+      bytes.starts_with('P') && bytes.size() > 2 && bytes[1] >= '1' && bytes[1] <= '6';
+  const std::uint64_t length = has_bmp_info_header(bytes) ? checked_bmp_length(bytes)
+                               : is_pnm                   ? checked_pnm_length(bytes)
+                                                          : 0;
+  if (length > bytes.size()) throw InputError(cut_short);
 }
 
 }  // namespace
@@ -44,7 +68,7 @@ void check_declared_size(const std::string& bytes) {
 Frame read_with_opencv(const std::filesystem::path& path, ImageAllocator& allocator) {
   if (!cv::haveImageReader(path)) throw InputError("not an image in a format that can be read");
   std::string bytes = InputFile(path).read(INT_MAX);
-  check_declared_size(bytes);
+  check_header(bytes);
   cv::Mat decoded;
   try {
     decoded = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()),

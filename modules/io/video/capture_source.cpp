@@ -90,7 +90,7 @@ std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
       camera);
 }
 
-std::unique_ptr<Source> open_stream(const std::string& url) {
+std::unique_ptr<Source> open_stream_with_videoio(const std::string& url) {
   // The timeouts bound how long stopping can take, since a read cannot be interrupted.
   const std::vector<int> timeouts{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 10000,
                                   cv::CAP_PROP_READ_TIMEOUT_MSEC, 2000};

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
+#include <vector>
 
 #include "core/frame_rules.hpp"
 #include "fourcorner/error.hpp"
@@ -13,6 +13,20 @@ namespace fourcorner::io {
 std::string video_library() { return fmt::format("FFmpeg {}", av_version_info()); }
 
 namespace ffmpeg {
+namespace {
+
+constexpr int below_any_log_level = AV_LOG_MAX_OFFSET;
+
+int find_streams_quietly(AVFormatContext& demuxer) {
+  std::vector<AVDictionary*> options(demuxer.nb_streams);
+  for (AVDictionary*& each : options)
+    av_dict_set_int(&each, "log_level_offset", below_any_log_level, 0);
+  const int status = avformat_find_stream_info(&demuxer, options.data());
+  for (AVDictionary*& each : options) av_dict_free(&each);
+  return status;
+}
+
+}  // namespace
 
 std::string error_text(int code) {
   char text[AV_ERROR_MAX_STRING_SIZE] = {};
@@ -20,19 +34,17 @@ std::string error_text(int code) {
   return text;
 }
 
-void silence_default_log() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    if (av_log_get_level() == AV_LOG_INFO) av_log_set_level(AV_LOG_QUIET);
-  });
+Codec quiet_codec(const AVCodec& codec) {
+  Codec context(allocated(avcodec_alloc_context3(&codec)));
+  context->log_level_offset = below_any_log_level;
+  return context;
 }
 
 Demuxer open_demuxer(const std::filesystem::path& path) {
-  silence_default_log();
   AVFormatContext* opened = nullptr;
   int status = avformat_open_input(&opened, ("file:" + path.string()).c_str(), nullptr, nullptr);
   Demuxer demuxer(opened);
-  if (status >= 0) status = avformat_find_stream_info(opened, nullptr);
+  if (status >= 0) status = find_streams_quietly(*opened);
   // FFmpeg would show a text file as a video of a terminal.
   if (status == AVERROR_INVALIDDATA ||
       (status >= 0 && std::string_view(opened->iformat->name) == "tty")) {
@@ -47,7 +59,7 @@ Codec open_decoder(const AVStream& stream, const std::function<void(AVCodecConte
   const AVCodec* codec = avcodec_find_decoder(id);
   if (codec == nullptr)
     throw InputError(fmt::format("there is no {} decoder", avcodec_get_name(id)));
-  Codec decoder(allocated(avcodec_alloc_context3(codec)));
+  Codec decoder = quiet_codec(*codec);
   int status = avcodec_parameters_to_context(decoder.get(), stream.codecpar);
   decoder->pkt_timebase = stream.time_base;
   decoder->max_pixels = max_frame_pixels;

@@ -74,8 +74,8 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, const AtomicFile& fil
   }
 }
 
-/// FFmpeg prints by default. Its level is global, so one that the host program set is left alone.
-void silence_default_log();
+/// A context that logs nothing. FFmpeg's own log level is global, so it is the program's to set.
+Codec quiet_codec(const AVCodec& codec);
 
 /// Opens a local file, whatever its name looks like. Throws InputError.
 Demuxer open_demuxer(const std::filesystem::path& path);

@@ -40,9 +40,7 @@ struct CloseMuxer {
 class FfmpegSink final : public PictureSink {
  public:
   FfmpegSink(AtomicFile& file, VideoSettings settings)
-      : file_(file), settings_(std::move(settings)) {
-    ffmpeg::silence_default_log();
-  }
+      : file_(file), settings_(std::move(settings)) {}
 
   void write(const cv::Mat& image, double time, const ImageInfo& /*info*/) override {
     if (!encoder_) open(image);
@@ -107,7 +105,7 @@ class FfmpegSink final : public PictureSink {
                      ? "this FFmpeg has no FFV1 encoder"
                      : "this FFmpeg has no libx264 encoder; try output.video: lossless");
     }
-    encoder_.reset(ffmpeg::allocated(avcodec_alloc_context3(codec)));
+    encoder_ = ffmpeg::quiet_codec(*codec);
     encoder_->width = first.cols;
     encoder_->height = first.rows;
     encoder_->time_base = time_base;

@@ -238,4 +238,13 @@ std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Deco
   return source;
 }
 
+std::unique_ptr<Source> open_stream(const std::string& url) {
+  // Videoio sets FFmpeg's log level whenever it opens anything.
+  struct KeptLogLevel {
+    int level = av_log_get_level();
+    ~KeptLogLevel() { av_log_set_level(level); }
+  } const kept;
+  return open_stream_with_videoio(url);
+}
+
 }  // namespace fourcorner::io

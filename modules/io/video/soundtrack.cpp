@@ -71,7 +71,7 @@ void Soundtrack::open_transcoder(const AVStream& from, Track& track) const {
   const AVCodec* codec = avcodec_find_encoder(AV_CODEC_ID_AAC);
   if (codec == nullptr) file_.fail("this FFmpeg has no AAC encoder");
   track.decoder = ffmpeg::open_decoder(from);
-  track.encoder.reset(ffmpeg::allocated(avcodec_alloc_context3(codec)));
+  track.encoder = ffmpeg::quiet_codec(*codec);
   AVCodecContext& encoder = *track.encoder;
   av_channel_layout_default(&encoder.ch_layout, from.codecpar->ch_layout.nb_channels);
   encoder.sample_rate = from.codecpar->sample_rate == 44100 ? 44100 : 48000;

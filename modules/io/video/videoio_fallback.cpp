@@ -67,6 +67,10 @@ std::unique_ptr<Source> open_video(const std::filesystem::path& path,
   return open_with_videoio(path);
 }
 
+std::unique_ptr<Source> open_stream(const std::string& url) {
+  return open_stream_with_videoio(url);
+}
+
 std::unique_ptr<PictureSink> make_video_sink(AtomicFile& file, const VideoSettings& settings) {
   return std::make_unique<VideoioSink>(file, settings);
 }
