@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(fourcorner VERSION 0.1.0 LANGUAGES C CXX
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/fourcorner/version.hpp)
+file(STRINGS include/fourcorner/version.hpp version REGEX "^#define FOURCORNER_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(fourcorner VERSION ${version} LANGUAGES C CXX
         DESCRIPTION "Fourier filtering and corner features for cameras, video and image folders")
 
 set(FOURCORNER_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")

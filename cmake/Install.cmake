@@ -1,4 +1,4 @@
-# `cmake --install`, the package for find_package, and `cpack`.
+# `cmake --install`, the packages for find_package and pkg-config, and `cpack`.
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/fourcorner)
@@ -11,6 +11,9 @@ install(EXPORT fourcorner NAMESPACE fourcorner:: FILE fourcorner-targets.cmake D
 configure_file(cmake/fourcorner-config.cmake.in package/fourcorner-config.cmake @ONLY)
 write_basic_package_version_file(package/fourcorner-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
+file(RELATIVE_PATH headers_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/fourcorner.pc.in fourcorner.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/fourcorner.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 if(NOT FOURCORNER_APP)
   return()
 endif()

@@ -6,7 +6,6 @@ add_executable(fourcorner_cli
   shard_flag.cpp
   view_command.cpp)
 set_target_properties(fourcorner_cli PROPERTIES OUTPUT_NAME fourcorner)
-target_compile_definitions(fourcorner_cli PRIVATE FOURCORNER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fourcorner_cli PRIVATE fourcorner_app_common fourcorner_batch)
 fourcorner_compile_options(fourcorner_cli)
 add_dependencies(fourcorner_cli fourcorner_view)

@@ -4,6 +4,7 @@
 #include "cli/shard_flag.hpp"
 #include "common/flags.hpp"
 #include "core/messages.hpp"
+#include "fourcorner/version.hpp"
 
 namespace fourcorner::app {
 namespace {

@@ -7,3 +7,4 @@
 #include "fourcorner/fft.hpp"
 #include "fourcorner/pipeline.hpp"
 #include "fourcorner/settings.hpp"
+#include "fourcorner/version.hpp"

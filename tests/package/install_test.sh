@@ -20,6 +20,26 @@ build_and_run_examples() {
   "$work/examples/build/stream" demo 3 | grep 'frame 2: .* moved'
 }
 
+# The first block of that language in the manual's page on the library.
+snippet() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`\$/q;/^\`\`\`/!p}" "$source/docs/library.md"; }
+
+build_as_the_manual_says() {
+  mkdir "$work/manual" && cd "$work/manual"
+  cp "$source/examples/one_image.cpp" .
+  snippet cmake >CMakeLists.txt
+  cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
+  cmake --build build
+  build/one_image denoise "$source/assets/lowpass.jpg" by_cmake.png
+
+  PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name fourcorner.pc)"):${PKG_CONFIG_PATH:-}
+  export PKG_CONFIG_PATH
+  snippet sh | bash -e
+  LD_LIBRARY_PATH=$(pkg-config --variable=libdir fourcorner):${LD_LIBRARY_PATH:-} \
+    ./one_image denoise "$source/assets/lowpass.jpg" by_pkg_config.png
+  cmp by_cmake.png by_pkg_config.png
+  test "$("$prefix/bin/fourcorner" --version)" = "fourcorner $(pkg-config --modversion fourcorner)"
+}
+
 case $how in
   prefix)
     cmake --install "$1" --prefix "$work/elsewhere" >/dev/null
@@ -50,3 +70,4 @@ cd "$work"
 { env -u DISPLAY -u WAYLAND_DISPLAY "$prefix/bin/fourcorner" view demo 2>&1 || true; } | grep 'no display'
 test -z "$(find "$prefix/include/fourcorner" -mindepth 1 -type d)"
 build_and_run_examples -DCMAKE_PREFIX_PATH="$prefix"
+build_as_the_manual_says
