@@ -113,3 +113,10 @@ add_test(NAME Install.ServesTheProgramAndTheExamples
 add_test(NAME Slurm.RequeuedArrayGivesThePlainResults
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/batch/slurm_test.sh $<TARGET_FILE:fourcorner_cli>)
 set_tests_properties(Slurm.RequeuedArrayGivesThePlainResults PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME Layers.DependOneWay COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/layers_test.sh)
+add_test(NAME Released.ProgramStillCompilesAndPasses
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released_test.sh program ${PROJECT_BINARY_DIR})
+add_test(NAME Released.FoldersStillResume
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released_test.sh folders ${PROJECT_BINARY_DIR})
+set_tests_properties(Released.ProgramStillCompilesAndPasses Released.FoldersStillResume
+  PROPERTIES SKIP_RETURN_CODE 77)

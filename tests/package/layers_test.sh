@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Dependencies run one way: a folder includes headers only of itself and of those that it lists.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+status=0
+while read -r folder allowed; do
+  own="fourcorner|$(basename "$folder")"
+  if grep -rn '#include "' "$folder" | grep -vE "#include \"($own${allowed:+|${allowed// /|}})/"; then
+    status=1
+  fi
+done <<'END'
+include/fourcorner
+modules/core
+modules/algo      core
+modules/filter    core algo
+modules/motion    core algo
+modules/cpu       core algo filter motion
+cuda              core algo filter motion
+modules/settings  core
+modules/engine    core algo motion cpu settings
+modules/io        core algo
+modules/pipeline  core engine io
+modules/batch     core settings engine io pipeline
+END
+exit "$status"
