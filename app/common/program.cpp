@@ -27,8 +27,9 @@ void quieten_libraries() {
   setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 }
 
-/// OpenMP's idle threads spin, which starves the threads that decode and draw. GCC's stop doing so
-/// once there are more of them than cores, which one more that sleeps for good brings about.
+/// OpenMP's idle threads spin, which takes a tenth of a two-core machine from decoding and drawing.
+/// It is too late here to set OMP_WAIT_POLICY. But GCC's manual says under GOMP_SPINCOUNT that they
+/// all but stop once there are more of them than cores, which one more that sleeps brings about.
 void keep_openmp_from_spinning() {
 #pragma omp parallel num_threads(2)
   std::this_thread::yield();
