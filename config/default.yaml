@@ -29,7 +29,7 @@ filters: []
 features:
   # fast, orb or none.
   detector: fast
-  # How much brighter or darker than its centre a corner's arc must be: 1 to 255.
+  # How much brighter or darker than its centre a corner's arc must be: 0 to 255.
   threshold: 20
   # Keep a corner only if it beats its eight neighbours.
   nonmax: true
