@@ -79,6 +79,9 @@ class CudaBackend : public Backend {
   ImageAllocator& allocator() override { return pool_; }
   std::shared_ptr<DeviceDecoders> decoders() override { return decoders_; }
   void allow_graphs() override { permit_->grant(); }
+  std::shared_ptr<void> dedicate_thread() override {
+    return std::make_shared<DeviceScope>(device_);
+  }
   std::size_t capacity() const override { return frames_in_flight; }
 
   void submit(Submission submission) override {

@@ -40,6 +40,9 @@ class Backend {
   virtual ImageAllocator& allocator() = 0;
   virtual std::shared_ptr<DeviceDecoders> decoders() { return nullptr; }
   virtual void allow_graphs() {}
+  /// While the result lives, the calling thread stays on this device, which saves a switch in every
+  /// call. For the library's own threads, since a caller's must be left as they were.
+  virtual std::shared_ptr<void> dedicate_thread() { return nullptr; }
 
   /// How many frames may be submitted and not yet collected.
   virtual std::size_t capacity() const = 0;

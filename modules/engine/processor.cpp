@@ -109,6 +109,10 @@ Decoding ProcessorAccess::decoding(Processor& processor) {
   return {processor.state_->current_settings()->options, processor.state_->backend.decoders()};
 }
 
+std::shared_ptr<void> ProcessorAccess::dedicate_thread(Processor& processor) {
+  return processor.state_->backend.dedicate_thread();
+}
+
 std::size_t Processor::in_flight() const { return state_->in_flight.size(); }
 std::size_t Processor::capacity() const { return state_->backend.capacity(); }
 BackendChoice Processor::backend() const { return state_->backend.kind(); }

@@ -10,6 +10,8 @@ namespace fourcorner {
 struct ProcessorAccess {
   /// For sources whose frames go to this processor, and nowhere else.
   static Decoding decoding(Processor& processor);
+  /// See `Backend::dedicate_thread`.
+  static std::shared_ptr<void> dedicate_thread(Processor& processor);
   /// `Processor::submit`, for a frame of one of several sequences.
   static void submit(Processor& processor, Frame frame,
                      const std::shared_ptr<SequenceState>& sequence);

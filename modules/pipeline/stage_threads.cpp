@@ -149,6 +149,7 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
 
 /// Keeps the back end full while frames are waiting, but never waits for one with work in flight.
 void StageThreads::process_loop() {
+  const auto on_device = ProcessorAccess::dedicate_thread(processor_);
   std::deque<StageEvent> pending;
   while (!stopped_) {
     std::optional<StageEvent> event;
