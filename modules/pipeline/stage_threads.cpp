@@ -19,6 +19,13 @@ std::size_t StageEvent::bytes() const {
          size(result->input.image) + size(result->filtered) + size(result->spectrum);
 }
 
+/// A live result that the next one refers to must not be dropped. So the process thread waits until
+/// it is taken, and starts no frame that would go stale meanwhile. That leaves the dropping to the
+/// queue before, and the next frame is matched across the gap.
+static bool waits_for_taker(const InputState& input) {
+  return input.info.live && input.sequence->builds_on_last_result();
+}
+
 /// An open source, which `stop` can reach to cancel it.
 class StageThreads::Reading {
  public:
@@ -156,7 +163,8 @@ void StageThreads::process_loop() {
     if (pending.empty()) {
       event = captured_.pop();
       if (!event) break;
-    } else if (pending.front().result && processor_.in_flight() < processor_.capacity()) {
+    } else if (pending.front().result && processor_.in_flight() < processor_.capacity() &&
+               !waits_for_taker(*pending.front().input)) {
       event = captured_.try_pop();
     }
     if (event) {
@@ -195,10 +203,7 @@ void StageThreads::finish(StageEvent event) {
   InputState& input = *event.input;
   if (input.ended) return;
   if (!event.result) input.abandoned = input.ended = true;
-  // A result that the next one refers to must not be dropped. Waiting until it is taken leaves the
-  // dropping to the queue before, and the next frame is then matched across the gap.
-  const bool must_be_taken =
-      event.result && input.info.live && input.sequence->builds_on_last_result();
+  const bool must_be_taken = event.result && waits_for_taker(input);
   pass_on(processed_, std::move(event));
   if (must_be_taken) processed_.wait_until_empty();
 }
