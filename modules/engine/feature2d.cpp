@@ -1,5 +1,6 @@
 #include "fourcorner/feature2d.hpp"
 
+#include <cmath>
 #include <optional>
 
 #include "algo/orb.hpp"
@@ -15,11 +16,13 @@ std::optional<FeatureOptions> features_like(const cv::ORB& orb) {
       orb.getPatchSize() != algo::orb_patch_size) {
     return std::nullopt;
   }
+  // cv::ORB holds a float, in which 1.01 is just out of range. This rounds back to the same float.
+  const double scale = std::round(orb.getScaleFactor() * 1e7) / 1e7;
   const FeatureOptions features{.detector = Detector::orb,
                                 .threshold = orb.getFastThreshold(),
                                 .max_count = orb.getMaxFeatures(),
                                 .levels = orb.getNLevels(),
-                                .scale = orb.getScaleFactor()};
+                                .scale = scale};
   try {
     validate({.features = features});
     return features;

@@ -193,6 +193,7 @@ TEST(Feature2d, OrbTakesEveryArgumentAndSetterOfOpenCvs) {
     expect_alike(*ours, *theirs, is_on_our_kernels);
   }
   EXPECT_EQ(create_orb(123)->getMaxFeatures(), 123);
+  EXPECT_EQ(create_orb(500, 1.01)->getDefaultName(), "fourcorner.ORB");
   EXPECT_THROW(create_orb(-1), SettingsError);
 }
 
