@@ -13,10 +13,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Of the program or the library that this code is part of.
-fs::path own_folder() {
+fs::path find_own_folder() {
   Dl_info symbol{};
   link_map* object = nullptr;
-  dladdr1(reinterpret_cast<void*>(&own_folder), &symbol, reinterpret_cast<void**>(&object),
+  dladdr1(reinterpret_cast<void*>(&find_own_folder), &symbol, reinterpret_cast<void**>(&object),
           RTLD_DL_LINKMAP);
   const bool is_library = object != nullptr && *object->l_name != '\0';
   std::error_code ignored;
@@ -24,9 +24,17 @@ fs::path own_folder() {
       .parent_path();
 }
 
+const fs::path& own_folder() {
+  static const fs::path folder = find_own_folder();
+  return folder;
+}
+
+/// A library may be loaded by a relative path, which holds only until the program changes folder.
+[[maybe_unused]] const fs::path& found_while_loading = own_folder();
+
 /// It lies beside the library, and for an installed program in the folder of libraries.
 fs::path plugin_path(const fs::path& name) {
-  const fs::path folder = own_folder();
+  const fs::path& folder = own_folder();
   std::error_code ignored;
   if (fs::exists(folder / name, ignored)) return folder / name;
   return (folder / FOURCORNER_LIBRARIES_FROM_PROGRAMS / name).lexically_normal();
