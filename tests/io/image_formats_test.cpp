@@ -161,6 +161,15 @@ TEST(ImageFormats, AFileCutInHalfFailsAloneWithItsCause) {
       same_pixels(read_image(scratch / "out/filtered/whole.png"), read_image(scratch / "a.jpg")));
 }
 
+TEST(ImageFormats, APnmCommentEndsWithEitherKindOfLine) {
+  const ScratchFolder scratch;
+  for (const char* file : {"P2\r# c\r2 1\r255\n100 200 ", "P5\n# c\r2 1\r255\n\x64\xc8"}) {
+    write_text(scratch / "a.pgm", file);
+    EXPECT_TRUE(
+        same_pixels(read_frames(scratch / "a.pgm").at(0).image, cv::Mat1b({1, 2}, {100, 200})));
+  }
+}
+
 TEST(ImageFormats, AHugeSizeIsRefusedFromItsHeader) {
   const ScratchFolder scratch;
   write_text(scratch / "a.pgm", "P5\n# a comment\n20000 20000\n255\n");

@@ -36,7 +36,9 @@ std::uint64_t checked_bmp_length(const std::string& bytes) {
 /// The least that a PNM file with this header can have.
 std::uint64_t checked_pnm_length(const std::string& bytes) {
   const int kind = bytes[1] - '0';
-  std::istringstream header(bytes.substr(2, 4096));
+  std::string text = bytes.substr(2, 4096);
+  std::replace(text.begin(), text.end(), '\r', '\n');
+  std::istringstream header(text);
   const auto next_number = [&] {
     while ((header >> std::ws).peek() == '#') header.ignore(4096, '\n');
     std::int64_t number = 0;
