@@ -4,8 +4,7 @@ namespace fourcorner {
 
 enum class ResolutionUnit { inch, centimetre };
 
-/// How many pixels make up a length. It keeps the file's own unit, so that no digit changes on the
-/// way to another file.
+/// How many pixels make up a length. It keeps the file's own unit, so that a result can too.
 struct Resolution {
   double x = 0;  ///< Pixels to a unit, across; 0 if it is not known.
   double y = 0;  ///< Likewise, down.

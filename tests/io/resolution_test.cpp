@@ -101,9 +101,11 @@ TEST_F(Resolutions, AreNeverMadeUp) {
   for (const char* name : {"a.jpg", "b.png", "c.bmp", "d.tif"})
     write_image(scratch / "in/" + name, noise({40, 30}));
   tag("zero.tif", {"-XResolution=0", "-YResolution=0", "-ResolutionUnit=2"});
+  tag("huge.tif", {"-XResolution=4294967295", "-YResolution=4294967295", "-ResolutionUnit=2"});
   tag("ratio.tif", {"-XResolution=1", "-YResolution=1", "-ResolutionUnit=1"});
   run();
-  for (const std::string name : {"a.png", "b.png", "c.png", "d.tif", "zero.tif", "ratio.tif"})
+  for (const std::string name :
+       {"a.png", "b.png", "c.png", "d.tif", "zero.tif", "huge.tif", "ratio.tif"})
     EXPECT_EQ(stated_by("filtered/" + name), "") << name;
 }
 
