@@ -20,6 +20,7 @@ add_executable(fourcorner_tests
   batch/shard_test.cpp
   cli/command_line_test.cpp
   core/frame_pool_test.cpp
+  core/passwords_test.cpp
   cpu/separable_test.cpp
   cuda/gpu_decoding_test.cpp
   desktop/viewer_controls_test.cpp

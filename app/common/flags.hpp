@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/passwords.hpp"
 #include "fourcorner/settings.hpp"
 
 namespace fourcorner::app {
@@ -47,7 +48,7 @@ inline bool parse_flags(CLI::App& command, int argc, char** argv) {
     command.exit(help_or_version);
     return false;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + " (see --help)");
+    throw UsageError(without_passwords(error.what()) + " (see --help)");
   }
 }
 

@@ -5,6 +5,7 @@
 #include "common/flags.hpp"
 #include "common/interrupt.hpp"
 #include "common/program.hpp"
+#include "core/passwords.hpp"
 #include "desktop/paint/painter.hpp"
 #include "desktop/session.hpp"
 #include "desktop/window.hpp"
@@ -52,7 +53,7 @@ Exit run(int argc, char** argv) {
       exit = Exit::failed;
     }
   };
-  reporting_errors([&] { show_until_closed(session, "fourcorner: " + input); });
+  reporting_errors([&] { show_until_closed(session, "fourcorner: " + without_passwords(input)); });
   reporting_errors([&] { session.stop_recording(); });
   // The workers hold nothing that needs saving, and neither a long filter nor a silent stream can
   // be interrupted, so they are not waited for.

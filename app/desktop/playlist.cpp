@@ -1,5 +1,6 @@
 #include "desktop/playlist.hpp"
 
+#include "core/passwords.hpp"
 #include "fourcorner/error.hpp"
 #include "io/inputs.hpp"
 
@@ -20,7 +21,7 @@ Playlist::Playlist(const std::string& input, Options options) : options_(std::mo
   try {
     open(0);
   } catch (const InputError& error) {
-    throw InputError(input + ": " + error.what());
+    throw InputError(without_passwords(input) + ": " + error.what());
   }
 }
 
@@ -78,7 +79,7 @@ std::int64_t Playlist::length_below(std::int64_t missing, ImageAllocator& alloca
 }
 
 Place Playlist::place_of(Position position) const {
-  const std::filesystem::path path = paths_[position.file];
+  const std::filesystem::path path = without_passwords(paths_[position.file]);
   return {position, files(), folder_.empty() ? path : path.lexically_relative(folder_),
           infos_[position.file].value_or(SourceInfo{.frame_count = 1})};
 }

@@ -9,6 +9,7 @@
 #include <unordered_set>
 
 #include "batch/output_folder.hpp"
+#include "core/passwords.hpp"
 #include "io/atomic_file.hpp"
 
 namespace fourcorner::batch {
@@ -34,10 +35,12 @@ std::string as_text(const std::string& bytes) {
   }
 }
 
+std::string shown_input(const Job& job) { return as_text(without_passwords(job.input)); }
+
 Json to_json(const Job& job, const InputOutcome& outcome, const std::string& backend,
              std::int64_t max_frames) {
   constexpr const char* statuses[] = {"ok", "failed", "skipped"};
-  Json line{{"input", as_text(job.input)},
+  Json line{{"input", shown_input(job)},
             {"status", statuses[static_cast<int>(outcome.status)]},
             {"error", outcome.error.empty() ? Json() : Json(as_text(outcome.error))},
             {"frames", outcome.frames},
@@ -99,7 +102,7 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request) 
 void write_plan(const BatchRequest& request, const std::vector<Job>& jobs) {
   std::string text;
   for (const Job& job : jobs)
-    text += Json{{"input", as_text(job.input)}, {"name", as_text(job.name)}}.dump() + "\n";
+    text += Json{{"input", shown_input(job)}, {"name", as_text(job.name)}}.dump() + "\n";
   std::ostringstream present;
   present << std::ifstream(request.folder / plan_name, std::ios::binary).rdbuf();
   if (present.view() == text) return;
@@ -139,7 +142,7 @@ void Manifest::keep_finished_lines() {
   std::unordered_set<std::string> inputs;
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
     if (!jobs_[job].name.empty()) by_name[as_text(jobs_[job].name)] = job;
-    inputs.insert(as_text(jobs_[job].input));
+    inputs.insert(shown_input(jobs_[job]));
   }
   std::ifstream file(path_, std::ios::binary);
   std::streamoff place = 0;
@@ -150,7 +153,8 @@ void Manifest::keep_finished_lines() {
       const auto job = by_name.find(line.at("name"));
       if (job != by_name.end()) {
         if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;
-      } else if (!line.at("outputs").empty() && !inputs.contains(line.at("input"))) {
+      } else if (!line.at("outputs").empty() &&
+                 !inputs.contains(without_passwords(line.at("input")))) {
         places_of_other_inputs_.push_back(place);
       }
     } catch (const Json::exception&) {

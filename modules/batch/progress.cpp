@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/passwords.hpp"
+
 namespace fourcorner::batch {
 
 Progress::Progress(const std::vector<Job>& jobs, const std::vector<Task>& tasks,
@@ -56,7 +58,7 @@ BatchProgress Progress::tell() {
   }
   for (const auto& [job, outcome] : endings) {
     count(job, outcome);
-    observer_.on_input(jobs_[job].input, outcome);
+    observer_.on_input(without_passwords(jobs_[job].input), outcome);
   }
   double weight = ended_weight_;
   for (const auto& [job, partial] : partial_weights_) weight += partial;

@@ -8,6 +8,7 @@
 
 #include "batch/manifest.hpp"
 #include "batch/output_folder.hpp"
+#include "core/passwords.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -73,7 +74,7 @@ Report sum_up(const fs::path& folder) {
   std::map<std::string, std::pair<std::string, Verdict>> inputs;
   const auto entry_of = [&](const Json& line) -> auto& {
     const std::string name = line.at("name");
-    const std::string input = line.at("input");
+    const std::string input = without_passwords(line.at("input"));
     return inputs.try_emplace(name.empty() ? '/' + input : name, input, Verdict()).first->second;
   };
   for_each_line(folder / plan_name, entry_of);

@@ -3,6 +3,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <utility>
 
+#include "core/passwords.hpp"
 #include "fourcorner/error.hpp"
 #include "io/demo.hpp"
 #include "io/file_format.hpp"
@@ -81,7 +82,7 @@ auto naming(const std::string& input, Action action) {
   try {
     return action();
   } catch (const InputError& error) {
-    throw InputError(input + ": " + error.what());
+    throw InputError(without_passwords(input) + ": " + error.what());
   }
 }
 
