@@ -97,6 +97,7 @@ class ConsoleObserver final : public BatchObserver {
 }  // namespace
 
 Exit run_batch_command(BatchRequest request, const Options& options) {
+  catch_interrupts();
   // The JPEG engines' streams would share CUDA's eight queues with ours, and hold them up. Each
   // further queue adds to the time that starting takes.
   if (options.decoder == Decoder::gpu) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "12", 0);

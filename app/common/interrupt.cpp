@@ -35,6 +35,8 @@ void catch_interrupts() {
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
   // A file size limit should fail the write, not kill the run.
   std::signal(SIGXFSZ, SIG_IGN);
+  // Nor should a reader of the messages that has had enough.
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 bool interrupted() { return first_signal_ms != 0; }

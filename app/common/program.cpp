@@ -1,11 +1,13 @@
 #include "common/program.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <opencv2/core/utils/logger.hpp>
 #include <thread>
 
 #include "common/console.hpp"
-#include "common/interrupt.hpp"
 #include "fourcorner/error.hpp"
 
 #ifdef FOURCORNER_HAS_FFMPEG
@@ -35,11 +37,21 @@ void keep_openmp_from_spinning() {
   std::this_thread::yield();
 }
 
+/// Otherwise a result would be opened under such a number, and messages be written into it.
+/// Writing to them still fails, as it would have.
+void fill_closed_standard_streams() {
+  int opened = 0;
+  do {
+    opened = open("/dev/null", O_RDONLY);
+  } while (opened >= 0 && opened <= STDERR_FILENO);
+  if (opened >= 0) close(opened);
+}
+
 Exit run_reporting_errors(Exit (*run)(int, char**), int argc, char** argv) {
   try {
+    fill_closed_standard_streams();
     keep_openmp_from_spinning();
     quieten_libraries();
-    catch_interrupts();
     return run(argc, argv);
   } catch (const SettingsError& error) {
     complain(error.what());

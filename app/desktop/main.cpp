@@ -42,6 +42,7 @@ Exit run(int argc, char** argv) {
   settings.add_to(cli);
   if (!parse_flags(cli, argc, argv)) return Exit::done;
 
+  catch_interrupts();
   viewer::Session session(
       {input, settings.load(), settings.file_or_preset, settings.all_overrides()});
   Exit exit = Exit::done;

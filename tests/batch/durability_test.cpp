@@ -95,6 +95,23 @@ TEST(Durability, ResumeRedoesWhatAnEditedPsfMaskOrReferenceMade) {
   }
 }
 
+TEST(Durability, MessagesThatNobodyReadsDoNoHarm) {
+  const ScratchFolder scratch;
+  write_inputs(scratch / "in", 6);
+  write_text(scratch / "in/0.png", "\x89PNG");
+  ASSERT_EQ(run_batch_command(scratch / "in", scratch / "heard").status, 1);
+  // The second leaves a pipe that has no reader from the start.
+  for (const std::string streams : {"exec <&- >&- 2>&-", "exec 2> >(true); wait $!"}) {
+    fs::remove_all(scratch / "unheard");
+    const Ending ending =
+        Process({"bash", "-c", streams + "; exec \"$@\"", "bash", fourcorner_path(), "batch",
+                 scratch / "in", "-o", scratch / "unheard", "--backend", "cpu"})
+            .wait();
+    EXPECT_EQ(ending.status, 1) << streams;
+    EXPECT_TRUE(read_tree(scratch / "unheard") == read_tree(scratch / "heard")) << streams;
+  }
+}
+
 TEST(Durability, ResumeNeverReplacesARecording) {
   const ScratchFolder scratch;
   write_text(scratch / "out/config.yaml", "");
