@@ -161,6 +161,29 @@ TEST(ImageFormats, AFileCutInHalfFailsAloneWithItsCause) {
       same_pixels(read_image(scratch / "out/filtered/whole.png"), read_image(scratch / "a.jpg")));
 }
 
+TEST(ImageFormats, DamageThatLibtiffOnlyWarnsOfFailsTheFile) {
+  const ScratchFolder scratch;
+  const std::string path = scratch / "a.tif";
+  cv::Mat rows = scene({256, 256});
+  for (const int compression : {COMPRESSION_JPEG, COMPRESSION_CCITTFAX4}) {
+    const int bits = compression == COMPRESSION_JPEG ? 8 : 1;
+    TIFF* const tiff = TIFFOpen(path.c_str(), "w");
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, rows.cols * 8 / bits);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, rows.rows);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, compression);
+    for (int y = 0; y < rows.rows; ++y) TIFFWriteScanline(tiff, rows.ptr(y), y, 0);
+    TIFFClose(tiff);
+    EXPECT_EQ(read_frames(path).size(), 1U);
+    std::string bytes = read_text(path);
+    write_text(path, bytes.replace(bytes.size() / 2, 4, "\xff\xd9\0\0", 4));
+    EXPECT_THAT([&] { read_frames(path); },
+                testing::ThrowsMessage<InputError>(HasSubstr("damaged")))
+        << compression;
+  }
+}
+
 TEST(ImageFormats, APnmCommentEndsWithEitherKindOfLine) {
   const ScratchFolder scratch;
   for (const char* file : {"P2\r# c\r2 1\r255\n100 200 ", "P5\n# c\r2 1\r255\n\x64\xc8"}) {

@@ -36,16 +36,30 @@ class TiffFile {
   }
 
  private:
-  static int on_error(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format,
-                      va_list arguments) {
+  static std::string text_of(const char* format, va_list arguments) {
     char message[256];
     std::vsnprintf(message, sizeof message, format, arguments);
-    std::string& error = static_cast<TiffFile*>(self)->error_;
-    if (error.empty()) error = message;
+    return message;
+  }
+  void keep_first_error(const std::string& message) {
+    if (error_.empty()) error_ = message;
+  }
+
+  static int on_error(TIFF* /*tiff*/, void* self, const char* /*module*/, const char* format,
+                      va_list arguments) {
+    static_cast<TiffFile*>(self)->keep_first_error(text_of(format, arguments));
     return 1;
   }
-  static int on_warning(TIFF* /*tiff*/, void* /*self*/, const char* /*module*/,
-                        const char* /*format*/, va_list /*arguments*/) {
+  /// These decoders only warn of damage, and fill in what they could not read.
+  static int on_warning(TIFF* tiff, void* self, const char* module, const char* format,
+                        va_list arguments) {
+    const std::string_view source = module == nullptr ? "" : module;
+    if (source.starts_with("Fax") || source == "PackBitsDecode")
+      return on_error(tiff, self, module, format, arguments);
+    if (source != "JPEGLib") return 1;
+    const std::string message = text_of(format, arguments);
+    if (message.starts_with("Corrupt") || message.starts_with("Premature"))
+      static_cast<TiffFile*>(self)->keep_first_error(message);
     return 1;
   }
 

@@ -237,8 +237,11 @@ class TiffSource final : public Source {
     file_.forget_error();
     turn_to(static_cast<tdir_t>(next_index_));
     const Page page(file_);
+    // A bad tag spoils no pixel, but from here on every complaint is about pixels.
+    file_.forget_error();
     const cv::Mat stored = page.is_direct() ? read_direct(file_, page, allocator)
                                             : read_rendered(file_, page, allocator);
+    if (!file_.error().empty()) fail(file_);
     frame = {stored, next_index_++};
     frame.info = info_of(file_);
     turn_upright(frame, page.orientation, allocator);
