@@ -31,6 +31,13 @@ bool has_video_extension(const std::filesystem::path& path) {
   return has_extension_in(path, extensions);
 }
 
+bool has_raw_extension(const std::filesystem::path& path) {
+  static const std::set<std::string> extensions{".3fr", ".arw", ".cr2", ".cr3", ".dng",
+                                                ".iiq", ".nef", ".nrw", ".orf", ".pef",
+                                                ".raf", ".rw2", ".srw"};
+  return has_extension_in(path, extensions);
+}
+
 bool is_animated_png(std::string_view head) {
   for (std::size_t at = 8; at + 8 <= head.size(); at += 12 + read_number(head, at, 4, true)) {
     if (head.substr(at + 4, 4) == "acTL") return true;
@@ -48,12 +55,15 @@ bool has_media_extension(const std::filesystem::path& path) {
 FileFormat format_by_content(const std::filesystem::path& path) {
   const std::string head = InputFile(path).read(4096);
   if (head.empty()) throw InputError("the file is empty");
+  if (head.starts_with("%PDF-")) return FileFormat::pdf;
   // A raw MJPEG stream starts as a JPEG does.
   if (head.starts_with("\xFF\xD8\xFF")) {
     return has_video_extension(path) ? FileFormat::video : FileFormat::jpeg;
   }
   if (head.starts_with("\x89PNG"))
     return is_animated_png(head) ? FileFormat::video : FileFormat::png;
+  // Most of these are TIFF files, whose first page is a preview.
+  if (has_raw_extension(path)) return FileFormat::camera_raw;
   for (const auto magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
     if (head.starts_with(magic)) return FileFormat::tiff;
   }

@@ -61,6 +61,8 @@ std::unique_ptr<Source> open_file(const fs::path& path, const Decoding& decoding
     case FileFormat::webp: return open_webp(path);
     case FileFormat::video: return open_video(path, decoding);
     case FileFormat::other_image: return open_still(path, read_with_opencv);
+    case FileFormat::pdf: throw InputError(pdf_advice);
+    case FileFormat::camera_raw: throw InputError(camera_raw_advice);
     case FileFormat::unknown: break;
   }
   if (cv::haveImageReader(path)) return open_still(path, read_with_opencv);

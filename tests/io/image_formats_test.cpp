@@ -184,6 +184,27 @@ TEST(ImageFormats, DamageThatLibtiffOnlyWarnsOfFailsTheFile) {
   }
 }
 
+TEST(ImageFormats, RawFilesAndPdfsAreRefusedWithAdvice) {
+  const ScratchFolder scratch;
+  write_image(scratch / "in/a.tif", noise({16, 16}));
+  fs::copy(scratch / "in/a.tif", scratch / "in/b.NEF");
+  ASSERT_EQ(
+      Process({"exiftool", "-DNGVersion=1.4.0.0", "-overwrite_original", scratch / "in/a.tif"})
+          .wait()
+          .status,
+      0);
+  write_image(scratch / "c.jpg", noise({64, 64}));
+  write_text(scratch / "in/c.pdf", "%PDF-1.4\nstream\n" + read_text(scratch / "c.jpg"));
+  EXPECT_THAT(run_batch_command(scratch / "in", scratch / "out").err,
+              HasSubstr("0 done, 2 failed, 1 skipped"));
+  const auto manifest = read_manifest(scratch / "out");
+  for (const int raw : {0, 1})
+    EXPECT_THAT(manifest.at(raw).dump(), HasSubstr("develop it to TIFF"));
+  EXPECT_THAT(manifest.at(2).dump(), HasSubstr("pdfimages"));
+  EXPECT_THAT([&] { read_frames(scratch / "in/c.pdf"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("pdfimages")));
+}
+
 TEST(ImageFormats, APnmCommentEndsWithEitherKindOfLine) {
   const ScratchFolder scratch;
   for (const char* file : {"P2\r# c\r2 1\r255\n100 200 ", "P5\n# c\r2 1\r255\n\x64\xc8"}) {

@@ -7,6 +7,7 @@
 
 #include "core/frame_rules.hpp"
 #include "core/input_file.hpp"
+#include "io/file_format.hpp"
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
 #include "io/image/resolution.hpp"
@@ -219,6 +220,9 @@ class TiffSource final : public Source {
   // "m": a file that shrinks while it is mapped would kill the process.
   explicit TiffSource(const std::filesystem::path& path) : file_(path, "rm") {
     if (file_.get() == nullptr) fail(file_);
+    if (const std::uint8_t* version = nullptr;
+        TIFFGetField(file_.get(), TIFFTAG_DNGVERSION, &version) == 1)
+      throw InputError(camera_raw_advice);
     file_.forget_error();
     pages_ = TIFFNumberOfDirectories(file_.get());
     if (!file_.error().empty()) fail(file_);
