@@ -13,24 +13,24 @@ bool has_bmp_info_header(const std::string& bytes) {
   return bytes.starts_with("BM") && read_number(bytes, 14, 4, false) >= 40;
 }
 
+std::int64_t bmp_field(const std::string& bytes, std::size_t at) {
+  return static_cast<std::int32_t>(read_number(bytes, at, 4, false));
+}
+
 ImageInfo info_of(const std::string& bytes) {
   if (!has_bmp_info_header(bytes)) return {};
-  const auto field = [&](std::size_t at) {
-    return static_cast<std::int32_t>(read_number(bytes, at, 4, false));
-  };
-  return {from_pixels_a_metre(field(38), field(42))};
+  return {from_pixels_a_metre(bmp_field(bytes, 38), bmp_field(bytes, 42))};
 }
 
 /// Of a BMP without compression; otherwise 0.
 std::uint64_t checked_bmp_length(const std::string& bytes) {
-  const auto side = [&](std::size_t at) {
-    return std::abs(std::int64_t{static_cast<std::int32_t>(read_number(bytes, at, 4, false))});
-  };
-  check_frame_size(side(18), side(22));
+  const std::int64_t width = std::abs(bmp_field(bytes, 18));
+  const std::int64_t height = std::abs(bmp_field(bytes, 22));
+  check_frame_size(width, height);
   const std::uint64_t compression = read_number(bytes, 30, 4, false);
   if (compression != 0 && compression != 3) return 0;
-  const std::uint64_t row_bytes = (side(18) * read_number(bytes, 28, 2, false) + 31) / 32 * 4;
-  return read_number(bytes, 10, 4, false) + row_bytes * side(22);
+  const std::uint64_t row_bytes = (width * read_number(bytes, 28, 2, false) + 31) / 32 * 4;
+  return read_number(bytes, 10, 4, false) + row_bytes * height;
 }
 
 /// The least that a PNM file with this header can have.
