@@ -1,4 +1,7 @@
-# Every key at its default. All are optional: a settings file needs only what it changes.
+# Start from nothing
+# Has no filters. Add your own, or click the peaks in the spectrum.
+#
+# This is every key at its default. All are optional: a settings file needs only what it changes.
 
 version: 1
 
@@ -36,11 +39,36 @@ missing: auto
 # [x, y, width, height]: filter and detect only there. [] is the whole frame.
 region: []
 
+# The size of a voxel in nanometres, for a PSF that is computed or resampled. 0 takes the file's own.
+voxel:
+  # Across a plane.
+  xy: 0
+  # From one plane to the next.
+  z: 0
+
+# Gigabytes for filtering one volume or frame. One that would take more goes in overlapping blocks.
+memory: 4
+
 # Applied in order. docs/filters.md lists the types and their keys. For example:
 #   - {type: lowpass, shape: butterworth, cutoff: 0.25}
 #   - {type: notch, fx: 0.11, fy: 0.07, radius: 0.01}
 filters: []
 
+# Moves each filtered frame onto a reference. docs/motion.md says which to use for what.
+align:
+  # none, shift, rigid (it also turns), similarity (and zooms) or affine (and shears).
+  model: none
+  # first, previous (each frame is measured against the one before), mean (against that of the
+  # aligned frames so far) or reference.
+  against: first
+  # The image for `against: reference`.
+  reference: ""
+  # Seconds. Above 0, the camera's slow path stays, and only the shake goes.
+  smooth: 0
+  # The channel of a hyperstack that the others follow, counted from 0.
+  channel: 0
+
+# The corners that are found in each filtered frame.
 features:
   # fast, orb or none.
   detector: fast
@@ -64,13 +92,15 @@ features:
   grid:
     # In pixels. 0 turns the grid off.
     cell: 0
+    # How many each cell keeps.
     per_cell: 1
     # A lower threshold for cells that would be empty. 0 leaves them so.
     min_threshold: 0
-  # ORB's pyramid: how many levels, and how many times smaller each is than the one before.
+  # How many levels ORB's pyramid has.
   levels: 8
+  # How many times smaller each is than the one before.
   scale: 1.2
-  # Needs orb.
+  # Pairs features by their descriptors, so it needs orb.
   match:
     # none, previous (the frame before) or reference.
     against: none
@@ -80,11 +110,17 @@ features:
     cross_check: true
     # Keep a pair only if it is nearer than this times the second nearest. 1 turns the test off.
     ratio: 0.8
-    # How many pixels a pair may be from the homography and still count as an inlier.
+    # How many pixels a pair may be from the model and still count as an inlier.
     max_error: 3
+    # homography (a flat scene, or a camera that only turns), similarity, or fundamental (a scene
+    # with depth).
+    model: homography
+  # Follow fast's corners from frame to frame. Saving tracks turns this on too.
+  track: false
 
+# What batch writes.
 output:
-  # Any of filtered, keypoints, overlay, spectrum and matches.
+  # Any of filtered, keypoints, overlay, spectrum, matches, tracks and transforms.
   save: [filtered, keypoints]
   # same as the input, or float: unrounded and unclipped, in the input's units.
   depth: same
@@ -106,7 +142,9 @@ output:
 
 # What to ask camera:N for. It gives the nearest that it has; 0 and auto leave the choice to it.
 camera:
+  # In pixels.
   width: 0
+  # Likewise. Give both or neither.
   height: 0
   # Frames a second.
   rate: 0

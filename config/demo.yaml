@@ -1,4 +1,5 @@
-# Removes the interference from the `demo` input.
+# Clean up the demo
+# Removes the interference from the input called demo.
 filters:
   - {type: notch, fx: 0.11, fy: 0.07}
   - {type: notch, fx: -0.04, fy: 0.19}

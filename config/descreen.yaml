@@ -1,4 +1,5 @@
-# Removes print screens from scans, where they lie, and other periodic noise.
+# Remove print screen
+# Removes the dots of printed photos from scans, and other periodic noise.
 filters:
   - {type: deperiodic}
   - {type: descreen}

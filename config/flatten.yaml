@@ -1,3 +1,4 @@
-# Evens out the lighting. Keep sigma a few times larger than the details that matter.
+# Even out the lighting
+# Removes shading. Keep sigma a few times larger than the details that matter.
 filters:
   - {type: flatten, sigma: 15}

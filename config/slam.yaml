@@ -1,4 +1,5 @@
-# ORB features spread over the frame, each frame matched with the one before.
+# Match features
+# Spreads ORB features over each frame, and matches them with the frame before.
 color: gray
 features:
   detector: orb

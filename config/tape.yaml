@@ -1,4 +1,5 @@
-# Removes interference from analog video. It filters only the brightness, and leaves the colour as it is.
+# Clean up analog video
+# Removes interference from the brightness, and leaves the colour as it is.
 color: luma
 filters:
   - deperiodic

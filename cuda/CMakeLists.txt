@@ -18,6 +18,8 @@ fourcorner_module(cuda
   filter/convolver.cu
   filter/frame_filter.cu
   filter/row_quartiles.cu
+  filter/volume_backend.cu
+  motion/frame_motion.cu
   runtime/branch.cu
   runtime/check.cpp
   runtime/devices.cpp
@@ -30,7 +32,7 @@ set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPI
 target_include_directories(fourcorner_cuda PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fourcorner_cuda
   PUBLIC fourcorner_core
-  PRIVATE fourcorner_filter fmt::fmt CUDA::cudart_static CUDA::cufft ${CMAKE_DL_LIBS})
+  PRIVATE fourcorner_filter fourcorner_motion fmt::fmt CUDA::cudart_static CUDA::cufft ${CMAKE_DL_LIBS})
 
 # Only the header is needed here: the library is loaded at run time, if it is there.
 find_path(FOURCORNER_NVJPEG_INCLUDE nvjpeg.h

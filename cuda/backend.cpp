@@ -17,6 +17,7 @@
 #include "cuda/runtime/pools.hpp"
 #include "filter/frame_filter.hpp"
 #include "filter/report.hpp"
+#include "motion/frame_motion.hpp"
 
 namespace fourcorner::gpu {
 namespace {
@@ -53,6 +54,10 @@ struct Slot {
   MirroredList<filter::Findings> findings;
   MirroredList<filter::FilterLog> log;
   FeatureLists features;
+  DeviceBuffer<std::byte> aligned;
+  MirroredList<motion::AlignRecord> alignment;
+  MirroredList<motion::TrackRecord> tracks;
+  int track_count = 0;
   RepeatedWork work;
   bool has_run = false;  ///< With the present key.
   Event done;
@@ -65,7 +70,10 @@ struct Slot {
   } transfers;
   PinnedBuffer<FetchableRows> fetched_rows{1};
 
-  algo::Image filtered_view;  ///< Of a buffer above. It holds for as long as the work repeats.
+  // Of the buffers above. They hold for as long as the work repeats.
+  algo::Image filtered_view;
+  algo::Image result_view;  ///< The same, or the aligned image.
+  motion::TrackedFrame searched{};
 };
 
 /// Frames that agree in this take the same kernels, with the same arguments.
@@ -101,16 +109,18 @@ ListDownloads lists_of(const Slot& slot) {
   if (is_float(slot.result.input)) lists.add(slot.findings.download());
   if (options.features.detector != Detector::none)
     slot.features.add_downloads(options.features, lists);
+  if (aligns(options)) lists.add(slot.alignment.download());
+  if (tracks(options)) lists.add(slot.tracks.download());
   return lists;
 }
 
 class CudaBackend : public Backend {
  public:
   CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {
-    lanes_.push_back(std::make_unique<Lane>());
     for (Slot& slot : slots_) {
       slot.findings.reserve(1);
       slot.log.reserve(1);
+      slot.alignment.reserve(1);
     }
   }
   ~CudaBackend() override { drain(); }
@@ -152,7 +162,7 @@ class CudaBackend : public Backend {
       const bool lane_copies = lane_count_ >= 4;
       const algo::Image input = upload(slot, lane_copies, lane_copies ? lane.stream : upload_);
       if (!lane_copies) lane.stream.follow(upload_);
-      process(slot, lane, input);
+      process(slot, lane, input, submission);
       match(slot, submission.sequence.get(), lane.stream);
       const Stream& last = matches(slot) ? matching_ : lane.stream;
       const Stream& leaving = lane_copies ? lane.stream : download_;
@@ -183,6 +193,10 @@ class CudaBackend : public Backend {
     if (filter::keeps_log(slot.settings->options))
       filter::report(slot.log.items(1, download_).front(), slot.settings->options, result);
     if (features.detector != Detector::none) slot.features.fill(features, download_, result);
+    if (aligns(slot.settings->options))
+      result.alignment = motion::alignment_of(slot.alignment.items(1, download_).front());
+    if (tracks(slot.settings->options))
+      result.tracks = motion::tracks_of(slot.tracks.items(slot.track_count, download_));
     return result;
   }
 
@@ -200,6 +214,8 @@ class CudaBackend : public Backend {
 
   /// A slot's graph belongs to one lane.
   void spread() {
+    // Each of these frames builds on the one before.
+    if (measures_motion(key_.settings->options)) return;
     const std::size_t count =
         std::clamp<std::size_t>(max_pixels_at_once / key_.size.area(), 1, frames_in_flight);
     if (count == 1) return;
@@ -232,35 +248,71 @@ class CudaBackend : public Backend {
     return input;
   }
 
-  void process(Slot& slot, Lane& lane, const algo::Image& input) {
+  /// Motion stays out of the graph: whose state it reads changes as inputs interleave.
+  void process(Slot& slot, Lane& lane, const algo::Image& input, const Submission& submission) {
     const TraceScope trace("process");
     const Options& options = slot.settings->options;
-    const FrameLayout layout = key_.layout;
     const bool detects = options.features.detector != Detector::none;
-    const auto mask = detects ? upload_mask(slot, lane.stream) : algo::Plane<std::uint8_t>{};
+    const auto mask =
+        detects || submission.align ? upload_mask(slot, lane.stream) : algo::Plane<std::uint8_t>{};
     slot.work.run(lane.stream, *permit_, [&] {
       if (slot.transfers.fetches) fetch_image(slot.fetched_rows.data(), input, lane.stream);
-      lane.filter.inspect(options, layout, input, slot.findings.device_data());
-      if (options.output.saves(Product::spectrum))
-        lane.filter.draw_spectrum(options, layout, input, spectrum_image(slot, input.size));
-      slot.filtered_view = input;
-      if (changes_pixels(key_.type, options)) {
-        const int type = filtered_type(key_.type, options);
-        slot.filtered_view =
-            filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
-        lane.filter.apply(options, layout, input, slot.filtered_view, slot.log.device_data());
-      }
-      if (detects) {
-        const algo::Image grey =
-            lane.filter.detection_image(options, layout, input, slot.filtered_view, slot.grey);
-        lane.finder.find(
-            grey.channel(0).as<std::uint8_t>(),
-            lane.filter.detection_mask(options, layout, input, mask, slot.narrowed_mask),
-            options.features, slot.features);
-      }
+      filter_frame(slot, lane, input);
+      if (detects && !submission.align) detect(slot, lane, input, mask);
       download_lists(slot.transfers.lists, lane.stream);
     });
     slot.has_run = true;
+    if (submission.align) {
+      align(slot, input, mask, *submission.align);
+      if (detects) detect(slot, lane, slot.result_view, mask);
+    }
+    if (!submission.tracks) return;
+    slot.track_count = motion::track_capacity(options.features, input.size);
+    motion_.track(options.features, slot.searched, *submission.tracks,
+                  slot.tracks.reserve(slot.track_count));
+  }
+
+  void filter_frame(Slot& slot, Lane& lane, const algo::Image& input) const {
+    const Options& options = slot.settings->options;
+    const FrameLayout layout = key_.layout;
+    lane.filter.inspect(options, layout, input, slot.findings.device_data());
+    if (options.output.saves(Product::spectrum))
+      lane.filter.draw_spectrum(options, layout, input, spectrum_image(slot, input.size));
+    slot.filtered_view = input;
+    if (changes_pixels(key_.type, options)) {
+      const int type = filtered_type(key_.type, options);
+      slot.filtered_view =
+          filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
+      lane.filter.apply(options, layout, input, slot.filtered_view, slot.log.device_data());
+    }
+    slot.result_view = slot.filtered_view;
+  }
+
+  void align(Slot& slot, const algo::Image& input, algo::Plane<std::uint8_t> mask,
+             AlignMemory& memory) {
+    const algo::Image& filtered = slot.filtered_view;
+    const Frame& frame = slot.result.input;
+    slot.result_view =
+        warps(slot.settings->options)
+            ? filter::image_in(slot.aligned, filtered.size, filtered.channels, filtered.depth)
+            : algo::Image{};
+    motion_.align(slot.settings, {input, filtered, key_.layout, mask, frame.time}, frame.alignment,
+                  memory, slot.alignment.device_data(), slot.result_view);
+  }
+
+  /// `holed` is the image whose holes count.
+  void detect(Slot& slot, Lane& lane, const algo::Image& holed,
+              algo::Plane<std::uint8_t> given_mask) const {
+    const Options& options = slot.settings->options;
+    const auto grey = lane.filter
+                          .detection_image(options, detection_range(key_.type, options),
+                                           key_.layout, holed, slot.result_view, slot.grey)
+                          .channel(0)
+                          .as<std::uint8_t>();
+    const auto mask =
+        lane.filter.detection_mask(options, key_.layout, holed, given_mask, slot.narrowed_mask);
+    lane.finder.find(grey, mask, options.features, slot.features);
+    slot.searched = {grey, mask, slot.features.corners()};
   }
 
   /// On one stream, since it links frames of different lanes. And not in the graph: whose
@@ -293,7 +345,7 @@ class CudaBackend : public Backend {
       } else {
         slot.result.filtered = copy;
       }
-      copy_image(slot.filtered_view, algo::view_of(copy), stream);
+      copy_image(slot.result_view, algo::view_of(copy), stream);
     }
     if (options.output.saves(Product::spectrum)) {
       slot.result.spectrum = pool_.allocate(key_.size, CV_8U);
@@ -324,6 +376,9 @@ class CudaBackend : public Backend {
   std::size_t lane_count_ = 1;  ///< Of those in use.
   std::int64_t overlapping_frames_ = 0;
   Matcher matcher_{matching_, pool_on<DeviceMemory>(device_)};
+  FramePool motion_pool_ = pool_on<DeviceMemory>(device_);
+  motion::FrameMotion<Executor> motion_{lanes_.emplace_back(std::make_unique<Lane>())->executor,
+                                        motion_pool_};
   std::array<Slot, frames_in_flight> slots_;
   std::deque<std::size_t> queue_;  ///< The slots in flight, oldest first.
 };

@@ -6,6 +6,7 @@
 #include "cuda/features/kernels.hpp"
 #include "cuda/runtime/mirrored_list.hpp"
 #include "fourcorner/frame.hpp"
+#include "motion/frame_motion.hpp"
 
 namespace fourcorner::gpu {
 
@@ -17,6 +18,11 @@ class FeatureLists {
   void add_downloads(const FeatureOptions& features, ListDownloads& downloads) const;
   /// Call it once those downloads are complete.
   void fill(const FeatureOptions& features, const Stream& stream, Result& result);
+  /// FAST's keypoints, on the device.
+  motion::CornerList corners() const {
+    return {corners_.device_data(), &counts_.device_data()->keypoints,
+            static_cast<int>(corners_.capacity())};
+  }
 
  private:
   friend class FeatureFinder;

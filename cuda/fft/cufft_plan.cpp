@@ -9,15 +9,15 @@ CufftPlan::CufftPlan(const Stream& stream) : stream_(stream) {
 }
 
 // Delegating makes the destructor run if planning throws.
-CufftPlan::CufftPlan(FftShape shape, const Stream& stream) : CufftPlan(stream) {
+CufftPlan::CufftPlan(FftShape shape, const Stream& stream, WorkArea area) : CufftPlan(stream) {
   const cudaDataType real = shape.is_double ? CUDA_R_64F : CUDA_R_32F;
   const cudaDataType complex = shape.is_double ? CUDA_C_64F : CUDA_C_32F;
   const cudaDataType in = shape.kind == FftKind::real_to_complex ? real : complex;
   const cudaDataType out = shape.kind == FftKind::complex_to_real ? real : complex;
-  std::size_t work_bytes = 0;
+  if (area == WorkArea::lent) FOURCORNER_CHECK(cufftSetAutoAllocation(handle_, 0));
   FOURCORNER_CHECK(cufftXtMakePlanMany(handle_, static_cast<int>(shape.lengths.size()),
                                        shape.lengths.data(), nullptr, 1, 0, in, nullptr, 1, 0, out,
-                                       shape.batch, &work_bytes, complex));
+                                       shape.batch, &work_bytes_, complex));
   FOURCORNER_CHECK(cufftSetStream(handle_, stream.get()));
   if (shape.kind == FftKind::inverse || shape.kind == FftKind::complex_to_real) {
     direction_ = CUFFT_INVERSE;
@@ -27,6 +27,10 @@ CufftPlan::CufftPlan(FftShape shape, const Stream& stream) : CufftPlan(stream) {
 CufftPlan::~CufftPlan() {
   stream_.synchronize_unchecked();
   cufftDestroy(handle_);
+}
+
+void CufftPlan::lend(void* work_area) const {
+  FOURCORNER_CHECK(cufftSetWorkArea(handle_, work_area));
 }
 
 void CufftPlan::execute(void* in, void* out) const {

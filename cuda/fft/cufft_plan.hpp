@@ -15,14 +15,19 @@ struct FftShape {
   bool operator==(const FftShape&) const = default;
 };
 
+enum class WorkArea { own, lent };
+
 /// Owns an unscaled cuFFT plan and its work area. It runs on one stream, which must outlive it.
 class CufftPlan {
  public:
-  CufftPlan(FftShape shape, const Stream& stream);
+  CufftPlan(FftShape shape, const Stream& stream, WorkArea area = WorkArea::own);
   /// Synchronises the stream.
   ~CufftPlan();
   CufftPlan(const CufftPlan&) = delete;
   CufftPlan& operator=(const CufftPlan&) = delete;
+
+  std::size_t work_bytes() const { return work_bytes_; }
+  void lend(void* work_area) const;
 
   /// `complex_to_real` overwrites its input.
   void execute(void* in, void* out) const;
@@ -34,6 +39,7 @@ class CufftPlan {
 
   const Stream& stream_;
   cufftHandle handle_ = 0;
+  std::size_t work_bytes_ = 0;
   int direction_ = CUFFT_FORWARD;
 };
 

@@ -146,7 +146,6 @@ void Convolver<Real>::prepare(int batch) {
   const auto plan = [&](FftKind kind, int width) {
     return executor_.plan({kind, std::is_same_v<Real, double>, {size.height, width}, batch});
   };
-  padded_.reserve(size.area() * batch);
   if (is_packed(size)) {
     forward_ = plan(FftKind::forward, size.width / 2);
   } else {
@@ -159,10 +158,10 @@ void Convolver<Real>::prepare(int batch) {
 
 template <class Real>
 template <class Gain>
-void Convolver<Real>::filter_padded() {
+void Convolver<Real>::filter_padded(Real* padded) {
   const Extent size = padding_.padded;
   if (is_packed(size)) {
-    const auto bins = grid_in<Complex>(padded_, {size.width / 2, size.height});
+    const Grid<Complex> bins{reinterpret_cast<Complex*>(padded), {size.width / 2, size.height}};
     const auto gains = grid_in<PackedGain<Gain>>(gain_, packed_pairs(size));
     forward_->execute(bins.data, bins.data);
     launch(multiply_packed<Real, Gain>, bin_blocks(gains.size, batch_), bin_threads,
@@ -170,10 +169,10 @@ void Convolver<Real>::filter_padded() {
     forward_->execute_backwards(bins.data, bins.data);
   } else {
     const Grid<Complex> bins{spectrum_.data(), algo::half_spectrum(size)};
-    forward_->execute(padded_.data(), bins.data);
+    forward_->execute(padded, bins.data);
     launch(multiply<Real, Gain>, bin_blocks(bins.size, batch_), bin_threads, executor_.stream(),
            bins, grid_in<Gain>(gain_, bins.size));
-    inverse_->execute(bins.data, padded_.data());
+    inverse_->execute(bins.data, padded);
   }
 }
 
@@ -181,10 +180,18 @@ template <class Real>
 void Convolver<Real>::apply(algo::Channel in, algo::Channel out, filter::Offset offset,
                             int channels) {
   prepare(channels * padding_.padded.area() * sizeof(Real) <= max_batch_bytes ? channels : 1);
+  const auto filter = [&](Real* padded) {
+    gain_is_real_ ? filter_padded<Real>(padded) : filter_padded<Complex>(padded);
+  };
+  const bool is_padded_array = in.size == padding_.padded && in.row_stride == in.size.width &&
+                               in.pixel_stride == 1 && in.depth == algo::depth_of<Real>;
+  if (is_padded_array && in.data == out.data && offset.sums == nullptr)
+    return filter(static_cast<Real*>(in.data));
+  padded_.reserve(padding_.padded.area() * batch_);
   for (int first = 0; first < channels; first += batch_) {
     in.next(first).visit(
         [&](auto plane) { pad(plane, batch_, padding_, padded_.data(), executor_.stream()); });
-    gain_is_real_ ? filter_padded<Real>() : filter_padded<Complex>();
+    filter(padded_.data());
     out.next(first).visit([&](auto plane) {
       crop(padded_.data(), padding_, offset.next(first), plane, batch_, executor_.stream());
     });

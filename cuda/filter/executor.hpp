@@ -17,8 +17,11 @@ struct Gates {
   std::size_t count = 0;
 };
 
+struct Team;
+class VolumeConvolver;
+
 /// Runs the shared filters as kernels on one stream; filter/operator.hpp has the contract.
-/// The templates are defined in executor.cuh.
+/// The templates are defined in executor.cuh and motion/frame_motion.cu.
 class Executor {
  public:
   template <class T>
@@ -28,6 +31,9 @@ class Executor {
   template <class Real>
   using RealFft = gpu::RealFft<Real>;
   using TileFft = gpu::TileFft;
+  using Team = gpu::Team;
+  using VolumeConvolver = gpu::VolumeConvolver;
+  static constexpr int pixels_in_turn = 1;
 
   explicit Executor(const Stream& stream) : stream_(stream) {}
 
@@ -39,10 +45,15 @@ class Executor {
   void for_each(algo::Extent size, int /*cost*/, Action action) {
     for_each(size, action);
   }
-  template <class Term, class Total>
-  void reduce(algo::Extent size, Term term, Total* total);
-  template <class Term, class Total>
-  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals);
+  template <class Term, class Total, class Then = filter::DoNothing>
+  void reduce(algo::Extent size, Term term, Total* total, Then then = {});
+  template <class Term, class Total, class Then = filter::DoNothing>
+  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals,
+                   Then then = {});
+  template <class Action>
+  void for_each_patch(int count, Action action);
+  template <class Test>
+  void list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed);
   void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles);
   void to_grey(const algo::Image& color, const algo::Image& grey);
 
@@ -69,6 +80,13 @@ class Executor {
     return buffer;
   }
 
+  void copy(const float* from, float* to, std::size_t count) const {
+    FOURCORNER_CHECK(
+        cudaMemcpyAsync(to, from, count * sizeof(float), cudaMemcpyDefault, stream_.get()));
+    wait();
+  }
+  void wait() const { stream_.synchronize(); }
+
   /// Cached, because a plan takes milliseconds to make and new settings rarely change its size.
   std::shared_ptr<CufftPlan> plan(const FftShape& shape) {
     std::size_t points = shape.batch;
@@ -80,6 +98,7 @@ class Executor {
   const Stream& stream_;
   LruCache<FftShape, CufftPlan> plans_{16, std::size_t{1} << 26};
   DeviceBuffer<std::byte> partial_totals_;
+  DeviceBuffer<int> finished_blocks_;  ///< For each sum; 0 between kernels.
   Gates gates_;
 };
 

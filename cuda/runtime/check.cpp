@@ -12,7 +12,8 @@ namespace {
 [[noreturn]] void fail(bool out_of_memory, const std::string& cause, const char* file, int line) {
   // Clears the error, so that the next frame is not blamed for it.
   static_cast<void>(cudaGetLastError());
-  if (out_of_memory) throw DeviceError("the GPU is out of memory; free some, or use backend: cpu");
+  if (out_of_memory)
+    throw DeviceError("the GPU is out of memory; free some, lower `memory`, or use backend: cpu");
   throw DeviceError(
       fmt::format("{} (at {}:{})", cause, std::filesystem::path(file).filename().string(), line));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algo/basics.hpp"
+#include "cuda/runtime/probe.hpp"
 #include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
@@ -13,6 +14,27 @@ void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Stre
             Arguments... arguments) {
   kernel<<<blocks, threads, 0, stream.get()>>>(arguments...);
   FOURCORNER_CHECK(cudaGetLastError());
+}
+
+/// Must come first in a kernel that `launch_early` starts.
+__device__ inline void wait_for_kernel_before() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/// Where the GPU can, it starts the blocks while the kernel before still runs. That hides part
+/// of the gap between them.
+template <class... Parameters, class... Arguments>
+void launch_early(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Stream& stream,
+                  Arguments... arguments) {
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{blocks,       threads, 0,
+                                  stream.get(), &early,  kernels_can_wait() ? 1U : 0U};
+  FOURCORNER_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
 /// Blocks that cover `size`, with rows along the grid's x, which alone may exceed 65,535.

@@ -20,6 +20,7 @@ class MirroredList {
   }
 
   T* device_data() const { return device_.data(); }
+  std::size_t capacity() const { return device_.size(); }
 
   /// Without a `count`, the whole list is copied.
   ListDownload download(const std::uint32_t* count = nullptr) const {

@@ -34,7 +34,7 @@ struct ListDownload {
 };
 
 struct ListDownloads {
-  static constexpr int max_lists = 6;
+  static constexpr int max_lists = 7;
   ListDownload lists[max_lists];
   int size = 0;
 

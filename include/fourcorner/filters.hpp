@@ -3,6 +3,7 @@
 // The filters that `Options::filters` can hold; docs/filters.md gives their gains. Frequencies are
 // in cycles per pixel, x to the right and y down. Lengths are in pixels and angles in degrees.
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -84,9 +85,38 @@ struct MotionPsf {
   bool operator==(const MotionPsf&) const = default;
 };
 
-/// An image file. It is read when the options are given to a Processor.
+/// In nanometres; 0 for what is not known.
+struct VoxelSize {
+  double xy = 0;
+  double z = 0;
+
+  VoxelSize or_else(VoxelSize other) const { return {xy > 0 ? xy : other.xy, z > 0 ? z : other.z}; }
+  bool operator==(const VoxelSize&) const = default;
+};
+
+/// `automatic` centres what looks like a measured bead, and leaves a kernel as it is.
+enum class Centring { automatic, always, never };
+
+enum class Microscope { widefield, confocal };
+
+/// A fluorescence microscope. Wavelengths are in nanometres.
+struct Optics {
+  Microscope microscope = Microscope::widefield;
+  double na = 1.4;
+  double wavelength = 520;  ///< Of the emission.
+  double index = 1.515;     ///< Of the immersion.
+  double excitation = 488;  ///< Confocal only, as is the pinhole.
+  double pinhole = 1;       ///< In Airy units.
+  bool operator==(const Optics&) const = default;
+};
+
+/// An image or a stack. It is read when the options are given to a Processor.
 struct PsfFile {
   std::string path{};
+  std::optional<double> background{};  ///< Without it, a level floor is found and removed.
+  Centring centre = Centring::automatic;
+  VoxelSize voxel{};               ///< In place of what the file states.
+  std::optional<Optics> optics{};  ///< With these, it is computed instead, and has no other member.
   bool operator==(const PsfFile&) const = default;
 };
 
@@ -97,22 +127,29 @@ struct Kernel {
 };
 
 /// A point spread function. It is scaled to sum to 1, except for a Kernel given to Convolve.
+/// Unlike Filter, it will not gain alternatives.
 using Psf = std::variant<GaussianPsf, DiskPsf, MotionPsf, PsfFile, Kernel>;
 
 struct Convolve {
   Psf kernel{};
+  int channel = -1;  ///< The only one of a hyperstack that it filters; -1 for all.
   bool operator==(const Convolve&) const = default;
 };
 
 struct Wiener {
   Psf psf{};
   double noise = 0.005;
+  int channel = -1;
   bool operator==(const Wiener&) const = default;
 };
 
 struct RichardsonLucy {
   Psf psf{};
   int iterations = 20;
+  int channel = -1;
+  double background = 0;  ///< What the image has without any light. The result is without it.
+  bool accelerate = false;
+  double regularize = 0;  ///< The weight of total variation.
   bool operator==(const RichardsonLucy&) const = default;
 };
 

@@ -8,3 +8,4 @@
 #include "fourcorner/pipeline.hpp"
 #include "fourcorner/settings.hpp"
 #include "fourcorner/version.hpp"
+#include "fourcorner/volume.hpp"

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <memory>
 #include <opencv2/core/mat.hpp>
 #include <opencv2/core/types.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,18 @@ struct DeviceImage {
   std::shared_ptr<const void> owner{};  ///< May keep the pixels alive while the frame needs them.
 };
 
+/// How a frame lies to the reference. The matrices take (x, y, 1), with the first pixel at (0, 0).
+struct Alignment {
+  bool found = false;
+  cv::Matx23d transform = cv::Matx23d::eye();  ///< From the reference's pixels to this frame's.
+  /// From the aligned image's pixels to this frame's. It differs only with `align.smooth`.
+  cv::Matx23d warp = cv::Matx23d::eye();
+  double zoom = 1;  ///< By which `warp` enlarges the picture, to hide its edges.
+  float score = 0;  ///< The correlation of the two pictures' detail, from 0 to 1.
+  int patches = 0;  ///< That were compared.
+  int inliers = 0;  ///< Those of them that look alike.
+};
+
 struct Frame {
   /// CV_8U, CV_16U, CV_32F or CV_64F; grey, grey with alpha, BGR or BGRA, unless `info.bands`
   /// says otherwise; any row stride.
@@ -33,10 +47,12 @@ struct Frame {
   std::chrono::steady_clock::time_point captured{};  ///< Set by Pipeline, to measure latency.
   /// CV_8U, for this frame in place of `features.mask`: no features where it is 0.
   cv::Mat mask{};
-  bool starts_sequence = false;  ///< Do not match it with the frame before.
+  bool starts_sequence = false;  ///< It takes no matches, tracks or reference from earlier frames.
   DeviceImage device_image{};    ///< In place of `image`, for the CUDA back end.
   ImageInfo info{};
   double duration = 0;  ///< Seconds that a video shows it for; 0 if that is not known.
+  /// With `align`: the frame is warped by this, and not measured.
+  std::optional<Alignment> alignment{};
 
   bool on_device() const { return image.empty() && !device_image.size.empty(); }
   cv::Size size() const { return on_device() ? device_image.size : image.size(); }
@@ -72,9 +88,20 @@ struct Stripes {
 struct Matches {
   std::vector<cv::KeyPoint> other_keypoints{};
   std::vector<cv::DMatch> pairs{};  ///< `queryIdx` is in this frame and `trainIdx` in the other.
-  std::vector<std::uint8_t> inliers{};  ///< 1 for each pair that fits the homography.
+  std::vector<std::uint8_t> inliers{};  ///< 1 for each pair that fits the model.
   /// 3x3 doubles, from the other frame to this one; empty if none was found.
   cv::Mat homography{};
+  /// In its place for `MatchModel::fundamental`: from the other frame's points to lines in this.
+  cv::Mat fundamental{};
+};
+
+/// A corner that is followed from frame to frame.
+struct Track {
+  std::int64_t id = 0;  ///< No other track of the sequence has it.
+  cv::Point2f point{};
+  int age = 0;  ///< How many frames ago it began.
+  /// Where it was in the frames before, latest first. Where it began fills the rest.
+  std::array<cv::Point2f, 8> tail{};
 };
 
 struct Result {
@@ -92,7 +119,9 @@ struct Result {
   DeviceImage device_filtered{};
   std::vector<PrintScreen> screens{};   ///< The largest first.
   std::vector<Stripes> stripes{};       ///< By channel. `offset` at a stated angle reports none.
-  std::vector<std::string> warnings{};  ///< Of the filters that looked and found nothing.
+  std::vector<std::string> warnings{};  ///< Of the steps that looked and found nothing.
+  std::vector<Track> tracks{};
+  std::optional<Alignment> alignment{};  ///< With `align`; `filtered` is then the aligned image.
 };
 
 /// Hands out images in the memory that the back end reads fastest: pinned, for CUDA. It is safe to

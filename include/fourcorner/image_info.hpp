@@ -3,6 +3,8 @@
 #include <memory>
 #include <optional>
 
+#include "fourcorner/filters.hpp"
+
 namespace fourcorner {
 
 enum class ResolutionUnit { inch, centimetre };
@@ -78,6 +80,9 @@ struct ImageInfo {
   std::shared_ptr<const FileTags> tags{};
   std::optional<double> no_data{};  ///< The sample that marks a hole, other than NaN.
   std::shared_ptr<const Chroma> chroma{};
+  VoxelSize voxel{};  ///< As ImageJ or OME states it.
+  int planes = 0;     ///< Along Z, in a stack that has axes; otherwise 0.
+  double zoom = 1;    ///< Since the file was read. `resolution` and `voxel` include it, `tags` not.
   bool operator==(const ImageInfo&) const = default;
 };
 

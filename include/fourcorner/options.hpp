@@ -19,7 +19,7 @@ enum class Border { reflect, replicate, wrap, zero };
 enum class Detector { fast, orb, none };
 enum class MatchTarget { none, previous, reference };
 enum class KeypointFormat { csv, npy, yaml };
-enum class Product { filtered, keypoints, overlay, spectrum, matches };
+enum class Product { filtered, keypoints, overlay, spectrum, matches, tracks, transforms };
 enum class VideoFormat { h264, lossless };
 enum class OutputDepth { same, float32 };
 enum class CameraFormat { automatic, mjpeg, yuyv, nv12, gray };
@@ -27,6 +27,9 @@ enum class ImageFormat { automatic, same, png, tiff, jpeg };
 enum class Compression { none, deflate };
 enum class Damaged { fail, keep };
 enum class MissingRule { automatic, none, value };
+enum class MatchModel { homography, similarity, fundamental };
+enum class AlignModel { none, shift, rigid, similarity, affine };
+enum class AlignTarget { first, previous, mean, reference };
 
 /// Which pixels are holes rather than data. Filters leave them as they are, and no corner is found
 /// on their rims. `automatic` takes NaN, `ImageInfo::no_data` and alpha 0. `value` takes NaN and
@@ -68,6 +71,7 @@ struct MatchOptions {
   bool cross_check = true;
   double ratio = 0.8;    ///< 1 turns the ratio test off.
   double max_error = 3;  ///< Of a RANSAC inlier, in pixels.
+  MatchModel model = MatchModel::homography;
   bool operator==(const MatchOptions&) const = default;
 };
 
@@ -84,7 +88,17 @@ struct FeatureOptions {
   int levels = 8;
   double scale = 1.2;
   MatchOptions match{};
+  bool track = false;  ///< Saving `Product::tracks` turns it on too.
   bool operator==(const FeatureOptions&) const = default;
+};
+
+struct AlignOptions {
+  AlignModel model = AlignModel::none;
+  AlignTarget against = AlignTarget::first;
+  std::string reference{};  ///< An image file.
+  double smooth = 0;        ///< Seconds. Above 0, the camera's slow path stays.
+  int channel = 0;          ///< Of a hyperstack: the one that the others follow.
+  bool operator==(const AlignOptions&) const = default;
 };
 
 struct OutputOptions {
@@ -127,6 +141,9 @@ struct Options {
   double reconnect = 30;  ///< Seconds that a batch waits for a live input to come back.
   Missing missing{};
   Region region{};
+  AlignOptions align{};
+  VoxelSize voxel{};  ///< In place of what the input states.
+  double memory = 4;  ///< Gigabytes. A volume or a frame that would take more goes in blocks.
   bool operator==(const Options&) const = default;
 };
 

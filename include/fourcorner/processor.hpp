@@ -62,6 +62,7 @@ class Processor final : public ImageAllocator {
  private:
   friend struct ProcessorAccess;
   struct State;
+  explicit Processor(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };
 

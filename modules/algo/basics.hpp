@@ -7,9 +7,12 @@
 #ifdef __CUDACC__
 #define FOURCORNER_HD __host__ __device__ __forceinline__
 #define FOURCORNER_DEVICE __device__
+#define FOURCORNER_INLINE
 #else
 #define FOURCORNER_HD inline __attribute__((always_inline))
 #define FOURCORNER_DEVICE
+// For a lambda that returns a vector, which a call would pass in other registers.
+#define FOURCORNER_INLINE __attribute__((always_inline))
 #endif
 
 #if defined(__CUDA_ARCH__)
@@ -18,6 +21,13 @@
 #define FOURCORNER_UNROLL
 #else
 #define FOURCORNER_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// For a loop whose turns do not read what others write, so that it can use vectors without a check.
+#if defined(__CUDACC__) || defined(__clang__)
+#define FOURCORNER_INDEPENDENT
+#else
+#define FOURCORNER_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
 namespace fourcorner::algo {

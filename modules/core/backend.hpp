@@ -13,13 +13,30 @@ namespace fourcorner {
 
 /// Validated settings. They travel with each frame and never change, so a live edit cannot race.
 struct Snapshot {
-  Options options;  ///< With each PsfFile replaced by its Kernel.
+  Options options;  ///< With a Kernel in place of each PSF from a file or a lens.
   cv::Mat mask{};
   std::vector<cv::KeyPoint> reference_keypoints{};
   cv::Mat reference_descriptors{};
+  cv::Mat align_reference{};            ///< Filtered, and without gaps between its rows.
+  std::vector<std::string> warnings{};  ///< For each frame.
 };
 
-/// The part of a SequenceState that a back end keeps, in its own memory and layout.
+// These hold blocks of the back end's memory, which `motion` lays out. They start empty.
+
+struct AlignMemory {
+  cv::Mat pyramid{};
+  cv::Mat course{};
+  cv::Size size{};
+  double time = 0;
+};
+
+struct TrackMemory {
+  cv::Mat pyramid{};
+  cv::Mat slots{};
+  cv::Size size{};
+};
+
+/// What a back end keeps for matching, in its own memory and layout.
 struct SequenceMemory {
   cv::Mat descriptors{};  ///< Of the frame before; empty at the start.
   /// In their place, where the frame before may still be under way on another thread.
@@ -30,8 +47,11 @@ struct SequenceMemory {
 struct Submission {
   Frame frame;
   std::shared_ptr<const Snapshot> settings;
-  std::shared_ptr<SequenceMemory> sequence{};  ///< Set if the settings link frames.
+  std::shared_ptr<SequenceMemory> sequence{};  ///< Set if it is matched with the frame before.
   bool keeps_on_device = false;
+  // Set if the settings ask for motion. Frames must use them in the order of their submission.
+  std::shared_ptr<AlignMemory> align{};
+  std::shared_ptr<TrackMemory> tracks{};
 };
 
 /// The seam between the pipeline and the hardware. One thread at a time may use it.

@@ -9,6 +9,7 @@
 
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
+#include "core/volume_backend.hpp"
 
 namespace fourcorner {
 
@@ -25,6 +26,7 @@ struct CudaPlugin {
   std::unique_ptr<FftBackend> (*make_fft_backend)(const FftOptions& options);
   /// The nvJPEG that would be used, or why there is none.
   std::string (*jpeg_library)();
+  std::shared_ptr<VolumeBackend> (*make_volume_backend)(int device, const BlockPlan& plan);
 };
 
 /// The one symbol that the library exports, a CudaPlugin.

@@ -76,4 +76,23 @@ bool wants_filtered(const Options& options) {
   return options.output.saves(Product::filtered) || options.output.saves(Product::overlay);
 }
 
+ValueRange detection_range(int input_type, const Options& options) {
+  const ValueRange range = options.features.range;
+  return range.automatic() && CV_MAT_DEPTH(input_type) == CV_8U ? ValueRange{0, 255} : range;
+}
+
+bool aligns(const Options& options) { return options.align.model != AlignModel::none; }
+
+bool tracks(const Options& options) {
+  return options.features.detector == Detector::fast &&
+         (options.features.track || options.output.saves(Product::tracks));
+}
+
+bool measures_motion(const Options& options) { return aligns(options) || tracks(options); }
+
+bool warps(const Options& options) {
+  return aligns(options) &&
+         (wants_filtered(options) || options.features.detector != Detector::none);
+}
+
 }  // namespace fourcorner

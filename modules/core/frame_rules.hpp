@@ -28,5 +28,14 @@ int filtered_type(int input_type, const Options& options);
 /// Whether the filtered frame can differ from the input at all.
 bool changes_pixels(int input_type, const Options& options);
 bool wants_filtered(const Options& options);
+/// The samples that detection maps to 0 and 255; automatic if it has to measure them.
+ValueRange detection_range(int input_type, const Options& options);
+
+bool aligns(const Options& options);
+bool tracks(const Options& options);
+/// Whether frames go through `motion`, which must see them in order.
+bool measures_motion(const Options& options);
+/// Whether anything needs the aligned image, and not only the transform.
+bool warps(const Options& options);
 
 }  // namespace fourcorner

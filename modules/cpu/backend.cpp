@@ -37,7 +37,7 @@ void match(const Job& job, Result& result) {
 void work_on(Job job, Workbench& bench) {
   std::optional<Result> result;
   try {
-    Result own = bench.process(std::move(job.submission.frame), job.submission.settings->options);
+    Result own = bench.process(job.submission);
     // A copy, since the caller may change the result's.
     job.descriptors.set_value(own.descriptors.clone());
     result = std::move(own);
@@ -98,6 +98,8 @@ class CpuBackend final : public Backend {
 
  private:
   int side_by_side(const Job& job) const {
+    // Each of these builds on the one before.
+    if (job.submission.align || job.submission.tracks) return 1;
     return std::clamp(max_pixels_at_once / job.submission.frame.size().area(), 1, cores_);
   }
 

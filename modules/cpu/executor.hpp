@@ -11,6 +11,9 @@
 
 namespace fourcorner::cpu {
 
+struct Team;
+class VolumeConvolver;
+
 /// Runs the shared filters on OpenMP threads; filter/operator.hpp has the contract.
 class Executor {
  public:
@@ -22,6 +25,9 @@ class Executor {
   template <class Real>
   using RealFft = cpu::RealFft<Real>;
   using TileFft = cpu::TileFft;
+  using Team = cpu::Team;
+  using VolumeConvolver = cpu::VolumeConvolver;
+  static constexpr int pixels_in_turn = 256;
 
   template <class T>
   Buffer<T> upload(const std::vector<T>& values) {
@@ -45,8 +51,8 @@ class Executor {
     });
   }
 
-  template <class Term, class Total>
-  void reduce(algo::Extent size, Term term, Total* total) {
+  template <class Term, class Total, class Then = filter::DoNothing>
+  void reduce(algo::Extent size, Term term, Total* total, Then then = {}) {
     row_totals_.reserve(size.height * sizeof(Total));
     auto* const rows = reinterpret_cast<Total*>(row_totals_.data());
     parallel_for(size.height, threads_for(size.area()), [=](int y, int /*thread*/) {
@@ -62,13 +68,28 @@ class Executor {
     Total sum{};
     for (int y = 0; y < size.height; ++y) sum = sum + rows[y];
     *total = sum;
+    then();
   }
 
-  template <class Term, class Total>
-  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals) {
+  template <class Term, class Total, class Then = filter::DoNothing>
+  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals,
+                   Then then = {}) {
     for (int i = 0; i < (count != nullptr ? *count : max_count); ++i) {
       reduce(
           size, [=](int x, int y) { return term(i, x, y); }, totals + i);
+      then(i);
+    }
+  }
+
+  /// Defined in frame_motion.cpp.
+  template <class Action>
+  void for_each_patch(int count, Action action);
+
+  template <class Test>
+  void list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed) {
+    *listed = 0;
+    for (int i = 0; i < (count != nullptr ? static_cast<int>(*count) : max_count); ++i) {
+      if (test(i)) list[(*listed)++] = i;
     }
   }
 
@@ -76,6 +97,11 @@ class Executor {
   void unless_zero(const int* flag, Work work) {
     if (*flag != 0) work();
   }
+
+  static void copy(const float* from, float* to, std::size_t count) {
+    std::copy_n(from, count, to);
+  }
+  static void wait() {}
 
   /// Reorders the rows.
   void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles) {

@@ -14,6 +14,8 @@ class FeatureFinder {
   /// `mask.data` may be null.
   void find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
             const FeatureOptions& features, Result& result);
+  /// FAST's keypoints from the last call.
+  const std::vector<algo::Corner>& corners() const { return corners_; }
 
  private:
   void find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,

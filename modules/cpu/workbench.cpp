@@ -6,28 +6,30 @@
 
 namespace fourcorner::cpu {
 
-Result Workbench::process(Frame frame, const Options& options) {
-  Result result{.input = std::move(frame)};
+Result Workbench::process(Submission& submission) {
+  const Options& options = submission.settings->options;
+  Result result{.input = std::move(submission.frame)};
   const cv::Mat& input = result.input.image;
   const FrameLayout layout(result.input.info);
 
   findings_ = {};
   filter_.inspect(options, layout, algo::view_of(input), &findings_);
   if (findings_.non_finite_samples > 0) throw_non_finite(findings_.non_finite_samples, options);
-  const cv::Mat filtered = filter_frame(input, layout, options);
+  cv::Mat filtered = filter_frame(input, layout, options);
+  if (submission.align) filtered = align(submission, filtered, result);
   if (wants_filtered(options)) result.filtered = filtered;
   if (filter::keeps_log(options)) filter::report(log_, options, result);
   if (options.output.saves(Product::spectrum)) {
     result.spectrum = allocator_.allocate(input.size(), CV_8U);
     filter_.draw_spectrum(options, layout, algo::view_of(input), algo::view_of(result.spectrum));
   }
-  if (options.features.detector != Detector::none) find_features(filtered, options, result);
+  if (options.features.detector != Detector::none) find_features(submission, filtered, result);
   return result;
 }
 
 cv::Mat Workbench::filter_frame(const cv::Mat& input, FrameLayout layout, const Options& options) {
   const bool changes = changes_pixels(input.type(), options);
-  if (!changes && !wants_filtered(options)) return input;
+  if (!changes && (!wants_filtered(options) || aligns(options))) return input;
   cv::Mat filtered = allocator_.allocate(input.size(), filtered_type(input.type(), options));
   if (changes) {
     filter_.apply(options, layout, algo::view_of(input), algo::view_of(filtered), &log_);
@@ -37,14 +39,40 @@ cv::Mat Workbench::filter_frame(const cv::Mat& input, FrameLayout layout, const 
   return filtered;
 }
 
-void Workbench::find_features(const cv::Mat& filtered, const Options& options, Result& result) {
-  const algo::Image input = algo::view_of(result.input.image);
+cv::Mat Workbench::align(const Submission& submission, const cv::Mat& filtered, Result& result) {
+  const Frame& frame = result.input;
+  cv::Mat aligned;
+  if (warps(submission.settings->options))
+    aligned = allocator_.allocate(filtered.size(), filtered.type());
+  motion::AlignRecord record;
+  motion_.align(submission.settings,
+                {algo::view_of(frame.image), algo::view_of(filtered), FrameLayout(frame.info),
+                 algo::bytes_of(frame.mask), frame.time},
+                frame.alignment, *submission.align, &record, algo::view_of(aligned));
+  result.alignment = motion::alignment_of(record);
+  return aligned;
+}
+
+void Workbench::find_features(const Submission& submission, const cv::Mat& filtered,
+                              Result& result) {
+  const Options& options = submission.settings->options;
+  const algo::Image holed = algo::view_of(aligns(options) ? filtered : result.input.image);
   const FrameLayout layout(result.input.info);
-  const algo::Image grey =
-      filter_.detection_image(options, layout, input, algo::view_of(filtered), grey_);
+  const auto grey = filter_
+                        .detection_image(options, detection_range(result.input.type(), options),
+                                         layout, holed, algo::view_of(filtered), grey_)
+                        .channel(0)
+                        .as<std::uint8_t>();
   const algo::Plane<std::uint8_t> mask =
-      filter_.detection_mask(options, layout, input, algo::bytes_of(result.input.mask), mask_);
-  finder_.find(grey.channel(0).as<std::uint8_t>(), mask, options.features, result);
+      filter_.detection_mask(options, layout, holed, algo::bytes_of(result.input.mask), mask_);
+  finder_.find(grey, mask, options.features, result);
+  if (!submission.tracks) return;
+  const auto count = static_cast<std::uint32_t>(finder_.corners().size());
+  track_records_.resize(motion::track_capacity(options.features, grey.size));
+  motion_.track(options.features,
+                {grey, mask, {finder_.corners().data(), &count, static_cast<int>(count)}},
+                *submission.tracks, track_records_.data());
+  result.tracks = motion::tracks_of(track_records_);
 }
 
 }  // namespace fourcorner::cpu

@@ -4,6 +4,7 @@
 #include "cpu/executor.hpp"
 #include "cpu/feature_finder.hpp"
 #include "filter/frame_filter.hpp"
+#include "motion/frame_motion.hpp"
 
 namespace fourcorner::cpu {
 
@@ -14,11 +15,12 @@ class Workbench {
   explicit Workbench(ImageAllocator& allocator) : allocator_(allocator) {}
 
   /// Fills all of the result but its matches.
-  Result process(Frame frame, const Options& options);
+  Result process(Submission& submission);
 
  private:
   cv::Mat filter_frame(const cv::Mat& input, FrameLayout layout, const Options& options);
-  void find_features(const cv::Mat& filtered, const Options& options, Result& result);
+  cv::Mat align(const Submission& submission, const cv::Mat& filtered, Result& result);
+  void find_features(const Submission& submission, const cv::Mat& filtered, Result& result);
 
   ImageAllocator& allocator_;
   Executor executor_;
@@ -28,6 +30,8 @@ class Workbench {
   Buffer<std::byte> grey_;
   Buffer<std::byte> mask_;
   FeatureFinder finder_;
+  motion::FrameMotion<Executor> motion_{executor_, allocator_};
+  std::vector<motion::TrackRecord> track_records_;
 };
 
 }  // namespace fourcorner::cpu

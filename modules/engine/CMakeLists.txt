@@ -4,13 +4,22 @@ fourcorner_module(engine
   feature2d.cpp
   fft.cpp
   load_cuda.cpp
+  named_image.cpp
   processor.cpp
   processor_feature2d.cpp
+  psf/library.cpp
+  psf/measured.cpp
+  psf/optics.cpp
   sequence_state.cpp
-  snapshot.cpp)
+  snapshot.cpp
+  tiles.cpp
+  volume/block_io.cpp
+  volume/division.cpp
+  volume/volume_processor.cpp
+  volume/whole_array.cpp)
 target_link_libraries(fourcorner_engine
   PUBLIC fourcorner_settings ${FOURCORNER_OPENCV_FEATURES}
-  PRIVATE fourcorner_algo fourcorner_cpu fourcorner_motion fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE fourcorner_algo fourcorner_cpu fourcorner_filter fourcorner_motion opencv_imgproc fmt::fmt ${CMAKE_DL_LIBS})
 
 set(plugin "")
 if(FOURCORNER_HAS_CUDA)

@@ -45,4 +45,10 @@ std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options) {
   return cpu::make_fft_backend(options);
 }
 
+std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int device,
+                                                   const BlockPlan& plan) {
+  return backend == BackendChoice::cpu ? cpu::make_volume_backend(plan)
+                                       : load_cuda().make_volume_backend(device, plan);
+}
+
 }  // namespace fourcorner

@@ -6,6 +6,7 @@
 
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
+#include "core/volume_backend.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner {
@@ -17,6 +18,9 @@ struct ChosenBackend {
 
 ChosenBackend choose_backend(const Options& options);
 std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options);
+/// `backend` is `cuda` or `cpu`.
+std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int device,
+                                                   const BlockPlan& plan);
 
 /// A line for each GPU. Throws DeviceError, with the reason, if there is none.
 std::vector<std::string> describe_gpus();

@@ -9,29 +9,80 @@
 #include "engine/processor_access.hpp"
 #include "engine/sequence_state.hpp"
 #include "engine/snapshot.hpp"
-#include "motion/homography.hpp"
+#include "engine/tiles.hpp"
+#include "motion/match_model.hpp"
 
 namespace fourcorner {
+namespace {
+
+/// Says what the result's pixels mean.
+void describe(const Options& options, Result& result) {
+  result.info = result.input.info;
+  if (options.color == Color::gray) result.info.bands = {};
+  if (!result.alignment) return;
+  if (!result.alignment->found) result.warnings.emplace_back("align found no transform");
+  const double zoom = result.alignment->zoom;
+  result.info.zoom *= zoom;
+  result.info.resolution.x *= zoom;
+  result.info.resolution.y *= zoom;
+  result.info.voxel.xy /= zoom;
+}
+
+std::shared_ptr<const Snapshot> without_filters(Snapshot settings, int input_type) {
+  settings.options.filters.clear();
+  settings.options.features.range = detection_range(input_type, settings.options);
+  return std::make_shared<const Snapshot>(std::move(settings));
+}
+
+}  // namespace
 
 struct Processor::State {
   struct InFlight {
     std::shared_ptr<const Snapshot> settings;
     std::shared_ptr<SequenceState> sequence;
+    cv::Mat untiled;  ///< The input, if the back end was given it filtered.
+    std::future<Result> collected_early{};
   };
 
-  State(const Options& options, ImageLookup given_lookup)
-      : lookup(std::move(given_lookup)),
-        settings(take_snapshot(options, lookup)),
+  State(const Options& options, NamedImages named)
+      : images(std::move(named)),
+        settings(std::make_shared<Snapshots>(options, images)),
         chosen(choose_backend(options)) {}
 
-  std::shared_ptr<const Snapshot> current_settings() {
+  std::shared_ptr<Snapshots> current_settings() {
     const std::lock_guard lock(settings_mutex);
     return settings;
   }
 
-  const ImageLookup lookup;
+  /// It must be the oldest that the back end has.
+  Result collect(const InFlight& frame) const {
+    try {
+      Result result = backend.collect();
+      if (!frame.untiled.empty()) result.input.image = frame.untiled;
+      result.warnings.insert(result.warnings.end(), frame.settings->warnings.begin(),
+                             frame.settings->warnings.end());
+      describe(frame.settings->options, result);
+      frame.sequence->complete(*frame.settings, result);
+      return result;
+    } catch (...) {
+      frame.sequence->on_failed_collect();
+      throw;
+    }
+  }
+
+  void wait_for_leader(const SequenceState& sequence, const Options& options, const Frame& frame) {
+    for (InFlight& earlier : in_flight) {
+      if (!sequence.awaits_leader(options, frame)) return;
+      if (earlier.collected_early.valid()) continue;
+      std::packaged_task<Result()> task([&] { return collect(earlier); });
+      earlier.collected_early = task.get_future();
+      task();
+    }
+  }
+
+  const NamedImages images;
   std::mutex settings_mutex;
-  std::shared_ptr<const Snapshot> settings;
+  std::shared_ptr<Snapshots> settings;
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
   bool keeps_on_device = false;
@@ -41,10 +92,15 @@ struct Processor::State {
 };
 
 Processor::Processor(const Options& options, ImageLookup lookup)
-    : state_(std::make_unique<State>(options, std::move(lookup))) {}
+    : state_(std::make_unique<State>(options, images_from(std::move(lookup)))) {}
+Processor::Processor(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Processor::~Processor() = default;
 Processor::Processor(Processor&& other) noexcept = default;
 Processor& Processor::operator=(Processor&& other) noexcept = default;
+
+Processor ProcessorAccess::make(const Options& options, NamedImages images) {
+  return Processor(std::make_unique<Processor::State>(options, std::move(images)));
+}
 
 Result Processor::process(const cv::Mat& image) {
   if (in_flight() > 0) throw Error("process() needs all submitted frames to be collected first");
@@ -61,23 +117,31 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
   if (processor.in_flight() == processor.capacity())
     throw Error("submit() with capacity() frames in flight; collect one");
   Processor::State& state = *processor.state_;
-  auto settings = state.current_settings();
+  std::shared_ptr<const Snapshot> settings;
+  cv::Mat untiled;
   try {
+    settings = state.current_settings()->for_frame(frame.info);
     const bool has_own_mask = !frame.mask.empty();
     if (!has_own_mask) frame.mask = settings->mask;
     check_frame(frame);
     check_region(settings->options.region, frame.size());
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
+    if (const cv::Mat tiled = filter_in_tiles(frame, settings->options, state.backend.kind());
+        !tiled.empty()) {
+      settings = without_filters(*settings, frame.type());
+      untiled = std::exchange(frame.image, tiled);
+    }
+    state.wait_for_leader(*sequence, settings->options, frame);
     Submission submission{.frame = std::move(frame),
                           .settings = settings,
                           .keeps_on_device = keeps_on_device || state.keeps_on_device};
     sequence->begin(submission);
     state.backend.submit(std::move(submission));
   } catch (...) {
-    sequence->on_failed_submit();
+    sequence->on_gap();
     throw;
   }
-  state.in_flight.push_back({std::move(settings), sequence});
+  state.in_flight.push_back({std::move(settings), sequence, untiled});
 }
 
 Result Processor::collect() {
@@ -88,30 +152,21 @@ Result Processor::collect() {
 }
 
 void MotionFit::apply(Result& result) const {
-  motion::fit_homography(result.keypoints, max_error, result.matches);
+  motion::fit_model(result.keypoints, model, max_error, result.matches);
 }
 
 Result ProcessorAccess::collect(Processor& processor, MotionFit& fit) {
   if (processor.in_flight() == 0) throw Error("collect() with no frame in flight");
   Processor::State& state = *processor.state_;
-  const Processor::State::InFlight oldest = std::move(state.in_flight.front());
+  Processor::State::InFlight oldest = std::move(state.in_flight.front());
   state.in_flight.pop_front();
-  const Options& options = oldest.settings->options;
-  try {
-    Result result = state.backend.collect();
-    result.info = result.input.info;
-    if (options.color == Color::gray) result.info.bands = {};
-    oldest.sequence->complete(*oldest.settings, result);
-    fit = {options.features.match.max_error};
-    return result;
-  } catch (...) {
-    oldest.sequence->on_failed_collect();
-    throw;
-  }
+  const MatchOptions& match = oldest.settings->options.features.match;
+  fit = {match.model, match.max_error};
+  return oldest.collected_early.valid() ? oldest.collected_early.get() : state.collect(oldest);
 }
 
 void Processor::set_options(const Options& options) {
-  auto snapshot = take_snapshot(options, state_->lookup);
+  auto snapshot = std::make_shared<Snapshots>(options, state_->images);
   const std::lock_guard lock(state_->settings_mutex);
   state_->settings.swap(snapshot);
 }
@@ -124,7 +179,7 @@ void Processor::allow_graphs() { state_->backend.allow_graphs(); }
 void Processor::keep_on_device(bool keep) { state_->keeps_on_device = keep; }
 
 Decoding ProcessorAccess::decoding(Processor& processor) {
-  return {processor.state_->current_settings()->options, processor.state_->backend.decoders()};
+  return {processor.state_->current_settings()->options(), processor.state_->backend.decoders()};
 }
 
 std::shared_ptr<DeviceEncoders> ProcessorAccess::encoders(Processor& processor) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/device_decoders.hpp"
+#include "engine/named_image.hpp"
 #include "engine/sequence_state.hpp"
 #include "fourcorner/processor.hpp"
 
@@ -8,6 +9,7 @@ namespace fourcorner {
 
 /// The last step for a result. It is slow and needs no other frame, so any thread can take it.
 struct MotionFit {
+  MatchModel model = MatchModel::homography;
   double max_error = 0;
 
   void apply(Result& result) const;
@@ -15,6 +17,7 @@ struct MotionFit {
 
 /// What the library's own modules need of a Processor, beyond its public interface.
 struct ProcessorAccess {
+  static Processor make(const Options& options, NamedImages images);
   /// For sources whose frames go to this processor, and nowhere else.
   static Decoding decoding(Processor& processor);
   /// For results that stay on its device; null for the CPU.

@@ -13,23 +13,39 @@ namespace fourcorner {
 /// and `complete` as they are collected.
 class SequenceState {
  public:
-  /// Gives the submission its memory, and marks it if it has to start the sequence again.
+  /// Whether the frame follows another channel's, which must be collected before it can `begin`.
+  bool awaits_leader(const Options& options, const Frame& frame) const;
+  /// Gives the submission its memory, and marks it if it has to start matching again.
   void begin(Submission& submission);
-  /// Adds the other frame's keypoints to the pairs that the back end found.
+  /// Adds the other frame's keypoints to the pairs that the back end found, and names the tracks.
   void complete(const Snapshot& settings, Result& result);
 
-  // After a frame that failed, the next has nothing to be matched with.
-  void on_failed_submit() { must_restart_ = true; }
+  // After a frame that failed, the next has nothing to be matched with. Motion bridges the gap.
+  void on_gap() { must_restart_ = true; }
   void on_failed_collect() { previous_keypoints_.clear(); }
 
   /// Whether the next result will refer to the last one, which must then not be dropped.
   bool builds_on_last_result() const { return !previous_keypoints_.empty(); }
 
  private:
+  /// A plane and a time.
+  using Moment = std::pair<int, int>;
+
+  void begin_alignment(Submission& submission);
+  void complete_matches(const Snapshot& settings, Result& result);
+  void name_tracks(Result& result);
+
   bool must_restart_ = false;
+  std::pair<AlignOptions, Region> aligned_by_;
   // By `StackPlace::sequence`, since a stack interleaves one for each channel and plane.
-  std::map<int, std::shared_ptr<SequenceMemory>> memories_;
+  std::map<int, std::shared_ptr<SequenceMemory>> match_memories_;
+  std::map<int, std::shared_ptr<AlignMemory>> align_memories_;
+  std::map<int, std::shared_ptr<TrackMemory>> track_memories_;
   std::map<int, std::vector<cv::KeyPoint>> previous_keypoints_;
+  std::map<int, std::vector<Track>> tracks_by_slot_;
+  std::int64_t next_track_id_ = 0;
+  /// Of the leading channel; empty while that frame is in flight.
+  std::map<Moment, std::optional<Alignment>> leads_;
 };
 
 }  // namespace fourcorner

@@ -1,7 +1,5 @@
 #include "engine/snapshot.hpp"
 
-#include <fmt/format.h>
-
 #include <opencv2/core.hpp>
 
 #include "core/frame_rules.hpp"
@@ -11,39 +9,9 @@
 namespace fourcorner {
 namespace {
 
-/// Calls `use` with the image, and blames `key` for whatever is wrong with it.
-template <class Use>
-auto with_image(const ImageLookup& lookup, const std::string& key, const std::string& path,
-                Use use) {
-  try {
-    const cv::Mat image = lookup ? lookup(path) : cv::Mat();
-    if (image.empty()) throw InputError("there is no such image");
-    check_frame({.image = image});
-    return use(image);
-  } catch (const InputError& error) {
-    throw SettingsError(key, path + ": " + error.what());
-  }
-}
-
-/// The sum of the colour channels, in doubles.
-cv::Mat1d brightness(const cv::Mat& image) {
-  cv::Mat1d sum(image.size(), 0.0);
-  cv::Mat channel;
-  for (int index = 0; index < (image.channels() < 3 ? 1 : 3); ++index) {
-    cv::extractChannel(image, channel, index);
-    cv::add(sum, channel, sum, cv::noArray(), CV_64F);
-  }
-  return sum;
-}
-
-Kernel to_kernel(const cv::Mat& image) {
-  const cv::Mat1d weights = brightness(image);
-  if (!cv::checkRange(weights)) throw InputError("the PSF holds NaN or infinity");
-  const double sum = cv::sum(weights)[0];
-  if (sum <= 0) throw InputError("the PSF is all zero, or sums to no more than zero");
-  Kernel kernel;
-  for (int y = 0; y < weights.rows; ++y) kernel.rows.push_back(cv::Mat1d(weights.row(y) / sum));
-  return kernel;
+std::vector<Filter> valid_filters(const Options& options) {
+  validate(options);
+  return options.filters;
 }
 
 cv::Mat to_mask(const cv::Mat& image) {
@@ -55,44 +23,58 @@ cv::Mat to_mask(const cv::Mat& image) {
 }
 
 /// The reference goes through the same filters as the frames, but their mask is not its own.
-Result features_of(const cv::Mat& image, Options options) {
+Result processed(const cv::Mat& image, Options options, Product product) {
+  check_region(options.region, image.size());
   options.features.match = {};
-  options.output.save = {Product::keypoints};
+  options.align = {};
+  options.output.save = {product};
   const auto backend = cpu::make_backend();
   backend->submit({{.image = image}, std::make_shared<const Snapshot>(Snapshot{options})});
   return backend->collect();
 }
 
-Psf* psf_of(Filter& filter) {
-  if (auto* convolve = std::get_if<Convolve>(&filter)) return &convolve->kernel;
-  if (auto* wiener = std::get_if<Wiener>(&filter)) return &wiener->psf;
-  if (auto* iterative = std::get_if<RichardsonLucy>(&filter)) return &iterative->psf;
-  return nullptr;
-}
-
 }  // namespace
 
-std::shared_ptr<const Snapshot> take_snapshot(const Options& options, const ImageLookup& lookup) {
-  validate(options);
+Snapshots::Snapshots(const Options& options, const NamedImages& images)
+    : psfs_(valid_filters(options), images) {
   auto snapshot = std::make_shared<Snapshot>(Snapshot{options});
-  std::vector<Filter>& filters = snapshot->options.filters;
-  for (std::size_t i = 0; i < filters.size(); ++i) {
-    Psf* psf = psf_of(filters[i]);
-    if (const PsfFile* file = std::get_if<PsfFile>(psf)) {
-      *psf = with_image(lookup, fmt::format("filters.{}", i), file->path, to_kernel);
-    }
+  if (!psfs_.depends_on_frame()) snapshot->options.filters = psfs_.flattened(0, options.voxel);
+  for (std::size_t i = 0; i < options.filters.size() && snapshot->warnings.empty(); ++i) {
+    if (psfs_.has_depth(i))
+      snapshot->warnings.emplace_back("only the PSF's focal plane was used, on this plane alone");
   }
+  const auto filtered = [&](const NamedImage& image, Product product) {
+    Options own = options;
+    own.filters = psfs_.flattened(0, options.voxel.or_else(image.voxel));
+    return processed(image.single(), own, product);
+  };
   const FeatureOptions& features = options.features;
   if (!features.mask.empty())
-    snapshot->mask = with_image(lookup, "features.mask", features.mask, to_mask);
+    snapshot->mask = with_image(images, "features.mask", features.mask,
+                                [](const NamedImage& image) { return to_mask(image.single()); });
   if (features.match.against == MatchTarget::reference) {
     Result reference =
-        with_image(lookup, "features.match.reference", features.match.reference,
-                   [&](const cv::Mat& image) { return features_of(image, snapshot->options); });
+        with_image(images, "features.match.reference", features.match.reference,
+                   [&](const NamedImage& image) { return filtered(image, Product::keypoints); });
     snapshot->reference_keypoints = std::move(reference.keypoints);
     snapshot->reference_descriptors = reference.descriptors;
   }
-  return snapshot;
+  if (aligns(options) && options.align.against == AlignTarget::reference) {
+    snapshot->align_reference = with_image(
+        images, "align.reference", options.align.reference,
+        [&](const NamedImage& image) { return filtered(image, Product::filtered).filtered; });
+  }
+  common_ = std::move(snapshot);
+}
+
+std::shared_ptr<const Snapshot> Snapshots::for_frame(const ImageInfo& info) {
+  if (!psfs_.depends_on_frame()) return common_;
+  const VoxelSize voxel = options().voxel.or_else(info.voxel);
+  return special_.get(std::pair(info.place.channel, voxel), 1, [&] {
+    auto own = std::make_shared<Snapshot>(*common_);
+    own->options.filters = psfs_.flattened(info.place.channel, voxel);
+    return own;
+  });
 }
 
 }  // namespace fourcorner

@@ -1,5 +1,6 @@
 fourcorner_module(filter
   destripe/lines.cpp
+  edge_bands.cpp
   linear_plan.cpp
   padded_size.cpp
   reach.cpp

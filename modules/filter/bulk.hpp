@@ -38,8 +38,8 @@ struct Spread {
 };
 
 template <class Executor, class Sample>
-void measure_spread(Executor& executor, Plane<Sample> in, Holes skipped, const Summary* summary,
-                    Spread* spread) {
+void scale_to_bulk(Executor& executor, Plane<Sample> in, Holes skipped, const Summary* summary,
+                   Spread* spread, UnitScale* scale) {
   const double share = 1 / static_cast<double>(in.size.area());
   executor.reduce(
       in.size,
@@ -48,19 +48,14 @@ void measure_spread(Executor& executor, Plane<Sample> in, Holes skipped, const S
         return skipped.at(x, y) ? Spread{}
                                 : Spread{1, value, std::abs(value - summary->sum * share)};
       },
-      spread);
-}
-
-template <class Executor>
-void scale_to_bulk(Executor& executor, const Summary* summary, const Spread* spread,
-                   UnitScale* scale) {
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    const double count = algo::greater(spread->count, 1.0);
-    const double mean = spread->sum / count;
-    const double reach = 12 * spread->distance / count;
-    *scale = UnitScale::of(algo::greater(summary->low, mean - reach), mean,
-                           algo::lesser(summary->high, mean + reach));
-  });
+      spread,
+      [=] FOURCORNER_DEVICE() {
+        const double count = algo::greater(spread->count, 1.0);
+        const double mean = spread->sum / count;
+        const double reach = 12 * spread->distance / count;
+        *scale = UnitScale::of(algo::greater(summary->low, mean - reach), mean,
+                               algo::lesser(summary->high, mean + reach));
+      });
 }
 
 template <class Executor>
@@ -74,9 +69,8 @@ class Bulk {
   /// For the same image, with other pixels skipped.
   void measure_again(Executor& executor, Channel in, Holes skipped) {
     in.visit([&](auto plane) {
-      measure_spread(executor, plane, skipped, summary_.data(), spread_.data());
+      scale_to_bulk(executor, plane, skipped, summary_.data(), spread_.data(), scale_.data());
     });
-    scale_to_bulk(executor, summary_.data(), spread_.data(), scale_.data());
   }
 
   const UnitScale* scale() const { return scale_.data(); }

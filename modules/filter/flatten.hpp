@@ -26,11 +26,14 @@ struct BorderCounts {
 };
 
 struct BorderScratch {
-  MarginRule rule;
   BorderCounts counts;
   int is_border;  ///< Not 0 if the marked pixels are a border.
   int unlit;      ///< How many pixels say nothing of the lighting.
 };
+
+FOURCORNER_HD MarginRule black_rule(const Summary& summary, double area) {
+  return {DBL_MAX, algo::mix(algo::lesser(summary.low, 0.0), summary.sum / area, 0.3)};
+}
 
 /// Marks the holes, and the black that reaches in from the edges, such as a scanner's lid or the
 /// corners round a microscope's field. Between stars or cells, black is the picture, and stays.
@@ -38,10 +41,8 @@ template <class Executor>
 void mark_unlit(Executor& executor, Channel in, Holes holes, const Summary* summary, Runs* runs,
                 BorderScratch* scratch, Grid<std::uint8_t> marks) {
   const auto area = static_cast<double>(in.size.area());
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    scratch->rule = {DBL_MAX, algo::mix(algo::lesser(summary->low, 0.0), summary->sum / area, 0.3)};
-  });
-  const MarginView margins = find_margins(executor, in, &scratch->rule, 1, runs);
+  const MarginView margins = find_margins(
+      executor, in, [=] FOURCORNER_DEVICE() { return black_rule(*summary, area); }, 1, runs);
   executor.reduce(
       in.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
@@ -54,7 +55,8 @@ void mark_unlit(Executor& executor, Channel in, Holes holes, const Summary* summ
                       covers(column.first, y) || covers(column.last, in.size.height - 1 - y);
         // Black that only one direction reaches lies between things.
         const bool is_outer = margins.in_row(x, y) && margins.in_column(x, y);
-        return BorderCounts{marks(x, y), !is_outer && load(in, x, y) <= scratch->rule.highest};
+        return BorderCounts{marks(x, y),
+                            !is_outer && load(in, x, y) <= black_rule(*summary, area).highest};
       },
       &scratch->counts);
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {

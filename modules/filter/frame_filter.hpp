@@ -40,8 +40,9 @@ class FrameFilter {
   void draw_spectrum(const Options& options, FrameLayout layout, const Image& input,
                      const Image& picture);
   /// The image to detect on: `filtered` itself if it will do, or else `storage`, filled.
-  Image detection_image(const Options& options, FrameLayout layout, const Image& input,
-                        const Image& filtered, Buffer<Executor, std::byte>& storage);
+  Image detection_image(const Options& options, ValueRange range, FrameLayout layout,
+                        const Image& input, const Image& filtered,
+                        Buffer<Executor, std::byte>& storage);
   /// Where corners may be: `given`, which may be null, or else what holes and the region leave of
   /// it, in `storage`. It must follow `detection_image`.
   Plane<std::uint8_t> detection_mask(const Options& options, FrameLayout layout, const Image& input,

@@ -49,13 +49,6 @@ void for_each_moment(FrameLayout layout, const Image& in, const Image& out, Acti
   for (const int field : {0, 1}) action(in.field(field), out.field(field));
 }
 
-/// The part of the settings' region that lies within an image.
-inline Region region_within(Region region, Extent size) {
-  if (region.whole()) return {0, 0, size.width, size.height};
-  return {region.x, region.y, algo::lesser(region.width, size.width - region.x),
-          algo::lesser(region.height, size.height - region.y)};
-}
-
 inline Image part_of(const Image& image, Region region) {
   region = region_within(region, image.size);
   return image.part(region.x, region.y, {region.width, region.height});
@@ -180,15 +173,14 @@ void FrameFilter<Executor>::draw_spectrum(const Options& options, FrameLayout la
 }
 
 template <class Executor>
-Image FrameFilter<Executor>::detection_image(const Options& options, FrameLayout layout,
-                                             const Image& input, const Image& filtered,
+Image FrameFilter<Executor>::detection_image(const Options& options, ValueRange range,
+                                             FrameLayout layout, const Image& input,
+                                             const Image& filtered,
                                              Buffer<Executor, std::byte>& storage) {
   const HoleRule rule(options.missing, layout, input);
-  ValueRange range = options.features.range;
-  if (range.automatic() && filtered.depth == algo::Depth::u8 && !rule.any() &&
+  if (range == ValueRange{0, 255} && filtered.depth == algo::Depth::u8 && !rule.any() &&
       filtered.channels != 2)
     return as_grey(filtered, storage);
-  if (range.automatic() && input.depth == algo::Depth::u8) range = {0, 255};
   const Image result = image_in(storage, filtered.size, 1, algo::Depth::u8);
   const Image grey = whole_grey(rule, input, filtered);
   if (range.automatic())

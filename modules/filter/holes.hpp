@@ -81,6 +81,13 @@ void restore_holes(Executor& executor, Channel in, int count, Holes holes, doubl
   });
 }
 
+/// The part of the settings' region that lies within an image.
+inline Region region_within(Region region, Extent size) {
+  if (region.whole()) return {0, 0, size.width, size.height};
+  return {region.x, region.y, algo::lesser(region.width, size.width - region.x),
+          algo::lesser(region.height, size.height - region.y)};
+}
+
 /// Keeps what `given` allows, if there is one, within the region and clear of holes.
 template <class Executor>
 void draw_detection_mask(Executor& executor, Plane<std::uint8_t> given, Region region, Holes holes,

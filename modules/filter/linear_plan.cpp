@@ -26,7 +26,8 @@ bool keeps_mean(const Filter& filter) {
   return std::holds_alternative<ImagejBandpass>(filter) || std::visit(keeps, filter);
 }
 
-/// Follows the mean through the chain, and returns what the gains alone would lose of it.
+}  // namespace
+
 double lost_mean(const std::vector<Filter>& filters) {
   double wanted = 1;
   double passed = 1;
@@ -37,8 +38,6 @@ double lost_mean(const std::vector<Filter>& filters) {
   }
   return wanted - passed;
 }
-
-}  // namespace
 
 bool is_linear(const Filter& filter) {
   const auto has_formula = [](const auto& each) { return algo::HasFormula<decltype(each)>; };
@@ -59,8 +58,8 @@ LinearPlan plan_linear(std::vector<Filter> filters, algo::Extent image, Border b
     } else if (const auto* wiener = std::get_if<Wiener>(&filter)) {
       // Undoing a blur reaches several times as far as the blur did.
       const Taps taps = taps_of(wiener->psf);
-      demand.margin.width += 3 * (taps.size.width - 1);
-      demand.margin.height += 3 * (taps.size.height - 1);
+      demand.margin.width += estimated_margin(3 * (taps.size.width - 1), image.width);
+      demand.margin.height += estimated_margin(3 * (taps.size.height - 1), image.height);
       plan.gain_is_real = false;
       plan.estimates_margin = border == Border::reflect || border == Border::replicate;
     }

@@ -32,8 +32,9 @@ struct MarginView {
 };
 
 /// `runs` holds the rows, and then the columns. Runs below `shortest` count as none.
-template <class Executor>
-MarginView find_margins(Executor& executor, Channel in, const MarginRule* rule, int shortest,
+/// `make_rule` is called in the executor.
+template <class Executor, class MakeRule>
+MarginView find_margins(Executor& executor, Channel in, MakeRule make_rule, int shortest,
                         Runs* runs) {
   const Extent size = in.size;
   executor.for_each(
@@ -48,6 +49,7 @@ MarginView find_margins(Executor& executor, Channel in, const MarginRule* rule, 
               from_end ? length - 1 - algo::lesser(i, length - 1) : algo::lesser(i, length - 1);
           return is_row ? load(in, along, line) : load(in, line - size.height, along);
         };
+        const MarginRule rule = make_rule();
         const double first = at(0);
         // Several at a time, so that their loads overlap.
         constexpr int batch = 8;
@@ -57,7 +59,7 @@ MarginView find_margins(Executor& executor, Channel in, const MarginRule* rule, 
           FOURCORNER_UNROLL
           for (int i = batch - 1; i >= 0; --i) {
             const double value = at(run + i);
-            if (std::abs(value - first) > rule->tolerance || value > rule->highest) taken = i;
+            if (std::abs(value - first) > rule.tolerance || value > rule.highest) taken = i;
           }
         }
         (from_end ? runs[line].last : runs[line].first) = run < shortest ? 0 : run;

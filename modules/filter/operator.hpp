@@ -6,14 +6,16 @@
 //   upload(vector)             a Buffer with those values
 //   for_each(size, f)          calls f(x, y) for every point, in any order
 //   for_each(size, cost, f)    the same, where a point is as much work as `cost` pixels
-//   reduce(size, f, total)     stores the sum of f(x, y), added in a fixed order, at *total
-//   reduce_each(n, max_n, size, f, totals)   likewise totals[i], of f(i, x, y), for i below *n, or
-//                              below max_n if n is null
+//   reduce(size, f, total, then)   stores the sum of f(x, y), added in a fixed order, at *total.
+//                              The optional then() follows, which saves the GPU a launch
+//   reduce_each(n, max_n, size, f, totals, then)   likewise totals[i], of f(i, x, y), for i below
+//                              *n, or below max_n if n is null. then(i) may overlap other sums
 //   row_quartiles(grid, out)   of the values in each row that are not NaN
 //   unless_zero(flag, f)       f's for_each and reduce calls do nothing if *flag is 0; its other
 //                              calls may run even so. f must not set the flag to 0
 //   to_grey(color, grey)       converts as cv::cvtColor does
-//   Convolver<Real>            pads a channel, multiplies its spectrum by a gain, and crops it
+//   Convolver<Real>            pads a channel, multiplies its spectrum by a gain, and crops it. It
+//                              may write over its input
 //   RealFft<Real>              unscaled 2D transforms to and from a half spectrum
 //   TileFft                    the forward one, of square tiles that lie one below the other
 //
@@ -46,6 +48,10 @@ class GridBuffer {
  private:
   Buffer<Executor, T> values_;
   Extent size_;
+};
+
+struct DoNothing {
+  FOURCORNER_HD void operator()(int /*item*/ = 0) const {}
 };
 
 struct Quartiles {

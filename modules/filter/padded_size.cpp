@@ -72,8 +72,11 @@ algo::Extent padded_size(std::span<const Filter> filters, const KernelDemand& de
   if (best.width == 0) {
     throw InputError(
         fmt::format("the filters reach too far to pad a {}x{} frame with this border; use "
-                    "border: reflect or wrap, which take any filter",
-                    image.width, image.height));
+                    "border: {}",
+                    image.width, image.height,
+                    demand.allows_folding && border != Border::reflect
+                        ? "reflect or wrap, which take these filters"
+                        : "wrap, which takes any filter"));
   }
   return best;
 }

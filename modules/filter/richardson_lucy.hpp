@@ -1,57 +1,39 @@
 #pragma once
 
-// Richardson-Lucy deconvolution in which the margin is unknown, not assumed: the estimate extends
-// beyond the image, and only the pixels inside it count as evidence. That leaves no ringing.
-
 #include <algorithm>
 
 #include "filter/gain_table.hpp"
+#include "filter/lucy_iteration.hpp"
 
 namespace fourcorner::filter {
 namespace richardson_lucy {
 
-/// The method needs values that are not negative, so an image that has some is lifted.
-FOURCORNER_HD double lift(const Summary& summary) { return algo::greater(-summary.low, 0.0); }
+struct Tally {
+  SampleSums sums;
+
+  FOURCORNER_HD Tally operator+(const Tally& other) const {
+    const SampleSums& b = other.sums;
+    return {{algo::lesser(sums.low, b.low), algo::greater(sums.high, b.high), sums.sum + b.sum,
+             sums.count + b.count, sums.negatives + b.negatives}};
+  }
+};
 
 template <class Executor, class Real>
-void add_lift(Executor& executor, Grid<Real> grid, const Summary* summary, Real sign) {
-  executor.for_each(grid.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    grid(x, y) += sign * static_cast<Real>(lift(*summary));
-  });
-}
-
-template <class Executor, class Real>
-void mark_image(Executor& executor, Grid<Real> grid, Extent image) {
-  executor.for_each(grid.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    grid(x, y) = x < image.width && y < image.height ? 1 : 0;
-  });
+void find_levels(Executor& executor, Grid<Real> observed, Extent image, double background,
+                 Tally* tally, Levels<Real>* levels) {
+  executor.reduce(
+      image,
+      [=] FOURCORNER_DEVICE(int x, int y) {
+        const double value = observed(x, y);
+        return Tally{{value, value, value, 1, value < 0 ? 1.0 : 0.0}};
+      },
+      tally, [=] FOURCORNER_DEVICE() { *levels = Levels<Real>::of(tally->sums, background); });
 }
 
 template <class Executor, class Real>
 void conjugate(Executor& executor, Grid<Complex<Real>> table) {
   executor.for_each(table.size,
                     [=] FOURCORNER_DEVICE(int x, int y) { table(x, y) = table(x, y).conjugate(); });
-}
-
-/// Turns the blurred estimate into its relative error.
-template <class Executor, class Real>
-void compare(Executor& executor, Grid<Real> observed, Extent image, const Summary* summary,
-             Grid<Real> blurred) {
-  executor.for_each(blurred.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    // Below this, the blurred value is the transform's rounding.
-    const auto floor = static_cast<Real>(1e-6 * (summary->high + lift(*summary)));
-    const bool counts = x < image.width && y < image.height && floor > 0;
-    blurred(x, y) = counts ? observed(x, y) / algo::greater(blurred(x, y), floor) - 1 : 0;
-  });
-}
-
-template <class Executor, class Real>
-void correct(Executor& executor, Grid<Real> error, Grid<Real> coverage, Grid<Real> estimate) {
-  executor.for_each(estimate.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    // Points that the image hardly sees move slowly, or they would follow its noise.
-    const Real step = error(x, y) / algo::greater(coverage(x, y), static_cast<Real>(0.2));
-    estimate(x, y) = algo::greater<Real>(estimate(x, y), 0) * algo::greater<Real>(1 + step, 0);
-  });
 }
 
 }  // namespace richardson_lucy
@@ -62,23 +44,28 @@ class RichardsonLucyOperator final : public Operator {
   RichardsonLucyOperator(Executor& executor, const RichardsonLucy& filter, Extent size,
                          Border border)
       : RichardsonLucyOperator(executor, light_of(filter.psf), size, border) {
-    iterations_ = filter.iterations;
+    filter_ = filter;
+    if (filter.accelerate) before_ = GridBuffer<Executor, Real>(padding_.padded);
   }
 
   void run(Channel in, Channel out, OperatorContext /*context*/) override {
-    summarise(executor_, in, summary_.data());
     extend(executor_, in, padding_, observed_.grid());
-    richardson_lucy::add_lift(executor_, observed_.grid(), summary_.data(), Real{1});
-    // This is what the first iteration makes of a flat start.
-    adjoint_.apply(observed_.channel(), estimate_.channel());
-    for (int iteration = 1; iteration < iterations_; ++iteration) {
-      blur_.apply(estimate_.channel(), blurred_.channel());
-      richardson_lucy::compare(executor_, observed_.grid(), in.size, summary_.data(),
-                               blurred_.grid());
-      adjoint_.apply(blurred_.channel(), error_.channel());
-      richardson_lucy::correct(executor_, error_.grid(), coverage_.grid(), estimate_.grid());
-    }
-    richardson_lucy::add_lift(executor_, estimate_.grid(), summary_.data(), Real{-1});
+    richardson_lucy::find_levels(executor_, observed_.grid(), in.size, filter_.background,
+                                 tally_.data(), levels_.data());
+    const richardson_lucy::Arrays<Real> arrays{observed_.grid(),
+                                               estimate_.grid(),
+                                               blurred_.grid(),
+                                               error_.grid(),
+                                               coverage_.grid(),
+                                               before_.grid(),
+                                               box_,
+                                               levels_.data()};
+    const auto blur = [&](Grid<Real> from, Grid<Real> to, bool is_adjoint) {
+      (is_adjoint ? adjoint_ : blur_).apply(Channel::of(from), Channel::of(to));
+    };
+    richardson_lucy::start(executor_, filter_, arrays, blur);
+    richardson_lucy::iterate(executor_, filter_, arrays, blur,
+                             [](double /*share*/) { return true; });
     convert(executor_, cropped(estimate_.grid(), out.size), out);
   }
 
@@ -92,7 +79,7 @@ class RichardsonLucyOperator final : public Operator {
               transfer(executor, psf, padding_.padded, false).grid(), false),
         adjoint_(executor, circular(padding_.padded),
                  transfer(executor, psf, padding_.padded, true).grid(), false) {
-    richardson_lucy::mark_image(executor, error_.grid(), size);
+    richardson_lucy::mark_observed(executor, box_, error_.grid());
     adjoint_.apply(error_.channel(), coverage_.channel());
   }
 
@@ -108,8 +95,8 @@ class RichardsonLucyOperator final : public Operator {
     if (border == Border::wrap) return circular(size);
     // A margin of zeros could never be corrected, since each step multiplies.
     return {size,
-            {algo::fast_length(size.width + 2 * psf.size.width),
-             algo::fast_length(size.height + 2 * psf.size.height)},
+            {algo::fast_length(size.width + 2 * estimated_margin(psf.size.width, size.width)),
+             algo::fast_length(size.height + 2 * estimated_margin(psf.size.height, size.height))},
             border == Border::zero ? Border::reflect : border};
   }
 
@@ -128,10 +115,12 @@ class RichardsonLucyOperator final : public Operator {
   GridBuffer<Executor, Real> estimate_{padding_.padded};
   GridBuffer<Executor, Real> blurred_{padding_.padded};
   GridBuffer<Executor, Real> error_{padding_.padded};
-  /// How much of each point's light the image sees.
   GridBuffer<Executor, Real> coverage_{padding_.padded};
-  Buffer<Executor, Summary> summary_{1};
-  int iterations_ = 0;
+  GridBuffer<Executor, Real> before_;
+  richardson_lucy::Box box_{padding_.image, 1, padding_.padded.height};
+  Buffer<Executor, richardson_lucy::Tally> tally_{1};
+  Buffer<Executor, richardson_lucy::Levels<Real>> levels_{1};
+  RichardsonLucy filter_;
 };
 
 }  // namespace fourcorner::filter

@@ -17,7 +17,7 @@ struct Taps {
   void normalise();
 };
 
-/// They sum to 1. A PsfFile must have been read into a Kernel.
+/// They sum to 1. A PsfFile must have been made into a Kernel.
 Taps taps_of(const Psf& psf);
 Taps taps_of(const Convolve& filter);
 

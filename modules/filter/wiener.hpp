@@ -1,8 +1,46 @@
 #pragma once
 
+#include "filter/edge_bands.hpp"
 #include "filter/linear.hpp"
 
 namespace fourcorner::filter {
+
+FOURCORNER_HD bool is_within(Position at, Extent image) {
+  return at.x >= 0 && at.y >= 0 && at.x < image.width && at.y < image.height;
+}
+
+template <class Sample>
+FOURCORNER_HD Sample extended_at(Plane<Sample> in, Position at, Border border) {
+  return in(algo::extended_index(at.x, in.size.width, border),
+            algo::extended_index(at.y, in.size.height, border));
+}
+
+/// Without `margin_too`, only the image's own pixels are written.
+template <class Executor, class Sample, class Real>
+void fill_bands(Executor& executor, Plane<Sample> in, Border border, EdgeBands bands,
+                bool margin_too, Grid<Real> out) {
+  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    const Position at = bands.position_of(x, y);
+    if (margin_too || is_within(at, in.size))
+      out(x, y) = static_cast<Real>(extended_at(in, at, border));
+  });
+}
+
+template <class Executor, class Sample, class Real>
+void extend_by_bands(Executor& executor, Plane<Sample> in, Border border, EdgeBands bands,
+                     Grid<Real> estimate, Grid<Real> out) {
+  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    if (is_within({x, y}, in.size)) {
+      out(x, y) = static_cast<Real>(in(x, y));
+      return;
+    }
+    const Position at{algo::padded_position(x, in.size.width, out.size.width),
+                      algo::padded_position(y, in.size.height, out.size.height)};
+    const std::ptrdiff_t index = bands.index_of(at);
+    out(x, y) = index != algo::outside ? estimate.data[index]
+                                       : static_cast<Real>(extended_at(in, at, border));
+  });
+}
 
 /// Linear filters of which one is a Wiener filter.
 ///
@@ -15,34 +53,50 @@ class WienerOperator final : public Operator {
   WienerOperator(Executor& executor, const LinearPlan& plan)
       : executor_(executor),
         padding_(plan.padding),
-        projector_(executor, circular(padding_.padded), projection(executor, plan).grid(), true),
+        bands_(edge_bands_for(plan)),
+        projected_(bands_ ? bands_->size() : padding_.padded),
+        projector_(executor, circular(projected_), projection(executor, plan, projected_).grid(),
+                   true),
         filters_(executor, on_padded_array(plan)),
-        extended_(padding_.padded),
-        result_(padding_.padded) {}
+        extended_(padding_.padded) {
+    if (bands_) edges_ = GridBuffer<Executor, Real>(projected_);
+  }
 
   void run(Channel in, Channel out, OperatorContext /*context*/) override {
-    extend(executor_, in, padding_, extended_.grid());
-    for (int round = 0; round < rounds; ++round) {
-      projector_.apply(extended_.channel(), result_.channel());
-      convert(executor_, in, cropped(result_.grid(), in.size));
-      std::swap(extended_, result_);
+    if (bands_) {
+      in.visit([&](auto plane) { extend_at_edges(plane, *bands_); });
+    } else {
+      extend_as_whole(in);
     }
-    filters_.apply(extended_.channel(), result_.channel(), in);
-    convert(executor_, cropped(result_.grid(), out.size), out);
+    filters_.apply(extended_.channel(), extended_.channel(), in);
+    convert(executor_, cropped(extended_.grid(), out.size), out);
   }
 
  private:
-  // A softer projection than the filter's own settles in fewer rounds.
-  static constexpr double projection_noise = 0.03;
-  static constexpr int rounds = 6;
+  void extend_as_whole(Channel in) {
+    extend(executor_, in, padding_, extended_.grid());
+    for (int round = 0; round < projection_rounds; ++round) {
+      projector_.apply(extended_.channel(), extended_.channel());
+      convert(executor_, in, cropped(extended_.grid(), in.size));
+    }
+  }
 
-  static GainTable<Executor, Real> projection(Executor& executor, const LinearPlan& plan) {
-    auto table = unit_gain<Real>(executor, plan.padding.padded);
+  template <class Sample>
+  void extend_at_edges(Plane<Sample> in, EdgeBands bands) {
+    for (int round = 0; round < projection_rounds; ++round) {
+      fill_bands(executor_, in, padding_.border, bands, round == 0, edges_.grid());
+      projector_.apply(edges_.channel(), edges_.channel());
+    }
+    extend_by_bands(executor_, in, padding_.border, bands, edges_.grid(), extended_.grid());
+  }
+
+  static GainTable<Executor, Real> projection(Executor& executor, const LinearPlan& plan,
+                                              Extent size) {
+    auto table = unit_gain<Real>(executor, size);
     for (const Filter& filter : plan.filters) {
-      if (const auto* wiener = std::get_if<Wiener>(&filter)) {
-        multiply_by_taps(executor, table.grid(), plan.padding.padded, taps_of(wiener->psf),
-                         KernelUse::project, projection_noise);
-      }
+      if (const auto* wiener = std::get_if<Wiener>(&filter))
+        multiply_by_taps(executor, table.grid(), size, taps_of(wiener->psf), KernelUse::project,
+                         projection_noise);
     }
     return table;
   }
@@ -54,10 +108,12 @@ class WienerOperator final : public Operator {
 
   Executor& executor_;
   algo::Padding padding_;
+  std::optional<EdgeBands> bands_;
+  Extent projected_;
   typename Executor::template Convolver<Real> projector_;
   LinearOperator<Executor, Real> filters_;
   GridBuffer<Executor, Real> extended_;
-  GridBuffer<Executor, Real> result_;
+  GridBuffer<Executor, Real> edges_;
 };
 
 }  // namespace fourcorner::filter

@@ -31,11 +31,28 @@ inline std::vector<float> hann_window(int length) {
   return window;
 }
 
+/// Lets the pass that makes an image also put it under the window. That pass covers `out`.
+struct Windowing {
+  const float* across;
+  const float* down;
+  Extent image;
+  Grid<float> out;
+
+  /// Whether this point lies beyond the image, in which case it is done with.
+  FOURCORNER_HD bool pads(int x, int y) const {
+    if (x < image.width && y < image.height) return false;
+    out(x, y) = 0;
+    return true;
+  }
+  FOURCORNER_HD void put(int x, int y, float value) const {
+    out(x, y) = value * across[x] * down[y];
+  }
+};
+
 template <class Executor>
-void apply_window(Executor& executor, Grid<float> in, const float* across, const float* down,
-                  Grid<float> out) {
-  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    out(x, y) = x < in.size.width && y < in.size.height ? in(x, y) * across[x] * down[y] : 0;
+void apply_window(Executor& executor, Grid<float> in, Windowing window) {
+  executor.for_each(window.out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    if (!window.pads(x, y)) window.put(x, y, in(x, y));
   });
 }
 
@@ -48,13 +65,20 @@ class WindowedSpectrum {
       : fft(executor, padded),
         pixels(padded),
         bins(algo::half_spectrum(padded)),
+        image_(image),
         across_(executor.upload(hann_window(image.width))),
         down_(executor.upload(hann_window(image.height))) {}
 
   SpectrumView of(Executor& executor, Grid<float> image) {
-    apply_window(executor, image, across_.data(), down_.data(), pixels.grid());
+    apply_window(executor, image, window());
+    return transform();
+  }
+
+  Windowing window() const { return {across_.data(), down_.data(), image_, pixels.grid()}; }
+  /// Of what was put under the `window`.
+  SpectrumView transform() {
     fft.forward(pixels.grid().data, bins.grid().data);
-    return {bins.grid(), pixels.grid().size, image.size};
+    return {bins.grid(), pixels.grid().size, image_};
   }
 
   // Free for other transforms of this size, once the view is no longer needed.
@@ -63,6 +87,7 @@ class WindowedSpectrum {
   GridBuffer<Executor, Complex<float>> bins;
 
  private:
+  Extent image_;
   Buffer<Executor, float> across_;
   Buffer<Executor, float> down_;
 };

@@ -1,3 +1,5 @@
 fourcorner_module(motion
-  homography.cpp)
+  camera_path.cpp
+  match_model.cpp
+  records.cpp)
 target_link_libraries(fourcorner_motion PUBLIC fourcorner_algo PRIVATE ${FOURCORNER_OPENCV_GEOMETRY})

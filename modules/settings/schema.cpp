@@ -11,6 +11,7 @@ namespace {
 constexpr Limits frequency{1e-6, 0.5};
 constexpr Limits signed_frequency{-0.5, 0.5};
 constexpr Limits sigma{0, 1e5};
+constexpr Limits wavelength{100, 5000};
 constexpr Limits angle{-360, 360};
 
 template <class Shaped>
@@ -75,12 +76,42 @@ void describe(MotionPsf& psf, FieldVisitor& v) {
   v.number("angle", psf.angle, angle);
 }
 
-void describe(PsfFile& psf, FieldVisitor& v) {
-  v.path("file", psf.path);
-  v.require("file", !psf.path.empty(), "needs the path of an image");
+void describe(VoxelSize& voxel, FieldVisitor& v) {
+  v.section("voxel", [&] {
+    v.number("xy", voxel.xy, {0, 1e9});
+    v.number("z", voxel.z, {0, 1e9});
+  });
 }
 
-void describe(Convolve& filter, FieldVisitor& v) { v.psf("kernel", filter.kernel); }
+void describe(Optics& lens, FieldVisitor& v) {
+  v.number("na", lens.na, {0.01, 1.8});
+  v.number("wavelength", lens.wavelength, wavelength);
+  v.number("index", lens.index, {1, 2});
+  v.require("na", lens.na < lens.index,
+            "must be below index, which is 1 for air, 1.33 for water and 1.515 for oil");
+  if (lens.microscope != Microscope::confocal) return;
+  v.number("excitation", lens.excitation, wavelength);
+  v.number("pinhole", lens.pinhole, {0, 20});
+}
+
+void describe_channel(int& channel, FieldVisitor& v) { v.integer("channel", channel, {-1, 65535}); }
+
+void describe(PsfFile& psf, FieldVisitor& v) {
+  if (psf.optics) return describe(*psf.optics, v);
+  v.path("file", psf.path);
+  v.require("file", !psf.path.empty(), "needs the path of an image");
+  int word = psf.background ? 1 : 0;
+  double background = psf.background.value_or(0);
+  v.number_or_word("background", background, {-1e30, 1e30}, word, {"auto"});
+  psf.background = word == 0 ? std::nullopt : std::optional(background);
+  v.choice("centre", psf.centre, {"auto", "always", "never"});
+  describe(psf.voxel, v);
+}
+
+void describe(Convolve& filter, FieldVisitor& v) {
+  v.psf("kernel", filter.kernel);
+  describe_channel(filter.channel, v);
+}
 
 void describe_blur(Psf& psf, FieldVisitor& v) {
   v.psf("psf", psf);
@@ -94,11 +125,16 @@ void describe_blur(Psf& psf, FieldVisitor& v) {
 void describe(Wiener& filter, FieldVisitor& v) {
   describe_blur(filter.psf, v);
   v.number("noise", filter.noise, {1e-12, 1000});
+  describe_channel(filter.channel, v);
 }
 
 void describe(RichardsonLucy& filter, FieldVisitor& v) {
   describe_blur(filter.psf, v);
   v.integer("iterations", filter.iterations, {1, 10000});
+  describe_channel(filter.channel, v);
+  v.number("background", filter.background, {0, 1e30});
+  v.flag("accelerate", filter.accelerate);
+  v.number("regularize", filter.regularize, {0, 0.1});
 }
 
 void describe(Flatten& filter, FieldVisitor& v) { v.number("sigma", filter.sigma, {1, sigma.max}); }
@@ -140,6 +176,7 @@ void describe(MatchOptions& match, FieldVisitor& v) {
   v.flag("cross_check", match.cross_check);
   v.number("ratio", match.ratio, {0.01, 1});
   v.number("max_error", match.max_error, {0.01, 1000});
+  v.choice("model", match.model, {"homography", "similarity", "fundamental"});
   v.require("reference", match.reference.empty() != (match.against == MatchTarget::reference),
             "'against: reference' and 'reference: PATH' go together");
 }
@@ -160,6 +197,19 @@ void describe(FeatureOptions& features, FieldVisitor& v) {
   v.require("match",
             features.match.against == MatchTarget::none || features.detector == Detector::orb,
             "matching needs descriptors; set features.detector to orb");
+  v.flag("track", features.track);
+  v.require("track", !features.track || features.detector != Detector::orb,
+            "tracks start at FAST's corners; set features.detector to fast");
+}
+
+void describe(AlignOptions& align, FieldVisitor& v) {
+  v.choice("model", align.model, {"none", "shift", "rigid", "similarity", "affine"});
+  v.choice("against", align.against, {"first", "previous", "mean", "reference"});
+  v.path("reference", align.reference);
+  v.number("smooth", align.smooth, {0, 600});
+  v.integer("channel", align.channel, {0, 65535});
+  v.require("reference", align.reference.empty() != (align.against == AlignTarget::reference),
+            "'against: reference' and 'reference: PATH' go together");
 }
 
 void describe(OutputOptions& output, FieldVisitor& v) {
@@ -200,7 +250,8 @@ const Names& backend_names() {
 }
 
 const Names& product_names() {
-  static const Names names{"filtered", "keypoints", "overlay", "spectrum", "matches"};
+  static const Names names{"filtered", "keypoints", "overlay",   "spectrum",
+                           "matches",  "tracks",    "transforms"};
   return names;
 }
 
@@ -218,12 +269,25 @@ const Names& filter_names() {
 }
 
 const Names& psf_shape_names() {
-  static const Names names{"gaussian", "disk", "motion"};
+  static const Names names{"gaussian", "disk", "motion", "widefield", "confocal"};
   return names;
 }
 
 Filter default_filter(std::size_t index) { return alternative_at<Filter>(index); }
-Psf default_psf(std::size_t index) { return alternative_at<Psf>(index); }
+
+constexpr int flat_shapes = 3;
+
+Psf default_psf(int shape) {
+  if (shape < flat_shapes) return alternative_at<Psf>(shape);
+  return PsfFile{.optics = Optics{static_cast<Microscope>(shape - flat_shapes)}};
+}
+
+int shape_of(const Psf& psf) {
+  const auto* const file = std::get_if<PsfFile>(&psf);
+  if (file != nullptr && file->optics)
+    return flat_shapes + static_cast<int>(file->optics->microscope);
+  return psf.index() < flat_shapes ? static_cast<int>(psf.index()) : -1;
+}
 
 void visit_fields(Psf& psf, FieldVisitor& visitor) {
   std::visit([&](auto& alternative) { describe(alternative, visitor); }, psf);
@@ -244,7 +308,10 @@ void visit_fields(Options& options, FieldVisitor& visitor) {
   visitor.choice("border", options.border, {"reflect", "replicate", "wrap", "zero"});
   describe(options.missing, visitor);
   visitor.region("region", options.region);
+  describe(options.voxel, visitor);
+  visitor.number("memory", options.memory, {0.001, 1e5});
   visitor.filters("filters", options.filters);
+  visitor.section("align", [&] { describe(options.align, visitor); });
   visitor.section("features", [&] { describe(options.features, visitor); });
   visitor.section("output", [&] { describe(options.output, visitor); });
   visitor.section("camera", [&] { describe(options.camera, visitor); });
@@ -252,6 +319,15 @@ void visit_fields(Options& options, FieldVisitor& visitor) {
                   !options.output.saves(Product::matches) ||
                       options.features.match.against != MatchTarget::none,
                   "saving matches needs features.match.against: previous or reference");
+  visitor.require(
+      "output.save",
+      !options.output.saves(Product::tracks) || options.features.detector == Detector::fast,
+      "saving tracks needs features.detector: fast");
+  visitor.require("output.save",
+                  !options.output.saves(Product::transforms) ||
+                      options.align.model != AlignModel::none ||
+                      options.features.match.against != MatchTarget::none,
+                  "saving transforms needs align.model or features.match.against");
 }
 
 }  // namespace fourcorner

@@ -22,9 +22,10 @@ const Names& product_names();
 const Names& stripe_model_names();
 const Names& filter_names();
 Filter default_filter(std::size_t index);
-/// Of the first alternatives of Psf, which are the ones that have a `shape`.
 const Names& psf_shape_names();
-Psf default_psf(std::size_t index);
+Psf default_psf(int shape);
+/// Its place among those names, or -1.
+int shape_of(const Psf& psf);
 
 struct Limits {
   double min;

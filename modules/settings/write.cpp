@@ -87,8 +87,8 @@ class Writer final : public FieldVisitor {
       return;
     }
     section(key, [&] {
-      int shape = static_cast<int>(psf.index());
-      if (shape < std::ssize(psf_shape_names())) choice_index("shape", shape, psf_shape_names());
+      int shape = shape_of(psf);
+      if (shape >= 0) choice_index("shape", shape, psf_shape_names());
       visit_fields(psf, *this);
     });
   }

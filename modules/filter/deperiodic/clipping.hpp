@@ -13,11 +13,10 @@ namespace fourcorner::filter::deperiodic {
 /// The sums for fitting steps between neighbours of the image to those of the strong and weak
 /// waves.
 struct ClipFit {
-  float at_limit = 0;  ///< Pixels at the image's darkest or brightest value.
   float ss = 0, sw = 0, ww = 0, si = 0, wi = 0;
 
   FOURCORNER_HD ClipFit operator+(const ClipFit& b) const {
-    return {at_limit + b.at_limit, ss + b.ss, sw + b.sw, ww + b.ww, si + b.si, wi + b.wi};
+    return {ss + b.ss, sw + b.sw, ww + b.ww, si + b.si, wi + b.wi};
   }
 };
 
@@ -27,6 +26,7 @@ struct Clipping {
   float trust;  ///< From 0, for an image that is not clipped, to 1.
   float strong_gain;
   float weak_gain;
+  int at_limit;  ///< Pixels at the image's darkest or brightest value; 0 if too few to matter.
 
   FOURCORNER_HD bool spares(float value) const { return value > low && value < high; }
 };
@@ -50,71 +50,100 @@ FOURCORNER_HD bool is_strong(const ToneSet& tones, int index) {
          tones.waves[0].spectral_amplitude.power();
 }
 
-template <class Executor>
-void draw_pattern(Executor& executor, const ToneSet* tones, WaveTables tables,
-                  const UnitScale* scale, Grid<float> image, Grid<std::uint8_t> skipped,
-                  PatternView pattern, Clipping* clipping) {
-  executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    Pattern sums{};
-    Gain gain;
-    const float pixel = image(x, y);
-    const int count = skipped(x, y) == blank ? 0 : tones->count;
-    for (int i = 0; i < count; ++i) {
-      const float value = tables.value(i, tones->waves[i], x, y, pixel, gain);
-      if (is_strong(*tones, i)) {
-        sums.strong += value;
-      } else {
-        sums.weak += value;
-      }
+FOURCORNER_HD Pattern pattern_at(const Residual& waves, int x, int y) {
+  Pattern sums{};
+  Gain gain;
+  const float pixel = waves.image(x, y);
+  const int count = waves.skipped(x, y) == blank ? 0 : waves.tones->count;
+  for (int i = 0; i < count; ++i) {
+    const float value = waves.tables.value(i, waves.tones->waves[i], x, y, pixel, gain);
+    if (is_strong(*waves.tones, i)) {
+      sums.strong += value;
+    } else {
+      sums.weak += value;
     }
-    pattern.strong(x, y) = gain.undo(sums.strong);
-    pattern.weak(x, y) = gain.undo(sums.weak);
-  });
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    float power = 0;
-    for (int i = 0; i < tones->count; ++i) power += tones->waves[i].amplitude.power() / 2;
-    // Compression smears clipped values a little, and more so under a stronger pattern.
-    const float margin = 1e-5F + 0.15F * std::sqrt(power);
-    *clipping = {scale->low + margin, scale->low + 1 - margin, power > 0 ? 1.F : 0.F, 1, 1};
-  });
+  }
+  return {gain.undo(sums.strong), gain.undo(sums.weak)};
+}
+
+/// Whether a pixel and those to its right and below it all count.
+FOURCORNER_HD bool has_steps(Grid<std::uint8_t> skipped, int x, int y) {
+  return x + 1 < skipped.size.width && y + 1 < skipped.size.height &&
+         (skipped(x, y) | skipped(x + 1, y) | skipped(x, y + 1)) == 0;
+}
+
+/// Subtracts as if nothing were clipped, and finds out whether that is so.
+template <class Executor>
+void subtract_unclipped(Executor& executor, Residual waves, const UnitScale* scale,
+                        Grid<float> cleaned, Windowing window, Clipping* clipping) {
+  const auto area = static_cast<float>(cleaned.size.area());
+  executor.reduce(
+      window.out.size,
+      [=] FOURCORNER_DEVICE(int x, int y) {
+        if (window.pads(x, y)) return 0;
+        const float pixel = waves.image(x, y);
+        const Pattern pattern = pattern_at(waves, x, y);
+        const bool is_at_limit = std::abs(pixel - scale->low - 0.5F) > 0.49999F;
+        window.put(x, y, cleaned(x, y) = pixel - pattern.strong - pattern.weak);
+        return is_at_limit && has_steps(waves.skipped, x, y) ? 1 : 0;
+      },
+      &clipping->at_limit,
+      [=] FOURCORNER_DEVICE() {
+        float power = 0;
+        for (int i = 0; i < waves.tones->count; ++i)
+          power += waves.tones->waves[i].amplitude.power() / 2;
+        // Compression smears clipped values a little, and more so under a stronger pattern.
+        const float margin = 1e-5F + 0.15F * std::sqrt(power);
+        const int at_limit = clipping->at_limit;
+        const float trust =
+            power > 0 ? algo::ramp(static_cast<float>(at_limit) / area, 0.002F, 0.01F) : 0;
+        *clipping = {scale->low + margin,     scale->low + 1 - margin, trust, 1, 1,
+                     trust > 0 ? at_limit : 0};
+      });
 }
 
 template <class Executor>
-void fit_clipping(Executor& executor, Grid<float> image, Grid<std::uint8_t> skipped,
-                  PatternView pattern, const UnitScale* scale, ClipFit* fit, Clipping* clipping) {
+void fit_clipping(Executor& executor, Residual waves, PatternView pattern, ClipFit* fit,
+                  Clipping* clipping) {
+  const Grid<float> image = waves.image;
+  executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    const Pattern sums = pattern_at(waves, x, y);
+    pattern.strong(x, y) = sums.strong;
+    pattern.weak(x, y) = sums.weak;
+  });
   executor.reduce(
       {image.size.width - 1, image.size.height - 1},
       [=] FOURCORNER_DEVICE(int x, int y) {
-        if ((skipped(x, y) | skipped(x + 1, y) | skipped(x, y + 1)) != 0) return ClipFit{};
+        if (!has_steps(waves.skipped, x, y)) return ClipFit{};
         const float here = image(x, y);
-        ClipFit sums{std::abs(here - scale->low - 0.5F) > 0.49999F ? 1.F : 0.F};
+        ClipFit sums;
         for (int down = 0; down < 2; ++down) {
           const float there = image(x + 1 - down, y + down);
           if (!clipping->spares(here) || !clipping->spares(there)) continue;
           const float strong = pattern(x + 1 - down, y + down).strong - pattern(x, y).strong;
           const float weak = pattern(x + 1 - down, y + down).weak - pattern(x, y).weak;
-          sums = sums + ClipFit{0,           strong * strong,         strong * weak,
-                                weak * weak, strong * (there - here), weak * (there - here)};
+          sums = sums + ClipFit{strong * strong, strong * weak, weak * weak,
+                                strong * (there - here), weak * (there - here)};
         }
         return sums;
       },
-      fit);
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    const double ss = fit->ss;
-    const double ww = fit->ww + 1e-6 * ss;
-    clipping->trust *=
-        ss > 1e-12
-            ? algo::ramp(fit->at_limit / static_cast<float>(image.size.area()), 0.002F, 0.01F)
-            : 0;
-    if (clipping->trust == 0) return;
-    const double determinant = ss * ww - double{fit->sw} * fit->sw;
-    const auto strong = algo::clamp(
-        static_cast<float>((ww * fit->si - double{fit->sw} * fit->wi) / determinant), 1.F, 3.F);
-    const auto weak = algo::clamp(
-        static_cast<float>((ss * fit->wi - double{fit->sw} * fit->si) / determinant), 0.F, strong);
-    clipping->strong_gain = 1 + clipping->trust * (strong - 1);
-    clipping->weak_gain = 1 + clipping->trust * (weak - 1);
-  });
+      fit,
+      [=] FOURCORNER_DEVICE() {
+        const double ss = fit->ss;
+        const double ww = fit->ww + 1e-6 * ss;
+        if (ss <= 1e-12) {
+          clipping->trust = 0;
+          return;
+        }
+        const double determinant = ss * ww - double{fit->sw} * fit->sw;
+        const auto strong = algo::clamp(
+            static_cast<float>((ww * fit->si - double{fit->sw} * fit->wi) / determinant), 1.F, 3.F);
+        const auto weak = algo::clamp(
+            static_cast<float>((ss * fit->wi - double{fit->sw} * fit->si) / determinant), 0.F,
+            strong);
+        clipping->strong_gain = 1 + clipping->trust * (strong - 1);
+        clipping->weak_gain = 1 + clipping->trust * (weak - 1);
+      });
 }
 
 FOURCORNER_HD float without_pattern(float value, Pattern pattern, const Clipping& clipping) {

@@ -2,6 +2,7 @@
 
 // Step 1: sharp peaks of the windowed spectrum, placed between bins.
 
+#include "algo/atomics.hpp"
 #include "filter/deperiodic/tone_set.hpp"
 
 namespace fourcorner::filter::deperiodic {
@@ -78,13 +79,15 @@ FOURCORNER_HD Peak peak_in_cell(const SpectrumView& spectrum, int column, int ro
   return peak;
 }
 
-/// The Hann window's response to a sinusoid that is `cycles` across the image away.
+/// The Hann window's response to a sinusoid that is `cycles` across the image away, at most 2.
+/// It is sinc(c) / (1 - c^2), with the factor that vanishes taken out.
 FOURCORNER_HD float hann_response(float cycles) {
-  const auto sinc = [](float x) {
-    const auto angle = static_cast<float>(algo::pi) * x;
-    return std::abs(angle) < 1e-4F ? 1 : std::sin(angle) / angle;
-  };
-  return sinc(cycles) + (sinc(cycles - 1) + sinc(cycles + 1)) / 2;
+  const float c = std::abs(cycles);
+  const float whole = std::rint(c);
+  const float angle = static_cast<float>(algo::pi) * (c - whole);
+  const float sinc = std::abs(angle) < 1e-4F ? 1 : algo::quotient(std::sin(angle), angle);
+  if (whole == 0) return algo::quotient(sinc, 1 - c * c);
+  return algo::quotient(sinc * (whole == 1 ? 1 : (2 - c) / (c - 1)), c * (1 + c));
 }
 
 /// The offset from a peak's bin at which the window's response has its neighbours' ratio.
@@ -129,53 +132,45 @@ FOURCORNER_HD Wave wave_at(const SpectrumView& spectrum, const Peak& peak) {
   return wave;
 }
 
-struct PeakLists {
-  Grid<Peak> cells;
-  int* row_counts;
-  int* peak_cells;  ///< Room for all of the cells.
-  int* count;
+/// In any order, since their ranks decide.
+struct PeakList {
+  Grid<Peak> peaks;  ///< Room for one from each cell.
+  int* count;        ///< 0 between searches.
+  int* found;
 };
 
-template <class Executor>
-void find_peaks(Executor& executor, SpectrumView spectrum, float min_prominence, Grid<Peak> cells) {
-  executor.for_each(cells.size, cell_side * cell_side, [=] FOURCORNER_DEVICE(int column, int row) {
-    cells(column, row) = peak_in_cell(spectrum, column, row, min_prominence);
-  });
+FOURCORNER_HD bool outranks(const Peak& a, const Peak& b) {
+  if (a.power != b.power) return a.power > b.power;
+  return a.y / cell_side != b.y / cell_side ? a.y < b.y : a.x < b.x;
 }
 
-/// Listing by counts rather than atomics keeps the result the same on every run.
-template <class Executor>
-void keep_strongest(Executor& executor, SpectrumView spectrum, PeakLists lists, ToneSet* tones) {
-  const Grid<Peak> cells = lists.cells;
-  executor.reduce_each(
-      nullptr, cells.size.height, {cells.size.width, 1},
-      [=] FOURCORNER_DEVICE(int row, int column, int /*y*/) {
-        return cells(column, row).power > 0 ? 1 : 0;
+/// Lists the strongest peaks as waves, but for those that `is_taken`.
+template <class Executor, class IsTaken>
+void find_waves(Executor& executor, SpectrumView spectrum, float min_prominence, IsTaken is_taken,
+                PeakList list, ToneSet* tones) {
+  Peak* const peaks = list.peaks.data;
+  executor.reduce(
+      list.peaks.size,
+      [=] FOURCORNER_DEVICE(int column, int row) {
+        const Peak peak = peak_in_cell(spectrum, column, row, min_prominence);
+        if (peak.power == 0 || is_taken(peak)) return 0;
+        peaks[algo::take_ticket(*list.count)] = peak;
+        return 1;
       },
-      lists.row_counts);
-  executor.for_each(cells.size, [=] FOURCORNER_DEVICE(int column, int row) {
-    const bool is_peak = cells(column, row).power > 0;
-    const bool is_last = column + 1 == cells.size.width && row + 1 == cells.size.height;
-    if (!is_peak && !is_last) return;
-    int place = 0;
-    for (int above = 0; above < row; ++above) place += lists.row_counts[above];
-    for (int left = 0; left < column; ++left) place += cells(left, row).power > 0 ? 1 : 0;
-    if (is_peak) lists.peak_cells[place] = row * cells.size.width + column;
-    if (!is_last) return;
-    *lists.count = place + (is_peak ? 1 : 0);
-    tones->count = algo::lesser(*lists.count, max_tones);
-    tones->skirts = 0;
-  });
-  executor.for_each(cells.size, [=] FOURCORNER_DEVICE(int column, int row) {
-    const Peak peak = cells(column, row);
-    if (peak.power == 0) return;
+      list.found,
+      [=] FOURCORNER_DEVICE() {
+        *list.count = 0;
+        tones->count = algo::lesser(*list.found, max_tones);
+        tones->lone = tones->count <= max_lone_tones ? tones->count : 0;
+        tones->crowded = tones->skirts = 0;
+      });
+  executor.for_each(list.peaks.size, [=] FOURCORNER_DEVICE(int column, int row) {
+    const int index = row * list.peaks.size.width + column;
+    if (index >= *list.found) return;
+    const Peak peak = peaks[index];
     int rank = 0;
-    for (int i = 0; i < *lists.count && rank < max_tones; ++i) {
-      const int other = lists.peak_cells[i];
-      const float power = cells.data[other].power;
-      if (power > peak.power || (power == peak.power && other < row * cells.size.width + column))
-        ++rank;
-    }
+    for (int i = 0; i < *list.found && rank < max_tones; ++i)
+      rank += outranks(peaks[i], peak) ? 1 : 0;
     if (rank < max_tones) tones->waves[rank] = wave_at(spectrum, peak);
   });
 }

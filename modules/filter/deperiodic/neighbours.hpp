@@ -31,14 +31,6 @@ FOURCORNER_HD float prominence_over(const SpectrumView& residual, const Wave& wa
   return 1 / background;
 }
 
-template <class Executor>
-void count_lone_tones(Executor& executor, ToneSet* tones) {
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    tones->lone = tones->count <= max_lone_tones ? tones->count : 0;
-    tones->crowded = 0;
-  });
-}
-
 /// Adds those of the residual's waves that lie next to a known one.
 template <class Executor>
 void add_neighbours(Executor& executor, SpectrumView residual, const ToneSet* found,
@@ -50,20 +42,15 @@ void add_neighbours(Executor& executor, SpectrumView residual, const ToneSet* fo
         is_near |= hides(tones->waves[known], found->waves[i], residual.padded);
       if (is_near) tones->waves[tones->count++] = found->waves[i];
     }
-  });
-  executor.for_each({max_lone_tones, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
-    if (index >= tones->lone) return;
-    Wave& wave = tones->waves[index];
-    wave.has_neighbour = false;
-    for (int other = 0; other < tones->count; ++other)
-      wave.has_neighbour |= other != index && hides(tones->waves[other], wave, residual.padded);
-    if (wave.has_neighbour)
-      wave.prominence = algo::greater(wave.prominence, prominence_over(residual, wave));
-  });
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     Wave* const waves = tones->waves;
-    for (int i = 0; i < tones->lone; ++i) {
-      if (waves[i].has_neighbour) tones->crowded = tones->count;
+    for (int index = 0; index < tones->lone; ++index) {
+      Wave& wave = waves[index];
+      bool has_neighbour = false;
+      for (int other = 0; other < tones->count; ++other)
+        has_neighbour |= other != index && hides(waves[other], wave, residual.padded);
+      if (!has_neighbour) continue;
+      wave.prominence = algo::greater(wave.prominence, prominence_over(residual, wave));
+      tones->crowded = tones->count;
     }
     for (int i = tones->lone; i < tones->crowded; ++i) {
       const Wave added = waves[i];

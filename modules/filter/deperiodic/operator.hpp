@@ -67,21 +67,21 @@ class DeperiodicOperator final : public Operator {
   void run(Channel in, Channel out, OperatorContext context) override {
     if (size_.width < min_side || size_.height < min_side) return convert(executor_, in, out);
     ToneSet* const tones = tones_.data();
-    image_.load(executor_, in, context.holes);
-    const SpectrumView spectrum = search(image_.grid());
-    wander_.remove(executor_, spectrum, image_.skipped(), image_.grid(), cells_.grid());
-    list_waves(spectrum, tones);
+    image_.load(executor_, in, context.holes, spectrum_.window());
+    const SpectrumView spectrum = spectrum_.transform();
+    wander_.remove(executor_, spectrum, image_.skipped(), image_.grid());
+    search(spectrum, {wander_.found().set, padded_.width}, tones);
     executor_.unless_zero(&tones->count, [&] {
       mark_skipped_blocks(executor_, image_.skipped(), image_.skipped_count(),
                           skipped_blocks_.grid());
-      fit_waves(&tones->count, 2);
-      count_lone_tones(executor_, tones);
+      fit_waves(2);
       executor_.unless_zero(&tones->lone, [&] { look_for_neighbours(); });
-      executor_.unless_zero(&tones->crowded, [&] { fit_waves(&tones->crowded, 3); });
+      executor_.unless_zero(&tones->crowded, [&] { fit_waves(3); });
       judge_waves(executor_, filter_, size_, on_lattice_.data(), tones);
-      subtract_pattern();
-      measure_skirts(executor_, spectrum_.of(executor_, cleaned_.grid()), on_lattice_.data(),
-                     levels_.grid(), tones);
+      subtract_unclipped(executor_, residual(), image_.scale(), cleaned_.grid(), spectrum_.window(),
+                         clipping_.data());
+      executor_.unless_zero(&clipping_.data()->at_limit, [&] { subtract_clipped(); });
+      measure_skirts(executor_, spectrum_.transform(), on_lattice_.data(), levels_.grid(), tones);
       executor_.unless_zero(&tones->skirts, [&] { isolate_skirts(); });
     });
     log_tones(executor_, tones, clipping_.data(), wander_.found().set, image_.scale(), context);
@@ -99,18 +99,11 @@ class DeperiodicOperator final : public Operator {
   static constexpr int margin = 16;
 
   WaveTables tables() const { return {across_.grid(), down_.grid()}; }
+  Residual residual() const { return {image_.grid(), image_.skipped(), tones_.data(), tables()}; }
 
-  SpectrumView search(Grid<float> image) {
-    const SpectrumView spectrum = spectrum_.of(executor_, image);
-    find_peaks(executor_, spectrum, static_cast<float>(usual_min_prominence / filter_.sensitivity),
-               cells_.grid());
-    return spectrum;
-  }
-
-  void list_waves(const SpectrumView& spectrum, ToneSet* found) {
-    keep_strongest(executor_, spectrum,
-                   {cells_.grid(), row_counts_.data(), peak_cells_.data(), peak_count_.data()},
-                   found);
+  void search(const SpectrumView& spectrum, IsOnRidge is_taken, ToneSet* found) {
+    find_waves(executor_, spectrum, static_cast<float>(usual_min_prominence / filter_.sensitivity),
+               is_taken, {peaks_.grid(), peak_counts_.data(), peak_counts_.data() + 1}, found);
   }
 
   /// The transform's arrays are free between spectra.
@@ -118,37 +111,30 @@ class DeperiodicOperator final : public Operator {
     return {which == 0 ? spectrum_.pixels.grid().data : &spectrum_.bins.grid().data->re, size};
   }
 
-  Grid<float> residual() {
-    fill_tables(executor_, tones_.data(), tables());
-    subtract_waves(executor_, image_.grid(), image_.skipped(), tones_.data(), tables(),
-                   cleaned_.grid());
-    return cleaned_.grid();
-  }
-
-  void fit_waves(const int* count, int steps) {
+  void fit_waves(int steps) {
+    settle_waves(executor_, tones_.data(), tables());
     for (int step = 0; step < steps; ++step) {
-      refine_waves(executor_, residual(), tables(),
+      draw(executor_, residual(), cleaned_.grid());
+      refine_waves(executor_, cleaned_.grid(), tables(),
                    {borrowed(0, {blocks_.width * block_side, blocks_.height * block_side}),
                     energy_.grid(), weights_.grid(), block_levels_.grid(), skipped_blocks_.grid(),
                     total_energy_.data(), weight_moments_.data(), wave_moments_.data()},
-                   image_.scale(), count, tones_.data());
+                   image_.scale(), tones_.data());
     }
   }
 
   void look_for_neighbours() {
-    const SpectrumView left = search(residual());
-    list_waves(left, hidden_.data());
+    draw(executor_, residual(), spectrum_.window());
+    const SpectrumView left = spectrum_.transform();
+    search(left, {}, hidden_.data());
     add_neighbours(executor_, left, hidden_.data(), tones_.data());
   }
 
-  void subtract_pattern() {
-    fill_tables(executor_, tones_.data(), tables());
+  void subtract_clipped() {
     const PatternView pattern{borrowed(0, size_), borrowed(1, size_)};
-    draw_pattern(executor_, tones_.data(), tables(), image_.scale(), image_.grid(),
-                 image_.skipped(), pattern, clipping_.data());
-    fit_clipping(executor_, image_.grid(), image_.skipped(), pattern, image_.scale(),
-                 clip_fit_.data(), clipping_.data());
+    fit_clipping(executor_, residual(), pattern, clip_fit_.data(), clipping_.data());
     remove_pattern(executor_, image_.grid(), pattern, clipping_.data(), cleaned_.grid());
+    apply_window(executor_, cleaned_.grid(), spectrum_.window());
   }
 
   void isolate_skirts() {
@@ -176,11 +162,9 @@ class DeperiodicOperator final : public Operator {
   GridBuffer<Executor, Complex<float>> across_{{size_.width, max_tones}};
   GridBuffer<Executor, Complex<float>> down_{{size_.height, max_tones}};
 
-  GridBuffer<Executor, Peak> cells_{{algo::ceil_div(padded_.width / 2 + 1, cell_side),
+  GridBuffer<Executor, Peak> peaks_{{algo::ceil_div(padded_.width / 2 + 1, cell_side),
                                      algo::ceil_div(padded_.height, cell_side)}};
-  Buffer<Executor, int> row_counts_{static_cast<std::size_t>(cells_.grid().size.height)};
-  Buffer<Executor, int> peak_cells_{cells_.grid().size.area()};
-  Buffer<Executor, int> peak_count_{1};
+  Buffer<Executor, int> peak_counts_ = executor_.upload(std::vector{0, 0});
 
   GridBuffer<Executor, bool> skipped_blocks_{blocks_};
   GridBuffer<Executor, float> block_levels_{blocks_};

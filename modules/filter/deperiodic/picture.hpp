@@ -18,15 +18,28 @@ struct Enclosed {
   }
 };
 
-struct MarginScratch {
-  MarginRule rule;
-  Enclosed enclosed;
+FOURCORNER_HD MarginRule flat_rule(const UnitScale& scale) {
+  return {0.005 * scale.range, DBL_MAX};
+}
+
+struct PictureView {
+  Grid<float> pixels;
+  Grid<std::uint8_t> skipped;
+  const UnitScale* scale;
+  Windowing window;
+
+  FOURCORNER_HD void put(int x, int y, float mapped, bool is_skipped) const {
+    const float value = is_skipped ? 0 : algo::clamp(mapped, scale->low, scale->low + 1);
+    pixels(x, y) = value;
+    window.put(x, y, value);
+  }
 };
 
+/// Also draws the picture, which stands unless there are pixels to skip.
 template <class Executor, class Sample>
 void mark_skipped(Executor& executor, Plane<Sample> in, MarginView margins, Holes holes,
-                  const UnitScale* scale, MarginScratch* scratch, Grid<std::uint8_t> skipped,
-                  int* count) {
+                  PictureView picture, Enclosed* enclosed, int* count) {
+  const UnitScale* const scale = picture.scale;
   // Bands that run along the rows leave each row flat, so a margin must be flat both ways.
   executor.reduce(
       {in.size.width, in.size.height / 8},
@@ -35,40 +48,41 @@ void mark_skipped(Executor& executor, Plane<Sample> in, MarginView margins, Hole
         if (margins.in_row(x, y) && margins.in_column(x, y)) return Enclosed{};
         const auto is_like = [&](int run, Sample edge) {
           return run > 0 &&
-                 std::abs(static_cast<double>(edge) - in(x, y)) <= scratch->rule.tolerance;
+                 std::abs(static_cast<double>(edge) - in(x, y)) <= flat_rule(*scale).tolerance;
         };
         const bool like_margin =
             is_like(margins.rows[y].first, in(0, y)) || is_like(margins.columns[x].first, in(x, 0));
         return Enclosed{1, like_margin ? 1 : 0};
       },
-      &scratch->enclosed);
+      enclosed);
   executor.reduce(
-      in.size,
+      picture.window.out.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
+        if (picture.window.pads(x, y)) return 0;
         // Paper that goes on between the lines is no margin: it is what shows them to be text.
-        const bool is_paper = 3 * scratch->enclosed.like_margin > scratch->enclosed.all;
-        const float value = scale->map(in(x, y)) - scale->low;
+        const bool is_paper = 3 * enclosed->like_margin > enclosed->all;
+        const float mapped = scale->map(in(x, y));
+        const float value = mapped - scale->low;
         const bool is_blank =
             holes.at(x, y) || (!is_paper && margins.in_row(x, y) && margins.in_column(x, y));
-        skipped(x, y) = is_blank ? blank : (value < -0.01F || value > 1.01F ? outlier : 0);
-        return skipped(x, y) != 0 ? 1 : 0;
+        const std::uint8_t why = is_blank ? blank : (value < -0.01F || value > 1.01F ? outlier : 0);
+        picture.put(x, y, mapped, why != 0);
+        picture.skipped(x, y) = why;
+        return why != 0 ? 1 : 0;
       },
       count);
 }
 
 template <class Executor>
-void set_margin_rule(Executor& executor, const UnitScale* scale, MarginRule* rule) {
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    *rule = {0.005 * scale->range, DBL_MAX};
-  });
+MarginView find_flat_margins(Executor& executor, Channel in, const UnitScale* scale, Runs* runs) {
+  return find_margins(
+      executor, in, [=] FOURCORNER_DEVICE() { return flat_rule(*scale); }, 8, runs);
 }
 
 template <class Executor, class Sample>
-void scale_picture(Executor& executor, Plane<Sample> in, Grid<std::uint8_t> skipped,
-                   const UnitScale* scale, Grid<float> out) {
+void redraw(Executor& executor, Plane<Sample> in, PictureView picture) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const float value = algo::clamp(scale->map(in(x, y)), scale->low, scale->low + 1);
-    out(x, y) = skipped(x, y) != 0 ? 0 : value;
+    picture.put(x, y, picture.scale->map(in(x, y)), picture.skipped(x, y) != 0);
   });
 }
 
@@ -78,17 +92,17 @@ class Picture {
   explicit Picture(Extent size)
       : pixels_(size), skipped_(size), runs_(std::size_t{1} * size.width + size.height) {}
 
-  void load(Executor& executor, Channel in, Holes holes) {
+  void load(Executor& executor, Channel in, Holes holes, Windowing window) {
     bulk_.measure(executor, in, holes);
-    MarginRule* const rule = &scratch_.data()->rule;
-    set_margin_rule(executor, scale(), rule);
-    const MarginView margins = find_margins(executor, in, rule, 8, runs_.data());
+    const MarginView margins = find_flat_margins(executor, in, scale(), runs_.data());
+    const PictureView picture{grid(), skipped(), scale(), window};
     in.visit([&](auto plane) {
-      mark_skipped(executor, plane, margins, holes, scale(), scratch_.data(), skipped(),
-                   count_.data());
+      mark_skipped(executor, plane, margins, holes, picture, enclosed_.data(), count_.data());
+      executor.unless_zero(count_.data(), [&] {
+        bulk_.measure_again(executor, in, {skipped()});
+        redraw(executor, plane, picture);
+      });
     });
-    executor.unless_zero(count_.data(), [&] { bulk_.measure_again(executor, in, {skipped()}); });
-    in.visit([&](auto plane) { scale_picture(executor, plane, skipped(), scale(), grid()); });
   }
 
   Grid<float> grid() const { return pixels_.grid(); }
@@ -100,7 +114,7 @@ class Picture {
   GridBuffer<Executor, float> pixels_;
   GridBuffer<Executor, std::uint8_t> skipped_;
   Bulk<Executor> bulk_;
-  Buffer<Executor, MarginScratch> scratch_{1};
+  Buffer<Executor, Enclosed> enclosed_{1};
   Buffer<Executor, Runs> runs_;
   Buffer<Executor, int> count_{1};
 };

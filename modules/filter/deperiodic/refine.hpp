@@ -184,29 +184,13 @@ FOURCORNER_HD void update_wave(Wave& wave, const WaveMoments& left, const Weight
   wave.amplitude = wave.amplitude * algo::phasor(-turns_x * mean_x - turns_y * mean_y);
 }
 
-/// A screen's waves follow the brightness too, but not as gains. Flicker has few waves, or nearly
-/// all of them are bands along the rows.
-template <class Executor>
-void keep_growth_of_flicker(Executor& executor, const int* count, ToneSet* tones) {
-  executor.for_each({max_tones, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
-    if (*count <= max_lone_tones || index >= *count) return;
-    const auto is_band = [&](int i) {
-      return std::abs(tones->waves[i].fx) <= 0.02 * std::abs(tones->waves[i].fy);
-    };
-    int bands = 0;
-    for (int i = 0; i < *count; ++i) bands += is_band(i) ? 1 : 0;
-    if (!is_band(index) || 3 * bands < 2 * *count) tones->waves[index].growth = 0;
-  });
-}
-
-/// Works on the first `*count` waves.
 template <class Executor>
 void refine_waves(Executor& executor, Grid<float> residual, WaveTables tables,
-                  RefineScratch scratch, const UnitScale* unit, const int* count, ToneSet* tones) {
+                  RefineScratch scratch, const UnitScale* unit, ToneSet* tones) {
   const Extent image = residual.size;
   weigh_blocks(executor, residual, scratch);
   executor.reduce_each(
-      count, max_tones, scratch.weights.size,
+      &tones->count, max_tones, scratch.weights.size,
       [=] FOURCORNER_DEVICE(int wave, int column, int row) {
         const Complex<float> left = project_block(scratch.laplacian, tables, wave, column, row) *
                                     scratch.weights(column, row);
@@ -214,13 +198,12 @@ void refine_waves(Executor& executor, Grid<float> residual, WaveTables tables,
                            left * block_position(row, image.height),
                            left * scratch.levels(column, row), left.power()};
       },
-      scratch.wave_moments);
-  executor.for_each({max_tones, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
-    if (index < *count)
-      update_wave(tones->waves[index], scratch.wave_moments[index], *scratch.weight_moments, *unit,
-                  image);
-  });
-  keep_growth_of_flicker(executor, count, tones);
+      scratch.wave_moments,
+      [=] FOURCORNER_DEVICE(int wave) {
+        update_wave(tones->waves[wave], scratch.wave_moments[wave], *scratch.weight_moments, *unit,
+                    image);
+      });
+  settle_waves(executor, tones, tables);
 }
 
 }  // namespace fourcorner::filter::deperiodic

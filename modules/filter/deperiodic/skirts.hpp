@@ -3,6 +3,7 @@
 // Step 5: a pattern whose strength varies over the frame, as a halftone's does with the picture,
 // leaves a skirt round each peak. Each skirt gets a notch of its own width.
 
+#include "algo/atomics.hpp"
 #include "algo/gain.hpp"
 #include "filter/deperiodic/judge.hpp"
 
@@ -82,9 +83,7 @@ void measure_skirts(Executor& executor, SpectrumView residual, const bool* on_la
     Wave& wave = tones->waves[index];
     wave.skirt = wave.confidence *
                  skirt_radius(levels.row(index), RingRadii(wave, residual.image), harmonics >= 4);
-  });
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    for (int i = 0; i < tones->count; ++i) tones->skirts += tones->waves[i].skirt > 0 ? 1 : 0;
+    if (wave.skirt > 0) algo::take_ticket(tones->skirts);
   });
 }
 

@@ -25,7 +25,6 @@ struct Wave {
   float level;                        ///< The brightness at which it has that amplitude.
   float growth;                       ///< Of the amplitude with brightness, as a share of itself.
   bool at_nyquist;                    ///< It is its own mirror image, so its frequency is exact.
-  bool has_neighbour;
 
   FOURCORNER_HD float strength() const { return std::sqrt(amplitude.power()); }
   FOURCORNER_HD float frequency() const { return static_cast<float>(std::sqrt(fx * fx + fy * fy)); }
@@ -65,32 +64,64 @@ FOURCORNER_HD float from_centre(float position, int length) {
   return position - static_cast<float>(length - 1) / 2;
 }
 
+/// A screen's waves follow the brightness too, but not as gains. Flicker has few waves, or nearly
+/// all of them are bands along the rows.
+FOURCORNER_HD bool may_flicker(const ToneSet& tones, int index) {
+  if (tones.count <= max_lone_tones) return true;
+  const auto is_band = [&](int i) {
+    return std::abs(tones.waves[i].fx) <= 0.02 * std::abs(tones.waves[i].fy);
+  };
+  int bands = 0;
+  for (int i = 0; i < tones.count; ++i) bands += is_band(i) ? 1 : 0;
+  return is_band(index) && 3 * bands >= 2 * tones.count;
+}
+
+/// Must follow each change of frequencies. It fills the tables, and drops growth that is not
+/// flicker.
 template <class Executor>
-void fill_tables(Executor& executor, const ToneSet* tones, WaveTables tables) {
+void settle_waves(Executor& executor, ToneSet* tones, WaveTables tables) {
   const int width = tables.across.size.width;
   const int height = tables.down.size.width;
   executor.for_each(
-      {algo::greater(width, height), max_tones}, [=] FOURCORNER_DEVICE(int i, int index) {
-        if (index >= tones->count) return;
-        const Wave& wave = tones->waves[index];
-        const auto position = static_cast<float>(i);
-        if (i < width)
-          tables.across(i, index) = algo::phasor(wave.fx * from_centre(position, width));
-        if (i < height)
-          tables.down(i, index) = algo::phasor(wave.fy * from_centre(position, height));
+      {algo::greater(width, height), max_lone_tones}, [=] FOURCORNER_DEVICE(int i, int first) {
+        for (int index = first; index < tones->count; index += max_lone_tones) {
+          Wave& wave = tones->waves[index];
+          const auto position = static_cast<float>(i);
+          if (i < width)
+            tables.across(i, index) = algo::phasor(wave.fx * from_centre(position, width));
+          if (i < height)
+            tables.down(i, index) = algo::phasor(wave.fy * from_centre(position, height));
+          if (i == 0 && !may_flicker(*tones, index)) wave.growth = 0;
+        }
       });
 }
 
-template <class Executor>
-void subtract_waves(Executor& executor, Grid<float> image, Grid<std::uint8_t> skipped,
-                    const ToneSet* tones, WaveTables tables, Grid<float> residual) {
-  executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
+/// The image less its waves.
+struct Residual {
+  Grid<float> image;
+  Grid<std::uint8_t> skipped;
+  const ToneSet* tones;
+  WaveTables tables;
+
+  FOURCORNER_HD float operator()(int x, int y) const {
     const float pixel = image(x, y);
     float added = 0;
     Gain gain;
     for (int i = 0; i < tones->count; ++i)
       added += tables.value(i, tones->waves[i], x, y, pixel, gain);
-    residual(x, y) = skipped(x, y) != 0 ? 0 : pixel - gain.undo(added);
+    return skipped(x, y) != 0 ? 0 : pixel - gain.undo(added);
+  }
+};
+
+template <class Executor>
+void draw(Executor& executor, Residual residual, Grid<float> out) {
+  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) { out(x, y) = residual(x, y); });
+}
+
+template <class Executor>
+void draw(Executor& executor, Residual residual, Windowing window) {
+  executor.for_each(window.out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    if (!window.pads(x, y)) window.put(x, y, residual(x, y));
   });
 }
 

@@ -126,6 +126,8 @@ void find_ridges(Executor& executor, SpectrumView spectrum, const ColumnPower* c
   const int count = spectrum.half.size.width;
   const float scale =
       static_cast<float>(spectrum.image.width) / static_cast<float>(spectrum.padded.width);
+  const float bins_per_wave =
+      1.5F * static_cast<float>(spectrum.padded.height) / static_cast<float>(spectrum.image.height);
   executor.reduce(
       {count, 1},
       [=] FOURCORNER_DEVICE(int x, int /*y*/) {
@@ -139,23 +141,21 @@ void find_ridges(Executor& executor, SpectrumView spectrum, const ColumnPower* c
                               columns[x].peak < 0.995F * power - 1.3F * background;
         return is_ridge ? RidgeColumns{{power}, {x}} : RidgeColumns{};
       },
-      best);
-  const float bins_per_wave =
-      1.5F * static_cast<float>(spectrum.padded.height) / static_cast<float>(spectrum.image.height);
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    set->count = set->confirmed = 0;
-    for (; set->count < max_ridges && best->powers[set->count] > 0; ++set->count) {
-      const int x = best->columns[set->count];
-      const float background = column_background(columns, x);
-      const auto above = [&](int column) {
-        return algo::greater(columns[column].total - background, 1e-20F);
-      };
-      const float offset = offset_between_bins(above(x - 1), above(x + 1), scale);
-      set->ridges[set->count] = {
-          (x + double{offset}) / spectrum.padded.width,
-          4 * above(x) / (bins_per_wave * algo::square(hann_response(offset * scale))), 0, 0};
-    }
-  });
+      best,
+      [=] FOURCORNER_DEVICE() {
+        set->count = set->confirmed = 0;
+        for (; set->count < max_ridges && best->powers[set->count] > 0; ++set->count) {
+          const int x = best->columns[set->count];
+          const float background = column_background(columns, x);
+          const auto above = [&](int column) {
+            return algo::greater(columns[column].total - background, 1e-20F);
+          };
+          const float offset = offset_between_bins(above(x - 1), above(x + 1), scale);
+          set->ridges[set->count] = {
+              (x + double{offset}) / spectrum.padded.width,
+              4 * above(x) / (bins_per_wave * algo::square(hann_response(offset * scale))), 0, 0};
+        }
+      });
 }
 
 /// Fits the second difference along the line, which flattens a photo's spectrum.
@@ -253,21 +253,27 @@ void judge_ridges(Executor& executor, Grid<SegmentFit> fits, Wander wander, bool
   });
 }
 
-/// Takes the waves out of the image, and their ridges out of its spectrum.
 template <class Executor>
-void remove_ridges(Executor& executor, Wander wander, Grid<std::uint8_t> skipped, Grid<float> image,
-                   Grid<Peak> cells, int padded_width) {
+void remove_ridges(Executor& executor, Wander wander, Grid<std::uint8_t> skipped,
+                   Grid<float> image) {
   executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    if (skipped(x, y) == 0) image(x, y) -= wander.at(x, y);
-  });
-  executor.for_each(cells.size, [=] FOURCORNER_DEVICE(int column, int row) {
-    for (int i = 0; i < wander.set->count; ++i) {
-      const Ridge ridge = wander.set->ridges[i];
-      if (ridge.confidence > 0.5F && std::abs(cells(column, row).x - ridge.fx * padded_width) < 3)
-        cells(column, row) = {};
-    }
+    if (wander.set->confirmed != 0 && skipped(x, y) == 0) image(x, y) -= wander.at(x, y);
   });
 }
+
+/// Whether a peak is only a part of a ridge that has been removed. Without a `set`, none is.
+struct IsOnRidge {
+  const RidgeSet* set = nullptr;
+  int padded_width = 0;
+
+  FOURCORNER_HD bool operator()(const Peak& peak) const {
+    for (int i = 0; set != nullptr && i < set->count; ++i) {
+      const Ridge ridge = set->ridges[i];
+      if (ridge.confidence > 0.5F && std::abs(peak.x - ridge.fx * padded_width) < 3) return true;
+    }
+    return false;
+  }
+};
 
 template <class Executor>
 class WanderFinder {
@@ -280,7 +286,7 @@ class WanderFinder {
         lines_({size.height, max_ridges}) {}
 
   void remove(Executor& executor, const SpectrumView& spectrum, Grid<std::uint8_t> skipped,
-              Grid<float> image, Grid<Peak> cells) {
+              Grid<float> image) {
     sum_columns(executor, spectrum, parts_.grid(), columns_.data());
     find_ridges(executor, spectrum, columns_.data(), best_.data(), set_.data());
     executor.unless_zero(&set_.data()->count, [&] {
@@ -288,9 +294,7 @@ class WanderFinder {
         fit_segments(executor, image, skipped, found(), fits_.grid());
         judge_ridges(executor, fits_.grid(), found(), is_first, sums_.data());
       }
-    });
-    executor.unless_zero(&set_.data()->confirmed, [&] {
-      remove_ridges(executor, found(), skipped, image, cells, spectrum.padded.width);
+      remove_ridges(executor, found(), skipped, image);
     });
   }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+// The images that settings name.
+
+#include "fourcorner/processor.hpp"
+
+namespace fourcorner {
+
+struct NamedImage {
+  std::vector<std::vector<cv::Mat>> channels;  ///< The planes of each.
+  VoxelSize voxel{};
+
+  /// Throws InputError for a stack.
+  const cv::Mat& single() const;
+};
+
+/// Throws InputError if there is none.
+using NamedImages = std::function<NamedImage(const std::string& path)>;
+
+NamedImages images_from(ImageLookup lookup);
+
+/// Calls `use` with the image, and blames `key` for whatever is wrong with it.
+template <class Use>
+auto with_image(const NamedImages& images, const std::string& key, const std::string& path,
+                Use use) {
+  try {
+    return use(images(path));
+  } catch (const InputError& error) {
+    throw SettingsError(key, path + ": " + error.what());
+  }
+}
+
+/// The sum of the colour channels.
+cv::Mat1d brightness(const cv::Mat& image);
+
+}  // namespace fourcorner

@@ -1,0 +1,12 @@
+#pragma once
+
+// A frame that would take more than the budget is filtered in overlapping tiles.
+
+#include "core/backend.hpp"
+
+namespace fourcorner {
+
+/// The filtered frame, or nothing if it fits the budget or its filters need all of it at once.
+cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend);
+
+}  // namespace fourcorner

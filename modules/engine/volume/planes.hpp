@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <opencv2/core/mat.hpp>
+
+#include "core/volume_backend.hpp"
+
+namespace fourcorner {
+
+/// A volume of one channel, wherever it is kept.
+class Planes {
+ public:
+  Planes(Lengths lengths, int depth) : size(lengths), sample_depth(depth) {}
+  virtual ~Planes() = default;
+
+  virtual cv::Mat read(int plane, cv::Range rows) const = 0;
+  virtual void write(int plane, int top, const cv::Mat& rows) = 0;
+
+  Lengths size;
+  int sample_depth;
+};
+
+using MakePlanes = std::function<std::shared_ptr<Planes>(Lengths size, int depth)>;
+
+class PlanesInMemory final : public Planes {
+ public:
+  explicit PlanesInMemory(const cv::Mat& volume)
+      : Planes({volume.size[0], volume.size[1], volume.size[2]}, volume.depth()), array(volume) {}
+
+  cv::Mat read(int plane, cv::Range rows) const override {
+    return {rows.size(), size[2], sample_depth, const_cast<uchar*>(array.ptr(plane, rows.start)),
+            array.step[1]};
+  }
+  void write(int plane, int top, const cv::Mat& rows) override {
+    rows.copyTo(read(plane, {top, top + rows.rows}));
+  }
+
+  cv::Mat array;
+};
+
+}  // namespace fourcorner

@@ -1,0 +1,125 @@
+#include "engine/volume/volume_processor.hpp"
+
+#include <opencv2/core.hpp>
+
+#include "core/frame_rules.hpp"
+#include "engine/backends.hpp"
+
+namespace fourcorner {
+namespace {
+
+/// How far a deconvolution feels a block's edge. It goes by how widely the light is spread, which
+/// along Z is often the PSF's whole depth.
+int overlap_for(const cv::Mat1f& psf, int axis) {
+  const int middle = psf.size[axis] / 2;
+  double squares = 0;
+  for (int i = 0; i < psf.size[axis]; ++i) {
+    std::vector slice(3, cv::Range::all());
+    slice[axis] = {i, i + 1};
+    squares += cv::norm(psf(slice), cv::NORM_L1) * (i - middle) * (i - middle);
+  }
+  return middle == 0 ? 0 : std::max(middle, cvCeil(7 * std::sqrt(squares))) + 4;
+}
+
+AxisDemand demand_of(const BlockPlan& plan, int axis, int length) {
+  const Filter& filter = plan.filter;
+  const int psf_length = plan.psf.size[axis];
+  const bool wraps = plan.border == Border::wrap;
+  if (std::holds_alternative<Convolve>(filter))
+    return {length, psf_length / 2, psf_length / 2 * 2, wraps};
+  // Undoing a blur reaches further than the blur did, but the margin is a guess in any case.
+  const int reaches = std::holds_alternative<Wiener>(filter) ? 2 : 1;
+  return {length, reaches * overlap_for(plan.psf, axis),
+          std::min(reaches * (psf_length / 2 * 2), std::max(2 * length, 32)), wraps};
+}
+
+double no_data_of(const Missing& missing, const ImageInfo& info) {
+  if (missing.rule == MissingRule::value) return missing.value;
+  return missing.rule == MissingRule::automatic ? info.no_data.value_or(NAN) : NAN;
+}
+
+}  // namespace
+
+VolumeProcessor::VolumeProcessor(Options options, psf::Library psfs, cv::Range filters,
+                                 BackendChoice backend)
+    : options_(std::move(options)), psfs_(std::move(psfs)), filters_(filters), backend_(backend) {}
+
+std::shared_ptr<Planes> VolumeProcessor::process(const Task& task) {
+  std::vector<int> own;
+  for (int i = filters_.start; i < filters_.end; ++i) {
+    if (psf::applies_to(options_.filters[i], task.info.place.channel)) own.push_back(i);
+  }
+  std::shared_ptr<Planes> planes = task.planes;
+  const Lengths size = planes->size;
+  check_region(options_.region, {size[2], size[1]});
+  const cv::Rect region = region_in(options_.region, {size[2], size[1]});
+  for (std::size_t done = 0; done < own.size(); ++done) {
+    const Step& step = step_for(own[done], task.info, {size[0], region.height, region.width});
+    const auto result = task.make_planes(size, done + 1 == own.size() ? task.result_depth : CV_32F);
+    const Subject subject{*planes, *result, region, options_.missing.rule != MissingRule::none,
+                          no_data_of(options_.missing, task.info)};
+    const auto goes_on = [&](double share) {
+      return task.goes_on((static_cast<double>(done) + share) / static_cast<double>(own.size()));
+    };
+    if (!run(step, subject, goes_on)) return nullptr;
+    planes = result;
+  }
+  return planes;
+}
+
+const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const ImageInfo& info,
+                                                       Lengths size) {
+  const VoxelSize voxel = options_.voxel.or_else(info.voxel);
+  const int channel = psfs_.depends_on_frame() ? info.place.channel : 0;
+  const std::tuple key(filter, channel, size, voxel.xy, voxel.z);
+  if (last_ && last_->key == key) return *last_;
+  last_.reset();
+
+  BlockPlan plan{options_.filters[filter], {}, {}, {}, options_.border};
+  psfs_.sample(filter, channel, voxel, size[0]).convertTo(plan.psf, CV_32F);
+  if (std::holds_alternative<RichardsonLucy>(plan.filter)) {
+    cv::max(plan.psf, 0, plan.psf);
+    plan.psf.convertTo(plan.psf, CV_32F, 1 / cv::sum(plan.psf)[0]);
+  }
+  if (voxel.xy > 0 && voxel.z > 0) plan.flatness = voxel.xy / voxel.z;
+  std::array<AxisDemand, 3> axes{};
+  for (int axis = 0; axis < 3; ++axis) axes.at(axis) = demand_of(plan, axis, size.at(axis));
+  // A twentieth more is for the spectra's extra columns and for small tables.
+  const auto voxel_bytes = [&](bool has_margin) {
+    return 4.2 * arrays_for(plan.filter, has_margin);
+  };
+  const double budget = 1e9 * options_.memory;
+  const bool is_bare = plan.border == Border::wrap &&
+                       static_cast<double>(voxels_in(size)) * voxel_bytes(false) <= budget;
+  const Division division = divide(axes, budget, voxel_bytes(!is_bare));
+  for (int axis = 0; axis < 3; ++axis) {
+    plan.size.at(axis) = division.at(axis).read;
+    plan.padded.at(axis) = division.at(axis).padded;
+  }
+  return last_.emplace(
+      Step{key, division, plan, make_volume_backend(backend_, options_.device, plan)});
+}
+
+bool VolumeProcessor::run(const Step& step, const Subject& subject,
+                          const std::function<bool(double)>& goes_on) {
+  SampleSums sums;
+  for (int plane = 0; plane < subject.in.size[0]; ++plane) {
+    if (!goes_on(0)) return false;
+    start_plane(subject, plane, sums);
+  }
+  const auto& [deep, down, across] = step.division;
+  const int blocks = deep.count * down.count * across.count;
+  for (int index = 0; index < blocks; ++index) {
+    const BlockPlace place{deep.block(index / across.count / down.count),
+                           down.block(index / across.count % down.count),
+                           across.block(index % across.count)};
+    load_block(subject, step.plan, place, *step.backend);
+    if (!step.backend->run(sums, [&](double share) { return goes_on((index + share) / blocks); }))
+      return false;
+    store_block(subject, step.plan, place, *step.backend);
+    if (!goes_on((index + 1.0) / blocks)) return false;
+  }
+  return true;
+}
+
+}  // namespace fourcorner

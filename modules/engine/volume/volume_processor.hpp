@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/psf/library.hpp"
+#include "engine/volume/block_io.hpp"
+
+namespace fourcorner {
+
+/// Applies the filters of the settings that have a PSF to whole volumes, in blocks where it must.
+class VolumeProcessor {
+ public:
+  struct Task {
+    std::shared_ptr<Planes> planes;
+    int result_depth;
+    ImageInfo info;
+    MakePlanes make_planes;
+    std::function<bool(double share)> goes_on;
+  };
+
+  /// `backend` is `cuda` or `cpu`. `filters` are indices into the options' own.
+  VolumeProcessor(Options options, psf::Library psfs, cv::Range filters, BackendChoice backend);
+
+  /// Null if it was stopped.
+  std::shared_ptr<Planes> process(const Task& task);
+
+ private:
+  /// One filter, planned for volumes of one kind.
+  struct Step {
+    std::tuple<int, int, Lengths, double, double> key;
+    Division division;
+    BlockPlan plan;
+    std::shared_ptr<VolumeBackend> backend;
+  };
+
+  const Step& step_for(int filter, const ImageInfo& info, Lengths size);
+  static bool run(const Step& step, const Subject& subject,
+                  const std::function<bool(double)>& goes_on);
+
+  Options options_;
+  psf::Library psfs_;
+  cv::Range filters_;
+  BackendChoice backend_;
+  std::optional<Step> last_;  ///< Only one, since it may take the whole budget.
+};
+
+}  // namespace fourcorner

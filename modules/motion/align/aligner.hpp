@@ -1,0 +1,180 @@
+#pragma once
+
+#include "algo/mat_view.hpp"
+#include "motion/align/course.hpp"
+#include "motion/align/warp.hpp"
+
+namespace fourcorner::motion {
+
+template <class Executor, class T>
+void put(Executor& executor, T value, T* place) {
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int, int) { *place = value; });
+}
+
+/// Makes the frame the reference, as `spline_at` sees it at rest.
+template <class Executor>
+void adopt(Executor& executor, const Pyramid& frame, const Pyramid& reference) {
+  for (int index = 0; index < reference.count; ++index) {
+    const Level from = frame.levels[index];
+    const Level to = reference.levels[index];
+    // A later frame of a folder may be smaller.
+    const bool covers = from.has(to.size.width - 1, to.size.height - 1);
+    draw_levels(executor, to, 1, 4, [=] FOURCORNER_DEVICE(int, int x, int y) {
+      return covers || from.has(x, y) ? Blur<3, 4>::mean(from.at(x - 1, y - 1), from.stride) : NAN;
+    });
+  }
+}
+
+template <class Executor>
+void add_to_mean(Executor& executor, const Pyramid& frame, const Course* course,
+                 const Pyramid& mean) {
+  for (int index = 0; index < mean.count; ++index) {
+    const Level from = frame.levels[index];
+    const Level to = mean.levels[index];
+    draw_levels(executor, to, 1, 8, [=] FOURCORNER_DEVICE(int, int x, int y) {
+      const Spot at{static_cast<float>(x), static_cast<float>(y)};
+      const float value = spline_at(from, at_level(course->adopted_by, index)(at));
+      const float before = *to.at(x, y);
+      if (course->frames == 1 || std::isnan(before)) return value;
+      return before + where_known(value, (value - before) / static_cast<float>(course->frames));
+    });
+  }
+}
+
+/// Without an `estimate`, it is the sequence's first frame.
+template <class Executor>
+void note_frame(Executor& executor, Course* course, const Estimate* estimate,
+                const Standard* standard, Setting setting, AlignRecord* record) {
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int, int) {
+    *record = advance(*course, estimate != nullptr ? *estimate : Estimate{}, standard->scale > 0,
+                      setting);
+  });
+}
+
+template <class Executor>
+class Aligner {
+ public:
+  Aligner(Executor& executor, ImageAllocator& allocator)
+      : executor_(executor), allocator_(allocator) {}
+
+  void measure(const std::shared_ptr<const Snapshot>& settings, const AlignedFrame& frame,
+               AlignMemory& memory, AlignRecord* record) {
+    const Options& options = settings->options;
+    const bool starts = memory.course.empty();
+    if (starts) start(settings, frame, memory);
+    auto* const course = reinterpret_cast<Course*>(memory.course.data);
+    const Pyramid reference = reference_in(memory);
+    const Pyramid own = load(options, frame, reference.count);
+    const bool has_reference = !starts || options.align.against == AlignTarget::reference;
+    const Estimate* const estimate =
+        has_reference ? estimator_.estimate(options.align.model, reference, own) : nullptr;
+    const double seconds = frame.time > memory.time ? frame.time - memory.time : 1 / nominal_rate;
+    memory.time = frame.time;
+    const Setting setting{
+        options.align.against,
+        {static_cast<double>(options.region.x), static_cast<double>(options.region.y)},
+        frame.filtered.size,
+        options.align.smooth > 0 ? -std::expm1(-2 * seconds / options.align.smooth) : 0};
+    note_frame(executor_, course, estimate, standard_.data(), setting, record);
+    if (!has_reference) return adopt(executor_, own, reference);
+    executor_.unless_zero(&course->adopts, [&] {
+      if (options.align.against == AlignTarget::mean)
+        return add_to_mean(executor_, own, course, reference);
+      adopt(executor_, own, reference);
+    });
+  }
+
+  void warp(const Options& options, const AlignedFrame& frame, const Affine* warp,
+            const algo::Image& out) {
+    const algo::Image& in = frame.filtered;
+    const filter::HoleRule rule(options.missing, frame.layout, in);
+    // Each band has holes of its own.
+    const int together = frame.layout.bands.present && rule.any() ? 1 : in.channels;
+    for (int first = 0; first < in.channels; first += together) {
+      const Warping job{warp, together, frame.layout.has_fields && in.size.height > 1 ? 2 : 1,
+                        find_holes(in, {first, algo::lesser(together, in.color_channels())}, rule),
+                        rule.value};
+      algo::with_sample_type(in.depth, [&](auto sample) {
+        using Sample = decltype(sample);
+        warp_channels(executor_, in.channel(first).as<Sample>(), job,
+                      out.channel(first).as<Sample>());
+      });
+    }
+  }
+
+ private:
+  static Pyramid reference_in(const AlignMemory& memory) {
+    const Extent size{memory.size.width, memory.size.height};
+    return {reinterpret_cast<float*>(memory.pyramid.data), size,
+            Estimator<Executor>::count_levels(size)};
+  }
+
+  void start(const std::shared_ptr<const Snapshot>& settings, const AlignedFrame& frame,
+             AlignMemory& memory) {
+    const Options& options = settings->options;
+    const bool has_file = options.align.against == AlignTarget::reference;
+    const AlignedFrame first = has_file ? reference_file(settings, frame) : frame;
+    const Region region = filter::region_within(options.region, first.input.size);
+    const Extent size{region.width, region.height};
+    const int levels = Estimator<Executor>::count_levels(size);
+    memory = {allocator_.allocate({static_cast<int>(Pyramid::length(size, levels)), 1}, CV_32F),
+              allocator_.allocate({sizeof(Course), 1}, CV_8U),
+              {size.width, size.height},
+              frame.time};
+    put(executor_, Course{}, reinterpret_cast<Course*>(memory.course.data));
+    if (has_file) adopt(executor_, load(options, first, levels), reference_in(memory));
+  }
+
+  /// It takes the frames' mask if it has their size.
+  AlignedFrame reference_file(const std::shared_ptr<const Snapshot>& settings,
+                              const AlignedFrame& frame) {
+    const cv::Mat& file = settings->align_reference;
+    if (settings != reference_owner_) {
+      reference_pixels_ = executor_.upload(std::vector(file.datastart, file.dataend));
+      reference_owner_ = settings;
+    }
+    algo::Image image = algo::view_of(file);
+    image.data = reference_pixels_.data();
+    return {image, image, {}, image.size == frame.input.size ? frame.mask : Plane<std::uint8_t>{}};
+  }
+
+  filter::Holes find_holes(const algo::Image& image, filter::ChannelGroup group,
+                           const filter::HoleRule& rule) {
+    if (!rule.any()) return {};
+    marks_.reserve(image.size.area());
+    const filter::Holes holes{{marks_.data(), image.size}};
+    filter::mark_holes(executor_, image, group, rule, holes.marks, counts_.data(),
+                       counts_.data() + 1);
+    return holes;
+  }
+
+  Pyramid load(const Options& options, const AlignedFrame& frame, int levels) {
+    const Usable usable{find_holes(frame.input, {0, frame.input.color_channels()},
+                                   {options.missing, frame.layout, frame.input}),
+                        frame.mask, filter::region_within(options.region, frame.input.size)};
+    const Extent size{usable.region.width, usable.region.height};
+    raw_.reserve(Level::length(size));
+    pixels_.reserve(Pyramid::length(size, levels));
+    const Level raw(raw_.data(), size);
+    frame.filtered.channel(0).visit([&](auto plane) {
+      load_brightness(executor_, plane, frame.filtered.color_channels() == 3, usable, raw);
+    });
+    const Pyramid pyramid(pixels_.data(), size, levels);
+    standardise(executor_, raw, standard_.data(), pyramid.levels[0]);
+    shrink_levels(executor_, pyramid);
+    return pyramid;
+  }
+
+  Executor& executor_;
+  ImageAllocator& allocator_;
+  Estimator<Executor> estimator_{executor_};
+  Buffer<Executor, std::uint8_t> marks_;
+  Buffer<Executor, int> counts_{2};
+  Buffer<Executor, float> raw_;
+  Buffer<Executor, float> pixels_;
+  Buffer<Executor, Standard> standard_{1};
+  Buffer<Executor, std::uint8_t> reference_pixels_;
+  std::shared_ptr<const Snapshot> reference_owner_;
+};
+
+}  // namespace fourcorner::motion

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "core/lru_cache.hpp"
+#include "motion/align/coarse.hpp"
+#include "motion/align/refine.hpp"
+
+namespace fourcorner::motion {
+
+/// How a frame lies to the reference.
+struct Estimate {
+  Affine transform;
+  Verdict thumbnail;
+  float variance;  ///< Of the shift, in pixels squared.
+};
+
+/// The guesses under way, and the best so far.
+struct Attempts {
+  static constexpr int most = 6;
+  Affine transforms[most];
+  Fit fits[most];
+  FitSums sums[most];
+  Estimate best;
+};
+
+template <class Executor>
+void start_fits(Executor& executor, Attempts* attempts) {
+  executor.for_each({Attempts::most, 1}, [=] FOURCORNER_DEVICE(int i, int /*y*/) {
+    attempts->fits[i] = {{}, 1};
+  });
+}
+
+/// Goes on with one of `count` guesses: that which most of the picture approves. From a finer level
+/// it takes only what is no less sure, since in a dim frame that level may hold only noise.
+template <class Executor>
+void keep_best(Executor& executor, Attempts* attempts, int count, int level) {
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int, int) {
+    int winner = 0;
+    for (int i = 1; i < count; ++i) {
+      if (attempts->sums[i].verdict.approval > attempts->sums[winner].verdict.approval) winner = i;
+    }
+    const FitSums& sums = attempts->sums[winner];
+    const float variance =
+        sums.information() > 0
+            ? sums.scatter * algo::square(static_cast<float>(1 << level) / sums.information())
+            : INFINITY;
+    Estimate& best = attempts->best;
+    if (count > 1) best = {attempts->transforms[winner], sums.verdict, variance};
+    if (variance < 2 * best.variance) {
+      best.transform = attempts->transforms[winner];
+      best.variance = variance;
+    }
+    attempts->transforms[0] = best.transform;
+    attempts->fits[0] = attempts->fits[winner];
+  });
+}
+
+/// Refines several guesses on the thumbnail, and the best of them on each finer level.
+template <class Executor>
+class Estimator {
+ public:
+  /// As many as it takes to get down to a thumbnail.
+  static int count_levels(Extent size) {
+    int count = 1;
+    for (; count < Pyramid::max_levels; ++count) {
+      const Extent last = Pyramid::size_at(size, count - 1);
+      if (last.area() <= 43000 || algo::lesser(last.width, last.height) < 4 * patch_side) break;
+    }
+    return count;
+  }
+
+  explicit Estimator(Executor& executor) : executor_(executor) {}
+
+  const Estimate* estimate(AlignModel model, const Pyramid& reference, const Pyramid& frame) {
+    static_assert(CoarseSearch<Executor>::max_guesses <= Attempts::most);
+    const int top = reference.count - 1;
+    const Extent thumbnail = reference.levels[top].size;
+    const auto search = searches_.get(thumbnail, thumbnail.area(), [&] {
+      return std::make_shared<CoarseSearch<Executor>>(executor_, thumbnail);
+    });
+    Attempts* const attempts = attempts_.data();
+    int count = search->guess(model, reference, frame, attempts->transforms);
+    start_fits(executor_, attempts);
+    for (int level = top; level >= 0; --level, count = 1) {
+      // At first every block has about the same say, or a sharp caption would hold the guess.
+      const int passes = level < top ? 1 : model == AlignModel::affine ? 10 : 3;
+      for (int pass = 0; pass < passes; ++pass)
+        refine(model, reference, frame, level, count, pass + 1 < passes ? 0.5F : 0.005F);
+      keep_best(executor_, attempts, count, level);
+    }
+    return &attempts->best;
+  }
+
+ private:
+  void refine(AlignModel model, const Pyramid& reference, const Pyramid& frame, int level,
+              int count, float least_error) {
+    const Level own = reference.levels[level];
+    const BlockPlaces places(reference.levels[0].size, level);
+    laid_.reserve(count * Level::length(own.size));
+    blocks_.reserve(count * places.grid.area());
+    const Level laid(laid_.data(), own.size);
+    Attempts* const attempts = attempts_.data();
+    lay_over(executor_, frame, level, attempts->transforms, count, laid);
+    measure_blocks(executor_, own, laid, count, blocks_.data());
+    for (int left = 2; left >= 0; --left) {
+      fit_blocks(executor_, model, places, blocks_.data(), least_error, count, attempts->fits,
+                 attempts->sums, left == 0 ? attempts->transforms : nullptr);
+    }
+  }
+
+  Executor& executor_;
+  LruCache<Extent, CoarseSearch<Executor>> searches_{4, std::size_t{1} << 22};
+  Buffer<Executor, float> laid_;
+  Buffer<Executor, Block> blocks_;
+  Buffer<Executor, Attempts> attempts_{1};
+};
+
+}  // namespace fourcorner::motion

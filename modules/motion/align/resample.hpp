@@ -1,0 +1,131 @@
+#pragma once
+
+// The aligner's view of a frame. Its transforms take the reference's first level to the frame's,
+// with both starting at 0, so that a level's differ only in their unit.
+
+#include "filter/pixel_ops.hpp"
+#include "motion/pyramid.hpp"
+
+namespace fourcorner::motion {
+
+/// The transform between the pixels of a level.
+FOURCORNER_HD BasicAffine<float> at_level(const Affine& transform, int level) {
+  return transform.in_units(1.0 / (1 << level)).about({-0.5, -0.5}).rounded();
+}
+
+FOURCORNER_HD void spline_weights(float t, float (&weights)[4]) {
+  const float u = 1 - t;
+  weights[0] = u * u * u * (1.F / 6);
+  weights[1] = t * t * (0.5F * t - 1) + 2.F / 3;
+  weights[2] = u * u * (0.5F * u - 1) + 2.F / 3;
+  weights[3] = t * t * t * (1.F / 6);
+}
+
+/// By a cubic B-spline. It blurs a little, but alike at any position. Interpolation would pull
+/// every shift towards whole or half pixels.
+FOURCORNER_HD float spline_at(const Level& level, Spot at) {
+  const bool is_inside = at.x >= 0 && at.y >= 0 && at.x < static_cast<float>(level.size.width) &&
+                         at.y < static_cast<float>(level.size.height);
+  if (!is_inside) return NAN;
+  const int x = static_cast<int>(at.x);
+  const int y = static_cast<int>(at.y);
+  float across[4];
+  float down[4];
+  spline_weights(at.x - static_cast<float>(x), across);
+  spline_weights(at.y - static_cast<float>(y), down);
+  const float* const corner = level.at(x - 1, y - 1);
+  float columns[4]{};
+  FOURCORNER_UNROLL
+  for (int row = 0; row < 4; ++row) {
+    FOURCORNER_UNROLL
+    for (int i = 0; i < 4; ++i) columns[i] += down[row] * corner[row * level.stride + i];
+  }
+  return (across[0] * columns[0] + across[1] * columns[1]) +
+         (across[2] * columns[2] + across[3] * columns[3]);
+}
+
+/// Lays level `index` of the frame over the reference by each transform, one below the other.
+template <class Executor>
+void lay_over(Executor& executor, const Pyramid& frame, int index, const Affine* transforms,
+              int count, Level out) {
+  const Level from = frame.levels[index];
+  draw_levels(executor, out, count, 8, [=] FOURCORNER_DEVICE(int which, int x, int y) {
+    return spline_at(
+        from, at_level(transforms[which], index)({static_cast<float>(x), static_cast<float>(y)}));
+  });
+}
+
+/// Of the pixels that count.
+struct Spread {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+
+  FOURCORNER_HD Spread operator+(Spread b) const {
+    return {count + b.count, sum + b.sum, squares + b.squares};
+  }
+};
+
+/// Takes brightness to a mean of 0 and a variance of 1. `scale` is 0 for a frame without detail.
+struct Standard {
+  Spread spread;
+  float mean;
+  float scale;
+
+  FOURCORNER_HD float of(float value) const { return (value - mean) * scale; }
+};
+
+/// What may be compared of a frame.
+struct Usable {
+  filter::Holes holes;
+  Plane<std::uint8_t> mask;
+  Region region;
+
+  FOURCORNER_HD bool has(int x, int y) const {
+    return !holes.at(x, y) && (mask.data == nullptr || mask(x, y) != 0);
+  }
+};
+
+template <class Executor, class Sample>
+void load_brightness(Executor& executor, Plane<Sample> in, bool is_color, Usable usable,
+                     Level out) {
+  draw_levels(executor, out, 1, 2, [=] FOURCORNER_DEVICE(int, int column, int row) {
+    const int x = column + usable.region.x;
+    const int y = row + usable.region.y;
+    const Sample* const pixel = &in(x, y);
+    const auto sample = [=](int index) { return static_cast<float>(pixel[index]); };
+    const float value =
+        is_color ? 0.114F * sample(0) + 0.587F * sample(1) + 0.299F * sample(2) : sample(0);
+    return usable.has(x, y) && std::isfinite(value) ? value : NAN;
+  });
+}
+
+/// It also smooths, since the finest detail is mostly noise and aliasing.
+template <class Executor>
+void standardise(Executor& executor, Level raw, Standard* standard, Level out) {
+  executor.reduce(
+      raw.size,
+      [=] FOURCORNER_DEVICE(int x, int y) {
+        const double value = *raw.at(x, y);
+        return std::isnan(value) ? Spread{} : Spread{1, value, value * value};
+      },
+      &standard->spread,
+      [=] FOURCORNER_DEVICE() {
+        const Spread spread = standard->spread;
+        const double mean = spread.sum / algo::greater(spread.count, 1.0);
+        const double variance = spread.squares / algo::greater(spread.count, 1.0) - mean * mean;
+        standard->mean = static_cast<float>(mean);
+        standard->scale =
+            variance > 1e-12 * mean * mean ? static_cast<float>(1 / std::sqrt(variance)) : 0;
+      });
+  draw_levels(
+      executor, out, 1, 4,
+      [=] FOURCORNER_DEVICE(int, int x, int y) {
+        return standard->of(Blur<3>::mean(raw.at(x - 1, y - 1), raw.stride));
+      },
+      [=] FOURCORNER_DEVICE(int x, int y) {
+        return standard->of(Blur<3>::mean_beside_holes(raw.at(x - 1, y - 1), raw.stride));
+      });
+}
+
+}  // namespace fourcorner::motion

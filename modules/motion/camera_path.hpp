@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "fourcorner/frame.hpp"
+
+namespace fourcorner::motion {
+
+/// One frame of a sequence whose motion has been measured.
+struct Waypoint {
+  Alignment* alignment;
+  double time;
+  cv::Size size;
+};
+
+/// Sets each `warp` and `zoom`, so that only the camera's motion over about `seconds` is left, and
+/// no frame shows its edge.
+void steady(const std::vector<Waypoint>& path, double seconds);
+
+}  // namespace fourcorner::motion

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "algo/fast.hpp"
+#include "core/backend.hpp"
+#include "core/frame_layout.hpp"
+#include "motion/records.hpp"
+
+namespace fourcorner::motion {
+
+template <class Executor>
+class Aligner;
+template <class Executor>
+class Tracker;
+
+// These point into the executor's memory. A mask's `data` may be null.
+
+struct AlignedFrame {
+  algo::Image input;  ///< Only for its holes.
+  algo::Image filtered;
+  FrameLayout layout;
+  algo::Plane<std::uint8_t> mask;
+  double time = 0;
+};
+
+struct CornerList {
+  const algo::Corner* corners;
+  const std::uint32_t* count;
+  int max_count;
+};
+
+struct TrackedFrame {
+  algo::Plane<std::uint8_t> grey;
+  algo::Plane<std::uint8_t> mask;
+  CornerList corners;
+};
+
+/// Aligns frames and tracks their corners. Those of a sequence must come in order. The definitions
+/// are in frame_motion_impl.hpp.
+template <class Executor>
+class FrameMotion {
+ public:
+  /// `allocator` gives the executor's kind of memory, which only that executor may use again.
+  FrameMotion(Executor& executor, ImageAllocator& allocator);
+  ~FrameMotion();
+
+  /// Fills `record`, from `given` if there is that. Draws `aligned` unless its `data` is null.
+  void align(const std::shared_ptr<const Snapshot>& settings, const AlignedFrame& frame,
+             const std::optional<Alignment>& given, AlignMemory& memory, AlignRecord* record,
+             const algo::Image& aligned);
+  /// Fills `track_capacity` records.
+  void track(const FeatureOptions& features, const TrackedFrame& frame, TrackMemory& memory,
+             TrackRecord* records);
+
+ private:
+  Executor& executor_;
+  ImageAllocator& allocator_;
+  std::unique_ptr<Aligner<Executor>> aligner_;
+  std::unique_ptr<Tracker<Executor>> tracker_;
+};
+
+}  // namespace fourcorner::motion

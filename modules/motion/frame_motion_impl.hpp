@@ -1,0 +1,38 @@
+#pragma once
+
+// Included by one source file of each back end, which instantiates FrameMotion for its executor.
+
+#include "motion/align/aligner.hpp"
+#include "motion/track/tracker.hpp"
+
+namespace fourcorner::motion {
+
+template <class Executor>
+FrameMotion<Executor>::FrameMotion(Executor& executor, ImageAllocator& allocator)
+    : executor_(executor), allocator_(allocator) {}
+
+template <class Executor>
+FrameMotion<Executor>::~FrameMotion() = default;
+
+template <class Executor>
+void FrameMotion<Executor>::align(const std::shared_ptr<const Snapshot>& settings,
+                                  const AlignedFrame& frame, const std::optional<Alignment>& given,
+                                  AlignMemory& memory, AlignRecord* record,
+                                  const algo::Image& aligned) {
+  if (!aligner_) aligner_ = std::make_unique<Aligner<Executor>>(executor_, allocator_);
+  if (given) {
+    put(executor_, record_of(*given), record);
+  } else {
+    aligner_->measure(settings, frame, memory, record);
+  }
+  if (aligned.data != nullptr) aligner_->warp(settings->options, frame, &record->warp, aligned);
+}
+
+template <class Executor>
+void FrameMotion<Executor>::track(const FeatureOptions& features, const TrackedFrame& frame,
+                                  TrackMemory& memory, TrackRecord* records) {
+  if (!tracker_) tracker_ = std::make_unique<Tracker<Executor>>();
+  tracker_->track(executor_, allocator_, features, frame, memory, records);
+}
+
+}  // namespace fourcorner::motion

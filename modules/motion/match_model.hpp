@@ -1,0 +1,13 @@
+#pragma once
+
+#include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
+
+namespace fourcorner::motion {
+
+/// Fills the model's matrix and the inliers from the pairs, by RANSAC. `keypoints` are this
+/// frame's.
+void fit_model(const std::vector<cv::KeyPoint>& keypoints, MatchModel model, double max_error,
+               Matches& matches);
+
+}  // namespace fourcorner::motion

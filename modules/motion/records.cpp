@@ -1,0 +1,63 @@
+#include "motion/records.hpp"
+
+#include <algorithm>
+
+namespace fourcorner::motion {
+namespace {
+
+Affine from_edge(const cv::Matx23d& m) {
+  return Affine{m(0, 0), m(0, 1), m(0, 2), m(1, 0), m(1, 1), m(1, 2)}.about({0.5, 0.5});
+}
+
+cv::Matx23d from_first_pixel(const Affine& transform) {
+  const Affine m = transform.about({-0.5, -0.5});
+  return {m.xx, m.xy, m.x0, m.yx, m.yy, m.y0};
+}
+
+}  // namespace
+
+AlignRecord record_of(const Alignment& alignment) {
+  return {alignment.found ? 1 : 0,
+          alignment.score,
+          alignment.patches,
+          alignment.inliers,
+          from_edge(alignment.transform),
+          from_edge(alignment.warp),
+          alignment.zoom};
+}
+
+Alignment alignment_of(const AlignRecord& record) {
+  return {record.found != 0,
+          from_first_pixel(record.found != 0 ? record.transform : Affine{}),
+          from_first_pixel(record.warp),
+          record.zoom,
+          record.score,
+          record.patches,
+          record.inliers};
+}
+
+int track_cell_side(const FeatureOptions& features) {
+  return features.grid.cell > 0 ? features.grid.cell : 12;
+}
+
+int track_capacity(const FeatureOptions& features, algo::Extent frame) {
+  if (features.max_count > 0) return features.max_count;
+  const int side = track_cell_side(features);
+  const algo::Extent cells{algo::ceil_div(frame.width, side), algo::ceil_div(frame.height, side)};
+  // Tracks wander, so some cells come to hold several.
+  const std::size_t each = features.grid.cell > 0 ? 2 * features.grid.per_cell : 4;
+  return static_cast<int>(std::min<std::size_t>(cells.area() * each, 1 << 16));
+}
+
+std::vector<Track> tracks_of(std::span<const TrackRecord> records) {
+  std::vector<Track> tracks;
+  tracks.reserve(std::count_if(records.begin(), records.end(),
+                               [](const TrackRecord& record) { return record.age >= 0; }));
+  for (int slot = 0; slot < std::ssize(records); ++slot) {
+    const TrackRecord& record = records[slot];
+    if (record.age >= 0) tracks.push_back({slot, {record.x, record.y}, record.age});
+  }
+  return tracks;
+}
+
+}  // namespace fourcorner::motion
