@@ -1,6 +1,7 @@
 fourcorner_module(batch
   committer.cpp
   earlier_names.cpp
+  export.cpp
   folder_lock.cpp
   folder_settings.cpp
   job_writer.cpp
@@ -14,11 +15,15 @@ fourcorner_module(batch
   progress.cpp
   report.cpp
   run_batch.cpp
+  scratch_planes.cpp
+  series.cpp
   shard.cpp
   split_job.cpp
+  survey.cpp
   tasks.cpp
+  volumes.cpp
   writer_pool.cpp)
 target_link_libraries(fourcorner_batch
   PUBLIC fourcorner_pipeline
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE fourcorner_motion fmt::fmt nlohmann_json::nlohmann_json)
 fourcorner_precompile(batch fmt/format.h nlohmann/json.hpp)

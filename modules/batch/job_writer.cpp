@@ -6,6 +6,7 @@
 
 #include "batch/output_folder.hpp"
 #include "batch/picture_format.hpp"
+#include "core/frame_rules.hpp"
 #include "io/drawing.hpp"
 #include "io/file_tags.hpp"
 
@@ -145,10 +146,14 @@ void JobWriter::open_files(const Result& first) {
     add_table(makers[format](add_file(product_folder(Product::keypoints), extensions[format]),
                              options_.features.detector == Detector::orb));
   }
-  if (output.saves(Product::matches)) {
-    add_table(io::make_match_csv(add_file(product_folder(Product::matches), ".csv")));
-    add_table(io::make_transform_csv(add_file(transforms_folder, ".csv")));
-  }
+  const auto add_csv = [&](Product product, auto make) {
+    add_table(make(add_file(product_folder(product), ".csv")));
+  };
+  if (output.saves(Product::matches)) add_csv(Product::matches, io::make_match_csv);
+  if (output.saves(Product::matches) || output.saves(Product::transforms))
+    add_csv(Product::transforms,
+            aligns(options_) ? io::make_alignment_csv : io::make_transform_csv);
+  if (output.saves(Product::tracks)) add_csv(Product::tracks, io::make_track_csv);
   add_picture(Product::overlay);
   add_picture(Product::spectrum);
 }

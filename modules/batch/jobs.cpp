@@ -7,8 +7,10 @@
 #include <set>
 
 #include "batch/output_folder.hpp"
+#include "batch/series.hpp"
 #include "core/passwords.hpp"
 #include "io/atomic_file.hpp"
+#include "io/cameras.hpp"
 #include "io/checksum.hpp"
 #include "settings/schema.hpp"
 
@@ -53,6 +55,7 @@ class Planner {
     }
     // A URL may hold a password, so it does not become a file name.
     std::string name = kind == io::InputKind::stream ? "stream" : input;
+    if (const auto camera = io::camera_at(input)) name = "camera" + std::to_string(*camera);
     std::erase(name, ':');
     if (seen_.insert(input).second)
       drafts_.push_back({{.input = input, .kind = kind, .source = without_passwords(input)}, name});
@@ -148,19 +151,6 @@ class Planner {
   std::vector<std::string> missing_;
 };
 
-void link_sequences(std::vector<Job>& jobs) {
-  const Job* previous = nullptr;
-  for (Job& job : jobs) {
-    if (!job.skip_reason.empty()) continue;
-    if (previous != nullptr && job.kind == io::InputKind::file &&
-        fs::path(previous->input).parent_path() == fs::path(job.input).parent_path()) {
-      job.previous_input = previous->input;
-      job.previous_modified_ns = previous->fingerprint.modified_ns;
-    }
-    previous = job.kind == io::InputKind::file ? &job : nullptr;
-  }
-}
-
 std::uint32_t crc_of_named_files(const Options& options) {
   std::uint32_t crc = 0;
   for (const std::string& path : files_named_by(options)) {
@@ -191,7 +181,7 @@ std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) 
   Planner planner(request.folder);
   for (const std::string& input : request.inputs) planner.add(input);
   std::vector<Job> jobs = planner.finish(request.inputs.size());
-  if (options.features.match.against == MatchTarget::previous) link_sequences(jobs);
+  link_series(jobs, options);
   const std::uint32_t crc = crc_of_named_files(options);
   for (Job& job : jobs) job.settings_files_crc = crc;
   return jobs;

@@ -22,6 +22,8 @@ Fingerprint fingerprint_of(const std::filesystem::path& path);
 /// Absolute, and without links as far as it exists.
 std::filesystem::path real_path(const std::filesystem::path& path);
 
+struct Series;
+
 struct Job {
   std::string input{};  ///< As it can be opened.
   io::InputKind kind = io::InputKind::file;
@@ -31,10 +33,11 @@ struct Job {
   std::string source{};
   Fingerprint fingerprint{};
   std::string skip_reason{};
-  std::string error{};  ///< Known before it is opened.
-  /// The file before it in its folder, if frames are matched with that.
-  std::string previous_input{};
-  std::int64_t previous_modified_ns = 0;
+  std::string error{};                     ///< Known before it is opened.
+  std::shared_ptr<const Series> series{};  ///< If its result depends on other files of its folder.
+  std::size_t place = 0;                   ///< In the series.
+  /// Changes when those files do. For matches alone, it is when the one before was modified.
+  std::int64_t context_stamp = 0;
   /// Of the files that the settings name. A script may write those anew for each run.
   std::uint32_t settings_files_crc = 0;
 };

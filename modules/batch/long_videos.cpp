@@ -2,6 +2,7 @@
 
 #include <opencv2/core/utility.hpp>
 
+#include "core/frame_rules.hpp"
 #include "io/file_format.hpp"
 
 namespace fourcorner::batch {
@@ -12,10 +13,12 @@ bool saves_pictures(const OutputOptions& output) {
          output.saves(Product::spectrum);
 }
 
-/// Damage changes the frames' numbers, floats go into a TIFF, and a live input cannot wait.
+/// Damage changes the frames' numbers, motion builds on all earlier frames, floats go into a TIFF,
+/// and a live input cannot wait.
 bool allows_splitting(const WriterSetup& setup, const std::vector<Job>& jobs) {
   const Options& options = setup.options;
   return setup.request.max_frames == 0 && options.damaged == Damaged::fail &&
+         !measures_motion(options) &&
          (options.output.depth == OutputDepth::same || !options.output.saves(Product::filtered)) &&
          std::none_of(jobs.begin(), jobs.end(),
                       [](const Job& job) { return io::is_live(job.kind); });

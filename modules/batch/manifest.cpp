@@ -71,7 +71,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"source", as_text(job.source)},
             {"input_bytes", job.fingerprint.bytes},
             {"input_modified_ns", job.fingerprint.modified_ns},
-            {"previous_modified_ns", job.previous_modified_ns},
+            {"previous_modified_ns", job.context_stamp},
             {"settings_files_crc", job.settings_files_crc},
             {"max_frames", max_frames},
             {"dropped_frames", outcome.dropped_frames}};
@@ -91,7 +91,7 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request) 
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
   if (line.at("status") != "ok" || recorded != job.fingerprint ||
       line.at("max_frames") != request.max_frames ||
-      line.at("previous_modified_ns") != job.previous_modified_ns ||
+      line.at("previous_modified_ns") != job.context_stamp ||
       line.value("settings_files_crc", 0U) != job.settings_files_crc) {
     return false;
   }

@@ -31,7 +31,7 @@ std::string product_folder(Product product) {
 }
 
 std::vector<fs::path> product_folders(const fs::path& folder) {
-  std::vector<fs::path> folders{folder / transforms_folder};
+  std::vector<fs::path> folders;
   for (const std::string_view name : product_names()) folders.push_back(folder / name);
   return folders;
 }

@@ -11,9 +11,6 @@
 
 namespace fourcorner::batch {
 
-/// Goes with `matches`.
-inline constexpr const char* transforms_folder = "transforms";
-
 std::string product_folder(Product product);
 std::vector<std::filesystem::path> product_folders(const std::filesystem::path& folder);
 /// The paths within the folder of whatever a recording of that name has left there.

@@ -65,6 +65,7 @@ VideoPlanes planes_for(const Options& options) {
                             options.features.detector == Detector::none &&
                             output.video != VideoFormat::lossless &&
                             !output.saves(Product::overlay) && !output.saves(Product::spectrum);
+  if (aligns(options) && wants_filtered(options)) return VideoPlanes::bgr;
   if (output.depth != OutputDepth::same || (options.color != Color::luma && !only_encodes))
     return VideoPlanes::bgr;
   return output.saves(Product::filtered) ? VideoPlanes::luma_and_chroma : VideoPlanes::luma;

@@ -39,6 +39,11 @@ void Progress::post(std::size_t job, InputOutcome outcome) {
   posted_.emplace_back(job, std::move(outcome));
 }
 
+void Progress::post_share(std::size_t job, double share) {
+  const std::lock_guard lock(mutex_);
+  posted_shares_[job] = share;
+}
+
 void Progress::count(std::size_t job, const InputOutcome& outcome) {
   if (outcome.status == InputStatus::skipped) {
     ++counts_.skipped;
@@ -61,6 +66,8 @@ BatchProgress Progress::tell() {
   {
     const std::lock_guard lock(mutex_);
     endings.swap(posted_);
+    for (const auto& [job, share] : posted_shares_) under_way_[job].share = share;
+    posted_shares_.clear();
   }
   for (const auto& [job, outcome] : endings) {
     count(job, outcome);
@@ -69,7 +76,9 @@ BatchProgress Progress::tell() {
   double weight = ended_weight_;
   for (const auto& [job, input] : under_way_) {
     const auto frames = static_cast<double>(input.frames + input.frames_before);
-    weight += weight_of(job) * std::min(frames / static_cast<double>(input.expected_frames), 1.0);
+    weight +=
+        weight_of(job) *
+        std::min(std::max(frames / static_cast<double>(input.expected_frames), input.share), 1.0);
   }
   counts_.share = total_weight_ > 0 ? std::min(weight / total_weight_, 1.0) : 1;
   counts_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();

@@ -8,8 +8,8 @@
 
 namespace fourcorner::batch {
 
-/// Counts what a run has done, and tells its observer. Only `post` may be called from another
-/// thread than the observer's.
+/// Counts what a run has done, and tells its observer. Only `post` and `post_share` may be called
+/// from another thread than the observer's.
 class Progress {
  public:
   Progress(const std::vector<Job>& jobs, const std::vector<std::size_t>& pending,
@@ -22,6 +22,9 @@ class Progress {
   /// Leaves word that a job has ended, for the next `tell`.
   void post(std::size_t job, InputOutcome outcome);
 
+  /// Likewise, of work on a job that gives no frames yet.
+  void post_share(std::size_t job, double share);
+
   void tell_if_due();
   BatchProgress tell();
 
@@ -33,6 +36,7 @@ class Progress {
     std::int64_t frames = 0;
     std::int64_t frames_before = 0;
     std::int64_t expected_frames = 1;
+    double share = 0;
   };
 
   double weight_of(std::size_t job) const;
@@ -48,6 +52,7 @@ class Progress {
   Clock::time_point next_due_ = start_;
   std::mutex mutex_;
   Endings posted_;
+  std::map<std::size_t, double> posted_shares_;
 };
 
 /// How often the observer hears of progress, and so how long a stop can go unnoticed.

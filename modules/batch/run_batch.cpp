@@ -4,12 +4,16 @@
 #include <utility>
 
 #include "batch/earlier_names.hpp"
+#include "batch/export.hpp"
 #include "batch/folder_lock.hpp"
 #include "batch/folder_settings.hpp"
 #include "batch/long_videos.hpp"
 #include "batch/output_folder.hpp"
 #include "batch/shard.hpp"
+#include "batch/survey.hpp"
 #include "batch/tasks.hpp"
+#include "batch/volumes.hpp"
+#include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"
 #include "fourcorner/batch.hpp"
 #include "settings/schema.hpp"
@@ -37,10 +41,11 @@ std::int64_t inputs_among(const std::vector<Job>& jobs) {
 class Run {
  public:
   Run(const WriterSetup& setup, const std::vector<Job>& all_jobs, Processor& processor,
-      BatchObserver& observer)
+      Volumes& volumes, BatchObserver& observer)
       : setup_(setup),
         jobs_(take_shard(all_jobs, setup.request.shard)),
         processor_(processor),
+        volumes_(volumes),
         // Old lines go before new settings come, so that a kill in between cannot pair them up.
         manifest_(setup.request, jobs_,
                   std::string(backend_names().at(static_cast<int>(processor.backend())))),
@@ -50,6 +55,7 @@ class Run {
                   observer) {
     decoding_.planes = planes_for(setup.options);
     decoding_.converts_on_gpu = true;
+    if (volumes.any()) decoding_ = {decoding_.options, nullptr};
     write_settings(setup.request, setup.options);
   }
 
@@ -66,10 +72,12 @@ class Run {
     const auto finish = [&](std::size_t job, Written written) {
       committer.add(job, std::move(written));
     };
-    const std::set<std::size_t> settled =
-        LongVideos(setup_, decoding_, jobs_, pending_, finish, stop)
-            .run(processor_, progress_, stop, summary);
-    std::erase_if(pending_, [&](std::size_t job) { return settled.contains(job); });
+    if (!volumes_.any()) {
+      const std::set<std::size_t> settled =
+          LongVideos(setup_, decoding_, jobs_, pending_, finish, stop)
+              .run(processor_, progress_, stop, summary);
+      std::erase_if(pending_, [&](std::size_t job) { return settled.contains(job); });
+    }
     if (!summary.stopped && !pending_.empty()) do_whole_inputs(committer, stop, summary);
     committer.finish();
     manifest_.put_in_order();
@@ -78,7 +86,15 @@ class Run {
 
  private:
   void do_whole_inputs(Committer& committer, const std::stop_token& stop, BatchSummary& summary) {
-    const std::vector<Task> tasks = list_tasks(jobs_, pending_);
+    Context context = Context::of(setup_.options);
+    Survey survey(volumes_.later(), jobs_);
+    if (Survey::is_needed(setup_.options)) {
+      summary.stopped =
+          !survey.run(pending_, processor_, std::bind_front(&Run::open, this), progress_, stop);
+      if (summary.stopped) return;
+      context = {.previous = context.previous, .all_before = tracks(setup_.options)};
+    }
+    const std::vector<Task> tasks = list_tasks(jobs_, pending_, context);
     const auto job_of = [&](std::size_t task) -> const Job& { return jobs_[tasks[task].job]; };
     const int threads = pool_threads(std::min(cv::getNumberOfCPUs(), max_pool_threads), tasks);
     // Threads that wait for the GPU's JPEG engines need no core, and it takes many to fill them.
@@ -87,11 +103,9 @@ class Run {
     Pass pass{{.count = tasks.size(), .capture_threads = readers, .drops_stale_frames = false},
               threads};
     pass.inputs.open = [&](std::size_t task) {
-      return open_task(tasks[task], job_of(task), decoding_, setup_.request.max_frames);
+      return survey.guide(tasks[task].input(job_of(task)), open(tasks[task]));
     };
-    pass.inputs.continues = [&](std::size_t task) {
-      return !tasks[task].is_context && !job_of(task).previous_input.empty();
-    };
+    pass.inputs.continues = [&](std::size_t task) { return tasks[task].continues; };
     pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
     pass.open_writer = [&](const InputState& input) {
       return std::make_unique<JobWriter>(setup_, job_of(input.index), input.info);
@@ -105,6 +119,13 @@ class Run {
       return !task.is_context;
     };
     run_pass(pass, processor_, progress_, stop, summary);
+  }
+
+  std::unique_ptr<Source> open(const Task& task) {
+    return volumes_.filter(open_task(task, jobs_[task.job], decoding_, setup_.request.max_frames),
+                           [this, task](double share) {
+                             if (!task.is_context) progress_.post_share(task.job, share);
+                           });
   }
 
   /// Live inputs never end, so each needs a thread whatever the number of cores.
@@ -129,29 +150,34 @@ class Run {
   const WriterSetup& setup_;
   std::vector<Job> jobs_;
   Processor& processor_;
+  Volumes& volumes_;
   Decoding decoding_ = ProcessorAccess::decoding(processor_);
   Manifest manifest_;
   std::vector<std::size_t> pending_ = pending_jobs(jobs_, manifest_);
   Progress progress_;
 };
 
-BatchSummary run_with(const BatchRequest& request, const Options& options, BatchObserver& observer,
+BatchSummary run_with(const BatchRequest& request, const std::string& result_name,
+                      const Options& options, BatchObserver& observer,
                       const std::stop_token& stop) {
   check_output_folder(request, options);
   const io::EncoderTraits encoder = io::traits_of(io::VideoEncoding::of(options.output));
+  Volumes volumes(options);
   // Starting a GPU and looking at thousands of files both take a while.
-  auto starting = std::async(std::launch::async, [&] { return Processor(options); });
+  auto starting = std::async(std::launch::async, [&] { return Processor(volumes.later()); });
   std::vector<Job> jobs = plan_jobs(request, options);
+  if (!result_name.empty()) jobs.at(0).name = result_name;
   Processor processor = starting.get();
-  // An encoder on the GPU could upset their recording.
-  if (request.allow_graphs && !encoder.is_hardware) processor.allow_graphs();
+  // Other work on the GPU could upset their recording.
+  if (request.allow_graphs && !encoder.is_hardware && !volumes.any()) processor.allow_graphs();
 
   FolderLock lock(request);
   // Again, since another run may have come and gone meanwhile.
   check_output_folder(request, options);
   if (!request.overwrite) respect_earlier_names(request.folder, jobs);
   const WriterSetup setup{request, options, encoder, ProcessorAccess::encoders(processor)};
-  Run run(setup, jobs, processor, observer);
+  volumes.start(processor.backend(), request.folder);
+  Run run(setup, jobs, processor, volumes, observer);
   write_plan(request, std::exchange(jobs, {}));
   BatchSummary summary{
       .device = {processor.backend(), processor.device_name(), processor.fallback_reason()}};
@@ -163,13 +189,20 @@ BatchSummary run_with(const BatchRequest& request, const Options& options, Batch
 }
 
 }  // namespace
+
+BatchSummary run_naming(const BatchRequest& request, const std::string& result_name,
+                        const Options& options, BatchObserver& observer,
+                        const std::stop_token& stop) {
+  check_request(request);
+  validate(options);
+  return run_with(request, result_name, options_to_run(request, options), observer, stop);
+}
+
 }  // namespace batch
 
 BatchSummary run_batch(const BatchRequest& request, const Options& options, BatchObserver& observer,
                        const std::stop_token& stop) {
-  batch::check_request(request);
-  validate(options);
-  return batch::run_with(request, batch::options_to_run(request, options), observer, stop);
+  return batch::run_naming(request, "", options, observer, stop);
 }
 
 BatchSummary run_batch(const BatchRequest& request, const Options& options) {

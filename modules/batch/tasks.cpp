@@ -52,21 +52,34 @@ std::vector<std::size_t> pending_jobs(const std::vector<Job>& jobs, const Manife
   return pending;
 }
 
-std::vector<Task> list_tasks(const std::vector<Job>& jobs,
-                             const std::vector<std::size_t>& pending) {
+std::vector<Task> list_tasks(const std::vector<Job>& jobs, const std::vector<std::size_t>& pending,
+                             Context context) {
   std::vector<Task> tasks;
-  for (const std::size_t job : pending) {
-    const std::string& previous = jobs[job].previous_input;
-    if (!previous.empty() && (tasks.empty() || jobs[tasks.back().job].input != previous))
-      tasks.push_back({job, true});
-    tasks.push_back({job, false});
+  std::size_t unread = 0;  // The first place in the series that the tasks have not passed.
+  for (std::size_t i = 0; i < pending.size(); ++i) {
+    const Job& job = jobs[pending[i]];
+    const auto shares_series = [&](std::size_t other) {
+      return job.series && other < pending.size() && jobs[pending[other]].series == job.series;
+    };
+    if (i == 0 || !shares_series(i - 1)) unread = 0;
+    const auto read = [&](std::size_t place) {
+      if (place < unread) return;
+      tasks.push_back({pending[i], place, place != job.place, unread > 0});
+      unread = place + 1;
+    };
+    while (context.all_before && unread < job.place) read(unread);
+    if (context.founder && job.series && job.series->founder < job.place) read(job.series->founder);
+    if (context.previous && job.place > 0) read(job.place - 1);
+    read(job.place);
+    if (!context.all_after || !job.series || shares_series(i + 1)) continue;
+    while (unread < job.series->inputs.size()) read(unread);
   }
   return tasks;
 }
 
 std::unique_ptr<Source> open_task(const Task& task, const Job& job, const Decoding& decoding,
                                   std::int64_t max_frames) {
-  if (task.is_context) return open_job({.input = job.previous_input}, decoding, 1);
+  if (task.is_context) return open_job({.input = task.input(job)}, decoding, 1);
   return open_job(job, decoding, max_frames);
 }
 

@@ -1,6 +1,7 @@
 # What the plugins share with the rest.
 fourcorner_module(io_base
   atomic_file.cpp
+  cameras.cpp
   image/orientation.cpp
   input_kind.cpp
   video/container_size.cpp)
@@ -28,6 +29,7 @@ fourcorner_module(io
   image/tiff_reader.cpp
   image/tiff_sink.cpp
   image/tiff_tags.cpp
+  image/voxel_size.cpp
   image/webp_reader.cpp
   list_folder.cpp
   natural_order.cpp

@@ -1,6 +1,7 @@
 #include "io/drawing.hpp"
 
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
 namespace fourcorner::io {
 
@@ -29,10 +30,19 @@ cv::Mat draw_overlay(const Result& result) {
   cv::Mat picture = to_display(result.filtered, CV_MAT_DEPTH(result.input.type()));
   if (result.info.zero_is_white) picture = ~picture;
   const cv::Scalar green(120, 255, 60);
-  for (const cv::KeyPoint& point : result.keypoints)
-    cv::circle(picture, point.pt, 3 + point.octave, green);
-  const Matches& matches = result.matches;
   const cv::Scalar yellow(40, 225, 255);
+  // Tracks stand in for the corners that they began at.
+  if (result.tracks.empty()) {
+    for (const cv::KeyPoint& point : result.keypoints)
+      cv::circle(picture, point.pt, 3 + point.octave, green);
+  }
+  for (const Track& track : result.tracks) {
+    cv::Point2f from = track.point;
+    for (const cv::Point2f& to : track.tail)
+      cv::line(picture, std::exchange(from, to), to, yellow, 1, cv::LINE_AA);
+    cv::circle(picture, track.point, 3, green);
+  }
+  const Matches& matches = result.matches;
   for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
     if (matches.inliers[i] == 0) continue;
     const cv::DMatch& pair = matches.pairs[i];

@@ -11,7 +11,8 @@ cv::Mat with_black_at_zero(const cv::Mat& image, const ImageInfo& info);
 /// deeper than 8 bits, the values are stretched from the darkest to the brightest.
 cv::Mat to_display(const cv::Mat& image, int input_depth);
 
-/// The filtered frame with its features drawn on, and a line to each inlier from where it was.
+/// The filtered frame with its features drawn on: a tail behind each track, and a line to each
+/// inlier from where it was.
 cv::Mat draw_overlay(const Result& result);
 
 }  // namespace fourcorner::io

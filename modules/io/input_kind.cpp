@@ -1,3 +1,4 @@
+#include "io/cameras.hpp"
 #include "io/inputs.hpp"
 
 namespace fourcorner::io {
@@ -9,6 +10,7 @@ InputKind kind_of(const std::string& input) {
   if (input == "demo") return InputKind::demo;
   std::error_code ignored;
   const fs::file_status status = fs::status(input, ignored);
+  if (fs::is_character_file(status) && camera_at(input)) return InputKind::camera;
   if (fs::exists(status)) return fs::is_directory(status) ? InputKind::folder : InputKind::file;
   if (input.starts_with(camera_prefix)) return InputKind::camera;
   return input.find("://") == std::string::npos ? InputKind::file : InputKind::stream;

@@ -4,6 +4,7 @@
 
 #include "core/passwords.hpp"
 #include "fourcorner/error.hpp"
+#include "io/cameras.hpp"
 #include "io/demo.hpp"
 #include "io/file_format.hpp"
 #include "io/image/readers.hpp"
@@ -69,6 +70,7 @@ std::unique_ptr<Source> open_file(const fs::path& path, const Decoding& decoding
 }
 
 int camera_number(std::string_view input) {
+  if (const auto number = camera_at(std::string(input))) return *number;
   input.remove_prefix(camera_prefix.size());
   int number = -1;
   const auto parsed = std::from_chars(input.data(), input.data() + input.size(), number);

@@ -23,5 +23,8 @@ std::unique_ptr<TableSink> make_keypoint_npy(AtomicFile& file, bool has_descript
 std::unique_ptr<TableSink> make_keypoint_yaml(AtomicFile& file, bool has_descriptors);
 std::unique_ptr<TableSink> make_match_csv(AtomicFile& file);
 std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file);
+/// The same columns and a score, from `Result::alignment`.
+std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file);
+std::unique_ptr<TableSink> make_track_csv(AtomicFile& file);
 
 }  // namespace fourcorner::io

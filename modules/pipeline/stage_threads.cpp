@@ -59,14 +59,16 @@ class StageThreads::Reading {
 /// A capture thread's hold on one input, which links it to the inputs on either side.
 struct StageThreads::Claim {
   std::size_t index;
-  std::future<Handover> from_before;
+  std::shared_future<Handover> from_before;  ///< Valid if the input continues a sequence.
   std::optional<std::promise<Handover>> to_after;
 
   /// Only the first call counts.
-  void hand_over(Handover sequence) {
-    if (to_after) to_after->set_value(std::move(sequence));
+  void hand_over(Handover handover) {
+    if (to_after) to_after->set_value(std::move(handover));
     to_after.reset();
   }
+  /// For an input that adds no frame to the sequence.
+  void pass_by() { hand_over({from_before.valid() ? from_before.get().sequence : nullptr, true}); }
 };
 
 StageThreads::StageThreads(Processor& processor, StageInputs inputs)
@@ -124,6 +126,7 @@ std::optional<StageThreads::Claim> StageThreads::claim_next_input() {
   if (stopped_ || next_input_ == inputs_.count) return std::nullopt;
   std::promise<Handover> to_after;
   auto from_before = std::exchange(from_last_input_, to_after.get_future());
+  if (!inputs_.continues || !inputs_.continues(next_input_)) from_before = {};
   return Claim{next_input_++, std::move(from_before), std::move(to_after)};
 }
 
@@ -136,7 +139,7 @@ void StageThreads::capture_loop() {
     } catch (...) {
       end.error = std::current_exception();
     }
-    claim->hand_over(nullptr);
+    claim->pass_by();
     captured_.push(std::move(end));
   }
   if (--capturing_threads_ == 0) captured_.close();
@@ -146,9 +149,7 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
   const Reading source(*this, capture_time_.measure([&] { return inputs_.open(input->index); }));
   input->info = source->info();
   input->drops_frames = input->info.live && inputs_.drops_stale_frames;
-  const bool is_still = input->info.frame_rate == 0 && input->info.frame_count == 1;
-  if (!is_still) claim.hand_over(nullptr);
-  const bool continues = is_still && inputs_.continues && inputs_.continues(input->index);
+  if (!is_single_image(input->info)) claim.pass_by();
   while (!stopped_ && !input->abandoned) {
     Frame frame;
     const bool has_frame = capture_time_.measure([&] { return source->read(frame, processor_); });
@@ -157,11 +158,12 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
     frame.captured = std::chrono::steady_clock::now();
     ++captured_count_;
     // Only now, so that the images of one sequence are still decoded side by side.
-    if (continues && claim.from_before.valid()) {
-      if (Handover sequence = claim.from_before.get()) input->sequence = std::move(sequence);
+    if (claim.to_after && claim.from_before.valid() && claim.from_before.get().sequence) {
+      input->sequence = claim.from_before.get().sequence;
+      input->follows_gap = claim.from_before.get().has_gap;
     }
     if (!pass_on(captured_, {input, Result{.input = std::move(frame)}})) return;
-    claim.hand_over(input->sequence);
+    claim.hand_over({input->sequence, false});
   }
 }
 
@@ -208,6 +210,7 @@ void StageThreads::submit(StageEvent& event) {
   try {
     process_time_.measure([&] {
       Frame& frame = event.result->input;
+      if (std::exchange(event.input->follows_gap, false)) event.input->sequence->on_gap();
       const bool keeps =
           inputs_.keeps_on_device && inputs_.keeps_on_device(event.input->info, frame);
       ProcessorAccess::submit(processor_, std::move(frame), event.input->sequence, keeps);

@@ -15,6 +15,10 @@
 
 namespace fourcorner {
 
+inline bool is_single_image(const SourceInfo& info) {
+  return info.frame_rate == 0 && info.frame_count == 1;
+}
+
 /// One input on its way through the stages.
 struct InputState {
   std::size_t index = 0;
@@ -23,6 +27,7 @@ struct InputState {
   bool drops_frames = false;
   // The process thread's own, once the first frame is on its way.
   std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
+  bool follows_gap = false;  ///< The input before it gave its sequence no frame.
   bool ended = false;
 
   /// The source's, as far as it has been read.
@@ -49,8 +54,8 @@ struct StageInputs {
   /// Called on the capture threads. An exception fails only that input.
   std::function<std::unique_ptr<Source>(std::size_t index)> open{};
   int capture_threads = 1;
-  /// Each input is a sequence of its own, unless this holds for it and both it and the input before
-  /// it are single images. It is then processed after that one, as the next frame of its sequence.
+  /// Each input is a sequence of its own, unless this holds for it. If it is a single image, it is
+  /// then the next frame after the single images before it.
   std::function<bool(std::size_t index)> continues{};
   /// Whether a live frame makes way for a newer one. If not, its source has to keep up by itself.
   bool drops_stale_frames = true;
@@ -79,8 +84,11 @@ class StageThreads {
     StageEvent event;
     std::size_t bytes;
   };
-  /// The sequence that a single image leaves to the input after it; null from any other input.
-  using Handover = std::shared_ptr<SequenceState>;
+  /// The sequence of single images, as one input leaves it to the next.
+  struct Handover {
+    std::shared_ptr<SequenceState> sequence;
+    bool has_gap;
+  };
 
   void run_guarded(void (StageThreads::*loop)());
   void capture_loop();

@@ -18,6 +18,23 @@ std::string fitting_profile(const cv::Mat& image, const FileTags& tags, Warnings
   return {};
 }
 
+void zoom_resolutions(TiffDirectory& fields, double zoom) {
+  for (TiffField& field : fields) {
+    zoom_resolutions(field.directory, zoom);
+    const bool is_resolution =
+        field.tag == TIFFTAG_XRESOLUTION || field.tag == TIFFTAG_YRESOLUTION ||
+        field.tag == EXIFTAG_FOCALPLANEXRESOLUTION || field.tag == EXIFTAG_FOCALPLANEYRESOLUTION;
+    if (is_resolution && field.fraction() > 0)
+      field = fraction_field(field.tag, field.fraction() * zoom);
+  }
+}
+
+TiffDirectory zoomed_tiff_fields(const ImageInfo& info) {
+  TiffDirectory fields = tags_of(info).tiff;
+  if (info.zoom != 1) zoom_resolutions(fields, info.zoom);
+  return fields;
+}
+
 std::string exif_from_tiff(TiffDirectory fields, Warnings& warnings) {
   const std::string remedy = ", which only TIFF can hold";
   if (is_georeferenced(fields)) warnings.left_behind("the GeoTIFF tags" + remedy);
@@ -70,14 +87,17 @@ PhotoTags tags_for_photo(const cv::Mat& image, const ImageInfo& info, Warnings& 
   if (info.zero_is_white)
     warnings.add("the values are inverted, since only TIFF can say that 0 is white");
   return {fitting_profile(image, tags, warnings),
-          tags.tiff.empty() ? upright_exif(info, warnings) : exif_from_tiff(tags.tiff, warnings),
+          tags.tiff.empty() ? upright_exif(info, warnings)
+                            : exif_from_tiff(zoomed_tiff_fields(info), warnings),
           upright_xmp(info)};
 }
 
 TiffDirectory tags_for_tiff(const cv::Mat& image, const ImageInfo& info, Warnings& warnings) {
   const FileTags& tags = tags_of(info);
   warn_of_png_chunks(tags, warnings);
-  TiffDirectory fields = tags.tiff;
+  TiffDirectory fields = zoomed_tiff_fields(info);
+  if (info.zoom != 1 && is_georeferenced(fields))
+    warnings.add("the GeoTIFF tags describe the picture as it was before it was zoomed");
   if (fields.empty()) {
     fields = upright_exif_fields(info, warnings);
     std::erase_if(fields, is_resolution_field);

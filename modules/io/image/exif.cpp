@@ -77,13 +77,26 @@ void swap_values(Exiv2::ExifData& data, const char* x_key, const char* y_key) {
   y->setValue(&old_x.value());
 }
 
-/// Returns whether anything changed.
-bool make_upright(Exiv2::ExifData& data, int turn) {
+void zoom_resolutions(Exiv2::ExifData& data, double zoom) {
+  for (const char* const key :
+       {"Exif.Image.XResolution", "Exif.Image.YResolution", "Exif.Photo.FocalPlaneXResolution",
+        "Exif.Photo.FocalPlaneYResolution"}) {
+    const double stated = number(data, key, 0);
+    if (stated <= 0) continue;
+    const auto [above, below] = Exiv2::floatToRationalCast(static_cast<float>(stated * zoom));
+    data[key] = Exiv2::URational(above, below);
+  }
+}
+
+/// Makes it describe the pixels as they are now. Returns whether anything changed.
+bool restate(Exiv2::ExifData& data, const ImageInfo& info) {
   const auto fields = data.count();
   Exiv2::ExifThumb(data).erase();
-  if (number(data, "Exif.Image.Orientation", 1) == 1) return data.count() != fields;
+  const bool is_zoomed = info.zoom != 1;
+  if (is_zoomed) zoom_resolutions(data, info.zoom);
+  if (number(data, "Exif.Image.Orientation", 1) == 1) return is_zoomed || data.count() != fields;
   data["Exif.Image.Orientation"] = std::uint16_t{1};
-  if (transposes(turn)) {
+  if (transposes(info.orientation)) {
     swap_values(data, "Exif.Image.XResolution", "Exif.Image.YResolution");
     swap_values(data, "Exif.Image.ImageWidth", "Exif.Image.ImageLength");
     swap_values(data, "Exif.Photo.PixelXDimension", "Exif.Photo.PixelYDimension");
@@ -146,7 +159,7 @@ Exif take_exif(std::string_view block, FileTags& tags) {
 std::string upright_exif(const ImageInfo& info, Warnings& warnings) {
   std::string block = tags_of(info).exif;
   return with_decoded(block, warnings, [&](Exiv2::ExifData& data, Exiv2::ByteOrder order) {
-    if (!make_upright(data, info.orientation)) return block;
+    if (!restate(data, info)) return block;
     // Exiv2 edits the block in place if it can, and fills the blob if not.
     Exiv2::Blob rewritten;
     Exiv2::ExifParser::encode(rewritten, reinterpret_cast<Exiv2::byte*>(block.data()),
@@ -158,7 +171,7 @@ std::string upright_exif(const ImageInfo& info, Warnings& warnings) {
 TiffDirectory upright_exif_fields(const ImageInfo& info, Warnings& warnings) {
   return with_decoded(tags_of(info).exif, warnings,
                       [&](Exiv2::ExifData& data, Exiv2::ByteOrder /*order*/) {
-                        make_upright(data, info.orientation);
+                        restate(data, info);
                         return movable_fields(fields_of(data, "Image"), warnings);
                       });
 }

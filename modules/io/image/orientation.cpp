@@ -5,6 +5,27 @@
 #include <sstream>
 
 namespace fourcorner::io {
+namespace {
+
+void reset_orientation(const pugi::xml_document& xmp) {
+  for (const pugi::xpath_node& found :
+       xmp.select_nodes("//tiff:Orientation | //@tiff:Orientation")) {
+    found.attribute().set_value(1);
+    found.node().text().set(1);
+  }
+}
+
+/// They only repeat the file's own tags.
+void drop_resolutions(const pugi::xml_document& xmp) {
+  for (const pugi::xpath_node& found : xmp.select_nodes(
+           "(//* | //@*)[name()='tiff:XResolution' or name()='tiff:YResolution' or "
+           "name()='exif:FocalPlaneXResolution' or name()='exif:FocalPlaneYResolution']")) {
+    found.parent().remove_attribute(found.attribute());
+    found.parent().remove_child(found.node());
+  }
+}
+
+}  // namespace
 
 void turn_upright(Frame& frame, int orientation, ImageAllocator& allocator) {
   if (orientation < 2 || orientation > 8) return;
@@ -35,14 +56,11 @@ void turn_upright(Frame& frame, int orientation, ImageAllocator& allocator) {
 std::string upright_xmp(const ImageInfo& info) {
   const std::string& xmp = tags_of(info).xmp;
   pugi::xml_document document;
-  if (info.orientation == 1 ||
+  if ((info.orientation == 1 && info.zoom == 1) ||
       !document.load_string(xmp.c_str(), pugi::parse_full | pugi::parse_ws_pcdata))
     return xmp;
-  for (const pugi::xpath_node& found :
-       document.select_nodes("//tiff:Orientation | //@tiff:Orientation")) {
-    found.attribute().set_value(1);
-    found.node().text().set(1);
-  }
+  if (info.orientation != 1) reset_orientation(document);
+  if (info.zoom != 1) drop_resolutions(document);
   std::ostringstream text;
   document.save(text, "", pugi::format_raw | pugi::format_no_declaration);
   return text.str();

@@ -28,7 +28,8 @@ class Placer {
       return axis.first == 'T' && axis.second > 1;
     });
     for (; count > 0 && page >= 0 && page < std::ssize(places_); --count, ++page, ++index) {
-      StackPlace& here = places_[page];
+      StackPlace& here = places_[page].place;
+      int& planes = places_[page].planes = 0;
       std::vector<std::int64_t> across{series_};
       std::int64_t rest = index;
       for (const auto& [name, size] : axes) {
@@ -37,6 +38,8 @@ class Placer {
         if (name == 'T') here.time = at;
         if (name == 'Z') here.plane = at;
         if (name == 'C') here.channel = at;
+        if (name == 'Z') planes = static_cast<int>(size);
+        if (name == 'T' || name == 'C') planes = std::max(planes, 1);
         const bool runs_along = has_time ? name == 'T' : name == 'Z' || axes.size() == 1;
         if (!runs_along || name == 'C') across.push_back(at);
       }
@@ -44,10 +47,10 @@ class Placer {
     }
   }
   void next_series() { ++series_; }
-  std::vector<StackPlace> take() { return std::move(places_); }
+  std::vector<PagePlace> take() { return std::move(places_); }
 
  private:
-  std::vector<StackPlace> places_;
+  std::vector<PagePlace> places_;
   std::map<std::vector<std::int64_t>, int> sequences_;
   int series_ = 0;
 };
@@ -138,8 +141,8 @@ std::string result_name(const char* name) {
   return std::filesystem::path(name).replace_extension(".tif");
 }
 
-std::vector<StackPlace> ome_places(const std::string& description, std::int64_t pages,
-                                   const std::string& of_set) {
+std::vector<PagePlace> ome_places(const std::string& description, std::int64_t pages,
+                                  const std::string& of_set) {
   pugi::xml_document document;
   pugi::xml_document set;
   if (!document.load_string(description.c_str())) return {};
@@ -181,6 +184,10 @@ void restate_pixels(pugi::xml_node pixels, const StackChange& change) {
     pixels.remove_attribute("SignificantBits");
   pixels.attribute("Type").set_value(type);
   pixels.attribute("BigEndian").set_value(false);
+  for (const char* const name : {"PhysicalSizeX", "PhysicalSizeY"}) {
+    pugi::xml_attribute size = pixels.attribute(name);
+    if (change.zoom != 1) size.set_value(size.as_double() / change.zoom, 9);
+  }
   if (CV_MAT_CN(written) > 1 || samples_of(pixels) == 1) return;
   for (const auto& [name, size] : ome_axes(pixels)) {
     if (name == 'C') pixels.attribute("SizeC").set_value(size);
@@ -241,8 +248,8 @@ std::string ome_metadata_file(const std::string& description) {
   return all_named(document, "BinaryOnly").first().node().attribute("MetadataFile").value();
 }
 
-std::vector<StackPlace> places_in_stack(const std::string& description, std::int64_t pages,
-                                        const std::string& of_set) {
+std::vector<PagePlace> places_in_stack(const std::string& description, std::int64_t pages,
+                                       const std::string& of_set) {
   const StackKind kind = kind_of_stack(description);
   if (kind == StackKind::ome) return ome_places(description, pages, of_set);
   const Axes axes = kind == StackKind::imagej ? imagej_axes(description)

@@ -72,6 +72,13 @@ std::uint64_t TiffField::number(std::size_t index) const {
   return read_number(bytes, index * width_of(type), width_of(type), false);
 }
 
+double TiffField::fraction() const {
+  const auto part = [&](std::size_t at) {
+    return static_cast<double>(read_number(bytes, at, 4, false));
+  };
+  return type == TIFF_RATIONAL && part(4) > 0 ? part(0) / part(4) : 0;
+}
+
 TiffField numbers_field(std::uint16_t tag, std::uint16_t type,
                         const std::vector<std::uint64_t>& numbers) {
   TiffField field{tag, type};

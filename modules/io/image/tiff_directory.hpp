@@ -25,6 +25,8 @@ struct TiffField {
   std::uint64_t count() const;
   /// Of a field of whole numbers; 0 beyond its end.
   std::uint64_t number(std::size_t index = 0) const;
+  /// Of a field of type RATIONAL; 0 if it holds none.
+  double fraction() const;
   /// Up to the first zero byte.
   std::string text() const { return bytes.substr(0, bytes.find('\0')); }
 };

@@ -12,6 +12,7 @@
 #include "io/image/stk.hpp"
 #include "io/image/tiff_page.hpp"
 #include "io/image/tiff_tags.hpp"
+#include "io/image/voxel_size.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -52,7 +53,7 @@ std::string description_of_set(const std::filesystem::path& path, const std::str
   return tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
 }
 
-class TiffSource final : public Source {
+class TiffSource final : public StackSource {
  public:
   explicit TiffSource(const std::filesystem::path& path) : file_(path), bytes_(path) {
     if (file_.get() == nullptr) file_.fail();
@@ -64,6 +65,7 @@ class TiffSource final : public Source {
     if (const TiffField* field = find_field(first, TIFFTAG_IMAGEDESCRIPTION))
       description_ = field->text();
     kind_ = kind_of_stack(description_);
+    voxel_ = voxel_size_of(description_, file_.field<float>(TIFFTAG_XRESOLUTION));
     const std::uint64_t first_at = TIFFCurrentDirOffset(file_.get());
     list_directories();
     if (directories_.front() != first_at) leading_fields_ = first;
@@ -74,6 +76,7 @@ class TiffSource final : public Source {
   }
 
   SourceInfo info() const override { return {.frame_count = pages_}; }
+  const std::vector<PagePlace>& places() const override { return places_; }
 
   bool seek(std::int64_t index) override {
     next_index_ = index;
@@ -100,7 +103,11 @@ class TiffSource final : public Source {
     frame.info.resolution = resolution_of(file_);
     if (no_data != nullptr && page.bits >= 8 && page.is_direct() && !std::isnan(page.no_data))
       frame.info.no_data = page.no_data;
-    if (!places_.empty()) frame.info.place = places_[next_index_];
+    if (!places_.empty()) {
+      frame.info.place = places_[next_index_].place;
+      frame.info.planes = places_[next_index_].planes;
+    }
+    frame.info.voxel = voxel_;
 
     FileTags tags = read_tags(std::move(fields), page, frame.info.resolution, is_listed);
     // Programs that measure ignore the orientation, and their coordinates count stored rows.
@@ -251,7 +258,8 @@ class TiffSource final : public Source {
   std::string description_;
   StackKind kind_ = StackKind::plain;
   std::vector<std::uint64_t> directories_;
-  std::vector<StackPlace> places_;
+  std::vector<PagePlace> places_;
+  VoxelSize voxel_;
   bool is_uniform_ = false;
   bool has_mask_ = false;
   bool has_pyramid_ = false;

@@ -96,18 +96,21 @@ class TiffSink final : public PictureSink {
     TiffDirectory fields = tags_for_tiff(image, info, warnings_);
     add_storage_fields(storage, info, fields);
     if (pages_++ == 0) {
-      start(storage, tags_of(info), std::move(fields));
+      start(storage, info, std::move(fields));
       first_strips_ = write_strips(image, storage);
       return write_first_directory(false);
     }
     if (change_.types.rbegin()->second != storage.type) change_.types[pages_ - 1] = storage.type;
+    if (info.zoom != change_.zoom)
+      warnings_.add(
+          "the stack's pixel size is its first page's, but others are zoomed differently");
     // tifffile describes each series in its first page.
     for (TiffField& field : fields) {
       if (field.tag != TIFFTAG_IMAGEDESCRIPTION ||
           kind_of_stack(field.text()) != StackKind::tifffile)
         continue;
-      field = text_field(field.tag,
-                         restate_stack(field.text(), change_of(storage, tags_of(info)), warnings_));
+      field =
+          text_field(field.tag, restate_stack(field.text(), change_of(storage, info), warnings_));
     }
     const Strips strips = write_strips(image, storage);
     if (!is_contiguous_) return append_directory(std::move(fields), strips);
@@ -125,19 +128,21 @@ class TiffSink final : public PictureSink {
  private:
   static constexpr std::uint64_t classic_limit = UINT32_MAX;
 
-  StackChange change_of(const Storage& storage, const FileTags& tags) const {
+  StackChange change_of(const Storage& storage, const ImageInfo& info) const {
+    const FileTags& tags = tags_of(info);
     return {file_.path().filename(),
             {{0, storage.type}},
             CV_MAT_CN(storage.type) < tags.channels,
             tags.is_planar,
-            false};
+            false,
+            info.zoom};
   }
 
-  void start(const Storage& storage, const FileTags& tags, TiffDirectory fields) {
+  void start(const Storage& storage, const ImageInfo& info, TiffDirectory fields) {
     first_fields_ = std::move(fields);
-    described_pages_ = tags.stack_pages;
+    described_pages_ = tags_of(info).stack_pages;
     page_bytes_ = storage.bytes();
-    change_ = change_of(storage, tags);
+    change_ = change_of(storage, info);
     const TiffField* description = find_field(first_fields_, TIFFTAG_IMAGEDESCRIPTION);
     is_contiguous_ = described_pages_ > 1 && !settings_.deflates &&
                      page_bytes_ < classic_limit / 2 && description != nullptr &&

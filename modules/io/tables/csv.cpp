@@ -55,12 +55,33 @@ void add_transform(const Result& result, CsvRows& rows) {
   rows.start_row();
   rows.add(std::ssize(matches.pairs),
            std::count(matches.inliers.begin(), matches.inliers.end(), 1));
-  for (int i = 0; i < 9; ++i) {
-    matches.homography.empty() ? rows.add_blank()
-                               : rows.add(matches.homography.at<double>(i / 3, i % 3));
-  }
+  const cv::Mat& matrix = matches.fundamental.empty() ? matches.homography : matches.fundamental;
+  for (int i = 0; i < 9; ++i)
+    matrix.empty() ? rows.add_blank() : rows.add(matrix.at<double>(i / 3, i % 3));
   rows.end_row();
 }
+
+void add_alignment(const Result& result, CsvRows& rows) {
+  const Alignment alignment = result.alignment.value_or(Alignment{});
+  rows.start_row();
+  rows.add(alignment.patches, alignment.inliers);
+  for (int i = 0; i < 9; ++i) {
+    const double last_row = i == 8 ? 1 : 0;
+    alignment.found ? rows.add(i < 6 ? alignment.transform.val[i] : last_row) : rows.add_blank();
+  }
+  rows.add(alignment.score);
+  rows.end_row();
+}
+
+void add_tracks(const Result& result, CsvRows& rows) {
+  for (const Track& track : result.tracks) {
+    rows.start_row();
+    rows.add(track.id, track.point.x, track.point.y, track.age);
+    rows.end_row();
+  }
+}
+
+const char* const transform_columns = "matches,inliers,h11,h12,h13,h21,h22,h23,h31,h32,h33";
 
 }  // namespace
 
@@ -76,8 +97,15 @@ std::unique_ptr<TableSink> make_match_csv(AtomicFile& file) {
 }
 
 std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file) {
-  return std::make_unique<CsvSink>(file, "matches,inliers,h11,h12,h13,h21,h22,h23,h31,h32,h33",
-                                   add_transform);
+  return std::make_unique<CsvSink>(file, transform_columns, add_transform);
+}
+
+std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file) {
+  return std::make_unique<CsvSink>(file, std::string(transform_columns) + ",score", add_alignment);
+}
+
+std::unique_ptr<TableSink> make_track_csv(AtomicFile& file) {
+  return std::make_unique<CsvSink>(file, "id,x,y,age", add_tracks);
 }
 
 }  // namespace fourcorner::io

@@ -1,7 +1,8 @@
-#include <array>
+#include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "fourcorner/error.hpp"
+#include "io/cameras.hpp"
 #include "io/video/sources.hpp"
 
 namespace fourcorner::io {
@@ -23,6 +24,7 @@ class CaptureSource final : public Source {
   SourceInfo info() const override { return info_; }
   std::vector<std::string> warnings() const override { return warnings_; }
   void warn(const std::string& warning) { warnings_.push_back(warning); }
+  void swap_red_and_blue() { is_rgb_ = true; }
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
     // Retrieving fills an image of the right size in place.
@@ -32,6 +34,7 @@ class CaptureSource final : public Source {
       if (next_index_ == 0) throw InputError("no frame can be decoded");
       return false;
     }
+    if (is_rgb_) cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
     size_ = image.size();
     type_ = image.type();
     frame = {image, next_index_, next_time()};
@@ -59,6 +62,7 @@ class CaptureSource final : public Source {
   std::vector<std::string> warnings_;
   cv::Size size_;
   int type_ = CV_8UC3;
+  bool is_rgb_ = false;
   std::int64_t next_index_ = 0;
   double first_stamp_ = 0;
   double last_time_ = 0;
@@ -79,21 +83,28 @@ std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path, Dam
 std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
   cv::VideoCapture camera(number, cv::CAP_V4L2);
   // In this order, because the format limits the sizes, and the size the rates.
-  if (options.format != CameraFormat::automatic) {
-    constexpr std::array codes{"", "MJPG", "YUYV", "NV12", "GREY"};
-    const char* code = codes.at(static_cast<std::size_t>(options.format));
-    camera.set(cv::CAP_PROP_FOURCC, cv::VideoWriter::fourcc(code[0], code[1], code[2], code[3]));
-  }
+  if (options.format != CameraFormat::automatic)
+    camera.set(cv::CAP_PROP_FOURCC, fourcc_of(options.format));
   if (options.width > 0) {
     camera.set(cv::CAP_PROP_FRAME_WIDTH, options.width);
     camera.set(cv::CAP_PROP_FRAME_HEIGHT, options.height);
   }
   if (options.rate > 0) camera.set(cv::CAP_PROP_FPS, options.rate);
-  return std::make_unique<CaptureSource>(
+  auto source = std::make_unique<CaptureSource>(
       true,
       "cannot open the camera; check that it is plugged in and not in use, and see "
       "`fourcorner devices`",
       camera);
+  const CameraOptions given{
+      static_cast<int>(camera.get(cv::CAP_PROP_FRAME_WIDTH)),
+      static_cast<int>(camera.get(cv::CAP_PROP_FRAME_HEIGHT)), camera.get(cv::CAP_PROP_FPS),
+      camera_format_of(static_cast<std::int64_t>(camera.get(cv::CAP_PROP_FOURCC)))};
+  if (const std::string unmet = unmet_wishes(options, given); !unmet.empty()) source->warn(unmet);
+  // Before 4.11, OpenCV turns this one format into RGB.
+  if (given.format == CameraFormat::nv12 &&
+      std::pair(cv::getVersionMajor(), cv::getVersionMinor()) < std::pair(4, 11))
+    source->swap_red_and_blue();
+  return source;
 }
 
 std::unique_ptr<Source> open_stream_with_videoio(const std::string& url) {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "engine/volume/planes.hpp"
+
+namespace fourcorner::batch {
+
+/// Keeps volumes in one file in `folder`, which has no name and so cannot be left behind. They
+/// throw OutputError if the disk is full.
+MakePlanes scratch_planes_in(const std::filesystem::path& folder);
+
+}  // namespace fourcorner::batch

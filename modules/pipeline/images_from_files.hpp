@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/named_image.hpp"
+
+namespace fourcorner {
+
+/// An image, or a stack's first moment. Throws InputError, with only the cause.
+NamedImage read_named_image(const std::string& path);
+
+}  // namespace fourcorner
