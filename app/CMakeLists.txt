@@ -11,5 +11,8 @@ target_link_libraries(fourcorner_app_common
   PRIVATE spdlog::spdlog OpenMP::OpenMP_CXX)
 fourcorner_compile_options(fourcorner_app_common)
 
-add_subdirectory(desktop)
+add_subdirectory(viewer)
 add_subdirectory(cli)
+if(FOURCORNER_HAS_QT)
+  add_subdirectory(desktop)
+endif()

@@ -27,7 +27,7 @@ function(fourcorner_compile_options target)
   if(FOURCORNER_SANITIZE)
     list(APPEND cxx -fsanitize=${FOURCORNER_SANITIZE} -fno-sanitize-recover=all)
     # These touch no pixels, so optimising them would only slow the build.
-    if(target MATCHES "_(batch|settings|cli|view|app_common)$")
+    if(target MATCHES "_(batch|settings|cli|plain|app_common)$")
       list(APPEND cxx -O0)
     endif()
     target_link_options(${target} PUBLIC -fsanitize=${FOURCORNER_SANITIZE})

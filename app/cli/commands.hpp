@@ -10,8 +10,8 @@ namespace fourcorner::app {
 
 /// On a GPU, it ends the process itself.
 Exit run_batch_command(BatchRequest request, const Options& options);
-/// Becomes `fourcorner-view`, with the arguments after "view".
-[[noreturn]] void start_viewer(char** argv);
+/// Becomes one of the two windows, with the arguments after "view".
+[[noreturn]] void start_viewer(char** argv, bool is_plain);
 Exit run_report(const std::filesystem::path& folder);
 Exit run_devices();
 

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <fstream>
 #include <opencv2/core/utility.hpp>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "engine/backends.hpp"
-#include "io/natural_order.hpp"
+#include "io/cameras.hpp"
 #include "io/plugins.hpp"
 #include "settings/presets.hpp"
 
@@ -26,23 +26,18 @@ void print_gpus() {
   }
 }
 
-/// Asks the kernel, because opening a camera to find it would switch it on.
+/// A line for each size and format, at its highest rate.
 void print_cameras() {
-  const std::filesystem::path folder = "/sys/class/video4linux";
-  const std::string prefix = "video";
-  std::vector<std::string> nodes;
-  std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-    if (entry.path().filename().string().starts_with(prefix))
-      nodes.push_back(entry.path().filename());
+  const std::vector<io::Camera> cameras = io::list_cameras();
+  for (const io::Camera& camera : cameras) {
+    print_row(camera.input, camera.name + (camera.problem.empty() ? "" : ": " + camera.problem));
+    std::set<std::tuple<int, int, CameraFormat>> seen;
+    for (const CameraOptions& mode : camera.modes) {
+      if (seen.emplace(mode.width, mode.height, mode.format).second)
+        print_row("", "  " + io::describe_mode(mode));
+    }
   }
-  for (const std::string& node : io::in_natural_order(nodes)) {
-    std::string name;
-    std::ifstream file(folder / node / "name");
-    std::getline(file, name);
-    print_row("camera:" + node.substr(prefix.size()), name);
-  }
-  if (nodes.empty()) print_row("Cameras", "none");
+  if (cameras.empty()) print_row("Cameras", "none");
 }
 
 }  // namespace

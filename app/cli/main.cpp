@@ -47,9 +47,11 @@ Exit run(int argc, char** argv) {
   SettingsFlags settings;
   BatchRequest request;
   std::string input;
+  bool is_plain = false;
 
-  CLI::App& view = *cli.add_subcommand("view", "Show an input and its result in a window");
-  view.add_option("INPUT", input, input_help)->required();
+  CLI::App& view = *cli.add_subcommand("view", "Open the desktop app, on an input if one is given");
+  view.add_option("INPUT", input, input_help);
+  view.add_flag("--plain", is_plain, "Open only a small window with the result and its features");
   CLI::App& batch = *cli.add_subcommand("batch", "Process inputs into a folder, without a window");
   add_batch_flags(batch, request);
   CLI::App& config = *cli.add_subcommand("config", "Print the settings in force as YAML");
@@ -61,9 +63,10 @@ Exit run(int argc, char** argv) {
   for (CLI::App* command : {&view, &batch, &config}) settings.add_to(*command);
 
   add_examples(cli, {"view demo -c demo", "batch scans/ -o clean -c descreen", "batch --help"});
-  add_examples(view,
-               {"view scan.tif", "view demo -c demo", "view camera:0 --set filters=deperiodic"});
-  add_examples(batch, {"batch scans/ -o clean -c descreen", "batch drive.mp4 -o features -c slam",
+  add_examples(view, {"view", "view scan.tif", "view demo -c demo",
+                      "view camera:0 --set filters=deperiodic"});
+  add_examples(batch, {"batch scans/ -o clean -c descreen", "batch cells.tif -o still -c align",
+                       "batch drive.mp4 -o features -c slam",
                        "batch scans/ -o smooth --set 'filters={type: blur, sigma: 2}' --resume",
                        "batch scans/ -o split --shard 0/2 --set device=0"});
   add_examples(config, {"config", "config -c destripe --set filters.0.angle=0 > job.yaml"});
@@ -75,7 +78,7 @@ Exit run(int argc, char** argv) {
   if (report) return run_report(request.folder);
   if (config) return print_config(settings.load());
   if (batch) return run_batch_command(request, settings.load());
-  if (view) start_viewer(argv);
+  if (view) start_viewer(argv, is_plain);
   std::fputs(cli.help().c_str(), stderr);
   return Exit::usage;
 }

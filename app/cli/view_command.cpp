@@ -9,9 +9,10 @@
 
 namespace fourcorner::app {
 
-void start_viewer(char** argv) {
+void start_viewer(char** argv, bool is_plain) {
   std::string viewer =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("fourcorner-view");
+      std::filesystem::read_symlink("/proc/self/exe")
+          .replace_filename(is_plain ? FOURCORNER_PLAIN_WINDOW : "fourcorner-view");
   char** command = argv + 1;
   while (std::string_view(*command) != "view") ++command;
   *command = viewer.data();

@@ -10,7 +10,7 @@
 namespace fourcorner::app {
 
 inline constexpr const char* input_help =
-    "An image, a folder, a video, a stream URL, camera:N, or demo";
+    "An image, a folder, a video, a stream URL, camera:N, /dev/videoN, or demo";
 
 struct SettingsFlags {
   std::string file_or_preset;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "common/console.hpp"
+#include "common/interrupt.hpp"
 #include "fourcorner/error.hpp"
 #include "io/plugins.hpp"
 
@@ -62,6 +63,20 @@ Exit run_reporting_errors(Exit (*run)(int, char**), int argc, char** argv) {
 
 int run_program(Exit (*run)(int argc, char** argv), int argc, char** argv) {
   return static_cast<int>(run_reporting_errors(run, argc, argv));
+}
+
+bool succeeds(const std::function<void()>& step) {
+  try {
+    step();
+    return true;
+  } catch (...) {
+    complain(message_of(std::current_exception()));
+    return false;
+  }
+}
+
+void exit_at_once(Exit exit) {
+  std::quick_exit(static_cast<int>(interrupted() ? Exit::interrupted : exit));
 }
 
 }  // namespace fourcorner::app

@@ -1,69 +1,71 @@
-#include <cstdlib>
-#include <utility>
+#include <QApplication>
+#include <QTimer>
 
 #include "common/console.hpp"
-#include "common/flags.hpp"
 #include "common/interrupt.hpp"
 #include "common/program.hpp"
-#include "core/passwords.hpp"
-#include "desktop/paint/painter.hpp"
-#include "desktop/session.hpp"
-#include "desktop/window.hpp"
+#include "desktop/main_window.hpp"
+#include "desktop/theme.hpp"
+#include "viewer/view_flags.hpp"
 
-namespace fourcorner::app {
+namespace fourcorner::app::desktop {
 namespace {
 
-void show_until_closed(viewer::Session& session, const std::string& title) {
-  viewer::Window window(title);
-  viewer::Painter painter;
-  viewer::State& state = session.state();
-  explain_fallback(state.fallback_reason);
-  std::optional<viewer::Meter::Clock::time_point> drawing_since;
-  for (bool changed = true;; changed = false) {
-    // The toolkit puts the last picture on the screen in here.
-    changed |= window.dispatch(session.controls());
-    if (const auto start = std::exchange(drawing_since, std::nullopt)) session.on_drawn(*start);
-    if (interrupted() || session.wants_to_quit() || !window.is_open()) return;
-    const cv::Size size = window.size();
-    changed |= std::exchange(state.window, size) != size;
-    changed |= session.update(std::chrono::milliseconds(changed ? 0 : 8));
-    if (!changed) continue;
-    drawing_since = viewer::Meter::Clock::now();
-    window.show(painter.paint(state));
-  }
+using namespace std::chrono_literals;
+
+/// Qt's own way to say that it cannot start is a page of text, and then an abort.
+void on_starting_message(QtMsgType type, const QMessageLogContext& /*context*/,
+                         const QString& text) {
+  if (std::getenv("QT_DEBUG_PLUGINS") != nullptr) say(text.toStdString());
+  if (type != QtFatalMsg) return;
+  complain(viewer::no_display);
+  exit_at_once(Exit::failed);
 }
 
 /// Once its window has been opened, it ends the process itself.
 Exit run(int argc, char** argv) {
-  CLI::App cli("The window of `fourcorner view`.", "fourcorner-view");
-  std::string input;
-  SettingsFlags settings;
-  cli.add_option("INPUT", input, input_help)->required();
-  settings.add_to(cli);
-  if (!parse_flags(cli, argc, argv)) return Exit::done;
-
+  viewer::ViewFlags flags;
+  if (!flags.parse(argc, argv)) return Exit::done;
   catch_interrupts();
-  viewer::Session session(
-      {input, settings.load(), settings.file_or_preset, settings.all_overrides()});
-  Exit exit = Exit::done;
-  const auto reporting_errors = [&](auto step) {
-    try {
-      step();
-    } catch (...) {
-      complain(message_of(std::current_exception()));
-      exit = Exit::failed;
-    }
-  };
-  reporting_errors([&] { show_until_closed(session, "fourcorner: " + without_passwords(input)); });
-  reporting_errors([&] { session.stop_recording(); });
-  // The workers hold nothing that needs saving, and neither a long filter nor a silent stream can
-  // be interrupted, so they are not waited for.
-  std::quick_exit(static_cast<int>(interrupted() ? Exit::interrupted : exit));
+  const Options options = flags.settings.load();
+  const bool shows_features = flags.sets_features() || viewer::is_about_features(options);
+  // Before the window, so that a script gets an input's error as the command's own.
+  std::unique_ptr<viewer::Session> session;
+  if (!flags.input.empty())
+    session = std::make_unique<viewer::Session>(
+        viewer::ViewRequest{flags.input, options, shows_features, true});
+
+  const QtMessageHandler usual = qInstallMessageHandler(on_starting_message);
+  int only_the_name = 1;
+  QApplication::setApplicationName("fourcorner");
+  QApplication::setOrganizationName("fourcorner");
+  QApplication::setDesktopFileName("fourcorner");
+  const QApplication application(only_the_name, argv);
+  qInstallMessageHandler(usual);
+  // Qt takes the user's locale for the C library, whose readers of numbers need a decimal point.
+  std::setlocale(LC_NUMERIC, "C");
+  QApplication::setWindowIcon(QIcon(":/icon.png"));
+  apply_theme();
+
+  MainWindow window(options, {flags.settings.file_or_preset, flags.settings.all_overrides()},
+                    shows_features);
+  if (session) {
+    explain_fallback(session->status().fallback_reason);
+    window.open(flags.input, std::move(session));
+  }
+  window.show();
+  QTimer watch;
+  QObject::connect(&watch, &QTimer::timeout, [] {
+    if (interrupted()) QApplication::exit();
+  });
+  watch.start(50ms);
+  QApplication::exec();
+  exit_at_once(succeeds([&] { window.shut_down(); }) ? Exit::done : Exit::failed);
 }
 
 }  // namespace
-}  // namespace fourcorner::app
+}  // namespace fourcorner::app::desktop
 
 int main(int argc, char** argv) {
-  return fourcorner::app::run_program(fourcorner::app::run, argc, argv);
+  return fourcorner::app::run_program(fourcorner::app::desktop::run, argc, argv);
 }

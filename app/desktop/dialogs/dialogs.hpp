@@ -1,0 +1,23 @@
+#pragma once
+
+// Each returns at once, and calls back only if it is accepted.
+
+#include <QAction>
+#include <QWidget>
+#include <functional>
+
+#include "fourcorner/batch.hpp"
+#include "io/cameras.hpp"
+
+namespace fourcorner::app::desktop {
+
+void ask_for_camera(QWidget* parent, const std::vector<io::Camera>& cameras,
+                    const std::function<void(const std::string& input, CameraOptions mode)>& then);
+void ask_for_stream(QWidget* parent, const std::function<void(const std::string& url)>& then);
+/// `input` is what to suggest.
+void ask_what_to_run(QWidget* parent, const std::filesystem::path& input,
+                     const std::function<void(const BatchRequest&)>& then);
+/// Lists the mouse's uses, and the actions that have a key.
+void show_keys(QWidget* parent, const QList<QAction*>& actions);
+
+}  // namespace fourcorner::app::desktop

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <QWidget>
+
+#include "desktop/document.hpp"
+#include "desktop/scene.hpp"
+#include "viewer/findings.hpp"
+#include "viewer/viewport.hpp"
+
+namespace fourcorner::app::desktop {
+
+/// What all panes draw from.
+struct Showing {
+  std::shared_ptr<const Scene> scene{};
+  cv::Mat1f kernel_gain = cv::Mat1f(1, 1, 1.F);
+  viewer::Scale scale{};
+  ValueRange range{0, 255};  ///< From black to white.
+  bool features = false;
+  std::string activity{};  ///< What the result is waiting for, or "".
+};
+
+inline QPointF qt(cv::Point2d point) { return {point.x, point.y}; }
+inline QRectF qt(cv::Rect2d box) { return {box.x, box.y, box.width, box.height}; }
+
+/// A picture under a caption, which zooms and pans.
+class Pane : public QWidget {
+  Q_OBJECT
+
+ public:
+  static constexpr int caption_height = 24;
+
+  /// Panes may share a `view`.
+  Pane(const QString& title, const Showing& showing, Document& document, viewer::View& view);
+
+  /// In the widget's coordinates, or in the screen's pixels with its ratio for a `scale`.
+  viewer::Viewport viewport(double scale = 1) const;
+  /// About the pointer if it is here, and otherwise about the middle.
+  void zoom(double steps);
+  /// For when `showing` has changed.
+  void redraw();
+
+ Q_SIGNALS:
+  void view_changed();
+  void pointed(const QString& readout);
+  /// A frame has been drawn, which began then.
+  void drawn(std::chrono::steady_clock::time_point start);
+
+ protected:
+  /// What a drag does with each new place of the pointer.
+  using Drag = std::function<void(cv::Point2d)>;
+  static constexpr double click_reach = 12;
+
+  // All are called only while there is a scene.
+  virtual cv::Size2d shape() const = 0;
+  virtual std::string remark() const = 0;
+  virtual std::string readout(cv::Point2d pointer) const = 0;
+  virtual cv::Mat4b render(const viewer::Viewport& pixels) = 0;
+  virtual void mark(QPainter& painter) const = 0;
+  /// Null leaves the drag to panning.
+  virtual Drag drag_from(cv::Point2d pointer) = 0;
+  virtual void click(cv::Point2d /*pointer*/, Qt::MouseButton /*button*/) {}
+  virtual Qt::CursorShape cursor_at(cv::Point2d pointer) const = 0;
+  virtual void end_drag() {}
+
+  /// From the picture's top left corner down.
+  void draw_findings(QPainter& painter, const std::vector<viewer::Finding>& findings) const;
+  const Result& result() const { return *showing_.scene->result; }
+
+  const Showing& showing_;
+  Document& document_;
+  viewer::View& view_;
+  std::optional<cv::Point2d> pointer_;
+
+ private:
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+  void draw_caption(QPainter& painter, const QRectF& picture) const;
+  void point_at(QPointF position);
+
+  QString title_;
+  cv::Mat4b picture_;
+  std::pair<cv::Rect2d, cv::Rect> pictured_;
+  Drag drag_;
+  cv::Point2d pressed_;
+  bool has_dragged_ = false;
+};
+
+}  // namespace fourcorner::app::desktop

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "desktop/panes/picture_pane.hpp"
+#include "desktop/panes/spectrum_pane.hpp"
+
+namespace fourcorner::app::desktop {
+
+enum class Layout { all, input, result, spectrum, wipe, removed };
+
+/// The panes, placed to suit the frame's shape.
+class PaneGrid : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit PaneGrid(Document& document);
+
+  const Showing& showing() const { return showing_; }
+  void display(const Showing& showing);
+  void set_layout(Layout layout);
+  /// In the pane under the pointer, or else the largest.
+  void zoom(int steps);
+  void fit();
+  void await_region(bool awaits);
+
+ Q_SIGNALS:
+  void pointed(const QString& readout);
+  void drawn(std::chrono::steady_clock::time_point start);
+  void region_drawn();
+  void notch_chosen();
+
+ private:
+  void resizeEvent(QResizeEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+  Pane& pane(Layout content) const { return *panes_.at(static_cast<std::size_t>(content) - 1); }
+  double aspect() const;
+  void arrange();
+  void update_all();
+
+  Showing showing_;
+  viewer::View picture_view_;
+  viewer::View spectrum_view_;
+  Layout layout_ = Layout::all;
+  std::vector<Pane*> panes_;  ///< In the order of Layout.
+};
+
+}  // namespace fourcorner::app::desktop

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+
+#include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
+#include "viewer/pyramid.hpp"
+
+namespace fourcorner::app::desktop {
+
+struct Histogram {
+  using Counts = std::array<int, 128>;
+  ValueRange span{};
+  Counts input{};
+  Counts result{};
+};
+
+/// A result, with all that takes long to work out for showing it. It is made off the window's
+/// thread.
+struct Scene {
+  /// It takes over what still holds of the scene `before`, which may be null.
+  Scene(std::shared_ptr<const Result> shown, const Scene* before, bool is_playing);
+
+  std::shared_ptr<const Result> result;
+  viewer::Pyramid input;
+  viewer::Pyramid filtered;
+  viewer::Pyramid spectrum;
+  ValueRange range;
+  double removed_reach;  ///< Either way from 0, it shows the removed signal well.
+  Histogram histogram;
+  std::vector<cv::Point2d> peaks;
+  std::chrono::steady_clock::time_point peaks_found;
+};
+
+}  // namespace fourcorner::app::desktop
