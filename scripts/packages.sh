@@ -4,7 +4,8 @@
 
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
-  libopencv-dev libfftw3-dev libhwy-dev libcairo2-dev libxcb1-dev
+  libopencv-dev libfftw3-dev libhwy-dev libxcb1-dev
+  qt6-base-dev qt6-qpa-plugins qt6-wayland libgl-dev fonts-dejavu-core
   libavcodec-dev libavformat-dev libswresample-dev libswscale-dev
   libjpeg-dev libpng-dev libisal-dev libtiff-dev libwebp-dev libheif-dev libexiv2-dev libpugixml-dev
   libyaml-cpp-dev libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev
@@ -12,7 +13,7 @@ build_packages=(
 )
 test_packages=(
   ffmpeg libimage-exiftool-perl libheif-examples python3-tifffile strace
-  xvfb xauth xdotool openbox wmctrl
+  xvfb xauth xdotool openbox wmctrl weston desktop-file-utils
 )
 lint_packages=(clang-format shellcheck git python3-venv)
 # For CI only: installing Slurm and munge may start services.

@@ -10,11 +10,13 @@ fourcorner_compile_options(fourcorner_test_support)
 
 add_executable(fourcorner_tests
   support/backends.cpp
+  support/footage.cpp
   support/program.cpp
   support/reference_filter.cpp
   support/viewer.cpp
   batch/batch_test.cpp
   batch/durability_test.cpp
+  batch/export_test.cpp
   batch/inputs_test.cpp
   batch/run_batch_test.cpp
   batch/shard_test.cpp
@@ -23,10 +25,6 @@ add_executable(fourcorner_tests
   core/passwords_test.cpp
   cpu/separable_test.cpp
   cuda/gpu_decoding_test.cpp
-  desktop/viewer_controls_test.cpp
-  desktop/viewer_live_test.cpp
-  desktop/viewer_session_test.cpp
-  desktop/window_test.cpp
   engine/fast_test.cpp
   engine/fft_test.cpp
   engine/matching_test.cpp
@@ -42,17 +40,28 @@ add_executable(fourcorner_tests
   filter/linear_filter_test.cpp
   filter/property_test.cpp
   filter/restoration_test.cpp
+  filter/volume_test.cpp
+  io/cameras_test.cpp
   io/image_formats_test.cpp
   io/metadata_test.cpp
   io/stacks_test.cpp
+  motion/align_test.cpp
+  motion/series_test.cpp
+  motion/track_test.cpp
   pipeline/bounded_queue_test.cpp
   pipeline/pipeline_test.cpp
   pipeline/stage_threads_test.cpp
-  settings/settings_test.cpp)
+  settings/settings_test.cpp
+  viewer/editing_test.cpp
+  viewer/live_test.cpp
+  viewer/pictures_test.cpp
+  viewer/sequences_test.cpp
+  viewer/session_test.cpp
+  viewer/window_test.cpp)
 if(FOURCORNER_HAS_FFMPEG)
   target_sources(fourcorner_tests PRIVATE
     support/clips.cpp support/file_server.cpp batch/long_video_test.cpp batch/network_test.cpp
-    io/video_encoding_test.cpp io/video_fidelity_test.cpp io/video_test.cpp)
+    io/video_encoding_test.cpp io/video_fidelity_test.cpp io/video_test.cpp motion/stabilize_test.cpp)
 endif()
 if(FOURCORNER_HAS_CUDA)
   target_sources(fourcorner_tests PRIVATE cuda/gpu_context_test.cpp cuda/gpu_launch_test.cpp)
@@ -62,14 +71,14 @@ endif()
 if(FOURCORNER_SANITIZE STREQUAL "thread")
   # It runs only the tests of queues and threads, so these need not be built.
   get_target_property(sources fourcorner_tests SOURCES)
-  list(FILTER sources EXCLUDE REGEX "^(cpu|filter|settings)/")
+  list(FILTER sources EXCLUDE REGEX "^(cpu|filter|settings)/|^motion/(align|track|stab)|^viewer/(editing|pictures|window)")
   set_target_properties(fourcorner_tests PROPERTIES SOURCES "${sources}")
 endif()
 target_include_directories(fourcorner_tests PRIVATE .)
 target_link_libraries(fourcorner_tests PRIVATE
-  fourcorner_batch fourcorner_viewer fourcorner_filter PkgConfig::HWY PkgConfig::ISAL TIFF::TIFF
-  nlohmann_json::nlohmann_json fourcorner_test_support ${FOURCORNER_OPENCV_GEOMETRY} opencv_videoio
-  OpenMP::OpenMP_CXX)
+  fourcorner_batch fourcorner_viewer fourcorner_filter fourcorner_motion PkgConfig::HWY PkgConfig::ISAL TIFF::TIFF
+  nlohmann_json::nlohmann_json fourcorner_test_support ${FOURCORNER_OPENCV_GEOMETRY} opencv_video
+  opencv_videoio OpenMP::OpenMP_CXX)
 fourcorner_compile_options(fourcorner_tests)
 # Most tests spend their time in the libraries, and compile in a fraction of the time like this.
 target_compile_options(fourcorner_tests PRIVATE -O0)
@@ -81,6 +90,25 @@ add_dependencies(fourcorner_tests fourcorner_cli)
 
 gtest_discover_tests(fourcorner_tests
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+if(FOURCORNER_HAS_QT)
+  # A program of its own, so that the other tests run where there is no Qt.
+  add_executable(fourcorner_desktop_tests
+    support/program.cpp
+    desktop/files_test.cpp
+    desktop/forms_test.cpp
+    desktop/jobs_test.cpp
+    desktop/panes_test.cpp
+    desktop/user.cpp)
+  target_link_libraries(fourcorner_desktop_tests PRIVATE
+    fourcorner_desktop fourcorner_test_support nlohmann_json::nlohmann_json Qt6::Test)
+  fourcorner_compile_options(fourcorner_desktop_tests)
+  target_compile_options(fourcorner_desktop_tests PRIVATE -O0)
+  fourcorner_precompile(desktop_tests gmock/gmock.h QtWidgets/QApplication QtTest/QTest)
+  add_dependencies(fourcorner_desktop_tests fourcorner_cli)
+  gtest_discover_tests(fourcorner_desktop_tests
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endif()
 
 # The sanitizers' builds are not for installing.
 if(FOURCORNER_SANITIZE)

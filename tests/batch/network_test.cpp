@@ -37,7 +37,12 @@ class Network : public WithClips {
   }
 
   static int frames_in(const std::string& path) {
-    EXPECT_EQ(Process({"ffmpeg", "-v", "error", "-i", path, "-f", "null", "-"}).wait().err, "");
+    // By itself it counts in a rate guessed from the first frames, of which some may be dropped.
+    EXPECT_EQ(Process({"ffmpeg", "-v", "error", "-i", path, "-enc_time_base:v", "1:90000", "-f",
+                       "null", "-"})
+                  .wait()
+                  .err,
+              "");
     return std::stoi(probe(path, "stream=nb_read_frames"));
   }
 

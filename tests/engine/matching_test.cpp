@@ -50,6 +50,46 @@ TEST_P(Matching, EachSequenceOfAStackFollowsItself) {
   }
 }
 
+/// Two layers that slide past at different speeds, as near and far things do.
+cv::Mat parallax_frame(int index) {
+  static const cv::Mat far = scene({500, 150}, 2);
+  static const cv::Mat near = scene({500, 150}, 3);
+  cv::Mat frame;
+  cv::vconcat(far.colRange(3 * index, 3 * index + 400), near.colRange(25 * index, 25 * index + 400),
+              frame);
+  return frame;
+}
+
+TEST_P(Matching, AFundamentalMatrixKeepsThePairsOfEveryDepth) {
+  const auto share = [&](const std::string& model) {
+    process(parallax_frame(0), against_previous("model: " + model));
+    const Matches matches = process(parallax_frame(1), against_previous("model: " + model)).matches;
+    EXPECT_EQ(matches.fundamental.empty(), model != "fundamental");
+    EXPECT_EQ(matches.homography.empty(), model == "fundamental");
+    return cv::mean(matches.inliers)[0];
+  };
+  EXPECT_LT(share("homography"), 0.8);
+  EXPECT_GT(share("fundamental"), 0.9);
+}
+
+TEST_P(Matching, AnInlierIsExactlyAPairWithinMaxError) {
+  for (const std::string model : {"homography", "similarity"}) {
+    const std::string yaml = against_previous("max_error: 1, model: " + model);
+    process(sliding_frame(0), yaml);
+    const Result result = process(sliding_frame(3), yaml);
+    const Matches& matches = result.matches;
+    ASSERT_GT(cv::countNonZero(matches.inliers), 100);
+    std::vector<cv::Point2f> mapped;
+    cv::KeyPoint::convert(matches.other_keypoints, mapped);
+    cv::perspectiveTransform(mapped, mapped, matches.homography);
+    for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
+      const cv::DMatch& pair = matches.pairs[i];
+      const double error = cv::norm(mapped[pair.trainIdx] - result.keypoints[pair.queryIdx].pt);
+      EXPECT_TRUE(matches.inliers[i] != 0 ? error < 1.001 : error > 0.999) << model << error;
+    }
+  }
+}
+
 TEST_P(Matching, EqualsBruteForceMatcher) {
   for (const bool cross_check : {false, true}) {
     for (const double ratio : {1.0, 0.7}) {

@@ -79,7 +79,9 @@ class Scrambler final : public FieldVisitor {
                 std::array{"", "", "/a b/#c: 'd' \"e\".png", "/null", "/\xE6\x97\xA5\n\t\\[1, 2]"});
   }
   void psf(Key /*key*/, Psf& psf) override {
-    visit_fields(psf = default_psf(below(std::variant_size_v<Psf>)), *this);
+    const int shape = below(psf_shape_names().size() + 2) - 2;
+    psf = shape >= 0 ? default_psf(shape) : shape == -1 ? Psf(PsfFile{}) : Psf(Kernel{});
+    visit_fields(psf, *this);
     if (auto* kernel = std::get_if<Kernel>(&psf))
       kernel->rows.assign(1 + below(3), std::vector(1 + below(3), random_.uniform(0.1, 1.0)));
   }
@@ -95,7 +97,7 @@ class Scrambler final : public FieldVisitor {
 
 TEST(RandomSettings, SurvivePrintingAndReading) {
   int valid = 0;
-  for (int seed = 1; seed <= 2000; ++seed) {
+  for (int seed = 1; seed <= 4000; ++seed) {
     Options options;
     Scrambler scrambler(seed);
     visit_fields(options, scrambler);

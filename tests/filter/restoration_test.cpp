@@ -124,6 +124,23 @@ TEST_P(Restoration, DeblurringDoesNotRingAtTheBorders) {
   }
 }
 
+TEST_P(Restoration, WienerEstimatesTheMarginAtTheEdgesAsOverTheWholeFrame) {
+  for (const cv::Size size : {cv::Size(900, 701), cv::Size(645, 1000)}) {
+    const cv::Mat image = scene(size);
+    for (const char* border : {"border: reflect", "border: replicate"}) {
+      for (const std::string psf :
+           {"{shape: gaussian, sigma: 1}", "{shape: gaussian, sigma: 1.5}"}) {
+        const std::string wiener = "{type: wiener, psf: " + psf + "}";
+        // With a second filter, even one that does nothing, the whole frame is projected.
+        const cv::Mat whole = filter(image, wiener + ", {type: convolve, kernel: [[1]]}", border);
+        const double difference = max_difference(filter(image, wiener, border), whole);
+        EXPECT_LT(difference, 0.005) << size << border << psf;
+        EXPECT_GT(difference, 0) << "both took the same way: " << size << border << psf;
+      }
+    }
+  }
+}
+
 TEST_P(Restoration, WienerHasItsDocumentedGain) {
   const cv::Mat tone = wave({64, 32}, 0.125, 0, 40);
   const double psf = (2 + 2 * std::cos(2 * CV_PI * 0.125)) / 4;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 
+#include "support/footage.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
 
@@ -98,6 +99,24 @@ TEST_F(Resolutions, TurnWithThePixels) {
   EXPECT_EQ(read_image(scratch / "out/filtered/fax.tif").size(), cv::Size(30, 40));
   EXPECT_EQ(stated_by("filtered/fax.tif"), "100 200 2 ");
   EXPECT_EQ(stated_by("filtered/photo.png"), "3937 7874 1 ");
+}
+
+TEST_F(Resolutions, GrowWithTheZoomThatSteadyingAdds) {
+  for (int i = 0; i < 6; ++i) {
+    const std::string name = std::to_string(i) + ".jpg";
+    write_image(scratch / ("in/" + name), filmed(movement(i % 2 * 12, 0)));
+    tag(name, {"-EXIF:XResolution=100", "-EXIF:YResolution=100", "-EXIF:ResolutionUnit=2",
+               "-EXIF:FocalPlaneXResolution=1000", "-XMP-tiff:XResolution=100", "-XMP:Title=kept"});
+  }
+  run({"-c", "stabilize"});
+  const auto stated = [&](const std::string& tag) { return values({tag}, "out/filtered/2.png"); };
+  const double zoom = std::stod(stated("-PixelsPerUnitX")) * 0.0254 / 100;
+  // Each frame is moved by about 6 of the 128 pixels from its middle to its edge.
+  EXPECT_NEAR(zoom, 1.05, 0.02);
+  EXPECT_NEAR(std::stod(stated("-EXIF:XResolution")), 100 * zoom, 0.02);
+  EXPECT_NEAR(std::stod(stated("-EXIF:FocalPlaneXResolution")), 1000 * zoom, 0.2);
+  EXPECT_EQ(stated("-XMP:XResolution"), "");
+  EXPECT_EQ(stated("-XMP:Title"), "kept ");
 }
 
 TEST_F(Resolutions, AreEachPagesOwn) {

@@ -59,6 +59,83 @@ def pair(name):
   std::string interpreter_;
 };
 
+TEST_F(Stacks, TheChosenChannelLeadsTheAlignmentAndTheAxesStay) {
+  python(R"(
+world = counts(2, 90, 90).repeat(2, 1).repeat(2, 2)
+drifting = np.stack([world[:, 20 + 3 * t:116 + 3 * t, 30 - 2 * t:158 - 2 * t] for t in range(4)])
+# Channel 0 stands still, so it moves only if it follows.
+stack = np.stack([np.broadcast_to(drifting[0], drifting.shape), drifting], 2)
+imwrite('a.tif', stack, imagej=True, metadata={'axes': 'TZCYX', 'finterval': 2.5})
+imwrite('b.tif', stack.transpose(2, 1, 0, 3, 4), ome=True, photometric='minisblack', metadata={'axes': 'CZTYX'})
+)");
+  run({"-c", "align", "--set", "align.channel=1"});
+  python(R"(
+assert result('a.tif').imagej_metadata['finterval'] == 2.5
+first = imread('a.tif')[0, :, 0].astype(int)
+for stack in result('a.tif').asarray(), result('b.tif').asarray().transpose(2, 1, 0, 3, 4):
+    assert (stack.shape, stack.dtype) == ((4, 2, 2, 96, 128), 'uint16')
+    assert abs(stack[3, :, 1, 10:, :120] - first[:, 10:, :120]).max() < 20
+    assert abs(stack[3, :, 0, 10:, :120] - first[:, 1:-9, 6:126]).max() < 20
+)");
+  EXPECT_THAT(warnings_in(out), IsEmpty());
+  const Ending ending = run_batch_command(scratch / "in/a.tif", scratch / "none",
+                                          {"-c", "align", "--set", "align.channel=2"});
+  EXPECT_THAT(ending.err, HasSubstr("a.tif: align.channel is 2, but it has no such channel"));
+}
+
+TEST_F(Stacks, EachMomentAndChannelIsAVolumeWithItsOwnPsf) {
+  python(R"(
+stack = counts(2, 6, 2, 20, 24) + 1
+imwrite('a.tif', stack, imagej=True, metadata={'axes': 'TZCYX'})
+imwrite('b.tif', stack.transpose(1, 2, 0, 3, 4), ome=True, photometric='minisblack', metadata={'axes': 'ZCTYX'})
+imwrite('c.tif', stack[0, :, 0], metadata=None, photometric='minisblack')
+imwrite('../psf.tif', counts(3, 2, 5, 5), imagej=True, metadata={'axes': 'ZCYX'})
+)");
+  run({"--set", "border=wrap", "--set", "output.depth=float", "--set",
+       "filters=[{type: convolve, kernel: [[2]]}, {type: richardson_lucy, psf: {file: " +
+           scratch / "psf.tif" + "}}, {type: convolve, kernel: [[3]], channel: 1}]"});
+  python(R"(
+def lucy(seen, psf):
+    placed = np.zeros(seen.shape)
+    placed[:3, :5, :5] = psf / psf.sum()
+    gain = np.fft.fftn(np.roll(placed, (-1, -2, -2), (0, 1, 2)))
+    blur = lambda x, by: np.fft.ifftn(np.fft.fftn(x) * by).real
+    estimate = np.ones(seen.shape)
+    for _ in range(20):
+        estimate *= blur(seen / blur(estimate, gain), gain.conj())
+    return estimate
+stack, psf = imread('a.tif'), imread('../psf.tif')
+assert result('a.tif').series[0].axes == 'TZCYX'
+for got in result('a.tif').asarray(), result('b.tif').asarray().transpose(2, 0, 1, 3, 4):
+    for t, c in np.ndindex(2, 2):
+        wanted = lucy(2.0 * stack[t, :, c], psf[:, c]) * (1, 3)[c]
+        assert abs(got[t, :, c] - wanted).max() < 1e-4 * wanted.max(), (t, c)
+assert np.array_equal(result('c.tif').asarray(), result('a.tif').asarray()[0, :, 0])
+)");
+  EXPECT_THAT(warnings_in(out), IsEmpty());
+}
+
+TEST_F(Stacks, TheVoxelSizeComesFromTheFileOrTheSettings) {
+  python(R"(
+stack = counts(5, 20, 24)
+imwrite('a.tif', stack, imagej=True, resolution=(1 / 0.08, 1 / 0.08), metadata={'axes': 'ZYX', 'unit': 'micron', 'spacing': 0.25})
+imwrite('b.tif', stack, ome=True, metadata={'axes': 'ZYX', 'PhysicalSizeX': 0.08, 'PhysicalSizeZ': 250, 'PhysicalSizeZUnit': 'nm'})
+imwrite('../bare.tif', stack)
+)");
+  const std::string filters = "filters={type: wiener, psf: {shape: confocal}}";
+  run({"--set", filters});
+  EXPECT_THAT(run_batch_command(scratch / "bare.tif", scratch / "none", {"--set", filters}).err,
+              HasSubstr("bare.tif: a PSF from the optics needs the voxel size"));
+  run_batch_command(scratch / "bare.tif", scratch / "told",
+                    {"--set", filters, "--set", "voxel={xy: 80, z: 250}"});
+  python(R"(
+wanted = imread('../told/filtered/bare.tif')
+assert wanted.dtype == 'uint16' and not np.array_equal(wanted, imread('a.tif'))
+for name in 'a.tif', 'b.tif':
+    assert abs(result(name).asarray().astype(int) - wanted).max() <= 1, name
+)");
+}
+
 TEST_F(Stacks, ImagejKeepsItsAxesScaleLabelsAndLuts) {
   python(R"(
 about = {'axes': 'TZCYX', 'unit': 'um', 'spacing': 0.3, 'finterval': 2.5, 'mode': 'composite',
@@ -88,6 +165,38 @@ assert np.array_equal(raw, imread('b.tif').ravel())
   fs::resize_file(scratch / "in/c.tif", fs::file_size(scratch / "in/c.tif") - 3000);
   EXPECT_THAT(run_batch_command(scratch / "in/c.tif", scratch / "cut").err,
               HasSubstr("cut short: it has 10 of 12"));
+}
+
+TEST_F(Stacks, TheScaleFollowsTheZoomThatSteadyingAdds) {
+  python(R"(
+world = counts(60, 60).repeat(4, 0).repeat(4, 1) // 8
+# A ruler 60 pixels, or 6 micrometres, long.
+world[108:112, 88:92] = world[108:112, 148:152] = 4000
+shaky = np.stack([world[50 + 5 * (t % 3):170 + 5 * (t % 3), 40 + 7 * (t % 2):200 + 7 * (t % 2)] for t in range(12)])
+imwrite('a.tif', shaky, imagej=True, resolution=(10, 10), metadata={'axes': 'TYX', 'unit': 'um'})
+imwrite('b.tif', shaky, ome=True, metadata={'axes': 'TYX', 'PhysicalSizeX': 0.1, 'PhysicalSizeY': 0.1})
+imwrite('c.tif', shaky, resolution=(1e5, 1e5), resolutionunit='CENTIMETER')
+imwrite('d.tif', np.stack([shaky, shaky[[0] * 12]], 1), imagej=True, metadata={'axes': 'TZYX'})
+imwrite('e.tif', shaky, extratags=[(33922, 'd', 6, (0, 0, 0, 500, 700, 0))])
+)");
+  run({"-c", "stabilize"});
+  python(R"(
+from tifffile import xml2dict
+def ruler(name):
+    weights = (result(name).asarray()[5] - 600.0).clip(0).sum(0)
+    left, right = [np.average(x, weights=weights[x]) for x in np.split(np.arange(160), 2)]
+    return right - left
+def resolution(name, tag): return np.divide(*result(name).pages[0].tags[tag].value)
+ome = xml2dict(result('b.tif').ome_metadata)['OME']['Image']['Pixels']
+assert ruler('a.tif') > 63
+for axis in 'XY':
+    lengths = [ruler('a.tif') / resolution('a.tif', axis + 'Resolution'),
+               ruler('b.tif') * ome['PhysicalSize' + axis],
+               ruler('c.tif') / resolution('c.tif', axis + 'Resolution') * 1e4]
+    assert np.allclose(lengths, 6, atol=0.03), lengths
+)");
+  EXPECT_THAT(warnings_in(out), testing::IsSupersetOf({HasSubstr("zoomed differently"),
+                                                       HasSubstr("GeoTIFF tags describe")}));
 }
 
 TEST_F(Stacks, OmeDescribesTheResultAsItIs) {

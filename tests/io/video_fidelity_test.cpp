@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "core/frame_pool.hpp"
-#include "desktop/playlist.hpp"
 #include "support/clips.hpp"
 #include "support/images.hpp"
+#include "viewer/playlist.hpp"
 
 namespace fourcorner::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <sstream>
 
 #include "core/frame_pool.hpp"
-#include "desktop/playlist.hpp"
 #include "support/clips.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
+#include "viewer/playlist.hpp"
 
 namespace fourcorner::test {
 namespace {

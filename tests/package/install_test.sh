@@ -68,6 +68,11 @@ cd "$work"
 "$prefix/bin/fourcorner" batch demo -c demo -o out --max-frames 3
 "$prefix/bin/fourcorner" report out | grep '^3 frames'
 { env -u DISPLAY -u WAYLAND_DISPLAY "$prefix/bin/fourcorner" view demo 2>&1 || true; } | grep 'no display'
+if [[ -e $prefix/bin/fourcorner-view-plain ]]; then
+  test -s "$prefix/share/icons/hicolor/256x256/apps/fourcorner.png"
+  grep '^Exec=fourcorner-view' "$prefix/share/applications/fourcorner.desktop"
+  ! command -v desktop-file-validate || desktop-file-validate "$prefix/share/applications/fourcorner.desktop"
+fi
 test -z "$(find "$prefix/include/fourcorner" -mindepth 1 -type d)"
 build_and_run_examples -DCMAKE_PREFIX_PATH="$prefix"
 build_as_the_manual_says

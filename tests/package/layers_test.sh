@@ -14,13 +14,13 @@ include/fourcorner
 modules/core
 modules/algo      core
 modules/filter    core algo
-modules/motion    core algo
+modules/motion    core algo filter
 modules/cpu       core algo filter motion
 cuda              core algo filter motion
 modules/settings  core
-modules/engine    core algo motion cpu settings
+modules/engine    core algo filter motion cpu settings
 modules/io        core algo
 modules/pipeline  core engine io
-modules/batch     core settings engine io pipeline
+modules/batch     core algo motion settings engine io pipeline
 END
 exit "$status"

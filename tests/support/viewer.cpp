@@ -3,21 +3,15 @@
 #include "fourcorner/settings.hpp"
 
 namespace fourcorner::test {
-namespace {
-
-app::viewer::ViewRequest request_for(const std::string& input, const std::string& folder,
-                                     const std::string& yaml, const std::string& file) {
-  const std::vector<std::string> overrides{"backend=cpu"};
-  return {input, file.empty() ? parse_options(yaml, overrides) : load_options(file, overrides),
-          file, overrides, folder};
-}
-
-}  // namespace
 
 HeadlessViewer::HeadlessViewer(const std::string& input, const std::string& folder,
-                               const std::string& yaml, const std::string& settings_file)
-    : session_(request_for(input, folder, yaml, settings_file)) {
-  until([&] { return state().results > 0; });
+                               const std::string& yaml)
+    : session_({input, parse_options(yaml, {"backend=cpu"}), true, true, folder}) {
+  next_frame();
+}
+
+void HeadlessViewer::set(const std::string& yaml) {
+  session_.set_options(parse_options(yaml, {"backend=cpu"}), true);
 }
 
 bool HeadlessViewer::until(const std::function<bool()>& condition) {
@@ -27,16 +21,17 @@ bool HeadlessViewer::until(const std::function<bool()>& condition) {
   });
 }
 
-bool HeadlessViewer::frame_after(int key) {
-  const std::int64_t before = state().results;
-  press(key);
-  return until([&] { return state().results > before; });
+bool HeadlessViewer::next_frame() {
+  return until([this, before = status().results] { return status().results > before; });
 }
 
-const Result& HeadlessViewer::result() {
-  const std::optional<Result>& result = state().result;
-  if (!result) throw std::runtime_error("no frame is shown: " + state().problem);
-  return *result;
+bool HeadlessViewer::settle() {
+  return until([this] { return status().settled; });
+}
+
+const Result& HeadlessViewer::result() const {
+  if (!status().result) throw std::runtime_error("no frame is shown: " + status().problem);
+  return *status().result;
 }
 
 }  // namespace fourcorner::test

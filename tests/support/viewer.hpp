@@ -1,25 +1,26 @@
 #pragma once
 
-#include "desktop/session.hpp"
 #include "support/program.hpp"
+#include "viewer/session.hpp"
 
 namespace fourcorner::test {
 
 /// A viewer without a window, on the CPU, that saves into `folder`.
 class HeadlessViewer {
  public:
-  HeadlessViewer(const std::string& input, const std::string& folder, const std::string& yaml = "",
-                 const std::string& settings_file = "");
+  HeadlessViewer(const std::string& input, const std::string& folder, const std::string& yaml = "");
 
-  app::viewer::State& state() { return session_.state(); }
   app::viewer::Session& session() { return session_; }
-  void press(int key) { session_.controls().on_key(key); }
+  app::viewer::Player& player() { return session_.player(); }
+  const app::viewer::Status& status() const { return session_.status(); }
+  void set(const std::string& yaml);
   /// Runs the viewer until `condition` holds.
   bool until(const std::function<bool()>& condition);
-  /// Presses a key, and waits for the frame that it brings.
-  bool frame_after(int key);
+  bool next_frame();
+  /// Waits for the frame and the settings that were last asked for.
+  bool settle();
   /// The frame on screen. Throws if there is none.
-  const Result& result();
+  const Result& result() const;
 
  private:
   app::viewer::Session session_;
