@@ -21,6 +21,7 @@ struct FrameLayout {
 
   Bands bands{};
   bool has_fields = false;
+  bool lacks_nan = false;  ///< Where that is known, it saves the search for such holes.
   std::optional<double> no_data{};
 };
 

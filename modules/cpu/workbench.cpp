@@ -10,11 +10,7 @@ Result Workbench::process(Submission& submission) {
   const Options& options = submission.settings->options;
   Result result{.input = std::move(submission.frame)};
   const cv::Mat& input = result.input.image;
-  const FrameLayout layout(result.input.info);
-
-  findings_ = {};
-  filter_.inspect(options, layout, algo::view_of(input), &findings_);
-  if (findings_.non_finite_samples > 0) throw_non_finite(findings_.non_finite_samples, options);
+  const FrameLayout layout = inspect(result.input, options);
   cv::Mat filtered = filter_frame(input, layout, options);
   if (submission.align) filtered = align(submission, filtered, result);
   if (wants_filtered(options)) result.filtered = filtered;
@@ -23,8 +19,20 @@ Result Workbench::process(Submission& submission) {
     result.spectrum = allocator_.allocate(input.size(), CV_8U);
     filter_.draw_spectrum(options, layout, algo::view_of(input), algo::view_of(result.spectrum));
   }
-  if (options.features.detector != Detector::none) find_features(submission, filtered, result);
+  if (options.features.detector != Detector::none)
+    find_features(submission, layout, filtered, result);
   return result;
+}
+
+FrameLayout Workbench::inspect(const Frame& frame, const Options& options) {
+  FrameLayout layout(frame.info);
+  for (const bool lacks_nan : {true, false}) {
+    layout.lacks_nan = lacks_nan;
+    findings_ = {};
+    filter_.inspect(options, layout, algo::view_of(frame.image), &findings_);
+    if (findings_.non_finite_samples == 0) return layout;
+  }
+  throw_non_finite(findings_.non_finite_samples, options);
 }
 
 cv::Mat Workbench::filter_frame(const cv::Mat& input, FrameLayout layout, const Options& options) {
@@ -53,11 +61,12 @@ cv::Mat Workbench::align(const Submission& submission, const cv::Mat& filtered, 
   return aligned;
 }
 
-void Workbench::find_features(const Submission& submission, const cv::Mat& filtered,
-                              Result& result) {
+void Workbench::find_features(const Submission& submission, FrameLayout layout,
+                              const cv::Mat& filtered, Result& result) {
   const Options& options = submission.settings->options;
   const algo::Image holed = algo::view_of(aligns(options) ? filtered : result.input.image);
-  const FrameLayout layout(result.input.info);
+  // That was known of the input only.
+  if (aligns(options)) layout.lacks_nan = false;
   const auto grey = filter_
                         .detection_image(options, detection_range(result.input.type(), options),
                                          layout, holed, algo::view_of(filtered), grey_)

@@ -18,9 +18,12 @@ class Workbench {
   Result process(Submission& submission);
 
  private:
+  /// Throws InputError for samples that are neither numbers nor holes.
+  FrameLayout inspect(const Frame& frame, const Options& options);
   cv::Mat filter_frame(const cv::Mat& input, FrameLayout layout, const Options& options);
   cv::Mat align(const Submission& submission, const cv::Mat& filtered, Result& result);
-  void find_features(const Submission& submission, const cv::Mat& filtered, Result& result);
+  void find_features(const Submission& submission, FrameLayout layout, const cv::Mat& filtered,
+                     Result& result);
 
   ImageAllocator& allocator_;
   Executor executor_;

@@ -13,7 +13,7 @@ struct HoleRule {
   HoleRule(const Missing& missing, const FrameLayout& layout, const algo::Image& image) {
     if (missing.rule == MissingRule::none) return;
     of_bands = layout.bands.present;
-    by_nan = image.is_float();
+    by_nan = image.is_float() && !layout.lacks_nan;
     const bool is_automatic = missing.rule == MissingRule::automatic;
     if (is_automatic) alpha = layout.alpha_of(image.channels);
     value = is_automatic ? layout.no_data.value_or(NAN) : missing.value;
