@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/frame_pool.hpp"
+#include "core/stop_scope.hpp"
 #include "cpu/matcher.hpp"
 #include "cpu/workbench.hpp"
 #include "fourcorner/error.hpp"
@@ -22,6 +23,7 @@ struct Job {
   std::shared_future<cv::Mat> descriptors_before{};
   std::promise<cv::Mat> descriptors{};
   std::promise<Result> result{};
+  std::stop_token stop = StopScope::token();
 };
 
 void match(const Job& job, Result& result) {
@@ -35,6 +37,7 @@ void match(const Job& job, Result& result) {
 }
 
 void work_on(Job job, Workbench& bench) {
+  const StopScope scope(job.stop);
   std::optional<Result> result;
   try {
     Result own = bench.process(job.submission);

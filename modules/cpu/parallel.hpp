@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "core/stop_scope.hpp"
+
 namespace fourcorner::cpu {
 
 /// Set on a thread whose OpenMP limit is only its present share of that many cores.
@@ -21,6 +23,8 @@ inline int threads_for(std::size_t pixels) {
 /// Calls `work(index, thread)` for each index, with `thread` below `threads`. It must not throw.
 template <class Work>
 void parallel_for(int count, int threads, Work work) {
+  // No exception may leave a parallel region.
+  if (omp_get_level() == 0) StopScope::check();
   threads = std::min(threads, omp_get_max_threads());
   // Guided shares absorb a core that is busy decoding.
 #pragma omp parallel for schedule(guided) num_threads(threads) firstprivate(work)
