@@ -12,13 +12,6 @@
 namespace fourcorner::batch {
 namespace {
 
-Options only_measuring(Options options) {
-  options.align.smooth = 0;
-  options.features = {.detector = Detector::none, .mask = options.features.mask};
-  options.output.save = {Product::transforms};
-  return options;
-}
-
 bool can_be_read_twice(const Job& job) {
   std::error_code ignored;
   return job.kind == io::InputKind::demo || std::filesystem::is_regular_file(job.input, ignored);
@@ -57,7 +50,7 @@ bool Survey::run(const std::vector<std::size_t>& pending, Processor& processor, 
                [&](std::size_t job) { return can_be_read_twice(jobs_[job]); });
   const std::vector<Task> tasks = list_tasks(jobs_, readable, Context::of(options_));
   if (tasks.empty()) return true;
-  processor.set_options(only_measuring(options_));
+  processor.set_options(motion::only_measuring(options_));
   StageThreads stages(
       processor,
       {.count = tasks.size(),

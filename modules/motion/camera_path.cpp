@@ -122,6 +122,13 @@ void set_warp(const Waypoint& point, const Affine& correction, double zoom) {
 
 }  // namespace
 
+Options only_measuring(Options options) {
+  options.align.smooth = 0;
+  options.features = {.detector = Detector::none, .mask = options.features.mask};
+  options.output.save = {Product::transforms};
+  return options;
+}
+
 void steady(const std::vector<Waypoint>& path, double seconds) {
   std::vector<std::pair<Waypoint, Affine>> corrected;
   double zoom = 1;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
 
 namespace fourcorner::motion {
 
@@ -12,6 +13,9 @@ struct Waypoint {
   double time;
   cv::Size size;
 };
+
+/// The settings for the first reading of a sequence, which gives its waypoints.
+Options only_measuring(Options options);
 
 /// Sets each `warp` and `zoom`, so that only the camera's motion over about `seconds` is left, and
 /// no frame shows its edge.

@@ -47,8 +47,8 @@ cv::Ptr<cv::Feature2D> create_detector(const FeatureOptions& features, BackendCh
 }
 
 cv::Mat filter_volume(const cv::Mat& volume, const Options& options, const VolumeRequest& request) {
-  return filter_array(volume, options, request,
-                      request.lookup ? images_from(request.lookup) : read_named_image);
+  return ArrayFilter(options, request.lookup ? images_from(request.lookup) : read_named_image)
+      .apply(volume, request);
 }
 
 }  // namespace fourcorner

@@ -6,33 +6,36 @@
 
 namespace fourcorner {
 
-cv::Mat filter_array(const cv::Mat& volume, const Options& options, const VolumeRequest& request,
-                     const NamedImages& images) {
+ArrayFilter::ArrayFilter(const Options& options, const NamedImages& images) : options_(options) {
   validate(options);
-  if (volume.dims != 3 || volume.channels() != 1 || volume.empty())
-    throw InputError("a volume must have three dimensions and one channel");
-  const auto given = std::make_shared<PlanesInMemory>(volume);
-  check_frame({.image = given->read(0, {0, volume.size[1]})});
   const auto count = static_cast<int>(options.filters.size());
   for (int i = 0; i < count; ++i) {
     if (psf::psf_of(options.filters[i]) == nullptr)
       throw SettingsError("filters." + std::to_string(i),
                           "a volume takes only convolve, wiener and richardson_lucy");
   }
-  VolumeProcessor processor(options, {options.filters, images}, {0, count},
-                            choose_backend(options).backend->kind());
-  const int depth = CV_MAT_DEPTH(filtered_type(volume.type(), options));
+  processor_ = std::make_shared<VolumeProcessor>(options, psf::Library(options.filters, images),
+                                                 cv::Range(0, count),
+                                                 choose_backend(options).backend->kind());
+}
+
+cv::Mat ArrayFilter::apply(const cv::Mat& volume, const VolumeRequest& request) {
+  if (volume.dims != 3 || volume.channels() != 1 || volume.empty())
+    throw InputError("a volume must have three dimensions and one channel");
+  const auto given = std::make_shared<PlanesInMemory>(volume);
+  check_frame({.image = given->read(0, {0, volume.size[1]})});
+  const int depth = CV_MAT_DEPTH(filtered_type(volume.type(), options_));
   const std::shared_ptr<Planes> result =
-      processor.process({given,
-                         depth,
-                         {.place = {.channel = request.channel}},
-                         [](Lengths size, int type) {
-                           return std::make_shared<PlanesInMemory>(cv::Mat(3, size.data(), type));
-                         },
-                         [&](double share) {
-                           if (request.on_progress) request.on_progress(share);
-                           return !request.stop.stop_requested();
-                         }});
+      processor_->process({given,
+                           depth,
+                           {.place = {.channel = request.channel}},
+                           [](Lengths size, int type) {
+                             return std::make_shared<PlanesInMemory>(cv::Mat(3, size.data(), type));
+                           },
+                           [&](double share) {
+                             if (request.on_progress) request.on_progress(share);
+                             return !request.stop.stop_requested();
+                           }});
   if (result != given)
     return result ? std::static_pointer_cast<PlanesInMemory>(result)->array : cv::Mat();
   cv::Mat copy;

@@ -5,8 +5,19 @@
 
 namespace fourcorner {
 
-/// The public `filter_volume`, with the PSFs' files from `images`.
-cv::Mat filter_array(const cv::Mat& volume, const Options& options, const VolumeRequest& request,
-                     const NamedImages& images);
+class VolumeProcessor;
+
+/// The public `filter_volume`, with its plans kept from one volume to the next.
+class ArrayFilter {
+ public:
+  ArrayFilter(const Options& options, const NamedImages& images);
+
+  /// It does not use the request's `lookup`.
+  cv::Mat apply(const cv::Mat& volume, const VolumeRequest& request);
+
+ private:
+  Options options_;
+  std::shared_ptr<VolumeProcessor> processor_;
+};
 
 }  // namespace fourcorner
