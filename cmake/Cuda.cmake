@@ -22,8 +22,12 @@ if(NOT FOURCORNER_HAS_CUDA)
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  # Machine code for Turing, Ampere with Ada, and Hopper; PTX for every card after them.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  # Machine code for Turing, Ampere with Ada, Jetson Orin and Hopper, and for both kinds of
+  # Blackwell from the first toolkit that knows them. Hopper's PTX serves every other card after it.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 87-real 90)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
+  endif()
 endif()
 if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})

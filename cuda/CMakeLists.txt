@@ -38,11 +38,16 @@ target_link_libraries(fourcorner_cuda
 find_path(FOURCORNER_NVJPEG_INCLUDE nvjpeg.h
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV FOURCORNER_NVJPEG_INCLUDE
   DOC "The folder of nvjpeg.h, for JPEG on the GPU")
+set(interpolates "")
 if(FOURCORNER_NVJPEG_INCLUDE)
+  # That of CUDA 12.0 cannot interpolate chroma, so its pixels are tens of levels from libjpeg's.
+  file(STRINGS ${FOURCORNER_NVJPEG_INCLUDE}/nvjpeg.h interpolates REGEX UPSAMPLING_WITH_INTERPOLATION)
+endif()
+if(interpolates)
   target_sources(fourcorner_cuda PRIVATE decode/nvjpeg.cpp encode/nvjpeg.cpp)
   target_include_directories(fourcorner_cuda SYSTEM PRIVATE ${FOURCORNER_NVJPEG_INCLUDE})
 else()
-  message(STATUS "fourcorner: building without nvJPEG, because nvjpeg.h was not found")
+  message(STATUS "fourcorner: building without nvJPEG, because no nvjpeg.h of CUDA 12.1 or later was found")
   target_sources(fourcorner_cuda PRIVATE decode/no_nvjpeg.cpp)
 endif()
 

@@ -21,12 +21,10 @@ FramePool pool_on(int device) {
 
 /// The cv::Mat only counts the references: its pixels are in device memory.
 inline DeviceImage lend(const cv::Mat& block) {
-  return {.data = block.data,
-          .size = block.size(),
-          .type = block.type(),
-          .step = block.step,
-          .is_ready = true,
-          .owner = std::make_shared<cv::Mat>(block)};
+  DeviceImage image{block.data, block.size(), block.type(), block.step};
+  image.is_ready = true;
+  image.owner = std::make_shared<cv::Mat>(block);
+  return image;
 }
 
 }  // namespace fourcorner::gpu

@@ -39,12 +39,14 @@ struct FastRule {
 inline FastRule fast_rule(const FeatureOptions& features, Plane<std::uint8_t> mask) {
   const int fallback = features.grid.cell > 0 ? features.grid.min_threshold : 0;
   const int threshold = fallback > 0 ? lesser(fallback, features.threshold) : features.threshold;
+  FastRule rule;
   // In cv::FAST, a corner whose score is 0 does not beat a pixel that is no corner.
-  return {.threshold = features.nonmax ? greater(threshold, 1) : threshold,
-          .nonmax = features.nonmax,
-          .arc = features.arc,
-          .keep_ties = features.keep_ties,
-          .mask = mask};
+  rule.threshold = features.nonmax ? greater(threshold, 1) : threshold;
+  rule.nonmax = features.nonmax;
+  rule.arc = features.arc;
+  rule.keep_ties = features.keep_ties;
+  rule.mask = mask;
+  return rule;
 }
 
 /// Calls `action` with the arc's length as a constant.

@@ -44,7 +44,8 @@ FOURCORNER_HD Affine steadied(Course& course, const Affine& step, const Setting&
 FOURCORNER_HD AlignRecord advance(Course& course, const Estimate& estimate, bool has_detail,
                                   const Setting& setting) {
   const bool is_first = course.frames == 0 && setting.against != AlignTarget::reference;
-  AlignRecord record{.found = has_detail && (is_first || estimate.thumbnail.holds()) ? 1 : 0};
+  AlignRecord record{};
+  record.found = has_detail && (is_first || estimate.thumbnail.holds()) ? 1 : 0;
   record.transform = course.to_reference;
   if (is_first) {
     record.score = has_detail ? 1 : 0;
