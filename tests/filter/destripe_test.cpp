@@ -150,6 +150,18 @@ TEST_P(Destriping, MendsDeadLinesAndNoOthers) {
   }
 }
 
+TEST_P(Destriping, MendsDeadLinesThroughFlatParts) {
+  cv::Mat1d clean;
+  cv::GaussianBlur(picture(), clean, {}, 1.5);
+  const cv::Rect saturated(30, 70, 90, 60);
+  clean(saturated) = 255;
+  cv::Mat1d spoilt = clean.clone();
+  spoilt.col(57) = 0;
+  spoilt.row(99) = 0;
+  const cv::Mat filtered = process(spoilt, destripe("angle: auto, model: auto")).filtered;
+  EXPECT_LT(max_difference(filtered(saturated), clean(saturated)), 0.01);
+}
+
 TEST_P(Destriping, WorksInAnyUnitsAndBesideAHotPixel) {
   const cv::Mat1d clean = picture();
   cv::Mat1d striped = clean + 8 * lines(clean.size(), 90);

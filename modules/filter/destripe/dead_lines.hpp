@@ -3,6 +3,7 @@
 // Dead lines: up to three neighbouring columns that are stuck, or that jump away from the picture
 // on both sides along nearly their whole length (Vo, Atwood and Drakopoulos 2018).
 
+#include "filter/bulk.hpp"
 #include "filter/destripe/slant.hpp"
 
 namespace fourcorner::filter::destripe {
@@ -22,13 +23,29 @@ struct ColumnState {
   float along;
 };
 
+/// The image with its blank parts, which it holds as NaN: a dead line is to be mended there too.
+struct WithBlanks {
+  Grid<float> image;
+  bool transposed;
+  Channel input;
+  Holes holes;
+  const UnitScale* scale;
+
+  FOURCORNER_HD float operator()(int x, int y) const {
+    const int column = transposed ? y : x;
+    const int row = transposed ? x : y;
+    if (!std::isnan(image(x, y)) || holes.at(column, row)) return image(x, y);
+    return scale->map(load(input, column, row));
+  }
+};
+
 /// How to mend a column from the sound ones at `left` and `right`.
 struct Mend {
   int left;
   int right;     ///< 0 for a sound column.
   float offset;  ///< What to take off if it still follows the picture, and else NaN.
 
-  FOURCORNER_HD float between(Grid<float> image, int x, int y) const {
+  FOURCORNER_HD float between(const WithBlanks& image, int x, int y) const {
     return algo::mix(image(left, y), image(right, y),
                      static_cast<float>(x - left) / static_cast<float>(right - left));
   }
@@ -122,8 +139,9 @@ FOURCORNER_HD bool encloses_dead_run(const ColumnState* columns, int left, int r
 }
 
 template <class Executor>
-void plan_mends(Executor& executor, Grid<float> image, const ColumnState* columns, Mend* mends,
+void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns, Mend* mends,
                 Change* change) {
+  const Grid<float> image = whole.image;
   const int width = image.size.width;
   executor.reduce(
       {1, width},
@@ -140,7 +158,7 @@ void plan_mends(Executor& executor, Grid<float> image, const ColumnState* column
         Mean error;
         float squares = 0;
         for (int y = 0; y < image.size.height; ++y) {
-          const float value = image(x, y) - mend.between(image, x, y);
+          const float value = image(x, y) - mend.between(whole, x, y);
           if (std::isnan(value)) continue;
           error = error + Mean{value, 1};
           squares += value * value;
@@ -153,13 +171,14 @@ void plan_mends(Executor& executor, Grid<float> image, const ColumnState* column
       change);
 }
 
-/// Reads from `image` and writes to `mended`, since dead columns may lie close together.
+/// Reads from the image and writes to `mended`, since dead columns may lie close together.
 template <class Executor>
-void mend_columns(Executor& executor, Grid<float> image, const Mend* mends, Grid<float> mended) {
+void mend_columns(Executor& executor, WithBlanks whole, const Mend* mends, Grid<float> mended) {
+  const Grid<float> image = whole.image;
   executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
     const Mend mend = mends[x];
     if (mend.right == 0) return;
-    mended(x, y) = std::isnan(mend.offset) ? mend.between(image, x, y) : image(x, y) - mend.offset;
+    mended(x, y) = std::isnan(mend.offset) ? mend.between(whole, x, y) : image(x, y) - mend.offset;
   });
   executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
     if (mends[x].right != 0 && !std::isnan(mended(x, y))) image(x, y) = mended(x, y);
@@ -171,15 +190,16 @@ class DeadLines {
  public:
   explicit DeadLines(Extent size) : longest_{algo::greater(size.width, size.height), line_parts} {}
 
-  void mend(Executor& executor, Grid<float> image, Grid<float> scratch) {
+  void mend(Executor& executor, WithBlanks whole, Grid<float> scratch) {
+    const Grid<float> image = whole.image;
     const Extent size{image.size.width, line_parts};
     const Grid<PartSteps> parts{parts_.data(), size};
     measure_parts(executor, image, parts);
     find_typical_steps(executor, parts, {typical_.data(), size});
     judge_columns(executor, parts, {typical_.data(), size}, columns_.data());
-    plan_mends(executor, image, columns_.data(), mends_.data(), change_.data());
+    plan_mends(executor, whole, columns_.data(), mends_.data(), change_.data());
     executor.unless_zero(&change_.data()->lines,
-                         [&] { mend_columns(executor, image, mends_.data(), scratch); });
+                         [&] { mend_columns(executor, whole, mends_.data(), scratch); });
   }
 
   const Change* change() const { return change_.data(); }

@@ -114,7 +114,7 @@ class DestripeOperator final : public Operator {
     for (const bool transposed : {false, true}) {
       if (!filter_.find_angle && transposed != stated_.transposed) continue;
       if (transposed) transpose(executor_, image, workspace(true).image);
-      clean(workspace(transposed), context);
+      clean(in, workspace(transposed), context);
       if (transposed) transpose(executor_, workspace(true).image, image);
     }
     write_result(executor_, in, image, bulk_.scale(), out);
@@ -148,12 +148,13 @@ class DestripeOperator final : public Operator {
             typical_step_.data()};
   }
 
-  void clean(const Workspace& work, OperatorContext context) {
+  void clean(Channel in, const Workspace& work, OperatorContext context) {
     const StripeModel model = filter_.model;
     const bool is_automatic = model == StripeModel::automatic;
     if ((is_automatic || model == StripeModel::dead) &&
         (filter_.find_angle || stated_.slope == 0)) {
-      dead_lines_.mend(executor_, work.image, work.steps);
+      dead_lines_.mend(executor_, {work.image, work.transposed, in, context.holes, work.scale},
+                       work.steps);
       log_dead_lines(executor_, dead_lines_.change(), work, context);
     }
     if (model == StripeModel::dead) return;
