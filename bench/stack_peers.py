@@ -23,6 +23,8 @@ FRAMES = 24
 
 def drifting(size: tuple[int, int]) -> np.ndarray:
     photo = cv2.imread(str(PHOTO), cv2.IMREAD_GRAYSCALE)
+    if photo is None:
+        raise SystemExit(f"cannot read {PHOTO}; set FOURCORNER_TEST_DATA")
     offsets = np.random.default_rng(0).uniform(-10, 10, (FRAMES, 2)) - 500
     shifts = (np.array([[1, 0, x], [0, 1, y]]) for x, y in offsets)
     return np.stack([cv2.warpAffine(photo, s, size, flags=cv2.INTER_CUBIC) for s in shifts])

@@ -12,10 +12,11 @@ build_packages=(
   libgtest-dev libgmock-dev libbenchmark-dev
 )
 test_packages=(
-  ffmpeg libimage-exiftool-perl libheif-examples python3-tifffile strace
+  ffmpeg imagemagick libimage-exiftool-perl libheif-examples python3-tifffile strace
   xvfb xauth xdotool openbox wmctrl weston desktop-file-utils
 )
-lint_packages=(clang-format shellcheck git python3-venv)
+python_packages=(python3-dev python3-venv)
+lint_packages=(clang-format shellcheck git)
 # For CI only: installing Slurm and munge may start services.
 ci_packages=(slurmctld slurmd slurm-client munge dpkg-dev file)
 
@@ -58,4 +59,12 @@ fetch_mediamtx() {
     micromamba create --yes --quiet --no-deps --prefix "$folder" -c conda-forge mediamtx ||
     return 0
   export PATH=$PATH:$folder/bin
+}
+
+# Makes build/python, with what the Python package's build and tests need, and the arguments.
+make_python_environment() {
+  [[ -x build/python/bin/pip ]] || python3 -m venv build/python
+  build/python/bin/pip install --quiet --disable-pip-version-check \
+    --requirement tests/python/requirements.txt "$@"
+  with_python=(-DFOURCORNER_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/python/bin/python")
 }

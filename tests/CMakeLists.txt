@@ -165,3 +165,10 @@ add_test(NAME Released.FoldersStillResume
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released_test.sh folders ${PROJECT_BINARY_DIR})
 set_tests_properties(Released.ProgramStillCompilesAndPasses Released.FoldersStillResume
   PROPERTIES SKIP_RETURN_CODE 77)
+
+if(FOURCORNER_PYTHON)
+  add_test(NAME Python.PackageAndManual COMMAND ${Python_EXECUTABLE} -B -m pytest
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python.PackageAndManual PROPERTIES ENVIRONMENT_MODIFICATION
+    "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python-path;PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")
+endif()

@@ -19,6 +19,7 @@ modules/cpu       core algo filter motion
 cuda              core algo filter motion
 modules/settings  core
 modules/engine    core algo filter motion cpu settings
+modules/python    core motion settings engine
 modules/io        core algo
 modules/pipeline  core engine io
 modules/batch     core algo motion settings engine io pipeline

@@ -1,4 +1,4 @@
-# What the library needs; app/ finds its own. Configuring downloads nothing.
+# What the engine and the settings need. Configuring downloads nothing.
 
 find_package(OpenCV REQUIRED)
 if(OpenCV_VERSION VERSION_LESS 4.6)
@@ -13,20 +13,11 @@ else()
 endif()
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(JPEG REQUIRED)
-find_package(PNG REQUIRED)
-find_package(TIFF 4.5 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
-pkg_check_modules(EXIV2 REQUIRED IMPORTED_TARGET exiv2>=0.27)
-pkg_check_modules(HEIF REQUIRED IMPORTED_TARGET libheif>=1.15)
-pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(FFTW REQUIRED fftw3>=3.3.9 fftw3f)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
-pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebpdemux libwebp)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 
 # FFTW's planner, wisdom and threads are globals, and no lock of ours would cover a program's own
@@ -39,15 +30,4 @@ endforeach()
 if(NOT FOURCORNER_fftw3 MATCHES "\\.a$")
   message(WARNING "FFTW has no static libraries here, so fourcorner shares its planner with the "
                   "program, which must not make FFTW plans while fourcorner works on the CPU.")
-endif()
-
-set(FOURCORNER_HAS_FFMPEG OFF)
-if(FOURCORNER_FFMPEG)
-  pkg_check_modules(FFMPEG IMPORTED_TARGET libavformat>=59.27 libavcodec libavutil
-                    libswresample libswscale)
-  if(FFMPEG_FOUND)
-    set(FOURCORNER_HAS_FFMPEG ON)
-  elseif(NOT FOURCORNER_FFMPEG STREQUAL "AUTO")
-    message(FATAL_ERROR "FOURCORNER_FFMPEG is ON, but FFmpeg 5.1 or later was not found")
-  endif()
 endif()

@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Times the Python package on a grey 1080p frame, against scikit-image or PyTorch in one run."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import fourcorner as fc
+
+LOWPASS = [{"type": "lowpass", "shape": "butterworth", "cutoff": 0.2, "order": 2}]
+FRAME = np.random.default_rng(0).integers(0, 256, (1080, 1920), np.uint8)
+
+
+def compare(
+    jobs: dict[str, Callable[[], object]], calls: int, wait: Callable[[], object] = lambda: None
+) -> None:
+    """Prints the median of nine rounds, in which the jobs take turns, after one to warm up."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(10):
+        for name, work in jobs.items():
+            start = time.perf_counter()
+            for _ in range(calls):
+                work()
+            wait()
+            times[name].append((time.perf_counter() - start) / calls)
+    for name, own in times.items():
+        print(f"{name:<44} {statistics.median(own[1:]) * 1e6:9.0f} us", flush=True)
+
+
+def on_cpu(frame: Any) -> None:
+    from skimage.filters import butterworth
+
+    compare(
+        {
+            f"{frame.dtype}: fc.filter": lambda: fc.filter(frame, LOWPASS, backend="cpu"),
+            f"{frame.dtype}: skimage.filters.butterworth": lambda: butterworth(frame, 0.2, False),
+        },
+        calls=10,
+    )
+
+
+def on_gpu(frame: Any) -> None:
+    import torch
+
+    tensor = torch.from_numpy(frame).cuda()
+    squared = np.fft.fftfreq(1080)[:, None] ** 2 + np.fft.rfftfreq(1920) ** 2
+    gain = torch.from_numpy(1 / (1 + (squared / 0.2**2) ** 2)).float().cuda()
+
+    def by_torch() -> Any:
+        back = torch.fft.irfft2(torch.fft.rfft2(tensor.float()) * gain, s=frame.shape)
+        return back.round_().clamp_(0, 255).byte() if frame.dtype == np.uint8 else back
+
+    plain = fc.Processor(LOWPASS, features={"detector": "none"})
+    replaying = fc.Processor(LOWPASS, features={"detector": "none"}, graphs=True)
+    compare(
+        {
+            f"{frame.dtype}: fc.filter": lambda: fc.filter(tensor, LOWPASS),
+            f"{frame.dtype}: Processor": lambda: plain(tensor),
+            f"{frame.dtype}: Processor with graphs": lambda: replaying(tensor),
+            f"{frame.dtype}: PyTorch, without a border": by_torch,
+        },
+        calls=200,
+        wait=torch.cuda.synchronize,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backend", choices=["cpu", "cuda"])
+    measure = on_cpu if parser.parse_args().backend == "cpu" else on_gpu
+    for dtype in (np.uint8, np.float32):
+        measure(FRAME.astype(dtype))
+
+
+if __name__ == "__main__":
+    main()

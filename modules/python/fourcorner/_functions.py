@@ -1,0 +1,218 @@
+"""One call for each job."""
+
+import atexit
+import warnings
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arrays import Loan, lend
+from ._cache import Cache
+from ._result import Records, Result
+from ._settings import Channels, Request, Settings
+
+#: A NumPy array, a PyTorch tensor or a CuPy array.
+Image = TypeVar("Image")
+
+_frame_runners = Cache[_native.FrameRunner](capacity=8)
+# Only one, since it may hold gigabytes.
+_volume_runners = Cache[_native.VolumeRunner](capacity=1)
+
+
+class ResultWarning(UserWarning):
+    """A step looked for something and found nothing, such as `descreen` on a clean photo."""
+
+
+def filter(
+    image: Image, settings: Settings, *, channels: Channels = "rgb", **changes: Any
+) -> Image:
+    """Filters an image, or each of a batch of them.
+
+    Args:
+        image: Rows and columns, and then up to four channels. Any axes before those are a batch.
+        settings: A preset, a filter's type, a settings file, a list of filters, or a dict.
+        channels: The order of the colours, "rgb" or "bgr".
+        **changes: Settings to change, such as `border="wrap"`, or keys of the first filter.
+
+    >>> stripes = np.tile(np.float32([0, 100]), (64, 32))
+    >>> soft = fc.filter(stripes, [{"type": "blur", "sigma": 3}], border="wrap")
+    >>> soft.shape, round(float(soft.min())), round(float(soft.max()))
+    ((64, 64), 50, 50)
+    """
+    loan = lend(image)
+    request = Request(settings, channels)
+    request.update(changes, "filters.0")
+    return cast(Image, _process(loan, _without_features(request)).filtered)
+
+
+def detect(
+    image: Any, settings: Settings = None, *, channels: Channels = "rgb", **changes: Any
+) -> Records:
+    """Finds the FAST or ORB keypoints of an image, or of each of a batch of them.
+
+    Args:
+        image: As for `filter`.
+        settings: As for `filter`. Its filters are applied first.
+        channels: The order of the colours, "rgb" or "bgr".
+        **changes: Keys of `features`, such as `threshold`, `detector` or `mask`, or other settings.
+
+    Returns:
+        A NumPy record array with the fields of the keypoint file: `frame`, `time`, `x`, `y`,
+        `size`, `angle`, `response`, `octave` and, for ORB, `descriptor`.
+
+    >>> image = np.zeros((32, 32), np.uint8)
+    >>> image[10, 20] = 255
+    >>> points = fc.detect(image, threshold=20)
+    >>> points.x.tolist(), points.y.tolist()
+    ([20.0], [10.0])
+    """
+    loan = lend(image)
+    request = Request(settings, channels)
+    request.update(changes, "features")
+    request.set("output.save", ["keypoints"])
+    return _process(loan, request).keypoints
+
+
+def align(
+    stack: Image,
+    model: Literal["shift", "rigid", "similarity", "affine"] = "rigid",
+    *,
+    reference: Any = None,
+    mask: Any = None,
+    rate: float | None = None,
+    channels: Channels = "rgb",
+    **changes: Any,
+) -> tuple[Image, NDArray[np.float64]]:
+    """Moves each frame of a stack onto the first, or onto a reference.
+
+    Args:
+        stack: Frames, rows and columns, and then up to four channels.
+        model: What may differ from frame to frame. "rigid" shifts and turns.
+        reference: An image to align to, in place of the first frame.
+        mask: An image of a frame's size. Motion is not measured where it is 0.
+        rate: Frames a second, for `smooth`. Without it, that counts 25 frames to a second.
+        channels: The order of the colours, "rgb" or "bgr".
+        **changes: Keys of `align`, such as `against` or `smooth`, or other settings.
+
+    Returns:
+        The aligned stack, and a NumPy array with a 3x3 matrix for each frame. That takes the
+        reference's (x, y, 1) to the frame's. It is NaN, with a warning, where none was found.
+
+    >>> scene = fc.filter(np.random.default_rng(0).random((140, 140)), "blur", sigma=2)
+    >>> stack = np.stack([scene[5:133, 5:133], scene[3:131, 2:130]])
+    >>> aligned, transforms = fc.align(stack, model="shift")
+    >>> transforms[1, :2, 2].round(1).tolist()
+    [3.0, 2.0]
+    """
+    loan = lend(stack)
+    if len(loan.shape) > 4 or (len(loan.shape) == 4 and loan.shape[-1] > 4):
+        raise ValueError(
+            f"a stack of the shape {loan.shape} has more than one axis before its rows; "
+            "put its channels last, or align one channel or plane at a time"
+        )
+    request = Request({"align": {"model": model}, "features": {"mask": mask}}, channels)
+    if reference is not None:
+        request.set("align", {"against": "reference", "reference": reference})
+    request.update(changes, "align")
+    result = _process(loan, _without_features(request), rate or 0)
+    if result.transform is None:
+        raise ValueError("align.model: must be shift, rigid, similarity or affine")
+    return result.filtered, result.transform
+
+
+def deconvolve(
+    volume: Image,
+    psf: Any,
+    *,
+    method: Literal["richardson_lucy", "wiener"] = "richardson_lucy",
+    progress: Callable[[float], object] | None = None,
+    channels: Channels = "rgb",
+    **changes: Any,
+) -> Image:
+    """Undoes a known blur: in three dimensions if the PSF has depth, and otherwise in two.
+
+    Args:
+        volume: Planes, rows and columns. Any axes before those are a batch. For a flat PSF, it is
+            an image or a batch as for `filter`.
+        psf: An array, such as the image of a bead, or a dict as in a settings file, such as
+            `{"shape": "widefield", "na": 1.4, "wavelength": 520, "index": 1.515}`.
+        method: The filter to use.
+        progress: For a PSF with depth, it is called now and then with the share that is done.
+        channels: The order of the colours, "rgb" or "bgr".
+        **changes: Keys of the filter, such as `iterations` or `background`, or other settings,
+            such as `voxel={"xy": 65, "z": 200}`.
+
+    >>> z, y, x = np.ogrid[-7:8, -7:8, -7:8]
+    >>> psf = np.exp(-(z * z + y * y + x * x) / 4.0)
+    >>> bead = np.pad(psf, 8)
+    >>> sharp = fc.deconvolve(bead, psf, iterations=50)
+    >>> bool(sharp.max() > 10 * bead.max())
+    True
+    """
+    loan = lend(volume)
+    request = Request([{"type": method, "psf": psf}], channels)
+    request.update(changes, "filters.0")
+    if len(loan.shape) < 3 or not request.recipe().has_depth():
+        return cast(Image, _process(loan, _without_features(request)).filtered)
+    if loan.device is not None:
+        request.prefer("device", loan.device)
+    key = request.identity()
+    runner = _volume_runners.take(key, lambda: _native.VolumeRunner(request.recipe()))
+    try:
+        return cast(Image, loan.from_host(_each_volume(runner, loan.on_host(), progress)))
+    finally:
+        _volume_runners.give_back(key, runner)
+
+
+@atexit.register
+def clear_cache() -> None:
+    """Frees the plans and buffers that the functions keep from their recent calls."""
+    _frame_runners.clear()
+    _volume_runners.clear()
+
+
+def _without_features(request: Request) -> Request:
+    request.set("features", {"detector": "none", "match": {"against": "none", "reference": ""}})
+    request.set("output.save", ["filtered"])
+    return request
+
+
+def _process(loan: Loan, request: Request, rate: float = 0) -> Result:
+    if loan.device is not None:
+        request.prefer("device", loan.device)
+    key = request.identity(), rate
+    runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate, False))
+    try:
+        result = loan.process(runner.run_whole, request.is_rgb)
+    finally:
+        _frame_runners.give_back(key, runner)
+    for text in result.warnings:
+        warnings.warn(text, ResultWarning, stacklevel=3)
+    return result
+
+
+def _each_volume(
+    runner: _native.VolumeRunner,
+    volumes: NDArray[Any],
+    progress: Callable[[float], object] | None,
+) -> NDArray[Any]:
+    if volumes.size == 0:
+        raise ValueError("the array is empty")
+    places = list(np.ndindex(volumes.shape[:-3]))
+
+    def filter_volume(index: int) -> NDArray[Any]:
+        volume = np.ascontiguousarray(volumes[places[index]])
+        return runner.run(
+            volume, lambda share: progress and progress((index + share) / len(places))
+        )
+
+    filtered = filter_volume(0)
+    if volumes.ndim == 3:
+        return filtered
+    batch = np.empty(volumes.shape, filtered.dtype)
+    for index, place in enumerate(places):
+        batch[place] = filter_volume(index) if index > 0 else filtered
+    return batch

@@ -1,0 +1,84 @@
+"""Frames one after another, with the plans and the state kept between them."""
+
+import threading
+from typing import Any
+
+from . import _native
+from ._arrays import lend
+from ._result import Result
+from ._settings import Channels, Request, Settings
+
+
+class Processor:
+    """Filters frames and finds their features, and keeps plans and state from frame to frame.
+
+    Args:
+        settings: A preset, a settings file, a list of filters, or a dict of settings.
+        channels: The order of the colours, "rgb" or "bgr".
+        rate: Frames a second. It gives the tables their times, and `align.smooth` its seconds.
+        graphs: Replay each frame's GPU work as a CUDA graph, which is faster. No other thread may
+            then synchronise the whole device, as `torch.cuda.synchronize` does.
+        **changes: Settings to change, such as `backend="cpu"` or `features={"threshold": 30}`.
+
+    >>> scene = np.kron(np.random.default_rng(0).integers(0, 255, (20, 30)), np.ones((8, 8)))
+    >>> scene = fc.filter(scene.astype(np.uint8), "blur", sigma=1)
+    >>> processor = fc.Processor("track")
+    >>> before = processor(scene[:, :200]).tracks
+    >>> after = processor(scene[:, 3:203]).tracks
+    >>> _, old, new = np.intersect1d(before.id, after.id, return_indices=True)
+    >>> round(float(np.median(after.x[new] - before.x[old])), 1)
+    -3.0
+    """
+
+    def __init__(
+        self,
+        settings: Settings = None,
+        *,
+        channels: Channels = "rgb",
+        rate: float | None = None,
+        graphs: bool = False,
+        **changes: Any,
+    ) -> None:
+        request = Request(settings, channels)
+        request.update(changes)
+        self._is_rgb = request.is_rgb
+        self._recipe = request.recipe()
+        if not request.sets("output.save"):
+            self._recipe.save_filtered()
+        self._runner = _native.FrameRunner(self._recipe, rate or 0, graphs)
+        self._lock = threading.Lock()
+
+    def __call__(self, frames: Any) -> Result:
+        """Processes the next frame, or the next batch of frames.
+
+        After Ctrl-C, or an error in a batch, the next frame starts a new sequence.
+        """
+        with self._lock:
+            return lend(frames).process(self._runner.run_next, self._is_rgb)
+
+    def restart(self) -> None:
+        """Starts a new sequence: the next frame takes no tracks, matches or reference along."""
+        with self._lock:
+            self._runner.restart()
+
+    @property
+    def backend(self) -> str:
+        """Where the work runs: "cuda" or "cpu"."""
+        with self._lock:
+            return self._runner.backend()
+
+    @property
+    def device_name(self) -> str:
+        """The GPU's name, or the CPU's threads and vector instructions."""
+        with self._lock:
+            return self._runner.device_name()
+
+    @property
+    def fallback_reason(self) -> str:
+        """Why `backend="auto"` took the CPU; otherwise empty."""
+        with self._lock:
+            return self._runner.fallback_reason()
+
+    def to_yaml(self) -> str:
+        """Every setting, as a file for `fourcorner batch -c` would hold them."""
+        return self._recipe.to_yaml()

@@ -1,0 +1,129 @@
+"""What a Processor returns."""
+
+from collections import defaultdict
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+Records: TypeAlias = np.recarray[Any, np.dtype[np.record]]
+
+
+def _row(**fields: Any) -> np.dtype[Any]:
+    """As results.cpp packs it."""
+    return np.dtype((np.record, [("frame", "i8"), ("time", "f8"), *fields.items()]))
+
+
+_POINT = {"x": "f4", "y": "f4", "size": "f4", "angle": "f4", "response": "f4", "octave": "i4"}
+_KEYPOINT = _row(**_POINT)
+_DESCRIBED_KEYPOINT = _row(**_POINT, descriptor=("u1", 32))
+_MATCH = _row(
+    index="i4",
+    x="f4",
+    y="f4",
+    other_index="i4",
+    other_x="f4",
+    other_y="f4",
+    distance="f4",
+    inlier="?",
+)
+_TRACK = _row(id="i8", x="f4", y="f4", age="i4")
+_TONE = _row(fx="f4", fy="f4", amplitude="f4", channel="i4")
+_SCREEN = _row(period="f4", angle="f4", x="i4", y="i4", width="i4", height="i4")
+_STRIPES = _row(model="U8", angle="f4", rms="f4", lines="i4", channel="i4")
+
+
+class Result:
+    """What became of a frame, or of a batch of them.
+
+    The tables are NumPy record arrays, with the columns of the files that `fourcorner batch`
+    writes. Each row starts with its `frame` and `time`.
+    """
+
+    __slots__ = ("_results", "_tables", "filtered")
+
+    #: The filtered or aligned image, of the input's kind and on its device. It is None if the
+    #: caller's `output.save` leaves it out.
+    filtered: Any
+
+    def __init__(self, results: _native.Results, filtered: Any) -> None:
+        self._results = results
+        self._tables: dict[str, Records] = {}
+        self.filtered = filtered
+
+    @property
+    def keypoints(self) -> Records:
+        """`x`, `y`, `size`, `angle`, `response`, `octave` and, for ORB, `descriptor`."""
+        described = self._results.has_descriptors()
+        return self._table("keypoints", _DESCRIBED_KEYPOINT if described else _KEYPOINT)
+
+    @property
+    def matches(self) -> Records:
+        """`index`, `x`, `y`, `other_index`, `other_x`, `other_y`, `distance` and `inlier`."""
+        return self._table("matches", _MATCH)
+
+    @property
+    def tracks(self) -> Records:
+        """`id`, `x`, `y` and `age`."""
+        return self._table("tracks", _TRACK)
+
+    @property
+    def tones(self) -> Records:
+        """What `deperiodic` removed: `fx`, `fy`, `amplitude` and `channel`."""
+        return self._table("tones", _TONE)
+
+    @property
+    def screens(self) -> Records:
+        """What `descreen` removed: `period`, `angle`, `x`, `y`, `width` and `height`."""
+        return self._table("screens", _SCREEN)
+
+    @property
+    def stripes(self) -> Records:
+        """What `destripe` removed: `model`, `angle`, `rms`, `lines` and `channel`."""
+        return self._table("stripes", _STRIPES)
+
+    @property
+    def transform(self) -> NDArray[np.float64] | None:
+        """For each frame, the 3x3 matrix that takes the reference's (x, y, 1) to its own.
+
+        It is all NaN where none was found, and None unless the settings align or match.
+        """
+        if not self._results.has_transforms():
+            return None
+        return self._transforms()[..., :9].reshape(*self._results.batch(), 3, 3).copy()
+
+    @property
+    def score(self) -> Any:
+        """For each frame, how like the reference it is once aligned, from 0 to 1; else NaN."""
+        return self._transforms()[..., 9][()]
+
+    @property
+    def spectrum(self) -> NDArray[np.uint8] | None:
+        """A picture of the input's spectrum, if `output.save` has `spectrum`."""
+        return self._results.spectrum()
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of the steps that looked and found nothing."""
+        by_frame = self._results.warnings()
+        frames: dict[str, list[int]] = defaultdict(list)
+        for index, texts in enumerate(by_frame):
+            for text in texts:
+                frames[text].append(index)
+        return [
+            text
+            if len(own) == len(by_frame)
+            else f"{text} in {len(own)} of {len(by_frame)} frames, first in frame {own[0]}"
+            for text, own in frames.items()
+        ]
+
+    def _transforms(self) -> NDArray[np.float64]:
+        return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 10)
+
+    def _table(self, name: str, row: np.dtype[Any]) -> Records:
+        if name not in self._tables:
+            rows = getattr(self._results, name)()
+            self._tables[name] = np.frombuffer(rows, row).view(np.recarray)
+        return self._tables[name]

@@ -1,0 +1,143 @@
+#include "python/frame_runner.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "core/frame_rules.hpp"
+#include "core/stop_scope.hpp"
+#include "engine/processor_access.hpp"
+#include "motion/camera_path.hpp"
+#include "python/interruptible.hpp"
+
+namespace fourcorner::python {
+namespace {
+
+Processor make_processor(const Recipe& recipe) {
+  try {
+    return ProcessorAccess::make(recipe.options, recipe.images);
+  } catch (const DeviceError& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void check_device(int device, const Processor& processor, const Options& options) {
+  if (processor.backend() == BackendChoice::cpu) {
+    const std::string reason = processor.fallback_reason();
+    throw UsageError("the array is on a GPU, but " +
+                     (reason.empty() ? "the backend is cpu" : reason));
+  }
+  if (device != options.device)
+    throw UsageError(
+        fmt::format("the array is on GPU {}, but device is {}", device, options.device));
+}
+
+/// Says which frame of a batch is at fault.
+template <class Step>
+void blaming(const Frames& frames, std::size_t index, Step step) {
+  try {
+    step();
+  } catch (const InputError& error) {
+    if (frames.batch().empty()) throw;
+    throw InputError(fmt::format("frame {}: {}", index, error.what()));
+  }
+}
+
+}  // namespace
+
+FrameRunner::Engine::Engine(const Recipe& recipe, bool allows_graphs)
+    : processor(make_processor(recipe)) {
+  if (allows_graphs) processor.allow_graphs();
+}
+
+FrameRunner::FrameRunner(Recipe recipe, double rate, bool allows_graphs)
+    : recipe_(std::move(recipe)), rate_(rate), allows_graphs_(allows_graphs) {
+  if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
+  engine();
+}
+
+FrameRunner::Engine& FrameRunner::engine() {
+  if (engine_.get() == nullptr)
+    run_interruptibly([&] { engine_.get_or_make(recipe_, allows_graphs_); });
+  return *engine_.get();
+}
+
+Results FrameRunner::run_next(const Array& array, std::uintptr_t stream) {
+  return run(array, stream, false);
+}
+
+Results FrameRunner::run_whole(const Array& array, std::uintptr_t stream) {
+  restart();
+  return run(array, stream, aligns(recipe_.options) && recipe_.options.align.smooth > 0);
+}
+
+Results FrameRunner::run(const Array& array, std::uintptr_t stream, bool looks_ahead) {
+  const Frames frames(array, recipe_.is_rgb, stream);
+  const Processor& own = engine().processor;
+  if (frames.device()) check_device(*frames.device(), own, recipe_.options);
+  Results results(frames, recipe_.options);
+  const auto work = [&] { process(frames, looks_ahead, results); };
+  if (own.backend() == BackendChoice::cuda && frames.count() == 1) {
+    // Waking another thread can take longer than the frame, which could not be stopped anyway.
+    run_without_gil(work);
+  } else {
+    run_interruptibly(work);
+  }
+  return results;
+}
+
+void FrameRunner::restart() {
+  if (Engine* const own = engine_.get()) {
+    own->sequence = std::make_shared<SequenceState>();
+    own->next_index = 0;
+  }
+}
+
+void FrameRunner::process(const Frames& frames, bool looks_ahead, Results& results) {
+  Processor& own = engine_.get()->processor;
+  try {
+    pass(frames, looks_ahead ? steady_path(frames) : std::vector<Alignment>(),
+         [&](Result result) { results.add(frames, std::move(result), own); });
+  } catch (...) {
+    // The frames in flight read the caller's array, and a stop leaves plans half made.
+    if (frames.count() > 1 || looks_ahead || StopScope::is_stopped()) engine_.reset();
+    throw;
+  }
+}
+
+/// As a batch run does, it measures all frames first, so that the path can look ahead.
+std::vector<Alignment> FrameRunner::steady_path(const Frames& frames) {
+  Processor& own = engine_.get()->processor;
+  std::vector<Alignment> alignments(frames.count());
+  std::vector<motion::Waypoint> path;
+  own.set_options(motion::only_measuring(recipe_.options));
+  pass(frames, {}, [&](const Result& result) {
+    Alignment& alignment = alignments[path.size()] = result.alignment.value_or(Alignment{});
+    path.push_back({&alignment, result.input.time, result.input.size()});
+  });
+  motion::steady(path, recipe_.options.align.smooth);
+  own.set_options(recipe_.options);
+  restart();
+  return alignments;
+}
+
+void FrameRunner::pass(const Frames& frames, const std::vector<Alignment>& alignments,
+                       const Take& take) {
+  Engine& own = *engine_.get();
+  const auto submit = [&](std::size_t index) {
+    Frame frame = frames.at(index, own.processor);
+    frame.index = own.next_index++;
+    frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
+    if (!alignments.empty()) frame.alignment = alignments[index];
+    ProcessorAccess::submit(own.processor, std::move(frame), own.sequence,
+                            frames.device().has_value());
+  };
+  for (std::size_t submitted = 0, collected = 0; collected < frames.count(); ++collected) {
+    StopScope::check();
+    for (; submitted < std::min(frames.count(), collected + own.processor.capacity()); ++submitted)
+      blaming(frames, submitted, [&] { submit(submitted); });
+    blaming(frames, collected, [&] { take(own.processor.collect()); });
+  }
+}
+
+}  // namespace fourcorner::python

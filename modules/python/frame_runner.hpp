@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engine/sequence_state.hpp"
+#include "python/process_local.hpp"
+#include "python/recipe.hpp"
+#include "python/results.hpp"
+
+namespace fourcorner::python {
+
+/// A Processor for the frames of Python's arrays. One thread at a time may use it.
+class FrameRunner {
+ public:
+  /// `rate` is in frames a second, or 0 for frames without times.
+  FrameRunner(Recipe recipe, double rate, bool allows_graphs);
+
+  /// The frames follow those of the call before.
+  Results run_next(const Array& array, std::uintptr_t stream);
+  /// The frames are a sequence of their own, so a smooth path can look ahead.
+  Results run_whole(const Array& array, std::uintptr_t stream);
+  /// Starts another sequence, and keeps the plans.
+  void restart();
+
+  const Processor& processor() { return engine().processor; }
+
+ private:
+  struct Engine {
+    Engine(const Recipe& recipe, bool allows_graphs);
+
+    Processor processor;
+    std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
+    std::int64_t next_index = 0;
+  };
+  using Take = std::function<void(Result)>;
+
+  Engine& engine();
+  Results run(const Array& array, std::uintptr_t stream, bool looks_ahead);
+  void process(const Frames& frames, bool looks_ahead, Results& results);
+  std::vector<Alignment> steady_path(const Frames& frames);
+  void pass(const Frames& frames, const std::vector<Alignment>& alignments, const Take& take);
+
+  Recipe recipe_;
+  double rate_;
+  bool allows_graphs_;
+  ProcessLocal<Engine> engine_;
+};
+
+}  // namespace fourcorner::python

@@ -1,0 +1,57 @@
+#pragma once
+
+// Python's arrays as the engine's frames, and back.
+
+#include <nanobind/ndarray.h>
+
+#include "fourcorner/frame.hpp"
+
+namespace fourcorner::python {
+
+namespace nb = nanobind;
+
+using Array = nb::ndarray<nb::ro>;
+using Shape = std::vector<std::size_t>;
+
+/// The frames of an array. A last axis of up to four behind two others is the channels, and all
+/// axes before the rows are a batch. Only making and destroying it need the GIL.
+class Frames {
+ public:
+  /// An array on a GPU must be dense and in BGR, and is written by `stream`.
+  Frames(Array array, bool is_rgb, std::uintptr_t stream = 0);
+
+  std::size_t count() const { return count_; }
+  const Shape& batch() const { return batch_; }
+  /// Nothing for host memory.
+  std::optional<int> device() const;
+
+  /// It shares the array's pixels if the engine can read them as they lie.
+  Frame at(std::size_t index, ImageAllocator& allocator) const;
+  /// Puts an image of the engine's into the array's order of colours.
+  void copy_back(const cv::Mat& image, cv::Mat& target) const;
+  bool must_swap(int type) const { return is_rgb_ && CV_MAT_CN(type) >= 3; }
+  /// Of the array that holds an image of that type for each frame.
+  Shape shape_for(int type) const;
+
+ private:
+  const std::byte* start_of(std::size_t index) const;
+  std::ptrdiff_t step_of(std::size_t axis) const;
+
+  Array array_;
+  bool is_rgb_;
+  std::uintptr_t stream_;
+  bool has_channel_axis_;
+  Shape batch_;
+  std::size_t count_ = 1;
+  cv::Size size_;
+  int type_ = 0;
+};
+
+/// Shares the pixels of a dense array of planes, rows and columns.
+cv::Mat volume_of(const Array& array);
+
+/// These share the pixels, which must be dense, and keep them alive.
+nb::object to_numpy(const cv::Mat& pixels, const Shape& shape);
+nb::object to_dlpack(const DeviceImage& image, const Shape& shape, int device);
+
+}  // namespace fourcorner::python

@@ -1,0 +1,108 @@
+// fourcorner._native. The package beside it is its only user, and _native.pyi has its types.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <opencv2/core.hpp>
+
+#include "core/frame_rules.hpp"
+#include "fourcorner/settings.hpp"
+#include "fourcorner/version.hpp"
+#include "python/frame_runner.hpp"
+#include "python/volume_runner.hpp"
+#include "settings/help.hpp"
+#include "settings/presets.hpp"
+
+namespace fourcorner::python {
+namespace {
+
+/// What is left becomes a RuntimeError or a MemoryError.
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const DeviceError& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  } catch (const Error& error) {
+    PyErr_SetString(PyExc_ValueError, error.what());
+  } catch (const cv::Exception& error) {
+    if (error.code != cv::Error::StsNoMem) throw;
+    PyErr_SetString(PyExc_MemoryError, error.err.c_str());
+  }
+}
+
+void bind_schema(nb::module_& module) {
+  module.def("top_level_keys", top_level_keys);
+  module.def("presets", [] {
+    std::map<std::string_view, std::string_view> descriptions;
+    for (const settings::Preset& preset : settings::presets())
+      descriptions[preset.name] = preset.description();
+    return descriptions;
+  });
+  module.def("filter_types", [] {
+    std::map<std::string_view, std::string_view> descriptions;
+    for (const std::string_view type : filter_names())
+      descriptions[type] = settings::help_for_filter(type).text;
+    return descriptions;
+  });
+  nb::class_<Recipe>(module, "Recipe")
+      .def(nb::init<const std::string&, const std::vector<std::string>&,
+                    const std::map<std::string, Array>&, bool>())
+      .def("has_depth", &Recipe::has_depth)
+      .def("to_yaml", [](const Recipe& recipe) { return to_yaml(recipe.options); })
+      .def("save_filtered", [](Recipe& recipe) {
+        if (!wants_filtered(recipe.options))
+          recipe.options.output.save.push_back(Product::filtered);
+      });
+}
+
+void bind_results(nb::module_& module) {
+  nb::class_<Results>(module, "Results")
+      .def("batch", &Results::batch)
+      .def("filtered", &Results::filtered)
+      .def("spectrum", &Results::spectrum)
+      .def("has_descriptors", &Results::has_descriptors)
+      .def("has_transforms", &Results::has_transforms)
+      .def("keypoints", &Results::keypoints)
+      .def("matches", &Results::matches)
+      .def("tracks", &Results::tracks)
+      .def("tones", &Results::tones)
+      .def("screens", &Results::screens)
+      .def("stripes", &Results::stripes)
+      .def("transforms", &Results::transforms)
+      .def("warnings", &Results::warnings);
+}
+
+void bind_runners(nb::module_& module) {
+  nb::class_<FrameRunner>(module, "FrameRunner")
+      .def(nb::init<Recipe, double, bool>())
+      .def("run_next", &FrameRunner::run_next)
+      .def("run_whole", &FrameRunner::run_whole)
+      .def("restart", &FrameRunner::restart)
+      .def("backend",
+           [](FrameRunner& runner) {
+             return backend_names().at(static_cast<int>(runner.processor().backend()));
+           })
+      .def("device_name", [](FrameRunner& runner) { return runner.processor().device_name(); })
+      .def("fallback_reason",
+           [](FrameRunner& runner) { return runner.processor().fallback_reason(); });
+  nb::class_<VolumeRunner>(module, "VolumeRunner")
+      .def(nb::init<Recipe>())
+      .def("run", &VolumeRunner::run);
+}
+
+}  // namespace
+}  // namespace fourcorner::python
+
+NB_MODULE(_native, module) {
+  using namespace fourcorner::python;
+  // A daemon thread keeps its objects past the end, which is no fault of the user's.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.attr("version") = FOURCORNER_VERSION;
+  bind_schema(module);
+  bind_results(module);
+  bind_runners(module);
+}

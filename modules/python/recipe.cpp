@@ -1,0 +1,76 @@
+#include "python/recipe.hpp"
+
+#include "core/frame_pool.hpp"
+#include "engine/psf/library.hpp"
+#include "fourcorner/settings.hpp"
+#include "settings/node.hpp"
+
+namespace fourcorner::python {
+namespace {
+
+using ImagesByName = std::map<std::string, NamedImage>;
+
+Options read_options(const std::string& base, const std::vector<std::string>& overrides) {
+  try {
+    return base.empty() ? parse_options("", overrides) : load_options(base, overrides);
+  } catch (const SettingsError& error) {
+    // Only a file's line is a place that the caller knows.
+    if (!base.empty() && !std::string_view(error.what()).starts_with("--set ")) throw;
+    throw SettingsError(error.key(), error.problem());
+  }
+}
+
+NamedImage copy_of(const Frames& frames) {
+  FramePool pool;
+  std::vector<cv::Mat> planes(frames.count());
+  for (std::size_t i = 0; i < planes.size(); ++i) planes[i] = frames.at(i, pool).image.clone();
+  return {{planes}};
+}
+
+/// A flat kernel counts as rows of numbers, which keep their sum and their signs. A file's do not.
+void spell_out_kernel(Convolve& filter, const ImagesByName& images) {
+  const auto* const file = std::get_if<PsfFile>(&filter.kernel);
+  const auto found = file != nullptr ? images.find(file->path) : images.end();
+  if (found == images.end() || found->second.channels.front().size() != 1) return;
+  const cv::Mat1d values = brightness(found->second.single());
+  Kernel kernel;
+  for (int y = 0; y < values.rows; ++y)
+    kernel.rows.emplace_back(values[y], values[y] + values.cols);
+  filter.kernel = std::move(kernel);
+}
+
+}  // namespace
+
+Recipe::Recipe(const std::string& base, const std::vector<std::string>& overrides,
+               const std::map<std::string, Array>& arrays, bool colours_are_rgb)
+    : options(read_options(base, overrides)), is_rgb(colours_are_rgb) {
+  ImagesByName by_name;
+  for (const auto& [name, array] : arrays) by_name[name] = copy_of(Frames(array, is_rgb));
+  for (Filter& filter : options.filters) {
+    if (auto* const convolve = std::get_if<Convolve>(&filter)) spell_out_kernel(*convolve, by_name);
+  }
+  images = [by_name = std::move(by_name)](const std::string& name) {
+    const auto found = by_name.find(name);
+    if (found == by_name.end())
+      throw InputError("the Python package reads no image files; give the image as an array");
+    return found->second;
+  };
+}
+
+bool Recipe::has_depth() const {
+  const psf::Library psfs(options.filters, images);
+  for (std::size_t i = 0; i < options.filters.size(); ++i) {
+    if (psfs.has_depth(i)) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> top_level_keys() {
+  const settings::Node root = settings::parse_yaml(to_yaml({}), {});
+  std::vector<std::string> keys;
+  keys.reserve(root.children.size());
+  for (const settings::Node& child : root.children) keys.push_back(child.key);
+  return keys;
+}
+
+}  // namespace fourcorner::python

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+
+#include "engine/named_image.hpp"
+#include "python/frames.hpp"
+
+namespace fourcorner::python {
+
+/// The settings, with copies of the arrays that they name.
+struct Recipe {
+  /// `base` is a preset, a file or "". The `overrides` are as for `--set`, and name each of the
+  /// `arrays` by its key there, which must be an absolute path.
+  Recipe(const std::string& base, const std::vector<std::string>& overrides,
+         const std::map<std::string, Array>& arrays, bool colours_are_rgb);
+
+  /// Whether a filter's PSF has planes.
+  bool has_depth() const;
+
+  Options options;
+  NamedImages images;
+  bool is_rgb;
+};
+
+/// The keys that are in no section, and the sections.
+std::vector<std::string> top_level_keys();
+
+}  // namespace fourcorner::python

@@ -1,0 +1,181 @@
+#include "python/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/frame_rules.hpp"
+#include "settings/schema.hpp"
+
+namespace fourcorner::python {
+namespace {
+
+class Table {
+ public:
+  template <class... Fields>
+  void add(const Fields&... fields) {
+    (bytes_.append(reinterpret_cast<const char*>(&fields), sizeof fields), ...);
+  }
+  /// As the files' rows, it starts with the frame and its time.
+  template <class... Fields>
+  void add_row(const Result& result, const Fields&... fields) {
+    add(result.input.index, result.input.time, fields...);
+  }
+  nb::bytearray bytes() const { return nb::bytearray(bytes_.data(), bytes_.size()); }
+
+ private:
+  std::string bytes_;
+};
+
+/// The place of the next frame's image in a stack of all of them.
+cv::Mat next_plane(cv::Mat& stack, const cv::Mat& image, std::size_t index, std::size_t count) {
+  if (index == 0) stack.create({static_cast<int>(count), image.rows, image.cols}, image.type());
+  return {image.size(), image.type(), stack.ptr(static_cast<int>(index))};
+}
+
+template <class Finding>
+void count_from_red(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) finding.channel = 2 - finding.channel;
+}
+
+}  // namespace
+
+Results::Results(const Frames& frames, const Options& options)
+    : batch_(frames.batch()),
+      device_(frames.device()),
+      keeps_colours_(options.color == Color::keep),
+      has_descriptors_(options.features.detector == Detector::orb),
+      has_transforms_(aligns(options) || options.features.match.against != MatchTarget::none) {}
+
+void Results::add(const Frames& frames, Result result, ImageAllocator& allocator) {
+  const std::size_t index = results_.size();
+  if (const cv::Mat image = std::move(result.filtered); !image.empty()) {
+    filtered_shape_ = frames.shape_for(image.type());
+    if (frames.count() > 1) {
+      cv::Mat plane = next_plane(filtered_, image, index, frames.count());
+      frames.copy_back(image, plane);
+    } else if (frames.must_swap(image.type())) {
+      filtered_ = allocator.allocate(image.size(), image.type());
+      frames.copy_back(image, filtered_);
+    } else {
+      filtered_ = image;
+    }
+  } else if (result.device_filtered.data != nullptr) {
+    filtered_shape_ = frames.shape_for(result.device_filtered.type);
+  }
+  if (const cv::Mat image = std::move(result.spectrum); !image.empty())
+    image.copyTo(next_plane(spectra_, image, index, frames.count()));
+  if (keeps_colours_ && frames.must_swap(result.input.type())) {
+    count_from_red(result.tones);
+    count_from_red(result.stripes);
+  }
+  result.input = {.index = result.input.index, .time = result.input.time};
+  results_.push_back(std::move(result));
+}
+
+nb::object Results::filtered() const {
+  if (filtered_shape_.empty()) return nb::none();
+  if (!device_) return to_numpy(filtered_, filtered_shape_);
+  const Shape of_frame(filtered_shape_.begin() + std::ssize(batch_), filtered_shape_.end());
+  nb::list capsules;
+  for (const Result& result : results_)
+    capsules.append(to_dlpack(result.device_filtered, of_frame, *device_));
+  return capsules;
+}
+
+nb::object Results::spectrum() const {
+  if (spectra_.empty()) return nb::none();
+  Shape shape = batch_;
+  shape.push_back(spectra_.size[1]);
+  shape.push_back(spectra_.size[2]);
+  return to_numpy(spectra_, shape);
+}
+
+nb::bytearray Results::keypoints() const {
+  using Descriptor = std::array<std::uint8_t, 32>;
+  Table table;
+  for (const Result& result : results_) {
+    for (int i = 0; i < std::ssize(result.keypoints); ++i) {
+      const cv::KeyPoint& point = result.keypoints[i];
+      table.add_row(result, point.pt, point.size, point.angle, point.response, point.octave);
+      if (has_descriptors_) table.add(*result.descriptors.ptr<Descriptor>(i));
+    }
+  }
+  return table.bytes();
+}
+
+nb::bytearray Results::matches() const {
+  Table table;
+  for (const Result& result : results_) {
+    const Matches& matches = result.matches;
+    for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
+      const cv::DMatch& pair = matches.pairs[i];
+      table.add_row(result, pair.queryIdx, result.keypoints[pair.queryIdx].pt, pair.trainIdx,
+                    matches.other_keypoints[pair.trainIdx].pt, pair.distance, matches.inliers[i]);
+    }
+  }
+  return table.bytes();
+}
+
+nb::bytearray Results::tracks() const {
+  Table table;
+  for (const Result& result : results_) {
+    for (const Track& track : result.tracks)
+      table.add_row(result, track.id, track.point, track.age);
+  }
+  return table.bytes();
+}
+
+nb::bytearray Results::tones() const {
+  Table table;
+  for (const Result& result : results_) {
+    for (const Tone& tone : result.tones)
+      table.add_row(result, tone.fx, tone.fy, tone.amplitude, tone.channel);
+  }
+  return table.bytes();
+}
+
+nb::bytearray Results::screens() const {
+  Table table;
+  for (const Result& result : results_) {
+    for (const PrintScreen& screen : result.screens)
+      table.add_row(result, screen.period, screen.angle, screen.box);
+  }
+  return table.bytes();
+}
+
+nb::bytearray Results::stripes() const {
+  Table table;
+  for (const Result& result : results_) {
+    for (const Stripes& stripes : result.stripes) {
+      const std::string_view name = stripe_model_names().at(static_cast<int>(stripes.model));
+      std::array<char32_t, 8> model{};
+      std::copy_n(name.begin(), std::min(name.size(), model.size()), model.begin());
+      table.add_row(result, model, stripes.angle, stripes.rms, stripes.lines, stripes.channel);
+    }
+  }
+  return table.bytes();
+}
+
+nb::bytearray Results::transforms() const {
+  Table table;
+  for (const Result& result : results_) {
+    const Matches& matches = result.matches;
+    const cv::Mat& model = matches.fundamental.empty() ? matches.homography : matches.fundamental;
+    if (result.alignment && result.alignment->found) {
+      table.add(result.alignment->transform, 0.0, 0.0, 1.0);
+    } else {
+      table.add(result.alignment || model.empty() ? cv::Matx33d::all(NAN) : cv::Matx33d(model));
+    }
+    table.add(double{result.alignment ? result.alignment->score : NAN});
+  }
+  return table.bytes();
+}
+
+std::vector<std::vector<std::string>> Results::warnings() const {
+  std::vector<std::vector<std::string>> warnings;
+  warnings.reserve(results_.size());
+  for (const Result& result : results_) warnings.push_back(result.warnings);
+  return warnings;
+}
+
+}  // namespace fourcorner::python

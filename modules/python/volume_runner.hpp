@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/volume/whole_array.hpp"
+#include "python/process_local.hpp"
+#include "python/recipe.hpp"
+
+namespace fourcorner::python {
+
+/// Filters Python's arrays in three dimensions. One thread at a time may use it.
+class VolumeRunner {
+ public:
+  explicit VolumeRunner(Recipe recipe) : recipe_(std::move(recipe)) {}
+
+  /// The array is dense, and in host memory. `on_progress` is called with the GIL.
+  nb::object run(const Array& array, const nb::callable& on_progress);
+
+ private:
+  Recipe recipe_;
+  ProcessLocal<ArrayFilter> filter_;
+};
+
+}  // namespace fourcorner::python
