@@ -162,6 +162,15 @@ TEST_P(Destriping, MendsDeadLinesThroughFlatParts) {
   EXPECT_LT(max_difference(filtered(saturated), clean(saturated)), 0.01);
 }
 
+TEST_P(Destriping, DoesNotTakeAStuckLineForAnOffset) {
+  // The picture changes much less down the line than across it.
+  cv::Mat1d clean(200, 200);
+  clean.forEach([](double& value, const int* at) { value = at[1] + 0.01 * at[0]; });
+  cv::Mat1d spoilt = clean.clone();
+  spoilt.col(57) = 255;
+  EXPECT_LT(max_difference(process(spoilt, destripe("model: dead")).filtered, clean), 0.01);
+}
+
 TEST_P(Destriping, WorksInAnyUnitsAndBesideAHotPixel) {
   const cv::Mat1d clean = picture();
   cv::Mat1d striped = clean + 8 * lines(clean.size(), 90);

@@ -157,14 +157,20 @@ void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns
         if (mend.right == 0) return Change{};
         Mean error;
         float squares = 0;
+        Mean own;
+        float own_squares = 0;
         for (int y = 0; y < image.size.height; ++y) {
           const float value = image(x, y) - mend.between(whole, x, y);
           if (std::isnan(value)) continue;
           error = error + Mean{value, 1};
           squares += value * value;
+          own = own + Mean{image(x, y), 1};
+          own_squares += algo::square(image(x, y));
         }
         const double variance = squares / error.weight - algo::square(error.value());
-        if (variance < algo::square(1.5 * columns[x].typical_step))
+        // On a smooth picture, a stuck line also stays near its neighbours. But it varies less.
+        if (variance < algo::square(1.5 * columns[x].typical_step) &&
+            variance < own_squares / own.weight - algo::square(own.value()))
           mends[x].offset = static_cast<float>(error.value());
         return Change{squares, 1};
       },
