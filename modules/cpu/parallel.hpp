@@ -23,12 +23,15 @@ inline int threads_for(std::size_t pixels) {
 /// Calls `work(index, thread)` for each index, with `thread` below `threads`. It must not throw.
 template <class Work>
 void parallel_for(int count, int threads, Work work) {
-  // No exception may leave a parallel region.
-  if (omp_get_level() == 0) StopScope::check();
+  // No exception may leave a parallel region, so only the outermost loop can stop.
+  const std::stop_token stop = omp_get_level() == 0 ? StopScope::token() : std::stop_token();
   threads = std::min(threads, omp_get_max_threads());
   // Guided shares absorb a core that is busy decoding.
 #pragma omp parallel for schedule(guided) num_threads(threads) firstprivate(work)
-  for (int index = 0; index < count; ++index) work(index, omp_get_thread_num());
+  for (int index = 0; index < count; ++index) {
+    if (!stop.stop_requested()) work(index, omp_get_thread_num());
+  }
+  if (stop.stop_requested()) StopScope::check();
 }
 
 }  // namespace fourcorner::cpu

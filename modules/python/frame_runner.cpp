@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "core/frame_rules.hpp"
 #include "core/stop_scope.hpp"
@@ -30,6 +31,25 @@ void check_device(int device, const Processor& processor, const Options& options
   if (device != options.device)
     throw UsageError(
         fmt::format("the array is on GPU {}, but device is {}", device, options.device));
+}
+
+/// Of a stack with the axes time, channel, row and column.
+std::size_t channels_of(const Frames& frames) {
+  return frames.batch().size() == 2 ? frames.batch()[1] : 1;
+}
+
+void check_alignable(const Frames& frames, const AlignOptions& align, bool is_whole) {
+  if (frames.batch().size() > (is_whole ? 2 : 1)) {
+    throw InputError(is_whole ? "a stack can have only the axes of time and of channels before its "
+                                "rows; align one plane at a time"
+                              : "a Processor aligns a single channel; for several, use align");
+  }
+  if (std::cmp_greater_equal(align.channel, channels_of(frames))) {
+    throw InputError(
+        fmt::format("align.channel is {}, but the stack has no such channel; they count from 0, "
+                    "along the second of four axes",
+                    align.channel));
+  }
 }
 
 /// Says which frame of a batch is at fault.
@@ -68,14 +88,18 @@ Results FrameRunner::run_next(const Array& array, std::uintptr_t stream) {
 
 Results FrameRunner::run_whole(const Array& array, std::uintptr_t stream) {
   restart();
-  return run(array, stream, aligns(recipe_.options) && recipe_.options.align.smooth > 0);
+  return run(array, stream, true);
 }
 
-Results FrameRunner::run(const Array& array, std::uintptr_t stream, bool looks_ahead) {
+Results FrameRunner::run(const Array& array, std::uintptr_t stream, bool is_whole) {
   const Frames frames(array, recipe_.is_rgb, stream);
   const Processor& own = engine().processor;
   if (frames.device()) check_device(*frames.device(), own, recipe_.options);
-  Results results(frames, recipe_.options);
+  const AlignOptions& align = recipe_.options.align;
+  if (aligns(recipe_.options)) check_alignable(frames, align, is_whole);
+  const bool looks_ahead =
+      is_whole && aligns(recipe_.options) && (align.smooth > 0 || channels_of(frames) > 1);
+  Results results(frames, recipe_.options, own.backend() == BackendChoice::cuda);
   const auto work = [&] { process(frames, looks_ahead, results); };
   if (own.backend() == BackendChoice::cuda && frames.count() == 1) {
     // Waking another thread can take longer than the frame, which could not be stopped anyway.
@@ -94,10 +118,9 @@ void FrameRunner::restart() {
 }
 
 void FrameRunner::process(const Frames& frames, bool looks_ahead, Results& results) {
-  Processor& own = engine_.get()->processor;
   try {
-    pass(frames, looks_ahead ? steady_path(frames) : std::vector<Alignment>(),
-         [&](Result result) { results.add(frames, std::move(result), own); });
+    pass(frames, {}, looks_ahead ? survey(frames) : std::vector<Alignment>(),
+         [&](Result result) { results.add(frames, std::move(result), heap_); });
   } catch (...) {
     // The frames in flight read the caller's array, and a stop leaves plans half made.
     if (frames.count() > 1 || looks_ahead || StopScope::is_stopped()) engine_.reset();
@@ -105,36 +128,42 @@ void FrameRunner::process(const Frames& frames, bool looks_ahead, Results& resul
   }
 }
 
-/// As a batch run does, it measures all frames first, so that the path can look ahead.
-std::vector<Alignment> FrameRunner::steady_path(const Frames& frames) {
+/// As a batch run does, it measures the leading channel first. That gives each moment's alignment.
+std::vector<Alignment> FrameRunner::survey(const Frames& frames) {
   Processor& own = engine_.get()->processor;
-  std::vector<Alignment> alignments(frames.count());
+  const AlignOptions& align = recipe_.options.align;
+  Options measuring = motion::only_measuring(recipe_.options);
+  measuring.align.channel = 0;
+  own.set_options(measuring);
+  std::vector<Alignment> alignments(frames.count() / channels_of(frames));
   std::vector<motion::Waypoint> path;
-  own.set_options(motion::only_measuring(recipe_.options));
-  pass(frames, {}, [&](const Result& result) {
-    Alignment& alignment = alignments[path.size()] = result.alignment.value_or(Alignment{});
-    path.push_back({&alignment, result.input.time, result.input.size()});
-  });
-  motion::steady(path, recipe_.options.align.smooth);
+  pass(frames, {static_cast<std::size_t>(align.channel), channels_of(frames)}, {},
+       [&](const Result& result) {
+         Alignment& alignment = alignments[path.size()] = result.alignment.value_or(Alignment{});
+         path.push_back({&alignment, result.input.time, result.input.size()});
+       });
+  if (align.smooth > 0) motion::steady(path, align.smooth);
   own.set_options(recipe_.options);
   restart();
   return alignments;
 }
 
-void FrameRunner::pass(const Frames& frames, const std::vector<Alignment>& alignments,
-                       const Take& take) {
+void FrameRunner::pass(const Frames& frames, Selection chosen,
+                       const std::vector<Alignment>& alignments, const Take& take) {
   Engine& own = *engine_.get();
   const auto submit = [&](std::size_t index) {
     Frame frame = frames.at(index, own.processor);
     frame.index = own.next_index++;
     frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
-    if (!alignments.empty()) frame.alignment = alignments[index];
+    if (!alignments.empty()) frame.alignment = alignments[index / channels_of(frames)];
     ProcessorAccess::submit(own.processor, std::move(frame), own.sequence,
                             frames.device().has_value());
   };
-  for (std::size_t submitted = 0, collected = 0; collected < frames.count(); ++collected) {
+  std::size_t submitted = chosen.first;
+  for (std::size_t collected = chosen.first; collected < frames.count(); collected += chosen.step) {
     StopScope::check();
-    for (; submitted < std::min(frames.count(), collected + own.processor.capacity()); ++submitted)
+    for (; submitted < frames.count() && own.processor.in_flight() < own.processor.capacity();
+         submitted += chosen.step)
       blaming(frames, submitted, [&] { submit(submitted); });
     blaming(frames, collected, [&] { take(own.processor.collect()); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/frame_pool.hpp"
 #include "engine/sequence_state.hpp"
 #include "python/process_local.hpp"
 #include "python/recipe.hpp"
@@ -15,7 +16,8 @@ class FrameRunner {
 
   /// The frames follow those of the call before.
   Results run_next(const Array& array, std::uintptr_t stream);
-  /// The frames are a sequence of their own, so a smooth path can look ahead.
+  /// The frames are a sequence of their own, so a smooth path can look ahead. To be aligned, they
+  /// may have an axis of channels after that of time.
   Results run_whole(const Array& array, std::uintptr_t stream);
   /// Starts another sequence, and keeps the plans.
   void restart();
@@ -30,17 +32,23 @@ class FrameRunner {
     std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
     std::int64_t next_index = 0;
   };
+  struct Selection {
+    std::size_t first = 0;
+    std::size_t step = 1;
+  };
   using Take = std::function<void(Result)>;
 
   Engine& engine();
-  Results run(const Array& array, std::uintptr_t stream, bool looks_ahead);
+  Results run(const Array& array, std::uintptr_t stream, bool is_whole);
   void process(const Frames& frames, bool looks_ahead, Results& results);
-  std::vector<Alignment> steady_path(const Frames& frames);
-  void pass(const Frames& frames, const std::vector<Alignment>& alignments, const Take& take);
+  std::vector<Alignment> survey(const Frames& frames);
+  void pass(const Frames& frames, Selection chosen, const std::vector<Alignment>& alignments,
+            const Take& take);
 
   Recipe recipe_;
   double rate_;
   bool allows_graphs_;
+  FramePool heap_;
   ProcessLocal<Engine> engine_;
 };
 

@@ -90,6 +90,8 @@ Frames::Frames(Array array, bool is_rgb, std::uintptr_t stream)
       stream_(stream),
       has_channel_axis_(array_.ndim() > 2 && array_.shape(array_.ndim() - 1) <= max_channels) {
   const int depth = depth_of(array_);
+  if (!device() && array_.device_type() != nb::device::cpu::value)
+    throw nb::type_error("the array must be in the host's memory, or on an NVIDIA GPU");
   if (array_.ndim() < 2) throw InputError("an image needs two axes: its rows and its columns");
   if (array_.size() == 0) throw InputError("the array is empty");
   const std::size_t rows = array_.ndim() - (has_channel_axis_ ? 3 : 2);
@@ -108,6 +110,12 @@ std::optional<int> Frames::device() const {
 }
 
 Frame Frames::at(std::size_t index, ImageAllocator& allocator) const {
+  Frame frame = pixels_at(index, allocator);
+  frame.info.bands.present = CV_MAT_CN(type_) == 2;
+  return frame;
+}
+
+Frame Frames::pixels_at(std::size_t index, ImageAllocator& allocator) const {
   const std::byte* const start = start_of(index);
   if (device()) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries give a stream as a number.

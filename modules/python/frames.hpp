@@ -14,7 +14,8 @@ using Array = nb::ndarray<nb::ro>;
 using Shape = std::vector<std::size_t>;
 
 /// The frames of an array. A last axis of up to four behind two others is the channels, and all
-/// axes before the rows are a batch. Only making and destroying it need the GIL.
+/// axes before the rows are a batch. Of two channels, neither is alpha. Only making and destroying
+/// it need the GIL.
 class Frames {
  public:
   /// An array on a GPU must be dense and in BGR, and is written by `stream`.
@@ -34,6 +35,7 @@ class Frames {
   Shape shape_for(int type) const;
 
  private:
+  Frame pixels_at(std::size_t index, ImageAllocator& allocator) const;
   const std::byte* start_of(std::size_t index) const;
   std::ptrdiff_t step_of(std::size_t axis) const;
 

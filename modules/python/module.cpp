@@ -34,7 +34,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 void bind_schema(nb::module_& module) {
-  module.def("top_level_keys", top_level_keys);
+  module.def("keys_of", keys_of);
   module.def("presets", [] {
     std::map<std::string_view, std::string_view> descriptions;
     for (const settings::Preset& preset : settings::presets())
@@ -51,6 +51,8 @@ void bind_schema(nb::module_& module) {
       .def(nb::init<const std::string&, const std::vector<std::string>&,
                     const std::map<std::string, Array>&, bool>())
       .def("has_depth", &Recipe::has_depth)
+      .def("detects",
+           [](const Recipe& recipe) { return recipe.options.features.detector != Detector::none; })
       .def("to_yaml", [](const Recipe& recipe) { return to_yaml(recipe.options); })
       .def("save_filtered", [](Recipe& recipe) {
         if (!wants_filtered(recipe.options))
@@ -61,7 +63,7 @@ void bind_schema(nb::module_& module) {
 void bind_results(nb::module_& module) {
   nb::class_<Results>(module, "Results")
       .def("batch", &Results::batch)
-      .def("filtered", &Results::filtered)
+      .def("take_filtered", &Results::take_filtered)
       .def("spectrum", &Results::spectrum)
       .def("has_descriptors", &Results::has_descriptors)
       .def("has_transforms", &Results::has_transforms)

@@ -4,6 +4,7 @@
 #include "engine/psf/library.hpp"
 #include "fourcorner/settings.hpp"
 #include "settings/node.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::python {
 namespace {
@@ -39,6 +40,18 @@ void spell_out_kernel(Convolve& filter, const ImagesByName& images) {
   filter.kernel = std::move(kernel);
 }
 
+void list_keys(const settings::Node& node, const std::string& path,
+               std::vector<std::string>& keys) {
+  for (std::size_t i = 0; i < node.children.size(); ++i) {
+    const settings::Node& child = node.children[i];
+    const bool is_item = node.kind == settings::Node::Kind::list;
+    if (is_item && child.kind != settings::Node::Kind::map) continue;
+    const std::string key = join_keys(path, is_item ? std::to_string(i) : child.key);
+    keys.push_back(key);
+    list_keys(child, key, keys);
+  }
+}
+
 }  // namespace
 
 Recipe::Recipe(const std::string& base, const std::vector<std::string>& overrides,
@@ -65,11 +78,9 @@ bool Recipe::has_depth() const {
   return false;
 }
 
-std::vector<std::string> top_level_keys() {
-  const settings::Node root = settings::parse_yaml(to_yaml({}), {});
+std::vector<std::string> keys_of(const std::string& base) {
   std::vector<std::string> keys;
-  keys.reserve(root.children.size());
-  for (const settings::Node& child : root.children) keys.push_back(child.key);
+  list_keys(settings::parse_yaml(to_yaml(read_options(base, {})), {}), "", keys);
   return keys;
 }
 

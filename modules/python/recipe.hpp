@@ -22,7 +22,7 @@ struct Recipe {
   bool is_rgb;
 };
 
-/// The keys that are in no section, and the sections.
-std::vector<std::string> top_level_keys();
+/// Every key and section of that preset or file, dotted as for `--set`.
+std::vector<std::string> keys_of(const std::string& base);
 
 }  // namespace fourcorner::python

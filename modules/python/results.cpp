@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/frame_rules.hpp"
 #include "settings/schema.hpp"
@@ -18,11 +19,18 @@ class Table {
   /// As the files' rows, it starts with the frame and its time.
   template <class... Fields>
   void add_row(const Result& result, const Fields&... fields) {
+    end_row();
     add(result.input.index, result.input.time, fields...);
   }
-  nb::bytearray bytes() const { return nb::bytearray(bytes_.data(), bytes_.size()); }
+  nb::bytearray bytes() {
+    end_row();
+    return nb::bytearray(bytes_.data(), bytes_.size());
+  }
 
  private:
+  /// PyTorch takes a column only if its stride is a multiple of its size.
+  void end_row() { bytes_.resize((bytes_.size() + 7) / 8 * 8); }
+
   std::string bytes_;
 };
 
@@ -39,22 +47,23 @@ void count_from_red(std::vector<Finding>& findings) {
 
 }  // namespace
 
-Results::Results(const Frames& frames, const Options& options)
+Results::Results(const Frames& frames, const Options& options, bool are_pinned)
     : batch_(frames.batch()),
       device_(frames.device()),
+      are_pinned_(are_pinned),
       keeps_colours_(options.color == Color::keep),
       has_descriptors_(options.features.detector == Detector::orb),
       has_transforms_(aligns(options) || options.features.match.against != MatchTarget::none) {}
 
-void Results::add(const Frames& frames, Result result, ImageAllocator& allocator) {
+void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
   const std::size_t index = results_.size();
   if (const cv::Mat image = std::move(result.filtered); !image.empty()) {
     filtered_shape_ = frames.shape_for(image.type());
     if (frames.count() > 1) {
       cv::Mat plane = next_plane(filtered_, image, index, frames.count());
       frames.copy_back(image, plane);
-    } else if (frames.must_swap(image.type())) {
-      filtered_ = allocator.allocate(image.size(), image.type());
+    } else if (are_pinned_ || frames.must_swap(image.type())) {
+      filtered_ = heap.allocate(image.size(), image.type());
       frames.copy_back(image, filtered_);
     } else {
       filtered_ = image;
@@ -72,13 +81,13 @@ void Results::add(const Frames& frames, Result result, ImageAllocator& allocator
   results_.push_back(std::move(result));
 }
 
-nb::object Results::filtered() const {
+nb::object Results::take_filtered() {
   if (filtered_shape_.empty()) return nb::none();
-  if (!device_) return to_numpy(filtered_, filtered_shape_);
+  if (!device_) return to_numpy(std::exchange(filtered_, {}), filtered_shape_);
   const Shape of_frame(filtered_shape_.begin() + std::ssize(batch_), filtered_shape_.end());
   nb::list capsules;
-  for (const Result& result : results_)
-    capsules.append(to_dlpack(result.device_filtered, of_frame, *device_));
+  for (Result& result : results_)
+    capsules.append(to_dlpack(std::exchange(result.device_filtered, {}), of_frame, *device_));
   return capsules;
 }
 

@@ -5,18 +5,20 @@
 
 namespace fourcorner::python {
 
-/// What became of the frames of one array. The tables are packed rows, which `_result.py` gives
+/// What became of the frames of one array. The tables are rows of bytes, which `_result.py` gives
 /// their fields, and are made only when they are asked for.
 class Results {
  public:
-  Results(const Frames& frames, const Options& options);
+  /// Where the engine's images `are_pinned`, they are copied: a caller may keep thousands, and a
+  /// forked child cannot read them.
+  Results(const Frames& frames, const Options& options, bool are_pinned);
 
   /// The frames come in order. Only this may be called without the GIL.
-  void add(const Frames& frames, Result result, ImageAllocator& allocator);
+  void add(const Frames& frames, Result result, ImageAllocator& heap);
 
   const Shape& batch() const { return batch_; }
-  /// A NumPy array, or from a GPU a DLPack capsule for each frame, or None.
-  nb::object filtered() const;
+  /// A NumPy array, or from a GPU a DLPack capsule for each frame, or None. It works only once.
+  nb::object take_filtered();
   nb::object spectrum() const;
 
   bool has_descriptors() const { return has_descriptors_; }
@@ -36,6 +38,7 @@ class Results {
   std::vector<Result> results_;
   Shape batch_;
   std::optional<int> device_;
+  bool are_pinned_;
   bool keeps_colours_;
   bool has_descriptors_;
   bool has_transforms_;

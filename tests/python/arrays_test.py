@@ -1,6 +1,7 @@
 """Layouts, types and batches."""
 
 import gc
+import pickle
 
 import numpy as np
 import pytest
@@ -117,6 +118,31 @@ def test_a_bad_frame_is_named_and_spoils_no_later_call(stack, backend):
     assert_array_equal(processor(frames[3:]).filtered, expected[3:])
 
 
-def test_align_takes_one_sequence():
-    with pytest.raises(ValueError, match="put its channels last"):
-        fc.align(np.zeros((5, 3, 40, 40)))
+def test_align_refuses_axes_that_it_cannot_place(stack):
+    with pytest.raises(ValueError, match="one plane at a time"):
+        fc.align(np.zeros((5, 2, 3, 40, 40)))
+    with pytest.raises(ValueError, match="no such channel"):
+        fc.align(stack, channel=1)
+    with pytest.raises(ValueError, match="a Processor aligns a single channel"):
+        fc.Processor("align")(np.zeros((5, 2, 40, 40)))
+
+
+def test_neither_of_two_channels_is_alpha(grey, backend):
+    second = np.where(grey > 150, grey, 0)
+    found = fc.filter(np.dstack([grey, second]), "denoise", backend=backend)
+    assert_array_equal(found[..., 0], fc.filter(grey, "denoise", backend=backend))
+    assert_array_equal(found[..., 1], fc.filter(second, "denoise", backend=backend))
+
+
+def test_a_processor_and_its_results_can_be_pickled(stack):
+    processor = fc.Processor("slam", mask=stack[0] > 60)
+    result = processor(stack)
+    for other in (pickle.loads(pickle.dumps(result)), pickle.loads(pickle.dumps(processor))(stack)):
+        assert repr(other) == repr(result) and "matches" in repr(other)
+        for name in ("filtered", "keypoints", "matches", "transform"):
+            assert_array_equal(getattr(other, name), getattr(result, name))
+
+
+def test_every_column_is_aligned(stack):
+    for table in (fc.Processor("slam")(stack).matches, fc.Processor("track")(stack).tracks):
+        assert len(table) > 1 and all(table[name].flags.aligned for name in table.dtype.names)

@@ -25,17 +25,11 @@ def run(command, folder):
 
 
 @pytest.fixture(scope="module")
-def made_samples(program, tmp_path_factory):
+def folder(program, tmp_path_factory):
+    """One for all pages, as a reader has."""
     samples = tmp_path_factory.mktemp("samples")
     run([ROOT / "examples/make-samples", samples], ROOT)
     return samples
-
-
-@pytest.fixture
-def folder(made_samples, tmp_path):
-    for sample in made_samples.iterdir():
-        (tmp_path / sample.name).symlink_to(sample)
-    return tmp_path
 
 
 @pytest.mark.parametrize("name", ["tutorial", "scans", "microscopy", "tape", "tracking"])

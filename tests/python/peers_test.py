@@ -105,6 +105,17 @@ def test_a_frame_that_cannot_be_aligned_has_no_transform(stack, backend):
     assert np.isnan(transforms).all((1, 2)).tolist() == [False, True, False]
 
 
+def test_other_channels_follow_the_leading_one(stack, drift, backend):
+    noise = np.random.default_rng(7).integers(0, 255, stack.shape, np.uint8)
+    aligned, transforms = fc.align(np.stack([noise, stack], 1), "shift", channel=1, backend=backend)
+    expected = fc.align(stack, "shift", backend=backend)
+    assert_array_equal(aligned[:, 1], expected[0])
+    assert_array_equal(transforms, expected[1])
+    x, y = drift[0] - drift[1]
+    moved = np.roll(noise[1], (-y, -x), (0, 1)).astype(float)
+    assert np.abs(aligned[1, 0] - moved)[10:-10, 10:-10].mean() < 2
+
+
 def lopsided_psf(axes):
     offsets = np.indices((7,) * axes) - 3
     psf = np.exp(-(offsets**2).sum(0) / 3) * (1 + 0.1 * offsets[0] + 0.05 * offsets[-1])
@@ -132,8 +143,19 @@ def test_a_flat_box_is_a_psf_and_not_a_background(backend):
 
 
 def test_each_volume_of_a_batch_is_its_own(backend):
-    volumes = np.random.default_rng(5).random((2, 3, 9, 20, 4), np.float32)
+    volumes = np.random.default_rng(5).random((2, 3, 9, 20, 5), np.float32)
     shares = []
     found = fc.deconvolve(volumes, lopsided_psf(3), progress=shares.append, backend=backend)
     assert_array_equal(found[1, 1], fc.deconvolve(volumes[1, 1], lopsided_psf(3), backend=backend))
     assert shares == sorted(shares) and shares[-1] == 1 and len(shares) >= 6
+
+
+def test_a_volumes_last_axis_can_be_its_colours(backend):
+    volume = np.random.default_rng(8).random((9, 20, 21, 4), np.float32)
+    psf = lopsided_psf(3)
+    found = fc.deconvolve(volume, psf, backend=backend)
+    assert_array_equal(found[..., 2], fc.deconvolve(volume[..., 2], psf, backend=backend))
+    assert_array_equal(found[..., 3], volume[..., 3])
+    with pytest.warns(fc.ResultWarning, match="only the PSF's focal plane"):
+        flat = fc.deconvolve(volume[0, ..., :3], psf, backend=backend)
+    assert_allclose(flat, fc.deconvolve(volume[0, ..., :3], psf[3], backend=backend), atol=1e-4)

@@ -35,6 +35,27 @@ def test_a_section_is_merged_and_a_psf_replaced():
     assert "disk" in text and "sigma" not in text
 
 
+@pytest.mark.parametrize(
+    ("settings", "key", "value"),
+    [
+        ("descreen", "filters.1.sharpness", 0.8),
+        ("blur", "filters.0.sigma", 2),
+        ("destripe", "filters.0.model", "gain"),
+        ("track", "features.threshold", 30),
+        ("align", "align.model", "shift"),
+    ],
+)
+def test_a_key_alone_finds_its_section(settings, key, value):
+    found = fc.Processor(settings, **{key.split(".")[-1]: value}).to_yaml()
+    assert found == fc.Processor(settings, **{key: value}).to_yaml()
+    assert found != fc.Processor(settings).to_yaml()
+
+
+def test_detecting_without_a_detector_is_refused(grey):
+    with pytest.raises(ValueError, match="features.detector is none"):
+        fc.detect(grey, "align")
+
+
 def test_the_cache_sees_an_edit_to_a_file_or_an_array(grey, tmp_path):
     for sigma in (2, 3):
         (tmp_path / "job.yaml").write_text(f"filters: {{type: blur, sigma: {sigma}}}")
@@ -75,6 +96,7 @@ def test_finding_nothing_is_a_warning_at_the_callers_line(photo):
     ("settings", "changes", "error", "words"),
     [
         ("descren", {}, ValueError, "^descren: no such file or preset; did you mean 'descreen'"),
+        ("blurr", {}, ValueError, "did you mean 'blur'"),
         ([{"type": "blur", "sgma": 1}], {}, ValueError, "^filters.0.sgma: unknown key; did you"),
         ("denoise", {"cutoff": 3}, ValueError, "^filters.0.cutoff: 3 is outside"),
         ("blur", {"sigma": float("nan")}, ValueError, "^filters.0.sigma: expected a number"),

@@ -47,7 +47,7 @@ class Loan:
 
     def process(self, run: Run, is_rgb: bool) -> Result:
         results = run(self.on_host(), 0)
-        array = results.filtered()
+        array = results.take_filtered()
         return Result(results, None if array is None else self.from_host(array))
 
 
@@ -68,9 +68,12 @@ class _DeviceLoan(Loan):
         """A DLPack capsule of it without gaps, and the stream that writes it."""
         raise NotImplementedError
 
+    def _stream(self) -> Any:
+        raise NotImplementedError
+
     def process(self, run: Run, is_rgb: bool) -> Result:
         results = run(*self._export(self._swapped(self._array) if is_rgb else self._array))
-        capsules = results.filtered()
+        capsules = results.take_filtered()
         if capsules is None:
             return Result(results, None)
         frames = [self._library.from_dlpack(capsule) for capsule in capsules]
@@ -78,7 +81,12 @@ class _DeviceLoan(Loan):
         has_channels = array.ndim == 3
         if batch := results.batch():
             array = self._library.stack(frames).reshape(*batch, *array.shape)
-        return Result(results, self._swapped(array) if is_rgb and has_channels else array)
+        if is_rgb and has_channels:
+            array = self._swapped(array)
+        if array is not frames[0]:
+            # The engine uses the frames' memory again as soon as they are dropped.
+            self._stream().synchronize()
+        return Result(results, array)
 
     def _swapped(self, array: Any) -> Any:
         if array.ndim < 3 or array.shape[-1] not in (3, 4):
@@ -92,9 +100,11 @@ class _TorchDeviceLoan(_DeviceLoan, _TorchLoan):
         self._library = sys.modules["torch"]
         self.device = tensor.get_device()
 
+    def _stream(self) -> Any:
+        return self._library.cuda.current_stream(self.device)
+
     def _export(self, array: Any) -> tuple[object, int]:
-        stream = self._library.cuda.current_stream(self.device).cuda_stream
-        return self._library.to_dlpack(array.contiguous()), stream
+        return self._library.to_dlpack(array.contiguous()), self._stream().cuda_stream
 
 
 class _CupyLoan(_DeviceLoan):
@@ -110,9 +120,12 @@ class _CupyLoan(_DeviceLoan):
         with self._array.device:
             return self._library.asarray(array)
 
+    def _stream(self) -> Any:
+        return self._library.cuda.get_current_stream()
+
     def _export(self, array: Any) -> tuple[object, int]:
         # The number of a thread's own default stream means another one on the engine's thread.
-        stream = self._library.cuda.get_current_stream().ptr
+        stream = self._stream().ptr
         stream = stream if stream > 2 else _LEGACY_DEFAULT_STREAM
         return self._library.ascontiguousarray(array).__dlpack__(stream=stream), stream
 

@@ -35,7 +35,7 @@ def filter(
         image: Rows and columns, and then up to four channels. Any axes before those are a batch.
         settings: A preset, a filter's type, a settings file, a list of filters, or a dict.
         channels: The order of the colours, "rgb" or "bgr".
-        **changes: Settings to change, such as `border="wrap"`, or keys of the first filter.
+        **changes: Settings to change, such as `border="wrap"`, or keys of a filter.
 
     >>> stripes = np.tile(np.float32([0, 100]), (64, 32))
     >>> soft = fc.filter(stripes, [{"type": "blur", "sigma": 3}], border="wrap")
@@ -44,7 +44,7 @@ def filter(
     """
     loan = lend(image)
     request = Request(settings, channels)
-    request.update(changes, "filters.0")
+    request.update(changes, "filters")
     return cast(Image, _process(loan, _without_features(request)).filtered)
 
 
@@ -73,7 +73,10 @@ def detect(
     request = Request(settings, channels)
     request.update(changes, "features")
     request.set("output.save", ["keypoints"])
-    return _process(loan, request).keypoints
+    points = _process(loan, request).keypoints
+    if len(points) == 0 and not request.recipe().detects():
+        raise ValueError("features.detector is none; pass detector='fast' or 'orb'")
+    return points
 
 
 def align(
@@ -89,7 +92,8 @@ def align(
     """Moves each frame of a stack onto the first, or onto a reference.
 
     Args:
-        stack: Frames, rows and columns, and then up to four channels.
+        stack: Frames, rows and columns, and then up to four channels. Or times, channels, rows
+            and columns: the one that `channel` names is then measured, and the others follow it.
         model: What may differ from frame to frame. "rigid" shifts and turns.
         reference: An image to align to, in place of the first frame.
         mask: An image of a frame's size. Motion is not measured where it is 0.
@@ -108,19 +112,15 @@ def align(
     [3.0, 2.0]
     """
     loan = lend(stack)
-    if len(loan.shape) > 4 or (len(loan.shape) == 4 and loan.shape[-1] > 4):
-        raise ValueError(
-            f"a stack of the shape {loan.shape} has more than one axis before its rows; "
-            "put its channels last, or align one channel or plane at a time"
-        )
     request = Request({"align": {"model": model}, "features": {"mask": mask}}, channels)
     if reference is not None:
         request.set("align", {"against": "reference", "reference": reference})
     request.update(changes, "align")
-    result = _process(loan, _without_features(request), rate or 0)
+    result = _process(loan, _without_features(request), float(rate or 0))
     if result.transform is None:
         raise ValueError("align.model: must be shift, rigid, similarity or affine")
-    return result.filtered, result.transform
+    has_channels = result.transform.ndim == 4
+    return result.filtered, result.transform[:, 0] if has_channels else result.transform
 
 
 def deconvolve(
@@ -135,8 +135,8 @@ def deconvolve(
     """Undoes a known blur: in three dimensions if the PSF has depth, and otherwise in two.
 
     Args:
-        volume: Planes, rows and columns. Any axes before those are a batch. For a flat PSF, it is
-            an image or a batch as for `filter`.
+        volume: Planes, rows and columns, and then up to four channels. Any axes before those are a
+            batch. For a flat PSF, it is an image or a batch as for `filter`.
         psf: An array, such as the image of a bead, or a dict as in a settings file, such as
             `{"shape": "widefield", "na": 1.4, "wavelength": 520, "index": 1.515}`.
         method: The filter to use.
@@ -154,15 +154,18 @@ def deconvolve(
     """
     loan = lend(volume)
     request = Request([{"type": method, "psf": psf}], channels)
-    request.update(changes, "filters.0")
-    if len(loan.shape) < 3 or not request.recipe().has_depth():
+    request.update(changes, "filters")
+    has_channels = len(loan.shape) > 2 and loan.shape[-1] <= 4
+    if len(loan.shape) - has_channels < 3 or not request.recipe().has_depth():
         return cast(Image, _process(loan, _without_features(request)).filtered)
     if loan.device is not None:
         request.prefer("device", loan.device)
     key = request.identity()
     runner = _volume_runners.take(key, lambda: _native.VolumeRunner(request.recipe()))
     try:
-        return cast(Image, loan.from_host(_each_volume(runner, loan.on_host(), progress)))
+        return cast(
+            Image, loan.from_host(_each_volume(runner, loan.on_host(), has_channels, progress))
+        )
     finally:
         _volume_runners.give_back(key, runner)
 
@@ -196,23 +199,28 @@ def _process(loan: Loan, request: Request, rate: float = 0) -> Result:
 
 def _each_volume(
     runner: _native.VolumeRunner,
-    volumes: NDArray[Any],
+    array: NDArray[Any],
+    has_channels: bool,
     progress: Callable[[float], object] | None,
 ) -> NDArray[Any]:
-    if volumes.size == 0:
+    if array.size == 0:
         raise ValueError("the array is empty")
-    places = list(np.ndindex(volumes.shape[:-3]))
+    places: list[tuple[Any, ...]] = list(np.ndindex(array.shape[: -3 - has_channels]))
+    if has_channels:
+        places = [(*place, ..., i) for place in places for i in range(min(array.shape[-1], 3))]
 
     def filter_volume(index: int) -> NDArray[Any]:
-        volume = np.ascontiguousarray(volumes[places[index]])
-        return runner.run(
-            volume, lambda share: progress and progress((index + share) / len(places))
-        )
+        def tell(share: float) -> None:
+            if progress:
+                progress((index + share) / len(places))
 
-    filtered = filter_volume(0)
-    if volumes.ndim == 3:
-        return filtered
-    batch = np.empty(volumes.shape, filtered.dtype)
+        return runner.run(np.ascontiguousarray(array[places[index]]), tell)
+
+    first = filter_volume(0)
+    if array.ndim == 3:
+        return first
+    # A copy, so that alpha passes through.
+    filtered = array.astype(first.dtype, order="C")
     for index, place in enumerate(places):
-        batch[place] = filter_volume(index) if index > 0 else filtered
-    return batch
+        filtered[place] = filter_volume(index) if index > 0 else first
+    return filtered

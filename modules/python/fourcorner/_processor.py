@@ -19,6 +19,7 @@ class Processor:
         graphs: Replay each frame's GPU work as a CUDA graph, which is faster. No other thread may
             then synchronise the whole device, as `torch.cuda.synchronize` does.
         **changes: Settings to change, such as `backend="cpu"` or `features={"threshold": 30}`.
+            A key of a filter, of `features` or of `align` may stand alone, as in `threshold=30`.
 
     >>> scene = np.kron(np.random.default_rng(0).integers(0, 255, (20, 30)), np.ones((8, 8)))
     >>> scene = fc.filter(scene.astype(np.uint8), "blur", sigma=1)
@@ -40,13 +41,24 @@ class Processor:
         **changes: Any,
     ) -> None:
         request = Request(settings, channels)
-        request.update(changes)
+        request.update(changes, "filters", "features", "align")
+        self.__setstate__((request, float(rate or 0), graphs))
+
+    def __getstate__(self) -> tuple[Request, float, bool]:
+        """A copy has the settings, and starts a sequence of its own."""
+        return self._arguments
+
+    def __setstate__(self, arguments: tuple[Request, float, bool]) -> None:
+        self._arguments = request, rate, graphs = arguments
         self._is_rgb = request.is_rgb
         self._recipe = request.recipe()
         if not request.sets("output.save"):
             self._recipe.save_filtered()
-        self._runner = _native.FrameRunner(self._recipe, rate or 0, graphs)
+        self._runner = _native.FrameRunner(self._recipe, rate, graphs)
         self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<fourcorner.Processor on {self.backend}: {self.device_name}>"
 
     def __call__(self, frames: Any) -> Result:
         """Processes the next frame, or the next batch of frames.

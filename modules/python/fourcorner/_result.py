@@ -1,6 +1,7 @@
 """What a Processor returns."""
 
 from collections import defaultdict
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,11 @@ Records: TypeAlias = np.recarray[Any, np.dtype[np.record]]
 
 def _row(**fields: Any) -> np.dtype[Any]:
     """As results.cpp packs it."""
-    return np.dtype((np.record, [("frame", "i8"), ("time", "f8"), *fields.items()]))
+    return np.dtype([("frame", "i8"), ("time", "f8"), *fields.items()], align=True)
+
+
+def _table(rows: bytearray, row: np.dtype[Any]) -> Records:
+    return np.frombuffer(rows, row).view(np.recarray)
 
 
 _POINT = {"x": "f4", "y": "f4", "size": "f4", "angle": "f4", "response": "f4", "octave": "i4"}
@@ -42,49 +47,46 @@ class Result:
     writes. Each row starts with its `frame` and `time`.
     """
 
-    __slots__ = ("_results", "_tables", "filtered")
-
     #: The filtered or aligned image, of the input's kind and on its device. It is None if the
     #: caller's `output.save` leaves it out.
     filtered: Any
 
     def __init__(self, results: _native.Results, filtered: Any) -> None:
         self._results = results
-        self._tables: dict[str, Records] = {}
         self.filtered = filtered
 
-    @property
+    @cached_property
     def keypoints(self) -> Records:
         """`x`, `y`, `size`, `angle`, `response`, `octave` and, for ORB, `descriptor`."""
         described = self._results.has_descriptors()
-        return self._table("keypoints", _DESCRIBED_KEYPOINT if described else _KEYPOINT)
+        return _table(self._results.keypoints(), _DESCRIBED_KEYPOINT if described else _KEYPOINT)
 
-    @property
+    @cached_property
     def matches(self) -> Records:
         """`index`, `x`, `y`, `other_index`, `other_x`, `other_y`, `distance` and `inlier`."""
-        return self._table("matches", _MATCH)
+        return _table(self._results.matches(), _MATCH)
 
-    @property
+    @cached_property
     def tracks(self) -> Records:
         """`id`, `x`, `y` and `age`."""
-        return self._table("tracks", _TRACK)
+        return _table(self._results.tracks(), _TRACK)
 
-    @property
+    @cached_property
     def tones(self) -> Records:
         """What `deperiodic` removed: `fx`, `fy`, `amplitude` and `channel`."""
-        return self._table("tones", _TONE)
+        return _table(self._results.tones(), _TONE)
 
-    @property
+    @cached_property
     def screens(self) -> Records:
         """What `descreen` removed: `period`, `angle`, `x`, `y`, `width` and `height`."""
-        return self._table("screens", _SCREEN)
+        return _table(self._results.screens(), _SCREEN)
 
-    @property
+    @cached_property
     def stripes(self) -> Records:
         """What `destripe` removed: `model`, `angle`, `rms`, `lines` and `channel`."""
-        return self._table("stripes", _STRIPES)
+        return _table(self._results.stripes(), _STRIPES)
 
-    @property
+    @cached_property
     def transform(self) -> NDArray[np.float64] | None:
         """For each frame, the 3x3 matrix that takes the reference's (x, y, 1) to its own.
 
@@ -94,17 +96,17 @@ class Result:
             return None
         return self._transforms()[..., :9].reshape(*self._results.batch(), 3, 3).copy()
 
-    @property
+    @cached_property
     def score(self) -> Any:
         """For each frame, how like the reference it is once aligned, from 0 to 1; else NaN."""
         return self._transforms()[..., 9][()]
 
-    @property
+    @cached_property
     def spectrum(self) -> NDArray[np.uint8] | None:
         """A picture of the input's spectrum, if `output.save` has `spectrum`."""
         return self._results.spectrum()
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         """Of the steps that looked and found nothing."""
         by_frame = self._results.warnings()
@@ -122,8 +124,13 @@ class Result:
     def _transforms(self) -> NDArray[np.float64]:
         return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 10)
 
-    def _table(self, name: str, row: np.dtype[Any]) -> Records:
-        if name not in self._tables:
-            rows = getattr(self._results, name)()
-            self._tables[name] = np.frombuffer(rows, row).view(np.recarray)
-        return self._tables[name]
+    def __getstate__(self) -> dict[str, Any]:
+        names = [name for name, kind in vars(Result).items() if isinstance(kind, cached_property)]
+        return {name: getattr(self, name) for name in ("filtered", *names)}
+
+    def __repr__(self) -> str:
+        parts = [] if self.filtered is None else [f"filtered {tuple(self.filtered.shape)}"]
+        for name in ("keypoints", "matches", "tracks", "tones", "screens", "stripes", "warnings"):
+            if count := len(getattr(self, name)):
+                parts.append(f"{name} {count}")
+        return f"<fourcorner.Result: {', '.join(parts) or 'empty'}>"

@@ -1,5 +1,7 @@
 """Turns Python's values into the overrides of the settings reader, which does all the checking."""
 
+import difflib
+import functools
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -16,9 +18,20 @@ Settings: TypeAlias = (
 )
 Channels: TypeAlias = Literal["rgb", "bgr"]
 
-_TOP_LEVEL_KEYS = frozenset(_native.top_level_keys())
-_BARE_FILTERS = frozenset(_native.filter_types()) - frozenset(_native.presets())
+_DEFAULT_KEYS = frozenset(_native.keys_of(""))
+_PRESETS = frozenset(_native.presets())
+_BARE_FILTERS = frozenset(_native.filter_types()) - _PRESETS
 _PSF_KEYS = ("psf", "kernel")
+
+_keys_of_preset = functools.cache(_native.keys_of)
+
+
+def _means_filter(word: str) -> bool:
+    """A misspelt one counts, so that the reader's advice is about filters."""
+    if word in _BARE_FILTERS or word in _PRESETS or os.path.isfile(word):
+        return word in _BARE_FILTERS
+    nearest = difflib.get_close_matches(word, _PRESETS | _BARE_FILTERS, 1, 0.75)
+    return "." not in word and not _BARE_FILTERS.isdisjoint(nearest)
 
 
 class Request:
@@ -33,7 +46,7 @@ class Request:
         self._arrays: dict[str, NDArray[Any]] = {}
         if isinstance(settings, os.PathLike):
             self._base = os.path.abspath(settings)
-        elif isinstance(settings, str) and settings not in _BARE_FILTERS:
+        elif isinstance(settings, str) and not _means_filter(settings):
             self._base = settings
         elif isinstance(settings, Mapping) and "type" not in settings:
             self.update(settings)
@@ -47,11 +60,12 @@ class Request:
                 f"not {type(settings).__name__}"
             )
 
-    def update(self, values: Mapping[str, Any], section: str = "") -> None:
-        """Keys that are not of the top level belong to `section`."""
+    def update(self, values: Mapping[str, Any], *sections: str) -> None:
+        """A key that is not of the top level goes to the first of the sections that has it."""
         for key, value in values.items():
-            is_whole = not section or str(key).partition(".")[0] in _TOP_LEVEL_KEYS
-            self.set(str(key) if is_whole else f"{section}.{key}", value)
+            name = str(key).partition(".")[0]
+            is_whole = not sections or name in _DEFAULT_KEYS
+            self.set(str(key) if is_whole else f"{self._owner(name, sections)}{key}", value)
 
     def set(self, key: str, value: Any) -> None:
         """A section keeps the keys that `value` lacks. A PSF does not, as they go by its shape."""
@@ -83,6 +97,18 @@ class Request:
 
     def recipe(self) -> _native.Recipe:
         return _native.Recipe(self._base, self._overrides, self._arrays, self.is_rgb)
+
+    def _owner(self, name: str, sections: Sequence[str]) -> str:
+        """With its dot. Where no section has the key, the reader is left to say so."""
+        keys = (_native.keys_of if os.path.isfile(self._base) else _keys_of_preset)(self._base)
+        for section in sections:
+            for key in keys:
+                owner, _, own_name = key.rpartition(".")
+                if own_name == name and owner.rstrip(".0123456789") == section:
+                    return f"{owner}."
+        if sections[0] != "filters":
+            return f"{sections[0]}."
+        return "filters.0." if "filters.0" in keys or self.sets("filters") else ""
 
     def _plain(self, key: str, value: Any) -> Any:
         if value is None or isinstance(value, str | int | float):
