@@ -50,9 +50,25 @@ Element asf_object(std::string_view head) {
   return size < head_bytes ? Element{} : Element{head_bytes, size - head_bytes};
 }
 
+/// A GIF states no length, but each of its blocks does. Many lack the final byte, so that may.
+bool ends_within_gif_block(std::uint64_t file_bytes, const ReadAt& read_at) {
+  const auto byte_at = [&](std::uint64_t at) { return read_number(read_at(at, 1), 0, 1, false); };
+  const auto palette_bytes = [](std::uint64_t flags) { return flags < 128 ? 0 : 6 << (flags & 7); };
+  for (std::uint64_t at = 13 + palette_bytes(byte_at(10));;) {
+    const std::uint64_t kind = byte_at(at);
+    if (kind != '!' && kind != ',') return false;
+    at += kind == '!' ? 2 : 11 + palette_bytes(byte_at(at + 9));
+    for (std::uint64_t length = 1; length != 0; at += 1 + length) {
+      if (at >= file_bytes) return true;
+      length = byte_at(at);
+    }
+  }
+}
+
 }  // namespace
 
 std::string container_shortfall(std::uint64_t file_bytes, const ReadAt& read_at) {
+  if (read_at(0, 4) == "GIF8") return ends_within_gif_block(file_bytes, read_at) ? cut_short : "";
   for (const auto parse : {mp4_box, riff_chunk, matroska_element, asf_object}) {
     for (std::uint64_t at = 0; at + head_bytes <= file_bytes;) {
       const std::string head = read_at(at, head_bytes);

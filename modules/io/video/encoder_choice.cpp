@@ -23,8 +23,19 @@ std::string option_or(const VideoEncoding& encoding, const char* key, const char
   return found == encoding.options.end() ? fallback : found->second;
 }
 
+/// Null if it takes any.
+const AVPixelFormat* formats_of(const AVCodec& codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const void* formats = nullptr;
+  avcodec_get_supported_config(nullptr, &codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, nullptr);
+  return static_cast<const AVPixelFormat*>(formats);
+#else
+  return codec.pix_fmts;
+#endif
+}
+
 bool takes(const AVCodec& codec, AVPixelFormat format) {
-  const AVPixelFormat* each = codec.pix_fmts;
+  const AVPixelFormat* each = formats_of(codec);
   while (each != nullptr && *each != format && *each != AV_PIX_FMT_NONE) ++each;
   return format != AV_PIX_FMT_NONE && (each == nullptr || *each == format);
 }
@@ -130,7 +141,7 @@ AVPixelFormat choose_pixel_format(const AVCodec& codec, const VideoEncoding& enc
     return avcodec_find_best_pix_fmt_of_list(for_jpeg.data(), wanted, 0, nullptr);
   return takes(codec, wanted)
              ? wanted
-             : avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, 0, nullptr);
+             : avcodec_find_best_pix_fmt_of_list(formats_of(codec), wanted, 0, nullptr);
 }
 
 void set_encoder_options(AVCodecContext& encoder, const VideoSettings& settings) {

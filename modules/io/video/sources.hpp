@@ -22,9 +22,8 @@ std::unique_ptr<Source> open_stream_with_videoio(const std::string& url);
 
 using ReadAt = std::function<std::string(std::uint64_t at, std::size_t count)>;
 
-/// Says so if an MP4, AVI, Matroska or WMV file is shorter than its own header states, and is
-/// otherwise
-/// "". Demuxers take such a file for a shorter video.
+/// Says so if an MP4, AVI, Matroska, WMV or GIF file is shorter than its own headers state, and is
+/// otherwise "". Demuxers take such a file for a shorter video.
 std::string container_shortfall(const std::filesystem::path& path);
 /// `read_at` may give nothing for the parts that it cannot reach.
 std::string container_shortfall(std::uint64_t file_bytes, const ReadAt& read_at);
