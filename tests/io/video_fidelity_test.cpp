@@ -120,7 +120,7 @@ TEST_F(VideoFidelity, UntaggedVideoHasTheColoursThatPlayersShow) {
                                    std::string("-frames 1 -vf "
                                                "drawbox=c=0x20c040:t=fill:replace=1,format=rgb24,"
                                                "lutrgb=32:192:64,scale=out_color_matrix=") +
-                                       matrix + " -pix_fmt yuv420p",
+                                       matrix + ",format=yuv420p,setparams=colorspace=unknown",
                                    size);
     ASSERT_EQ(probe(input, "stream=color_space"), "unknown ");
     EXPECT_LE(

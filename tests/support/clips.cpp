@@ -48,8 +48,10 @@ std::string WithClips::checksum_of(const std::string& path, const std::string& a
 double WithClips::psnr_between(const std::string& a, const std::string& b,
                                const std::string& format) {
   const auto samples = [&](const std::string& path) {
+    // Unless it is told, FFmpeg 7 leaves full-range YUV as it is.
+    const std::string range = format.starts_with("yuv4") ? " -color_range tv" : "";
     std::string bytes = tool("ffmpeg -v error -i " + path + " -vsync passthrough -pix_fmt " +
-                             format + " -f rawvideo -");
+                             format + range + " -f rawvideo -");
     return cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()).clone();
   };
   return psnr(samples(a), samples(b));
