@@ -1,5 +1,6 @@
 #include "support/footage.hpp"
 
+#include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 #include <sstream>
 

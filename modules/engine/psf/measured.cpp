@@ -68,9 +68,13 @@ cv::Vec3d centre_of(const cv::Mat1d& values, double half) {
   cv::Vec3d moments;
   double mass = 0;
   for (int z = 0; z < values.size[0]; ++z) {
-    const cv::Moments plane = cv::moments(cv::Mat(cv::max(plane_of(values, z) - half, 0)));
-    moments += cv::Vec3d(z * plane.m00, plane.m01, plane.m10);
-    mass += plane.m00;
+    for (int y = 0; y < values.size[1]; ++y) {
+      for (int x = 0; x < values.size[2]; ++x) {
+        const double weight = std::max(values(z, y, x) - half, 0.0);
+        moments += weight * cv::Vec3d(z, y, x);
+        mass += weight;
+      }
+    }
   }
   return moments / mass;
 }
