@@ -61,10 +61,9 @@ fetch_mediamtx() {
   export PATH=$PATH:$folder/bin
 }
 
-# Makes build/python, with what the Python package's build and tests need, and the arguments.
+# Makes build/python, with what the Python package's build and tests need.
 make_python_environment() {
   [[ -x build/python/bin/pip ]] || python3 -m venv build/python
-  build/python/bin/pip install --quiet --disable-pip-version-check \
-    --requirement tests/python/requirements.txt "$@"
+  build/python/bin/pip install --quiet --disable-pip-version-check -r tests/python/requirements.txt
   with_python=(-DFOURCORNER_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/python/bin/python")
 }
