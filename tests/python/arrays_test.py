@@ -63,10 +63,12 @@ def test_axes_before_the_rows_are_a_batch(photo, backend):
             assert_array_equal(found[place], fc.filter(frames[place], "denoise", backend=backend))
 
 
-def test_nan_is_a_hole(grey, backend):
+@pytest.mark.parametrize("missing", ["auto", np.nan, np.float32("nan")])
+def test_nan_is_a_hole(grey, backend, missing):
     image = grey.astype(np.float32)
     image[50:60, 70:90] = np.nan
-    assert_array_equal(np.isnan(fc.filter(image, "denoise", backend=backend)), np.isnan(image))
+    filtered = fc.filter(image, "denoise", missing=missing, backend=backend)
+    assert_array_equal(np.isnan(filtered), np.isnan(image))
 
 
 def test_results_outlive_later_calls_and_their_processor(stack, backend):

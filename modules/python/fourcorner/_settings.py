@@ -111,6 +111,9 @@ class Request:
         return "filters.0." if "filters.0" in keys or self.sets("filters") else ""
 
     def _plain(self, key: str, value: Any) -> Any:
+        if key == "missing" and isinstance(value, float | np.floating) and np.isnan(value):
+            # Rasters often state NaN as their no-data value, and it is a hole by default.
+            return "auto"
         if value is None or isinstance(value, str | int | float):
             return value
         if isinstance(value, Mapping):
