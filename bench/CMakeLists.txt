@@ -19,3 +19,5 @@ if(FOURCORNER_HAS_CUDA)
   target_link_libraries(fourcorner_bench PRIVATE fourcorner_cuda CUDA::cudart_static)
 endif()
 fourcorner_precompile(bench)
+# Its files repeat their private names.
+set_target_properties(fourcorner_bench PROPERTIES UNITY_BUILD OFF)

@@ -55,3 +55,5 @@ endif()
 fourcorner_plugin(cuda plugin.cpp)
 target_link_libraries(fourcorner_cuda_plugin PRIVATE fourcorner_cuda)
 fourcorner_precompile(cuda)
+# Its files repeat their private names.
+set_target_properties(fourcorner_cuda PROPERTIES UNITY_BUILD OFF)

@@ -24,3 +24,5 @@ target_link_libraries(fourcorner_cpu
           ${FOURCORNER_FFTW_LIBRARIES} Threads::Threads)
 target_include_directories(fourcorner_cpu SYSTEM PRIVATE ${FFTW_INCLUDE_DIRS})
 fourcorner_precompile(cpu)
+# Highway includes its files again for each instruction set.
+set_target_properties(fourcorner_cpu PROPERTIES UNITY_BUILD OFF)

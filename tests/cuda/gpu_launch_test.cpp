@@ -21,7 +21,7 @@ class GpuLaunch : public testing::Test {
 void expect_same(const Result& a, const Result& b) {
   EXPECT_TRUE(same_pixels(a.filtered, b.filtered));
   EXPECT_TRUE(same_keypoints(a.keypoints, b.keypoints));
-  EXPECT_EQ(fields_of(a.matches.pairs), fields_of(b.matches.pairs));
+  EXPECT_EQ(tuples_of(a.matches.pairs), tuples_of(b.matches.pairs));
   EXPECT_EQ(a.tones.size(), b.tones.size());
   EXPECT_EQ(a.dropped_keypoints, b.dropped_keypoints);
   EXPECT_TRUE(a.spectrum.empty() || same_pixels(a.spectrum, b.spectrum));

@@ -106,7 +106,7 @@ TEST_P(Matching, EqualsBruteForceMatcher) {
         return ratio < 1 && pair.distance >= ratio * two[pair.queryIdx][1].distance;
       });
       EXPECT_GT(expected.size(), 100U);
-      EXPECT_EQ(fields_of(second.matches.pairs), fields_of(expected))
+      EXPECT_EQ(tuples_of(second.matches.pairs), tuples_of(expected))
           << cross_check << " " << ratio;
       EXPECT_TRUE(same_keypoints(second.matches.other_keypoints, first.keypoints));
     }

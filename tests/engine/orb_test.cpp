@@ -236,7 +236,7 @@ void expect_identical_features(const std::vector<cv::Mat>& images) {
         ASSERT_TRUE(same_keypoints(actual.keypoints, expected.keypoints)) << image.size();
         ASSERT_TRUE(same_pixels(actual.descriptors, expected.descriptors));
         ASSERT_EQ(actual.dropped_keypoints, expected.dropped_keypoints);
-        ASSERT_EQ(fields_of(actual.matches.pairs), fields_of(expected.matches.pairs));
+        ASSERT_EQ(tuples_of(actual.matches.pairs), tuples_of(expected.matches.pairs));
         ASSERT_TRUE(same_pixels(actual.matches.homography, expected.matches.homography));
       }
     }

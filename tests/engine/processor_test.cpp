@@ -15,15 +15,15 @@ using testing::ThrowsMessage;
 
 FOURCORNER_ON_BOTH_BACKENDS(Processing);
 
-const std::string recipe = "filters: [lowpass, {type: highpass, cutoff: 0.05}]\n";
+const std::string two_filters = "filters: [lowpass, {type: highpass, cutoff: 0.05}]\n";
 
 TEST_P(Processing, AHundredRunsGiveIdenticalOutput) {
   const cv::Mat image = scene({641, 481});
-  const Result first = process(image, recipe);
+  const Result first = process(image, two_filters);
   ASSERT_GT(first.keypoints.size(), 100U);
   for (int run = 1; run < 100; ++run) {
-    const Result again =
-        run % 10 == 0 ? Processor(options(recipe)).process(image) : process(image, recipe);
+    const Result again = run % 10 == 0 ? Processor(options(two_filters)).process(image)
+                                       : process(image, two_filters);
     ASSERT_TRUE(same_pixels(again.filtered, first.filtered));
     ASSERT_TRUE(same_keypoints(again.keypoints, first.keypoints));
   }
@@ -72,7 +72,7 @@ TEST(CpuPipeline, FramesSideBySideGiveWhatEachGivesAlone) {
     const Result actual = crowded.collect();
     const Result expected = alone.process(frame(collected));
     EXPECT_TRUE(same_pixels(actual.filtered, expected.filtered));
-    EXPECT_EQ(fields_of(actual.matches.pairs), fields_of(expected.matches.pairs));
+    EXPECT_EQ(tuples_of(actual.matches.pairs), tuples_of(expected.matches.pairs));
     EXPECT_EQ(actual.matches.pairs.empty(), collected == 0);
   }
 }
@@ -86,7 +86,7 @@ TEST_P(Processing, ReturnsOnlyWhatWasAskedFor) {
 }
 
 TEST_P(Processing, AResultKnowsWhatItsFrameKnew) {
-  Processor processor(options(recipe));
+  Processor processor(options(two_filters));
   const ImageInfo info{.resolution = {100, 50, ResolutionUnit::centimetre}};
   processor.submit({.image = noise({32, 32}), .info = info});
   const Result result = processor.collect();
@@ -97,7 +97,7 @@ TEST_P(Processing, AResultKnowsWhatItsFrameKnew) {
 
 TEST_P(Processing, RefusesFramesThatItCannotTakeAndCarriesOn) {
   const auto refuses = [&](const cv::Mat& image, const std::string& cause) {
-    EXPECT_THAT([&] { process(image, recipe); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+    EXPECT_THAT([&] { process(image, two_filters); }, ThrowsMessage<InputError>(HasSubstr(cause)));
   };
   refuses({}, "empty");
   refuses(cv::Mat(4, 4, CV_32S), "CV_32S");
@@ -111,7 +111,7 @@ TEST_P(Processing, RefusesFramesThatItCannotTakeAndCarriesOn) {
   refuses(spoiled, "holds infinity in 1 ");
   EXPECT_THAT([&] { process(spoiled, "missing: none"); },
               ThrowsMessage<InputError>(HasSubstr("NaN or infinity in 2 ")));
-  EXPECT_TRUE(cv::checkRange(process(noise({33, 21}, CV_32FC3), recipe).filtered));
+  EXPECT_TRUE(cv::checkRange(process(noise({33, 21}, CV_32FC3), two_filters).filtered));
 }
 
 TEST_P(Processing, MisuseIsAnError) {
@@ -191,7 +191,7 @@ TEST_P(Processing, ResultsOutliveTheProcessor) {
 TEST(BothBackends, AgreeToOneLevel) {
   require_gpu();
   if (IsSkipped() || HasFailure()) return;
-  Options options = parse_options(recipe + "backend: cpu");
+  Options options = parse_options(two_filters + "backend: cpu");
   Processor cpu(options);
   options.backend = BackendChoice::cuda;
   Processor cuda(options);

@@ -13,16 +13,16 @@ namespace {
 
 FOURCORNER_ON_BOTH_BACKENDS(Selection);
 
-using Points = std::vector<cv::KeyPoint>;
+using Corners = std::vector<cv::KeyPoint>;
 
-Points row_major(Points points) {
+Corners row_major(Corners points) {
   std::sort(points.begin(), points.end(), [](const auto& a, const auto& b) {
     return std::pair(a.pt.y, a.pt.x) < std::pair(b.pt.y, b.pt.x);
   });
   return points;
 }
 
-Points strongest(Points points, std::size_t count) {
+Corners strongest(Corners points, std::size_t count) {
   std::stable_sort(points.begin(), points.end(),
                    [](const auto& a, const auto& b) { return a.response > b.response; });
   points.resize(std::min(count, points.size()));
@@ -30,11 +30,11 @@ Points strongest(Points points, std::size_t count) {
 }
 
 /// Returns the points that are kept, and how many were in the running.
-std::pair<Points, std::size_t> naive_selection(const cv::Mat& image, const cv::Mat1b& mask,
-                                               const FeatureOptions& features) {
+std::pair<Corners, std::size_t> naive_selection(const cv::Mat& image, const cv::Mat1b& mask,
+                                                const FeatureOptions& features) {
   const int side = features.grid.cell > 0 ? features.grid.cell : 1 << 20;
   const auto by_cell = [&](int threshold) {
-    std::map<std::pair<int, int>, Points> cells;
+    std::map<std::pair<int, int>, Corners> cells;
     for (const cv::KeyPoint& point : opencv_fast(image, threshold)) {
       const cv::Point at = point.pt;
       if (mask.empty() || mask(at) != 0) cells[{at.x / side, at.y / side}].push_back(point);
@@ -43,11 +43,12 @@ std::pair<Points, std::size_t> naive_selection(const cv::Mat& image, const cv::M
   };
   auto cells = by_cell(features.threshold);
   if (features.grid.min_threshold > 0) cells.merge(by_cell(features.grid.min_threshold));
-  Points kept;
+  Corners kept;
   std::size_t candidates = 0;
   for (const auto& [cell, points] : cells) {
     candidates += points.size();
-    const Points best = features.grid.cell > 0 ? strongest(points, features.grid.per_cell) : points;
+    const Corners best =
+        features.grid.cell > 0 ? strongest(points, features.grid.per_cell) : points;
     kept.insert(kept.end(), best.begin(), best.end());
   }
   return {strongest(row_major(kept), features.max_count > 0 ? features.max_count : kept.size()),
@@ -142,7 +143,7 @@ TEST_P(Selection, EveryArcAndTieRuleFollowsItsDefinition) {
       for (int x = 3; x < image.cols - 3; ++x) scores(y, x) = naive_response(image, {x, y}, arc);
     }
     for (const bool keep_ties : {false, true}) {
-      Points expected;
+      Corners expected;
       for (int i = 0; i < image.size().area(); ++i) {
         const cv::Point at(i % image.cols, i / image.cols);
         bool wins = scores(at) >= 20;

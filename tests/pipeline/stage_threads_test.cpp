@@ -47,7 +47,7 @@ std::map<std::size_t, std::vector<Result>> results_of(Processor processor, Stage
 }
 
 void expect_same_matches(const Result& actual, const Result& expected) {
-  EXPECT_EQ(fields_of(actual.matches.pairs), fields_of(expected.matches.pairs));
+  EXPECT_EQ(tuples_of(actual.matches.pairs), tuples_of(expected.matches.pairs));
   EXPECT_TRUE(same_keypoints(actual.matches.other_keypoints, expected.matches.other_keypoints));
 }
 

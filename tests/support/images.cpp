@@ -137,7 +137,7 @@ testing::AssertionResult same_keypoints(const std::vector<cv::KeyPoint>& a,
   return testing::AssertionSuccess();
 }
 
-std::vector<std::tuple<int, int, float>> fields_of(const std::vector<cv::DMatch>& pairs) {
+std::vector<std::tuple<int, int, float>> tuples_of(const std::vector<cv::DMatch>& pairs) {
   std::vector<std::tuple<int, int, float>> fields;
   fields.reserve(pairs.size());
   for (const cv::DMatch& pair : pairs)

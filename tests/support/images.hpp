@@ -43,7 +43,7 @@ testing::AssertionResult same_pixels(const cv::Mat& a, const cv::Mat& b);
 testing::AssertionResult same_keypoints(const std::vector<cv::KeyPoint>& a,
                                         const std::vector<cv::KeyPoint>& b);
 /// In a form that can be compared and printed.
-std::vector<std::tuple<int, int, float>> fields_of(const std::vector<cv::DMatch>& pairs);
+std::vector<std::tuple<int, int, float>> tuples_of(const std::vector<cv::DMatch>& pairs);
 std::vector<cv::KeyPoint> opencv_fast(const cv::Mat& image, int threshold = 20, bool nonmax = true);
 
 }  // namespace fourcorner::test
