@@ -15,6 +15,7 @@ fourcorner_module(cuda
   features/strongest.cu
   fft/cufft_plan.cpp
   fft/fft_backend.cpp
+  filter/block_io.cu
   filter/convolver.cu
   filter/frame_filter.cu
   filter/row_quartiles.cu
@@ -26,7 +27,8 @@ fourcorner_module(cuda
   runtime/graph.cpp
   runtime/probe.cu
   runtime/scopes.cpp
-  runtime/transfer.cu)
+  runtime/transfer.cu
+  slot.cpp)
 # These must round exactly as the CPU does.
 set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 target_include_directories(fourcorner_cuda PUBLIC ${PROJECT_SOURCE_DIR})

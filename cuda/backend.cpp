@@ -10,14 +10,10 @@
 #include "core/frame_rules.hpp"
 #include "cuda/decode/decoders.hpp"
 #include "cuda/encode/encoders.hpp"
-#include "cuda/features/feature_finder.hpp"
 #include "cuda/features/matcher.hpp"
 #include "cuda/filter/executor.hpp"
-#include "cuda/runtime/mirrored_list.hpp"
 #include "cuda/runtime/pools.hpp"
-#include "filter/frame_filter.hpp"
-#include "filter/report.hpp"
-#include "motion/frame_motion.hpp"
+#include "cuda/slot.hpp"
 
 namespace fourcorner::gpu {
 namespace {
@@ -40,42 +36,6 @@ struct Lane {
   FeatureFinder finder{stream};
 };
 
-/// What one frame in flight owns.
-struct Slot {
-  Result result;
-  std::shared_ptr<const Snapshot> settings;
-  DeviceBuffer<std::byte> input;
-  DeviceBuffer<std::byte> filtered;
-  DeviceBuffer<std::byte> grey;
-  DeviceBuffer<std::byte> spectrum;
-  DeviceBuffer<std::byte> mask;
-  std::shared_ptr<const Snapshot> mask_owner;  ///< Set while `mask` holds those settings' own.
-  DeviceBuffer<std::byte> narrowed_mask;
-  MirroredList<filter::Findings> findings;
-  MirroredList<filter::FilterLog> log;
-  FeatureLists features;
-  DeviceBuffer<std::byte> aligned;
-  MirroredList<motion::AlignRecord> alignment;
-  MirroredList<motion::TrackRecord> tracks;
-  int track_count = 0;
-  RepeatedWork work;
-  bool has_run = false;  ///< With the present key.
-  Event done;
-
-  /// The transfers that are part of `work`, so that a small frame takes one launch in all.
-  struct Transfers {
-    bool fetches = false;
-    ListDownloads lists{};
-    bool operator==(const Transfers&) const = default;
-  } transfers;
-  PinnedBuffer<FetchableRows> fetched_rows{1};
-
-  // Of the buffers above. They hold for as long as the work repeats.
-  algo::Image filtered_view;
-  algo::Image result_view;  ///< The same, or the aligned image.
-  motion::TrackedFrame searched{};
-};
-
 /// Frames that agree in this take the same kernels, with the same arguments.
 struct WorkKey {
   std::shared_ptr<const Snapshot> settings;
@@ -86,43 +46,13 @@ struct WorkKey {
   bool operator==(const WorkKey&) const = default;
 };
 
-bool is_float(const Frame& frame) { return CV_MAT_DEPTH(frame.type()) > CV_16U; }
-
-algo::Image source_of(const Frame& frame) {
-  if (!frame.on_device()) return algo::view_of(frame.image);
-  const DeviceImage& image = frame.device_image;
-  return algo::view_of(cv::Mat(image.size, image.type, const_cast<void*>(image.data), image.step));
-}
-
-algo::Image spectrum_image(Slot& slot, algo::Extent size) {
-  return filter::image_in(slot.spectrum, size, 1, algo::Depth::u8);
-}
-
-bool matches(const Slot& slot) {
-  return slot.settings->options.features.match.against != MatchTarget::none;
-}
-
-ListDownloads lists_of(const Slot& slot) {
-  const Options& options = slot.settings->options;
-  ListDownloads lists;
-  if (filter::keeps_log(options)) lists.add(slot.log.download());
-  if (is_float(slot.result.input)) lists.add(slot.findings.download());
-  if (options.features.detector != Detector::none)
-    slot.features.add_downloads(options.features, lists);
-  if (aligns(options)) lists.add(slot.alignment.download());
-  if (tracks(options)) lists.add(slot.tracks.download());
-  return lists;
+cudaStream_t stream_of(const Frame& frame) {
+  return static_cast<cudaStream_t>(frame.device_image.stream);
 }
 
 class CudaBackend : public Backend {
  public:
-  CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {
-    for (Slot& slot : slots_) {
-      slot.findings.reserve(1);
-      slot.log.reserve(1);
-      slot.alignment.reserve(1);
-    }
-  }
+  CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {}
   ~CudaBackend() override { drain(); }
 
   BackendChoice kind() const override { return BackendChoice::cuda; }
@@ -151,23 +81,17 @@ class CudaBackend : public Backend {
     Slot& slot = slots_.at(index);
     slot.result = {.input = std::move(submission.frame)};
     slot.settings = std::move(submission.settings);
-    const Frame& queued = slot.result.input;
-    WorkKey key{slot.settings, queued.size(), queued.type(), !queued.mask.empty(),
-                FrameLayout(queued.info)};
-    if (key != key_) start_over(std::move(key));
+    slot.delivery = submission.delivery;
+    const bool is_in_stream = slot.delivery && slot.delivery->is_in_stream;
+    slot.uses_callers_memory = is_in_stream && !permit_->is_granted();
+    if (std::exchange(is_in_stream_, is_in_stream) != is_in_stream) {
+      drain();
+      start_over({});
+    }
+    std::optional<Stream::Detour> detour;
+    if (is_in_stream) detour.emplace(lanes_.front()->stream, stream_of(slot.result.input));
     try {
-      if (!queue_.empty() && ++overlapping_frames_ == frames_before_spreading) spread();
-      Lane& lane = *lanes_[index % lane_count_];
-      // With so many lanes, transfers overlap without streams of their own.
-      const bool lane_copies = lane_count_ >= 4;
-      const algo::Image input = upload(slot, lane_copies, lane_copies ? lane.stream : upload_);
-      if (!lane_copies) lane.stream.follow(upload_);
-      process(slot, lane, input, submission);
-      match(slot, submission.sequence.get(), lane.stream);
-      const Stream& last = matches(slot) ? matching_ : lane.stream;
-      const Stream& leaving = lane_copies ? lane.stream : download_;
-      if (&leaving != &last) leaving.follow(last);
-      download(slot, submission.keeps_on_device, leaving);
+      is_in_stream ? queue_in_stream(slot, submission) : queue_in_lane(index, submission);
     } catch (...) {
       // Part of the work may be queued, and must end before the slot is used again.
       drain();
@@ -183,24 +107,60 @@ class CudaBackend : public Backend {
     const TraceScope trace("collect");
     Slot& slot = slots_.at(queue_.front());
     queue_.pop_front();
-    slot.done.synchronize();
-    Result result = std::exchange(slot.result, {});
-    const FeatureOptions& features = slot.settings->options.features;
-    if (is_float(result.input)) {
-      const std::uint32_t non_finite = slot.findings.items(1, download_).front().non_finite_samples;
-      if (non_finite > 0) throw_non_finite(non_finite, slot.settings->options);
-    }
-    if (filter::keeps_log(slot.settings->options))
-      filter::report(slot.log.items(1, download_).front(), slot.settings->options, result);
-    if (features.detector != Detector::none) slot.features.fill(features, download_, result);
-    if (aligns(slot.settings->options))
-      result.alignment = motion::alignment_of(slot.alignment.items(1, download_).front());
-    if (tracks(slot.settings->options))
-      result.tracks = motion::tracks_of(slot.tracks.items(slot.track_count, download_));
-    return result;
+    return slot.take_result(download_);
   }
 
  private:
+  void queue_in_lane(std::size_t index, const Submission& submission) {
+    Slot& slot = slots_.at(index);
+    turn_to(slot, FrameLayout(slot.result.input.info));
+    if (!queue_.empty() && ++overlapping_frames_ == frames_before_spreading) spread();
+    Lane& lane = *lanes_[index % lane_count_];
+    // With so many lanes, transfers overlap without streams of their own.
+    const bool lane_copies = lane_count_ >= 4;
+    const algo::Image input = upload(slot, lane_copies, lane_copies ? lane.stream : upload_);
+    if (!lane_copies) lane.stream.follow(upload_);
+    process(slot, lane, input, submission);
+    download(slot, submission.keeps_on_device, lane, lane_copies ? lane.stream : download_);
+  }
+
+  /// The host must wait to hear whether floats are all numbers. Meanwhile the GPU goes on as if
+  /// they were, where that work can be done again.
+  void queue_in_stream(Slot& slot, const Submission& submission) {
+    Lane& lane = *lanes_.front();
+    // The frame before shares the lane's memory, and may be on another stream.
+    if (!queue_.empty()) lane.stream.follow(slots_.at(queue_.back()).done);
+    FrameLayout layout(slot.result.input.info);
+    const auto work = [&] {
+      turn_to(slot, layout);
+      process(slot, lane, upload(slot, false, lane.stream), submission);
+      download(slot, false, lane, lane.stream);
+    };
+    if (!slot.is_float()) return work();
+    const auto count_non_finite = [&](bool works_meanwhile) {
+      lane.filter.inspect(slot.options(), layout, slot.source(), slot.findings.data());
+      lane.stream.record(inspected_);
+      if (works_meanwhile) work();
+      inspected_.synchronize();
+      return slot.findings.data()->non_finite_samples;
+    };
+    layout.lacks_nan = true;
+    const bool guesses = !last_had_nan_ && !measures_motion(slot.options()) && !slot.matches();
+    last_had_nan_ = count_non_finite(guesses) > 0;
+    if (guesses && !last_had_nan_) return;
+    // Aligning makes holes of its own.
+    layout.lacks_nan = !last_had_nan_ && !aligns(slot.options());
+    if (const std::uint32_t count = last_had_nan_ ? count_non_finite(false) : 0; count > 0)
+      throw_non_finite(count, slot.options());
+    work();
+  }
+
+  void turn_to(const Slot& slot, const FrameLayout& layout) {
+    const Frame& frame = slot.result.input;
+    WorkKey key{slot.settings, frame.size(), frame.type(), !frame.mask.empty(), layout};
+    if (key != key_) start_over(std::move(key));
+  }
+
   /// Other work may move the buffers that the graphs point into.
   void start_over(WorkKey key) {
     key_ = std::move(key);
@@ -228,22 +188,25 @@ class CudaBackend : public Backend {
   algo::Image upload(Slot& slot, bool lane_copies, const Stream& stream) const {
     const TraceScope trace("upload");
     const Frame& frame = slot.result.input;
-    if (frame.on_device() && !frame.device_image.is_ready)
-      stream.follow(static_cast<cudaStream_t>(frame.device_image.stream));
-    const algo::Image source = source_of(frame);
+    if (frame.on_device() && !frame.device_image.is_ready && !is_in_stream_)
+      stream.follow(stream_of(frame));
+    const algo::Image source = slot.source();
     const algo::Image input =
-        filter::image_in(slot.input, source.size, source.channels, source.depth);
+        slot.can_use(source)
+            ? source
+            : filter::image_in(slot.input, source.size, source.channels, source.depth);
     const bool is_one_launch =
         lane_copies && input.row_bytes * input.size.height <= max_fetched_bytes;
-    const auto rows = is_one_launch ? fetchable_rows(source, device_) : std::nullopt;
+    const bool is_rgb = slot.delivery && slot.delivery->is_rgb;
+    const auto rows = is_one_launch && !is_rgb ? fetchable_rows(source, device_) : std::nullopt;
     if (rows) {
       *slot.fetched_rows.data() = *rows;
     } else {
-      copy_image(source, input, stream);
+      slot.copy(source, input, stream);
     }
     Slot::Transfers transfers{.fetches = rows.has_value()};
     // Only a run with these settings makes room for the lists. A long list moves that room.
-    if (is_one_launch && !matches(slot) && slot.has_run) transfers.lists = lists_of(slot);
+    if (is_one_launch && !slot.matches() && slot.has_run) transfers.lists = slot.lists();
     if (std::exchange(slot.transfers, transfers) != transfers) slot.work.forget();
     return input;
   }
@@ -251,10 +214,10 @@ class CudaBackend : public Backend {
   /// Motion stays out of the graph: whose state it reads changes as inputs interleave.
   void process(Slot& slot, Lane& lane, const algo::Image& input, const Submission& submission) {
     const TraceScope trace("process");
-    const Options& options = slot.settings->options;
+    const Options& options = slot.options();
     const bool detects = options.features.detector != Detector::none;
     const auto mask =
-        detects || submission.align ? upload_mask(slot, lane.stream) : algo::Plane<std::uint8_t>{};
+        detects || submission.align ? slot.upload_mask(lane.stream) : algo::Plane<std::uint8_t>{};
     slot.work.run(lane.stream, *permit_, [&] {
       if (slot.transfers.fetches) fetch_image(slot.fetched_rows.data(), input, lane.stream);
       filter_frame(slot, lane, input);
@@ -266,23 +229,23 @@ class CudaBackend : public Backend {
       align(slot, input, mask, *submission.align);
       if (detects) detect(slot, lane, slot.result_view, mask);
     }
-    if (!submission.tracks) return;
-    slot.track_count = motion::track_capacity(options.features, input.size);
-    motion_.track(options.features, slot.searched, *submission.tracks,
-                  slot.tracks.reserve(slot.track_count));
+    if (submission.tracks) {
+      slot.track_count = motion::track_capacity(options.features, input.size);
+      motion_.track(options.features, slot.searched, *submission.tracks,
+                    slot.tracks.reserve(slot.track_count));
+    }
+    match(slot, submission.sequence.get(), lane.stream);
   }
 
   void filter_frame(Slot& slot, Lane& lane, const algo::Image& input) const {
-    const Options& options = slot.settings->options;
+    const Options& options = slot.options();
     const FrameLayout layout = key_.layout;
-    lane.filter.inspect(options, layout, input, slot.findings.device_data());
+    if (!is_in_stream_) lane.filter.inspect(options, layout, input, slot.findings.data());
     if (options.output.saves(Product::spectrum))
-      lane.filter.draw_spectrum(options, layout, input, spectrum_image(slot, input.size));
+      lane.filter.draw_spectrum(options, layout, input, slot.spectrum_image());
     slot.filtered_view = input;
     if (changes_pixels(key_.type, options)) {
-      const int type = filtered_type(key_.type, options);
-      slot.filtered_view =
-          filter::image_in(slot.filtered, input.size, CV_MAT_CN(type), algo::depth_of_type(type));
+      slot.filtered_view = slot.room_for_result(slot.filtered, !aligns(options));
       lane.filter.apply(options, layout, input, slot.filtered_view, slot.log.device_data());
     }
     slot.result_view = slot.filtered_view;
@@ -293,9 +256,7 @@ class CudaBackend : public Backend {
     const algo::Image& filtered = slot.filtered_view;
     const Frame& frame = slot.result.input;
     slot.result_view =
-        warps(slot.settings->options)
-            ? filter::image_in(slot.aligned, filtered.size, filtered.channels, filtered.depth)
-            : algo::Image{};
+        warps(slot.options()) ? slot.room_for_result(slot.aligned, true) : algo::Image{};
     motion_.align(slot.settings, {input, filtered, key_.layout, mask, frame.time}, frame.alignment,
                   memory, slot.alignment.device_data(), slot.result_view);
   }
@@ -303,7 +264,7 @@ class CudaBackend : public Backend {
   /// `holed` is the image whose holes count.
   void detect(Slot& slot, Lane& lane, const algo::Image& holed,
               algo::Plane<std::uint8_t> given_mask) const {
-    const Options& options = slot.settings->options;
+    const Options& options = slot.options();
     const auto grey = lane.filter
                           .detection_image(options, detection_range(key_.type, options),
                                            key_.layout, holed, slot.result_view, slot.grey)
@@ -318,25 +279,18 @@ class CudaBackend : public Backend {
   /// On one stream, since it links frames of different lanes. And not in the graph: whose
   /// descriptors it reads changes as inputs interleave.
   void match(Slot& slot, SequenceMemory* sequence, const Stream& found) {
-    if (matches(slot)) matching_.follow(found);
+    if (slot.matches()) matching_.follow(found);
     matcher_.match(slot.settings, sequence, slot.features);
   }
 
-  static algo::Plane<std::uint8_t> upload_mask(Slot& slot, const Stream& stream) {
-    const cv::Mat& mask = slot.result.input.mask;
-    if (mask.empty()) return {};
-    const algo::Image host = algo::view_of(mask);
-    const algo::Image copy = filter::image_in(slot.mask, host.size, 1, algo::Depth::u8);
-    const auto owner = mask.data == slot.settings->mask.data ? slot.settings : nullptr;
-    if (!owner || owner != slot.mask_owner) copy_image(host, copy, stream);
-    slot.mask_owner = owner;
-    return copy.channel(0).as<std::uint8_t>();
-  }
-
-  void download(Slot& slot, bool keeps_on_device, const Stream& stream) {
+  void download(Slot& slot, bool keeps_on_device, const Lane& lane, const Stream& stream) {
     const TraceScope trace("download");
-    const Options& options = slot.settings->options;
-    if (wants_filtered(options)) {
+    const Options& options = slot.options();
+    const Stream& last = slot.matches() ? matching_ : lane.stream;
+    if (&stream != &last) stream.follow(last);
+    if (const algo::Image target = slot.target(); target.data != nullptr) {
+      slot.copy(slot.result_view, target, stream);
+    } else if (wants_filtered(options)) {
       // A copy even on the device, since the slot's graph writes to the same place each time.
       FramePool& pool = keeps_on_device ? device_pool_ : pool_;
       const cv::Mat copy = pool.allocate(key_.size, filtered_type(key_.type, options));
@@ -349,16 +303,16 @@ class CudaBackend : public Backend {
     }
     if (options.output.saves(Product::spectrum)) {
       slot.result.spectrum = pool_.allocate(key_.size, CV_8U);
-      copy_image(spectrum_image(slot, slot.filtered_view.size), algo::view_of(slot.result.spectrum),
-                 stream);
+      copy_image(slot.spectrum_image(), algo::view_of(slot.result.spectrum), stream);
     }
-    if (slot.transfers.lists.size == 0) download_lists(lists_of(slot), stream);
+    if (slot.transfers.lists.size == 0) download_lists(slot.lists(), stream);
     stream.record(slot.done);
   }
 
   void drain() noexcept {
     for (const Stream* stream : {&upload_, &matching_, &download_}) stream->synchronize_unchecked();
     for (const auto& lane : lanes_) lane->stream.synchronize_unchecked();
+    for (const std::size_t index : queue_) slots_[index].done.synchronize_unchecked();
   }
 
   int device_;
@@ -369,6 +323,9 @@ class CudaBackend : public Backend {
   std::shared_ptr<DeviceDecoders> decoders_ = make_decoders(device_, permit_);
   std::shared_ptr<DeviceEncoders> encoders_ = make_encoders(device_, permit_);
   WorkKey key_;
+  bool is_in_stream_ = false;  ///< Of the latest frame.
+  bool last_had_nan_ = false;
+  Event inspected_;
   Stream upload_;
   Stream matching_;
   Stream download_;

@@ -18,7 +18,6 @@ CufftPlan::CufftPlan(FftShape shape, const Stream& stream, WorkArea area) : Cuff
   FOURCORNER_CHECK(cufftXtMakePlanMany(handle_, static_cast<int>(shape.lengths.size()),
                                        shape.lengths.data(), nullptr, 1, 0, in, nullptr, 1, 0, out,
                                        shape.batch, &work_bytes_, complex));
-  FOURCORNER_CHECK(cufftSetStream(handle_, stream.get()));
   if (shape.kind == FftKind::inverse || shape.kind == FftKind::complex_to_real) {
     direction_ = CUFFT_INVERSE;
   }
@@ -26,6 +25,8 @@ CufftPlan::CufftPlan(FftShape shape, const Stream& stream, WorkArea area) : Cuff
 
 CufftPlan::~CufftPlan() {
   stream_.synchronize_unchecked();
+  // The stream of its last run may be gone.
+  cufftSetStream(handle_, stream_.own());
   cufftDestroy(handle_);
 }
 
@@ -33,12 +34,14 @@ void CufftPlan::lend(void* work_area) const {
   FOURCORNER_CHECK(cufftSetWorkArea(handle_, work_area));
 }
 
-void CufftPlan::execute(void* in, void* out) const {
-  FOURCORNER_CHECK(cufftXtExec(handle_, in, out, direction_));
-}
+void CufftPlan::execute(void* in, void* out) const { run(in, out, direction_); }
 
-void CufftPlan::execute_backwards(void* in, void* out) const {
-  FOURCORNER_CHECK(cufftXtExec(handle_, in, out, CUFFT_INVERSE));
+void CufftPlan::execute_backwards(void* in, void* out) const { run(in, out, CUFFT_INVERSE); }
+
+void CufftPlan::run(void* in, void* out, int direction) const {
+  // The stream may be on a detour.
+  FOURCORNER_CHECK(cufftSetStream(handle_, stream_.get()));
+  FOURCORNER_CHECK(cufftXtExec(handle_, in, out, direction));
 }
 
 }  // namespace fourcorner::gpu

@@ -36,6 +36,7 @@ class CufftPlan {
 
  private:
   explicit CufftPlan(const Stream& stream);
+  void run(void* in, void* out, int direction) const;
 
   const Stream& stream_;
   cufftHandle handle_ = 0;

@@ -1,5 +1,6 @@
 #include "algo/fft_size.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/filter/block_io.hpp"
 #include "cuda/filter/depth_pass.cuh"
 #include "cuda/filter/executor.cuh"
 #include "cuda/runtime/scopes.hpp"
@@ -101,6 +102,10 @@ class CudaVolumes : public VolumeBackend {
   void get(int plane, int top, cv::Mat1f& rows) override {
     const DeviceScope scope(device_);
     filter_.get(plane, top, rows);
+  }
+  std::unique_ptr<BlockIo> open(const DeviceVolume& volume, const VolumeScope& scope) override {
+    return make_block_io({device_, executor_, filter_.plan(), filter_.observed(), filter_.result()},
+                         volume, scope);
   }
 
  private:

@@ -37,6 +37,8 @@ void RepeatedWork::run(const Stream& stream, RecordingPermit& permit,
 void RepeatedWork::record(const Stream& stream, const std::function<void()>& enqueue) {
   // A longer one takes more time to build than it will save.
   constexpr std::size_t max_nodes = 2000;
+  // A caller's stream may be the default one, which cannot record.
+  const Stream::Detour home(stream, stream.own());
   FOURCORNER_CHECK(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeThreadLocal));
   bool is_whole = true;
   try {

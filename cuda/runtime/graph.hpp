@@ -28,6 +28,7 @@ class RecordingPermit {
   };
 
   void grant() { granted_ = true; }
+  bool is_granted() const { return granted_; }
   /// Waits for a recording that is under way.
   void revoke_for_good();
   bool is_paused_for_long() const { return long_pauses_ > 0; }

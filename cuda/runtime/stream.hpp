@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "cuda/runtime/check.hpp"
 
@@ -21,6 +22,7 @@ class Event {
 
   cudaEvent_t get() const { return event_.get(); }
   void synchronize() const { FOURCORNER_CHECK(cudaEventSynchronize(get())); }
+  void synchronize_unchecked() const noexcept { cudaEventSynchronize(get()); }
 
  private:
   struct Destroy {
@@ -32,13 +34,27 @@ class Event {
 /// A stream that does not synchronise with the default one.
 class Stream {
  public:
+  /// While it lives, all that is queued on `stream` goes to `other`. It orders nothing.
+  class Detour {
+   public:
+    Detour(const Stream& stream, cudaStream_t other)
+        : stream_(stream), before_(std::exchange(stream.current_, other)) {}
+    ~Detour() { stream_.current_ = before_; }
+    Detour(const Detour&) = delete;
+    Detour& operator=(const Detour&) = delete;
+
+   private:
+    const Stream& stream_;
+    cudaStream_t before_;
+  };
+
   Stream() {
-    cudaStream_t stream = nullptr;
-    FOURCORNER_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    stream_.reset(stream);
+    FOURCORNER_CHECK(cudaStreamCreateWithFlags(&current_, cudaStreamNonBlocking));
+    own_.reset(current_);
   }
 
-  cudaStream_t get() const { return stream_.get(); }
+  cudaStream_t get() const { return current_; }
+  cudaStream_t own() const { return own_.get(); }
   void record(const Event& event) const { FOURCORNER_CHECK(cudaEventRecord(event.get(), get())); }
   void synchronize() const { FOURCORNER_CHECK(cudaStreamSynchronize(get())); }
   /// For destructors and error paths, which must not throw.
@@ -48,14 +64,18 @@ class Stream {
   void follow(const Stream& earlier) const { follow(earlier.get()); }
   void follow(cudaStream_t earlier) const {
     FOURCORNER_CHECK(cudaEventRecord(handover_.get(), earlier));
-    FOURCORNER_CHECK(cudaStreamWaitEvent(get(), handover_.get(), 0));
+    follow(handover_);
+  }
+  void follow(const Event& event) const {
+    FOURCORNER_CHECK(cudaStreamWaitEvent(get(), event.get(), 0));
   }
 
  private:
   struct Destroy {
     void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   };
-  std::unique_ptr<CUstream_st, Destroy> stream_;
+  std::unique_ptr<CUstream_st, Destroy> own_;
+  mutable cudaStream_t current_ = nullptr;
   Event handover_;
 };
 

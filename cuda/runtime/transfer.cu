@@ -32,11 +32,49 @@ __global__ void fetch(const FetchableRows* from, std::byte* to, std::size_t step
       reinterpret_cast<const uint4*>(source.data + y * source.step)[x];
 }
 
+constexpr int swapped_rows = 4;
+
+// A thread takes a pixel in each of several rows, to keep enough loads in flight.
+template <class Sample, int Channels>
+__global__ void swap_pixels(algo::Plane<Sample> from, algo::Plane<Sample> to) {
+  const int x = thread_point().x;
+  const int top = swapped_rows * thread_point().y;
+  if (x >= to.size.width || top >= to.size.height) return;
+  Sample pixels[swapped_rows][Channels];
+#pragma unroll
+  for (int k = 0; k < swapped_rows; ++k) {
+    const Sample* const pixel = &from(x, min(top + k, to.size.height - 1));
+#pragma unroll
+    for (int i = 0; i < Channels; ++i) pixels[k][i] = pixel[i < 3 ? 2 - i : i];
+  }
+#pragma unroll
+  for (int k = 0; k < swapped_rows; ++k) {
+    if (top + k >= to.size.height) return;
+#pragma unroll
+    for (int i = 0; i < Channels; ++i) (&to(x, top + k))[i] = pixels[k][i];
+  }
+}
+
 }  // namespace
 
-std::optional<FetchableRows> fetchable_rows(const algo::Image& image, int device) {
+void swap_red_and_blue(const algo::Image& from, const algo::Image& to, const Stream& stream) {
+  const dim3 threads(128, 2);
+  const dim3 blocks =
+      blocks_over({to.size.width, algo::ceil_div(to.size.height, swapped_rows)}, threads);
+  algo::with_sample_type(to.depth, [&](auto sample) {
+    using Sample = decltype(sample);
+    launch(to.channels == 3 ? swap_pixels<Sample, 3> : swap_pixels<Sample, 4>, blocks, threads,
+           stream, from.channel(0).as<Sample>(), to.channel(0).as<Sample>());
+  });
+}
+
+bool has_aligned_rows(const algo::Image& image) {
   const auto start = reinterpret_cast<std::uintptr_t>(image.data);
-  if ((start | image.row_bytes | image.used_row_bytes()) % sizeof(uint4) != 0) return std::nullopt;
+  return (start | image.row_bytes | image.used_row_bytes()) % sizeof(uint4) == 0;
+}
+
+std::optional<FetchableRows> fetchable_rows(const algo::Image& image, int device) {
+  if (!has_aligned_rows(image)) return std::nullopt;
   cudaPointerAttributes where{};
   FOURCORNER_CHECK(cudaPointerGetAttributes(&where, image.data));
   const bool is_near = where.type == cudaMemoryTypeHost ||

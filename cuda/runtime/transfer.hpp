@@ -9,6 +9,11 @@ namespace fourcorner::gpu {
 
 /// Copies between images of one size and type, in any direction.
 void copy_image(const algo::Image& from, const algo::Image& to, const Stream& stream);
+/// The same within the device's memory, from RGB to BGR or back, with or without alpha.
+void swap_red_and_blue(const algo::Image& from, const algo::Image& to, const Stream& stream);
+
+/// Whether kernels can take it as they take an image of `algo::aligned_layout`.
+bool has_aligned_rows(const algo::Image& image);
 
 /// Rows that kernels can read in 16-byte pieces.
 struct FetchableRows {

@@ -43,12 +43,22 @@ struct SequenceMemory {
   std::shared_future<cv::Mat> coming_descriptors{};
 };
 
+/// For a frame on the GPU whose caller has its own place there for the filtered image.
+struct Delivery {
+  void* target = nullptr;  ///< Without gaps between its rows.
+  bool is_rgb = false;     ///< Both the frame and the target.
+  /// The work is queued on the frame's own stream, so what follows there may use the target and
+  /// change the frame before it is collected. `submit` then throws for bad samples, not `collect`.
+  bool is_in_stream = false;
+};
+
 /// A frame that passed `check_frame`, and all that decides what becomes of it.
 struct Submission {
   Frame frame;
   std::shared_ptr<const Snapshot> settings;
   std::shared_ptr<SequenceMemory> sequence{};  ///< Set if it is matched with the frame before.
   bool keeps_on_device = false;
+  std::optional<Delivery> delivery{};
   // Set if the settings ask for motion. Frames must use them in the order of their submission.
   std::shared_ptr<AlignMemory> align{};
   std::shared_ptr<TrackMemory> tracks{};

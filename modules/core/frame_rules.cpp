@@ -61,6 +61,11 @@ void throw_non_finite(std::int64_t samples, const Options& options) {
       options.missing.rule == MissingRule::none ? "NaN or infinity" : "infinity", samples));
 }
 
+void throw_non_finite_volume(bool has_nan_holes) {
+  throw InputError(fmt::format("the volume holds {}; replace it with numbers first",
+                               has_nan_holes ? "infinity" : "NaN or infinity"));
+}
+
 int filtered_type(int input_type, const Options& options) {
   const int depth = CV_MAT_DEPTH(input_type);
   const bool to_float = options.output.depth == OutputDepth::float32 && depth != CV_64F;

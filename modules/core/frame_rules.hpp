@@ -23,6 +23,7 @@ void check_region(Region region, cv::Size frame);
 /// The part of `region` that lies within the frame.
 cv::Rect region_in(Region region, cv::Size frame);
 [[noreturn]] void throw_non_finite(std::int64_t samples, const Options& options);
+[[noreturn]] void throw_non_finite_volume(bool has_nan_holes);
 
 int filtered_type(int input_type, const Options& options);
 /// Whether the filtered frame can differ from the input at all.

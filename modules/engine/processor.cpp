@@ -113,7 +113,8 @@ void Processor::submit(Frame frame) {
 }
 
 void ProcessorAccess::submit(Processor& processor, Frame frame,
-                             const std::shared_ptr<SequenceState>& sequence, bool keeps_on_device) {
+                             const std::shared_ptr<SequenceState>& sequence, bool keeps_on_device,
+                             std::optional<Delivery> delivery) {
   if (processor.in_flight() == processor.capacity())
     throw Error("submit() with capacity() frames in flight; collect one");
   Processor::State& state = *processor.state_;
@@ -134,7 +135,8 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     state.wait_for_leader(*sequence, settings->options, frame);
     Submission submission{.frame = std::move(frame),
                           .settings = settings,
-                          .keeps_on_device = keeps_on_device || state.keeps_on_device};
+                          .keeps_on_device = keeps_on_device || state.keeps_on_device,
+                          .delivery = delivery};
     sequence->begin(submission);
     state.backend.submit(std::move(submission));
   } catch (...) {

@@ -28,7 +28,8 @@ struct ProcessorAccess {
   static void check_usable(const Processor& processor);
   /// `Processor::submit`, for a frame of one of several sequences.
   static void submit(Processor& processor, Frame frame,
-                     const std::shared_ptr<SequenceState>& sequence, bool keeps_on_device);
+                     const std::shared_ptr<SequenceState>& sequence, bool keeps_on_device,
+                     std::optional<Delivery> delivery = {});
   /// `Processor::collect`, less the `fit`.
   static Result collect(Processor& processor, MotionFit& fit);
 };

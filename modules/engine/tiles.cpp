@@ -118,8 +118,8 @@ cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoic
   const cv::Scalar mean = mean_weight != 0 ? mean_of(image, options) : cv::Scalar();
   cv::Mat filtered(image.size(), filtered_type(image.type(), options));
   for (int index = 0; index < rows.count * columns.count; ++index) {
-    const AxisCut::Block y = rows.block(index / columns.count);
-    const AxisCut::Block x = columns.block(index % columns.count);
+    const BlockSpan y = rows.block(index / columns.count);
+    const BlockSpan x = columns.block(index % columns.count);
     const cv::Mat tile = cut_out(image, {x.start, y.start, columns.read, rows.read});
     worker->submit({{.image = tile, .info = frame.info}, settings});
     cv::Mat kept = worker->collect().filtered(y.kept - y.start, x.kept - x.start);

@@ -44,6 +44,11 @@ class VolumeFilter final : public VolumeBackend {
     convolve(coverage_.grid(), coverage_.grid(), {Use::correlate});
   }
 
+  // The planes of the padded block lie one below the other in these.
+  Grid<float> observed() const { return observed_.grid(); }
+  Grid<float> result() const { return result_.grid(); }
+  const BlockPlan& plan() const { return plan_; }
+
   void put(int plane, const cv::Mat1f& rows) override {
     executor_.copy(rows[0], observed_.grid().row(plane * box_.padded_rows), rows.total());
   }

@@ -8,6 +8,7 @@
 #include "core/frame_rules.hpp"
 #include "core/stop_scope.hpp"
 #include "engine/processor_access.hpp"
+#include "filter/report.hpp"
 #include "motion/camera_path.hpp"
 #include "python/interruptible.hpp"
 
@@ -22,15 +23,10 @@ Processor make_processor(const Recipe& recipe) {
   }
 }
 
-void check_device(int device, const Processor& processor, const Options& options) {
-  if (processor.backend() == BackendChoice::cpu) {
-    const std::string reason = processor.fallback_reason();
-    throw UsageError("the array is on a GPU, but " +
-                     (reason.empty() ? "the backend is cpu" : reason));
-  }
-  if (device != options.device)
-    throw UsageError(
-        fmt::format("the array is on GPU {}, but device is {}", device, options.device));
+/// Whether the result can depend on which colour is red.
+bool tells_colours_apart(const Options& options) {
+  return options.color != Color::keep || options.features.detector != Detector::none ||
+         aligns(options) || filter::keeps_log(options) || options.output.saves(Product::spectrum);
 }
 
 /// Of a stack with the axes time, channel, row and column.
@@ -66,14 +62,18 @@ void blaming(const Frames& frames, std::size_t index, Step step) {
 }  // namespace
 
 FrameRunner::Engine::Engine(const Recipe& recipe, bool allows_graphs)
-    : processor(make_processor(recipe)) {
+    : backlog(std::make_shared<Backlog>(make_processor(recipe))) {
   if (allows_graphs) processor.allow_graphs();
 }
 
 FrameRunner::FrameRunner(Recipe recipe, double rate, bool allows_graphs)
-    : recipe_(std::move(recipe)), rate_(rate), allows_graphs_(allows_graphs) {
+    : recipe_(std::move(recipe)),
+      rate_(rate),
+      allows_graphs_(allows_graphs),
+      swaps_colours_(recipe_.is_rgb && tells_colours_apart(recipe_.options)) {
   if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
   engine();
+  may_warn_ = filter::keeps_log(recipe_.options) || aligns(recipe_.options) || recipe_.has_depth();
 }
 
 FrameRunner::Engine& FrameRunner::engine() {
@@ -82,25 +82,27 @@ FrameRunner::Engine& FrameRunner::engine() {
   return *engine_.get();
 }
 
-Results FrameRunner::run_next(const Array& array, std::uintptr_t stream) {
-  return run(array, stream, false);
+Results FrameRunner::run_next(const Array& array, std::uintptr_t stream, nb::handle allocate) {
+  return run(array, stream, allocate, false);
 }
 
-Results FrameRunner::run_whole(const Array& array, std::uintptr_t stream) {
+Results FrameRunner::run_whole(const Array& array, std::uintptr_t stream, nb::handle allocate) {
   restart();
-  return run(array, stream, true);
+  return run(array, stream, allocate, true);
 }
 
-Results FrameRunner::run(const Array& array, std::uintptr_t stream, bool is_whole) {
-  const Frames frames(array, recipe_.is_rgb, stream);
+Results FrameRunner::run(const Array& array, std::uintptr_t stream, nb::handle allocate,
+                         bool is_whole) {
+  const Frames frames(array, swaps_colours_, stream);
   const Processor& own = engine().processor;
-  if (frames.device()) check_device(*frames.device(), own, recipe_.options);
+  recipe_.check_device(frames.device(), own.backend(), own.fallback_reason());
   const AlignOptions& align = recipe_.options.align;
   if (aligns(recipe_.options)) check_alignable(frames, align, is_whole);
   const bool looks_ahead =
       is_whole && aligns(recipe_.options) && (align.smooth > 0 || channels_of(frames) > 1);
   Results results(frames, recipe_.options, own.backend() == BackendChoice::cuda);
-  const auto work = [&] { process(frames, looks_ahead, results); };
+  const Target target = make_target(frames, allocate);
+  const auto work = [&] { process(frames, target, looks_ahead, results); };
   if (own.backend() == BackendChoice::cuda && frames.count() == 1) {
     // Waking another thread can take longer than the frame, which could not be stopped anyway.
     run_without_gil(work);
@@ -110,6 +112,14 @@ Results FrameRunner::run(const Array& array, std::uintptr_t stream, bool is_whol
   return results;
 }
 
+FrameRunner::Target FrameRunner::make_target(const Frames& frames, nb::handle allocate) const {
+  if (!frames.device() || !wants_filtered(recipe_.options)) return {};
+  const int type = filtered_type(frames.type(), recipe_.options);
+  const auto array = allocate_filtered(allocate, frames.shape_for(type), frames.type(), type);
+  return {static_cast<std::byte*>(const_cast<void*>(array.data())),
+          array.nbytes() / frames.count()};
+}
+
 void FrameRunner::restart() {
   if (Engine* const own = engine_.get()) {
     own->sequence = std::make_shared<SequenceState>();
@@ -117,9 +127,15 @@ void FrameRunner::restart() {
   }
 }
 
-void FrameRunner::process(const Frames& frames, bool looks_ahead, Results& results) {
+void FrameRunner::process(const Frames& frames, Target target, bool looks_ahead, Results& results) {
+  const std::shared_ptr<Backlog>& backlog = engine_.get()->backlog;
+  if (frames.device() && frames.count() == 1 && !looks_ahead) {
+    const auto queue = [&] { blaming(frames, 0, [&] { submit(frames, 0, target, true); }); };
+    return results.add_later(backlog->add(queue), backlog, may_warn_);
+  }
+  backlog->clear();
   try {
-    pass(frames, {}, looks_ahead ? survey(frames) : std::vector<Alignment>(),
+    pass(frames, target, {}, looks_ahead ? survey(frames) : std::vector<Alignment>(),
          [&](Result result) { results.add(frames, std::move(result), heap_); });
   } catch (...) {
     // The frames in flight read the caller's array, and a stop leaves plans half made.
@@ -137,7 +153,7 @@ std::vector<Alignment> FrameRunner::survey(const Frames& frames) {
   own.set_options(measuring);
   std::vector<Alignment> alignments(frames.count() / channels_of(frames));
   std::vector<motion::Waypoint> path;
-  pass(frames, {static_cast<std::size_t>(align.channel), channels_of(frames)}, {},
+  pass(frames, {}, {static_cast<std::size_t>(align.channel), channels_of(frames)}, {},
        [&](const Result& result) {
          Alignment& alignment = alignments[path.size()] = result.alignment.value_or(Alignment{});
          path.push_back({&alignment, result.input.time, result.input.size()});
@@ -148,25 +164,35 @@ std::vector<Alignment> FrameRunner::survey(const Frames& frames) {
   return alignments;
 }
 
-void FrameRunner::pass(const Frames& frames, Selection chosen,
+void FrameRunner::pass(const Frames& frames, Target target, Selection chosen,
                        const std::vector<Alignment>& alignments, const Take& take) {
   Engine& own = *engine_.get();
-  const auto submit = [&](std::size_t index) {
-    Frame frame = frames.at(index, own.processor);
-    frame.index = own.next_index++;
-    frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
-    if (!alignments.empty()) frame.alignment = alignments[index / channels_of(frames)];
-    ProcessorAccess::submit(own.processor, std::move(frame), own.sequence,
-                            frames.device().has_value());
+  const auto alignment_of = [&](std::size_t index) {
+    return alignments.empty() ? std::nullopt
+                              : std::optional(alignments[index / channels_of(frames)]);
   };
   std::size_t submitted = chosen.first;
   for (std::size_t collected = chosen.first; collected < frames.count(); collected += chosen.step) {
     StopScope::check();
     for (; submitted < frames.count() && own.processor.in_flight() < own.processor.capacity();
          submitted += chosen.step)
-      blaming(frames, submitted, [&] { submit(submitted); });
+      blaming(frames, submitted,
+              [&] { submit(frames, submitted, target, false, alignment_of(submitted)); });
     blaming(frames, collected, [&] { take(own.processor.collect()); });
   }
+}
+
+void FrameRunner::submit(const Frames& frames, std::size_t index, Target target, bool is_in_stream,
+                         std::optional<Alignment> alignment) {
+  Engine& own = *engine_.get();
+  Frame frame = frames.at(index, own.processor);
+  frame.index = own.next_index++;
+  frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
+  frame.alignment = std::move(alignment);
+  std::optional<Delivery> delivery;
+  if (frames.device())
+    delivery = {target.start + index * target.frame_bytes, swaps_colours_, is_in_stream};
+  ProcessorAccess::submit(own.processor, std::move(frame), own.sequence, false, delivery);
 }
 
 }  // namespace fourcorner::python

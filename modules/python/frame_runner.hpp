@@ -14,11 +14,13 @@ class FrameRunner {
   /// `rate` is in frames a second, or 0 for frames without times.
   FrameRunner(Recipe recipe, double rate, bool allows_graphs);
 
-  /// The frames follow those of the call before.
-  Results run_next(const Array& array, std::uintptr_t stream);
+  /// The frames follow those of the call before. For an array on a GPU, `allocate` takes a shape
+  /// and whether the samples become float32, and returns a dense array there for the filtered ones.
+  /// A single frame's work is then only queued, on `stream`.
+  Results run_next(const Array& array, std::uintptr_t stream, nb::handle allocate);
   /// The frames are a sequence of their own, so a smooth path can look ahead. To be aligned, they
   /// may have an axis of channels after that of time.
-  Results run_whole(const Array& array, std::uintptr_t stream);
+  Results run_whole(const Array& array, std::uintptr_t stream, nb::handle allocate);
   /// Starts another sequence, and keeps the plans.
   void restart();
 
@@ -28,7 +30,8 @@ class FrameRunner {
   struct Engine {
     Engine(const Recipe& recipe, bool allows_graphs);
 
-    Processor processor;
+    std::shared_ptr<Backlog> backlog;
+    Processor& processor = backlog->processor();
     std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
     std::int64_t next_index = 0;
   };
@@ -36,18 +39,28 @@ class FrameRunner {
     std::size_t first = 0;
     std::size_t step = 1;
   };
+  /// Where the filtered frames go on the GPU, one after another.
+  struct Target {
+    std::byte* start = nullptr;
+    std::size_t frame_bytes = 0;
+  };
   using Take = std::function<void(Result)>;
 
   Engine& engine();
-  Results run(const Array& array, std::uintptr_t stream, bool is_whole);
-  void process(const Frames& frames, bool looks_ahead, Results& results);
+  Results run(const Array& array, std::uintptr_t stream, nb::handle allocate, bool is_whole);
+  Target make_target(const Frames& frames, nb::handle allocate) const;
+  void process(const Frames& frames, Target target, bool looks_ahead, Results& results);
   std::vector<Alignment> survey(const Frames& frames);
-  void pass(const Frames& frames, Selection chosen, const std::vector<Alignment>& alignments,
-            const Take& take);
+  void pass(const Frames& frames, Target target, Selection chosen,
+            const std::vector<Alignment>& alignments, const Take& take);
+  void submit(const Frames& frames, std::size_t index, Target target, bool is_in_stream,
+              std::optional<Alignment> alignment = {});
 
   Recipe recipe_;
   double rate_;
   bool allows_graphs_;
+  bool swaps_colours_;
+  bool may_warn_ = false;
   FramePool heap_;
   ProcessLocal<Engine> engine_;
 };

@@ -1,5 +1,7 @@
 #include "python/frames.hpp"
 
+#include <nanobind/stl/vector.h>
+
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
@@ -77,21 +79,36 @@ void swap_red_and_blue(const cv::Mat& image, cv::Mat& target) {
   cv::mixChannels(&image, 1, &target, 1, pairs.data(), image.channels());
 }
 
-template <class Owner>
-nb::capsule keep_alive(Owner owner) {
-  return {new Owner(std::move(owner)), [](void* own) noexcept { delete static_cast<Owner*>(own); }};
+nb::capsule keep_alive(const cv::Mat& pixels) {
+  return {new cv::Mat(pixels), [](void* own) noexcept { delete static_cast<cv::Mat*>(own); }};
 }
 
 }  // namespace
+
+std::optional<int> device_of(const Array& array) {
+  const int kind = array.device_type();
+  if (kind == nb::device::cuda::value || kind == nb::device::cuda_managed::value)
+    return array.device_id();
+  if (kind == nb::device::cpu::value) return {};
+  throw nb::type_error("the array must be in the host's memory, or on an NVIDIA GPU");
+}
+
+void* stream_at(std::uintptr_t number) {
+  return reinterpret_cast<void*>(number);  // NOLINT(performance-no-int-to-ptr)
+}
+
+Array allocate_filtered(nb::handle allocate, const Shape& shape, int input_type,
+                        int filtered_type) {
+  return nb::cast<Array>(allocate(shape, CV_MAT_DEPTH(filtered_type) != CV_MAT_DEPTH(input_type)));
+}
 
 Frames::Frames(Array array, bool is_rgb, std::uintptr_t stream)
     : array_(std::move(array)),
       is_rgb_(is_rgb),
       stream_(stream),
+      device_(device_of(array_)),
       has_channel_axis_(array_.ndim() > 2 && array_.shape(array_.ndim() - 1) <= max_channels) {
   const int depth = depth_of(array_);
-  if (!device() && array_.device_type() != nb::device::cpu::value)
-    throw nb::type_error("the array must be in the host's memory, or on an NVIDIA GPU");
   if (array_.ndim() < 2) throw InputError("an image needs two axes: its rows and its columns");
   if (array_.size() == 0) throw InputError("the array is empty");
   const std::size_t rows = array_.ndim() - (has_channel_axis_ ? 3 : 2);
@@ -103,12 +120,6 @@ Frames::Frames(Array array, bool is_rgb, std::uintptr_t stream)
   type_ = CV_MAKETYPE(depth, has_channel_axis_ ? static_cast<int>(lengths[2]) : 1);
 }
 
-std::optional<int> Frames::device() const {
-  const int kind = array_.device_type();
-  if (kind != nb::device::cuda::value && kind != nb::device::cuda_managed::value) return {};
-  return array_.device_id();
-}
-
 Frame Frames::at(std::size_t index, ImageAllocator& allocator) const {
   Frame frame = pixels_at(index, allocator);
   frame.info.bands.present = CV_MAT_CN(type_) == 2;
@@ -117,11 +128,9 @@ Frame Frames::at(std::size_t index, ImageAllocator& allocator) const {
 
 Frame Frames::pixels_at(std::size_t index, ImageAllocator& allocator) const {
   const std::byte* const start = start_of(index);
-  if (device()) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries give a stream as a number.
-    void* const stream = reinterpret_cast<void*>(stream_);
-    return {.device_image = {.data = start, .size = size_, .type = type_, .stream = stream}};
-  }
+  if (device_)
+    return {.device_image = {
+                .data = start, .size = size_, .type = type_, .stream = stream_at(stream_)}};
   const std::size_t rows = batch_.size();
   const std::ptrdiff_t sample = CV_ELEM_SIZE1(type_);
   const std::ptrdiff_t pixel = CV_ELEM_SIZE(type_);
@@ -176,13 +185,6 @@ cv::Mat volume_of(const Array& array) {
 nb::object to_numpy(const cv::Mat& pixels, const Shape& shape) {
   return nb::ndarray<nb::numpy>(pixels.data, shape.size(), shape.data(), keep_alive(pixels),
                                 nullptr, dtype_of(pixels.type()))
-      .cast();
-}
-
-nb::object to_dlpack(const DeviceImage& image, const Shape& shape, int device) {
-  return nb::ndarray<>(const_cast<void*>(image.data), shape.size(), shape.data(),
-                       keep_alive(image.owner), nullptr, dtype_of(image.type),
-                       nb::device::cuda::value, device)
       .cast();
 }
 

@@ -13,23 +13,31 @@ namespace nb = nanobind;
 using Array = nb::ndarray<nb::ro>;
 using Shape = std::vector<std::size_t>;
 
+/// The number of its GPU, or nothing for host memory. Throws for any other place.
+std::optional<int> device_of(const Array& array);
+/// Python's libraries give a stream as a number.
+void* stream_at(std::uintptr_t number);
+/// The caller's new array on its GPU, for the filtered samples of an input of that type.
+Array allocate_filtered(nb::handle allocate, const Shape& shape, int input_type, int filtered_type);
+
 /// The frames of an array. A last axis of up to four behind two others is the channels, and all
 /// axes before the rows are a batch. Of two channels, neither is alpha. Only making and destroying
 /// it need the GIL.
 class Frames {
  public:
-  /// An array on a GPU must be dense and in BGR, and is written by `stream`.
+  /// An array on a GPU must be dense, and is written by `stream`.
   Frames(Array array, bool is_rgb, std::uintptr_t stream = 0);
 
   std::size_t count() const { return count_; }
   const Shape& batch() const { return batch_; }
-  /// Nothing for host memory.
-  std::optional<int> device() const;
+  std::optional<int> device() const { return device_; }
 
-  /// It shares the array's pixels if the engine can read them as they lie.
+  /// It shares the array's pixels if the engine can read them as they lie. On a GPU it always does,
+  /// and the engine swaps the colours.
   Frame at(std::size_t index, ImageAllocator& allocator) const;
   /// Puts an image of the engine's into the array's order of colours.
   void copy_back(const cv::Mat& image, cv::Mat& target) const;
+  int type() const { return type_; }
   bool must_swap(int type) const { return is_rgb_ && CV_MAT_CN(type) >= 3; }
   /// Of the array that holds an image of that type for each frame.
   Shape shape_for(int type) const;
@@ -42,6 +50,7 @@ class Frames {
   Array array_;
   bool is_rgb_;
   std::uintptr_t stream_;
+  std::optional<int> device_;
   bool has_channel_axis_;
   Shape batch_;
   std::size_t count_ = 1;
@@ -52,8 +61,7 @@ class Frames {
 /// Shares the pixels of a dense array of planes, rows and columns.
 cv::Mat volume_of(const Array& array);
 
-/// These share the pixels, which must be dense, and keep them alive.
+/// Shares the pixels, which must be dense, and keeps them alive.
 nb::object to_numpy(const cv::Mat& pixels, const Shape& shape);
-nb::object to_dlpack(const DeviceImage& image, const Shape& shape, int device);
 
 }  // namespace fourcorner::python

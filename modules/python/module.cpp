@@ -80,8 +80,8 @@ void bind_results(nb::module_& module) {
 void bind_runners(nb::module_& module) {
   nb::class_<FrameRunner>(module, "FrameRunner")
       .def(nb::init<Recipe, double, bool>())
-      .def("run_next", &FrameRunner::run_next)
-      .def("run_whole", &FrameRunner::run_whole)
+      .def("run_next", &FrameRunner::run_next, nb::arg(), nb::arg(), nb::arg().none())
+      .def("run_whole", &FrameRunner::run_whole, nb::arg(), nb::arg(), nb::arg().none())
       .def("restart", &FrameRunner::restart)
       .def("backend",
            [](FrameRunner& runner) {
@@ -92,7 +92,7 @@ void bind_runners(nb::module_& module) {
            [](FrameRunner& runner) { return runner.processor().fallback_reason(); });
   nb::class_<VolumeRunner>(module, "VolumeRunner")
       .def(nb::init<Recipe>())
-      .def("run", &VolumeRunner::run);
+      .def("run", &VolumeRunner::run, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "python/recipe.hpp"
 
+#include <fmt/format.h>
+
 #include "core/frame_pool.hpp"
 #include "engine/psf/library.hpp"
 #include "fourcorner/settings.hpp"
@@ -76,6 +78,18 @@ bool Recipe::has_depth() const {
     if (psfs.has_depth(i)) return true;
   }
   return false;
+}
+
+void Recipe::check_device(std::optional<int> device, BackendChoice chosen,
+                          const std::string& fallback_reason) const {
+  if (!device) return;
+  if (chosen == BackendChoice::cpu) {
+    throw UsageError("the array is on a GPU, but " +
+                     (fallback_reason.empty() ? "the backend is cpu" : fallback_reason));
+  }
+  if (*device != options.device)
+    throw UsageError(
+        fmt::format("the array is on GPU {}, but device is {}", *device, options.device));
 }
 
 std::vector<std::string> keys_of(const std::string& base) {

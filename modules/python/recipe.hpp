@@ -16,6 +16,9 @@ struct Recipe {
 
   /// Whether a filter's PSF has planes.
   bool has_depth() const;
+  /// Throws UsageError for an array on a GPU that the chosen back end does not work on.
+  void check_device(std::optional<int> device, BackendChoice chosen,
+                    const std::string& fallback_reason) const;
 
   Options options;
   NamedImages images;

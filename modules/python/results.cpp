@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/frame_rules.hpp"
+#include "python/interruptible.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner::python {
@@ -48,19 +49,18 @@ void count_from_red(std::vector<Finding>& findings) {
 }  // namespace
 
 Results::Results(const Frames& frames, const Options& options, bool are_pinned)
-    : batch_(frames.batch()),
-      device_(frames.device()),
+    : count_(frames.count()),
+      batch_(frames.batch()),
       are_pinned_(are_pinned),
-      keeps_colours_(options.color == Color::keep),
+      counts_from_red_(options.color == Color::keep && frames.must_swap(frames.type())),
       has_descriptors_(options.features.detector == Detector::orb),
       has_transforms_(aligns(options) || options.features.match.against != MatchTarget::none) {}
 
 void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
-  const std::size_t index = results_.size();
   if (const cv::Mat image = std::move(result.filtered); !image.empty()) {
     filtered_shape_ = frames.shape_for(image.type());
     if (frames.count() > 1) {
-      cv::Mat plane = next_plane(filtered_, image, index, frames.count());
+      cv::Mat plane = next_plane(filtered_, image, results_.size(), count_);
       frames.copy_back(image, plane);
     } else if (are_pinned_ || frames.must_swap(image.type())) {
       filtered_ = heap.allocate(image.size(), image.type());
@@ -68,12 +68,32 @@ void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
     } else {
       filtered_ = image;
     }
-  } else if (result.device_filtered.data != nullptr) {
-    filtered_shape_ = frames.shape_for(result.device_filtered.type);
   }
+  add_tables(std::move(result));
+}
+
+void Results::add_later(std::shared_future<Result> result, std::weak_ptr<Backlog> backlog,
+                        bool may_warn) {
+  pending_ = {std::move(result), std::move(backlog), may_warn};
+}
+
+const std::vector<Result>& Results::collected() {
+  if (!pending_) return results_;
+  // Without the GIL, another thread may get there first.
+  const Pending pending = *pending_;
+  run_without_gil([&] {
+    if (const auto backlog = pending.backlog.lock()) backlog->collect_up_to(pending.result);
+    pending.result.wait();
+  });
+  if (pending_) add_tables(pending.result.get());
+  pending_.reset();
+  return results_;
+}
+
+void Results::add_tables(Result result) {
   if (const cv::Mat image = std::move(result.spectrum); !image.empty())
-    image.copyTo(next_plane(spectra_, image, index, frames.count()));
-  if (keeps_colours_ && frames.must_swap(result.input.type())) {
+    image.copyTo(next_plane(spectra_, image, results_.size(), count_));
+  if (counts_from_red_) {
     count_from_red(result.tones);
     count_from_red(result.stripes);
   }
@@ -83,15 +103,11 @@ void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
 
 nb::object Results::take_filtered() {
   if (filtered_shape_.empty()) return nb::none();
-  if (!device_) return to_numpy(std::exchange(filtered_, {}), filtered_shape_);
-  const Shape of_frame(filtered_shape_.begin() + std::ssize(batch_), filtered_shape_.end());
-  nb::list capsules;
-  for (Result& result : results_)
-    capsules.append(to_dlpack(std::exchange(result.device_filtered, {}), of_frame, *device_));
-  return capsules;
+  return to_numpy(std::exchange(filtered_, {}), filtered_shape_);
 }
 
-nb::object Results::spectrum() const {
+nb::object Results::spectrum() {
+  collected();
   if (spectra_.empty()) return nb::none();
   Shape shape = batch_;
   shape.push_back(spectra_.size[1]);
@@ -99,10 +115,10 @@ nb::object Results::spectrum() const {
   return to_numpy(spectra_, shape);
 }
 
-nb::bytearray Results::keypoints() const {
+nb::bytearray Results::keypoints() {
   using Descriptor = std::array<std::uint8_t, 32>;
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     for (int i = 0; i < std::ssize(result.keypoints); ++i) {
       const cv::KeyPoint& point = result.keypoints[i];
       table.add_row(result, point.pt, point.size, point.angle, point.response, point.octave);
@@ -112,9 +128,9 @@ nb::bytearray Results::keypoints() const {
   return table.bytes();
 }
 
-nb::bytearray Results::matches() const {
+nb::bytearray Results::matches() {
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     const Matches& matches = result.matches;
     for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
       const cv::DMatch& pair = matches.pairs[i];
@@ -125,36 +141,36 @@ nb::bytearray Results::matches() const {
   return table.bytes();
 }
 
-nb::bytearray Results::tracks() const {
+nb::bytearray Results::tracks() {
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     for (const Track& track : result.tracks)
       table.add_row(result, track.id, track.point, track.age);
   }
   return table.bytes();
 }
 
-nb::bytearray Results::tones() const {
+nb::bytearray Results::tones() {
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     for (const Tone& tone : result.tones)
       table.add_row(result, tone.fx, tone.fy, tone.amplitude, tone.channel);
   }
   return table.bytes();
 }
 
-nb::bytearray Results::screens() const {
+nb::bytearray Results::screens() {
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     for (const PrintScreen& screen : result.screens)
       table.add_row(result, screen.period, screen.angle, screen.box);
   }
   return table.bytes();
 }
 
-nb::bytearray Results::stripes() const {
+nb::bytearray Results::stripes() {
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     for (const Stripes& stripes : result.stripes) {
       const std::string_view name = stripe_model_names().at(static_cast<int>(stripes.model));
       std::array<char32_t, 8> model{};
@@ -165,9 +181,9 @@ nb::bytearray Results::stripes() const {
   return table.bytes();
 }
 
-nb::bytearray Results::transforms() const {
+nb::bytearray Results::transforms() {
   Table table;
-  for (const Result& result : results_) {
+  for (const Result& result : collected()) {
     const Matches& matches = result.matches;
     const cv::Mat& model = matches.fundamental.empty() ? matches.homography : matches.fundamental;
     if (result.alignment && result.alignment->found) {
@@ -180,10 +196,11 @@ nb::bytearray Results::transforms() const {
   return table.bytes();
 }
 
-std::vector<std::vector<std::string>> Results::warnings() const {
+std::vector<std::vector<std::string>> Results::warnings() {
   std::vector<std::vector<std::string>> warnings;
-  warnings.reserve(results_.size());
-  for (const Result& result : results_) warnings.push_back(result.warnings);
+  if (pending_ && !pending_->may_warn) return warnings;
+  warnings.reserve(count_);
+  for (const Result& result : collected()) warnings.push_back(result.warnings);
   return warnings;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fourcorner/options.hpp"
+#include "python/backlog.hpp"
 #include "python/frames.hpp"
 
 namespace fourcorner::python {
@@ -13,33 +14,45 @@ class Results {
   /// forked child cannot read them.
   Results(const Frames& frames, const Options& options, bool are_pinned);
 
-  /// The frames come in order. Only this may be called without the GIL.
+  /// The frames come in order. Only these two may be called without the GIL.
   void add(const Frames& frames, Result result, ImageAllocator& heap);
+  /// In place of that, for a single frame on a GPU: it is collected when a table is first wanted.
+  void add_later(std::shared_future<Result> result, std::weak_ptr<Backlog> backlog, bool may_warn);
 
   const Shape& batch() const { return batch_; }
-  /// A NumPy array, or from a GPU a DLPack capsule for each frame, or None. It works only once.
+  /// A NumPy array, or None as for frames on a GPU. It works only once.
   nb::object take_filtered();
-  nb::object spectrum() const;
+  nb::object spectrum();
 
   bool has_descriptors() const { return has_descriptors_; }
   bool has_transforms() const { return has_transforms_; }
-  nb::bytearray keypoints() const;
-  nb::bytearray matches() const;
-  nb::bytearray tracks() const;
-  nb::bytearray tones() const;
-  nb::bytearray screens() const;
-  nb::bytearray stripes() const;
+  nb::bytearray keypoints();
+  nb::bytearray matches();
+  nb::bytearray tracks();
+  nb::bytearray tones();
+  nb::bytearray screens();
+  nb::bytearray stripes();
   /// Nine doubles for each frame and then its score, with NaN for what there is not.
-  nb::bytearray transforms() const;
+  nb::bytearray transforms();
   /// For each frame.
-  std::vector<std::vector<std::string>> warnings() const;
+  std::vector<std::vector<std::string>> warnings();
 
  private:
+  struct Pending {
+    std::shared_future<Result> result;
+    std::weak_ptr<Backlog> backlog;
+    bool may_warn;
+  };
+
+  void add_tables(Result result);
+  const std::vector<Result>& collected();
+
   std::vector<Result> results_;
+  std::optional<Pending> pending_;
+  std::size_t count_;
   Shape batch_;
-  std::optional<int> device_;
   bool are_pinned_;
-  bool keeps_colours_;
+  bool counts_from_red_;
   bool has_descriptors_;
   bool has_transforms_;
   Shape filtered_shape_;

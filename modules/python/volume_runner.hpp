@@ -11,8 +11,10 @@ class VolumeRunner {
  public:
   explicit VolumeRunner(Recipe recipe) : recipe_(std::move(recipe)) {}
 
-  /// The array is dense, and in host memory. `on_progress` is called with the GIL.
-  nb::object run(const Array& array, const nb::callable& on_progress);
+  /// The array is dense. For one on a GPU, `stream` and `allocate` are as for a FrameRunner, and
+  /// the result is None. `on_progress` is called with the GIL.
+  nb::object run(const Array& array, std::uintptr_t stream, nb::handle allocate,
+                 const nb::callable& on_progress);
 
  private:
   Recipe recipe_;

@@ -37,7 +37,7 @@ std::vector<AxisCut> cuts_of(const AxisDemand& axis) {
 
 }  // namespace
 
-AxisCut::Block AxisCut::block(int index) const {
+BlockSpan AxisCut::block(int index) const {
   const auto edge = [&](int at) {
     return static_cast<int>(std::int64_t{demand.length} * at / count);
   };

@@ -21,11 +21,7 @@ struct AxisCut {
   int read;
   int padded;
 
-  struct Block {
-    int start;  ///< Of what it reads. It lies outside only where the axis wraps.
-    cv::Range kept;
-  };
-  Block block(int index) const;
+  BlockSpan block(int index) const;
 };
 
 using Division = std::array<AxisCut, 3>;

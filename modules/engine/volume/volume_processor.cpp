@@ -4,6 +4,7 @@
 
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
+#include "engine/volume/block_io.hpp"
 
 namespace fourcorner {
 namespace {
@@ -45,26 +46,48 @@ VolumeProcessor::VolumeProcessor(Options options, psf::Library psfs, cv::Range f
     : options_(std::move(options)), psfs_(std::move(psfs)), filters_(filters), backend_(backend) {}
 
 std::shared_ptr<Planes> VolumeProcessor::process(const Task& task) {
-  std::vector<int> own;
-  for (int i = filters_.start; i < filters_.end; ++i) {
-    if (psf::applies_to(options_.filters[i], task.info.place.channel)) own.push_back(i);
-  }
+  const std::vector<int> own = filters_for(task.info.place.channel);
   std::shared_ptr<Planes> planes = task.planes;
   const Lengths size = planes->size;
-  check_region(options_.region, {size[2], size[1]});
-  const cv::Rect region = region_in(options_.region, {size[2], size[1]});
+  const VolumeScope scope = scope_for(size, task.info);
   for (std::size_t done = 0; done < own.size(); ++done) {
-    const Step& step = step_for(own[done], task.info, {size[0], region.height, region.width});
+    const Step& step =
+        step_for(own[done], task.info, {size[0], scope.region.height, scope.region.width});
     const auto result = task.make_planes(size, done + 1 == own.size() ? task.result_depth : CV_32F);
-    const Subject subject{*planes, *result, region, options_.missing.rule != MissingRule::none,
-                          no_data_of(options_.missing, task.info)};
+    HostBlockIo io(*planes, *result, scope, step.plan, *step.backend);
     const auto goes_on = [&](double share) {
       return task.goes_on((static_cast<double>(done) + share) / static_cast<double>(own.size()));
     };
-    if (!run(step, subject, goes_on)) return nullptr;
+    if (!run(step, io, goes_on)) return nullptr;
     planes = result;
   }
   return planes;
+}
+
+bool VolumeProcessor::process(const DeviceVolume& volume,
+                              const std::function<bool(double)>& goes_on) {
+  const std::vector<int> own = filters_for(0);
+  if (own.size() != 1) throw InputError("a volume on a GPU takes exactly one filter");
+  const VolumeScope scope = scope_for(volume.size, {});
+  const Step& step =
+      step_for(own.front(), {}, {volume.size[0], scope.region.height, scope.region.width});
+  const std::unique_ptr<BlockIo> io = step.backend->open(volume, scope);
+  if (!io) throw InputError("a volume in device memory needs the CUDA back end");
+  return run(step, *io, goes_on);
+}
+
+std::vector<int> VolumeProcessor::filters_for(int channel) const {
+  std::vector<int> own;
+  for (int i = filters_.start; i < filters_.end; ++i) {
+    if (psf::applies_to(options_.filters[i], channel)) own.push_back(i);
+  }
+  return own;
+}
+
+VolumeScope VolumeProcessor::scope_for(Lengths size, const ImageInfo& info) const {
+  check_region(options_.region, {size[2], size[1]});
+  return {region_in(options_.region, {size[2], size[1]}),
+          options_.missing.rule != MissingRule::none, no_data_of(options_.missing, info)};
 }
 
 const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const ImageInfo& info,
@@ -100,23 +123,20 @@ const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const ImageIn
       Step{key, division, plan, make_volume_backend(backend_, options_.device, plan)});
 }
 
-bool VolumeProcessor::run(const Step& step, const Subject& subject,
+bool VolumeProcessor::run(const Step& step, BlockIo& io,
                           const std::function<bool(double)>& goes_on) {
-  SampleSums sums;
-  for (int plane = 0; plane < subject.in.size[0]; ++plane) {
-    if (!goes_on(0)) return false;
-    start_plane(subject, plane, sums);
-  }
+  const std::optional<SampleSums> sums = io.start([&] { return goes_on(0); });
+  if (!sums) return false;
   const auto& [deep, down, across] = step.division;
   const int blocks = deep.count * down.count * across.count;
   for (int index = 0; index < blocks; ++index) {
     const BlockPlace place{deep.block(index / across.count / down.count),
                            down.block(index / across.count % down.count),
                            across.block(index % across.count)};
-    load_block(subject, step.plan, place, *step.backend);
-    if (!step.backend->run(sums, [&](double share) { return goes_on((index + share) / blocks); }))
+    io.load(place);
+    if (!step.backend->run(*sums, [&](double share) { return goes_on((index + share) / blocks); }))
       return false;
-    store_block(subject, step.plan, place, *step.backend);
+    io.store(place);
     if (!goes_on((index + 1.0) / blocks)) return false;
   }
   return true;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/psf/library.hpp"
-#include "engine/volume/block_io.hpp"
+#include "engine/volume/division.hpp"
+#include "engine/volume/planes.hpp"
 
 namespace fourcorner {
 
@@ -21,6 +22,8 @@ class VolumeProcessor {
 
   /// Null if it was stopped.
   std::shared_ptr<Planes> process(const Task& task);
+  /// False if it was stopped. Throws InputError unless there is exactly one filter.
+  bool process(const DeviceVolume& volume, const std::function<bool(double share)>& goes_on);
 
  private:
   /// One filter, planned for volumes of one kind.
@@ -31,9 +34,10 @@ class VolumeProcessor {
     std::shared_ptr<VolumeBackend> backend;
   };
 
+  std::vector<int> filters_for(int channel) const;
+  VolumeScope scope_for(Lengths size, const ImageInfo& info) const;
   const Step& step_for(int filter, const ImageInfo& info, Lengths size);
-  static bool run(const Step& step, const Subject& subject,
-                  const std::function<bool(double)>& goes_on);
+  static bool run(const Step& step, BlockIo& io, const std::function<bool(double)>& goes_on);
 
   Options options_;
   psf::Library psfs_;

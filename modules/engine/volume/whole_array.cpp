@@ -5,6 +5,16 @@
 #include "engine/volume/volume_processor.hpp"
 
 namespace fourcorner {
+namespace {
+
+std::function<bool(double)> listener_for(const VolumeRequest& request) {
+  return [&request](double share) {
+    if (request.on_progress) request.on_progress(share);
+    return !request.stop.stop_requested();
+  };
+}
+
+}  // namespace
 
 ArrayFilter::ArrayFilter(const Options& options, const NamedImages& images) : options_(options) {
   validate(options);
@@ -14,9 +24,11 @@ ArrayFilter::ArrayFilter(const Options& options, const NamedImages& images) : op
       throw SettingsError("filters." + std::to_string(i),
                           "a volume takes only convolve, wiener and richardson_lucy");
   }
+  const ChosenBackend chosen = choose_backend(options);
+  backend_ = chosen.backend->kind();
+  fallback_reason_ = chosen.fallback_reason;
   processor_ = std::make_shared<VolumeProcessor>(options, psf::Library(options.filters, images),
-                                                 cv::Range(0, count),
-                                                 choose_backend(options).backend->kind());
+                                                 cv::Range(0, count), backend_);
 }
 
 cv::Mat ArrayFilter::apply(const cv::Mat& volume, const VolumeRequest& request) {
@@ -32,15 +44,16 @@ cv::Mat ArrayFilter::apply(const cv::Mat& volume, const VolumeRequest& request) 
                            [](Lengths size, int type) {
                              return std::make_shared<PlanesInMemory>(cv::Mat(3, size.data(), type));
                            },
-                           [&](double share) {
-                             if (request.on_progress) request.on_progress(share);
-                             return !request.stop.stop_requested();
-                           }});
+                           listener_for(request)});
   if (result != given)
     return result ? std::static_pointer_cast<PlanesInMemory>(result)->array : cv::Mat();
   cv::Mat copy;
   volume.convertTo(copy, depth);
   return copy;
+}
+
+void ArrayFilter::apply(const DeviceVolume& volume, const VolumeRequest& request) {
+  processor_->process(volume, listener_for(request));
 }
 
 }  // namespace fourcorner

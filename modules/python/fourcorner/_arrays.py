@@ -5,7 +5,7 @@ PyTorch and CuPy are never imported here: whoever has one of their arrays has do
 
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,12 @@ from numpy.typing import NDArray
 from . import _native
 from ._result import Result
 
-#: Takes an array or a DLPack capsule, and the stream that writes it.
-Run: TypeAlias = Callable[[object, int], _native.Results]
+Outcome = TypeVar("Outcome")
+
+#: Takes a shape, and whether the samples become float32. Gives a DLPack capsule of a new array.
+Allocate: TypeAlias = Callable[[list[int], bool], object]
+#: Takes an array or a DLPack capsule, and for one on a GPU its stream and a way to make results.
+Run: TypeAlias = Callable[[object, int, Allocate | None], Outcome]
 
 _LEGACY_DEFAULT_STREAM = 1
 
@@ -42,96 +46,89 @@ class Loan:
             return array
         return array.astype(array.dtype.newbyteorder("="))
 
-    def from_host(self, array: NDArray[Any]) -> Any:
-        return array
-
-    def process(self, run: Run, is_rgb: bool) -> Result:
-        results = run(self.on_host(), 0)
+    def process(self, run: Run[_native.Results]) -> Result:
+        results = run(self.on_host(), 0, None)
         array = results.take_filtered()
-        return Result(results, None if array is None else self.from_host(array))
+        return Result(results, None if array is None else self._from_host(array))
+
+    def filter_part(self, place: tuple[Any, ...], run: Run[Any]) -> Any:
+        return self._from_host(run(np.ascontiguousarray(self.on_host()[place]), 0, None))
+
+    def copy_as(self, dtype: Any) -> Any:
+        return np.array(self._array, dtype, order="C")
+
+    def _from_host(self, array: NDArray[Any]) -> Any:
+        return array
 
 
 class _TorchLoan(Loan):
     def on_host(self) -> NDArray[Any]:
         return Loan(self._array.numpy(force=True)).on_host()
 
-    def from_host(self, array: NDArray[Any]) -> Any:
-        return sys.modules["torch"].from_numpy(array).to(self._array.device)
+    def copy_as(self, dtype: Any) -> Any:
+        return self._array.new_empty(self.shape, dtype=dtype).copy_(self._array.detach())
+
+    def _from_host(self, array: NDArray[Any]) -> Any:
+        return sys.modules["torch"].from_numpy(array)
 
 
 class _DeviceLoan(Loan):
-    """An array on a GPU. Its own library puts it in order, on the caller's stream."""
+    """An array on a GPU. Its own library makes the result, so that its streams own the memory."""
 
-    _library: Any
+    _filtered: Any = None
 
-    def _export(self, array: Any) -> tuple[object, int]:
-        """A DLPack capsule of it without gaps, and the stream that writes it."""
+    def process(self, run: Run[_native.Results]) -> Result:
+        results = self._run(run, self._array)
+        return Result(results, self._filtered)
+
+    def filter_part(self, place: tuple[Any, ...], run: Run[Any]) -> Any:
+        self._run(run, self._array[place])
+        return self._filtered
+
+    def _run(self, run: Run[Outcome], array: Any) -> Outcome:
         raise NotImplementedError
-
-    def _stream(self) -> Any:
-        raise NotImplementedError
-
-    def process(self, run: Run, is_rgb: bool) -> Result:
-        results = run(*self._export(self._swapped(self._array) if is_rgb else self._array))
-        capsules = results.take_filtered()
-        if capsules is None:
-            return Result(results, None)
-        frames = [self._library.from_dlpack(capsule) for capsule in capsules]
-        array = frames[0]
-        has_channels = array.ndim == 3
-        if batch := results.batch():
-            array = self._library.stack(frames).reshape(*batch, *array.shape)
-        if is_rgb and has_channels:
-            array = self._swapped(array)
-        if array is not frames[0]:
-            # The engine uses the frames' memory again as soon as they are dropped.
-            self._stream().synchronize()
-        return Result(results, array)
-
-    def _swapped(self, array: Any) -> Any:
-        if array.ndim < 3 or array.shape[-1] not in (3, 4):
-            return array
-        return self._library.stack([array[..., i] for i in (2, 1, 0, 3)[: array.shape[-1]]], -1)
 
 
 class _TorchDeviceLoan(_DeviceLoan, _TorchLoan):
     def __init__(self, tensor: Any) -> None:
-        super().__init__(tensor.detach() if tensor.requires_grad else tensor)
-        self._library = sys.modules["torch"]
+        self._array = tensor.detach() if tensor.requires_grad else tensor
+        self._torch = sys.modules["torch"]
         self.device = tensor.get_device()
 
-    def _stream(self) -> Any:
-        return self._library.cuda.current_stream(self.device)
+    def _run(self, run: Run[Outcome], array: Any) -> Outcome:
+        stream = self._torch.cuda.current_stream(self.device).cuda_stream
+        return run(self._torch.to_dlpack(array.contiguous()), stream, self._allocate)
 
-    def _export(self, array: Any) -> tuple[object, int]:
-        return self._library.to_dlpack(array.contiguous()), self._stream().cuda_stream
+    def _allocate(self, shape: list[int], as_float: bool) -> object:
+        self._filtered = self._array.new_empty(
+            shape, dtype=self._torch.float32 if as_float else None
+        )
+        return self._torch.to_dlpack(self._filtered)
 
 
 class _CupyLoan(_DeviceLoan):
     def __init__(self, array: Any) -> None:
-        super().__init__(array)
-        self._library = sys.modules["cupy"]
+        self._array = array
+        self._cupy = sys.modules["cupy"]
         self.device = array.device.id
 
     def on_host(self) -> NDArray[Any]:
         return Loan(self._array.get()).on_host()
 
-    def from_host(self, array: NDArray[Any]) -> Any:
+    def copy_as(self, dtype: Any) -> Any:
+        return self._array.astype(dtype, order="C")
+
+    def _run(self, run: Run[Outcome], array: Any) -> Outcome:
         with self._array.device:
-            return self._library.asarray(array)
+            # The number of a thread's own default stream means another one on the engine's thread.
+            stream = self._cupy.cuda.get_current_stream().ptr
+            stream = stream if stream > 2 else _LEGACY_DEFAULT_STREAM
+            capsule = self._cupy.ascontiguousarray(array).__dlpack__(stream=stream)
+            return run(capsule, stream, self._allocate)
 
-    def _stream(self) -> Any:
-        return self._library.cuda.get_current_stream()
-
-    def _export(self, array: Any) -> tuple[object, int]:
-        # The number of a thread's own default stream means another one on the engine's thread.
-        stream = self._stream().ptr
-        stream = stream if stream > 2 else _LEGACY_DEFAULT_STREAM
-        return self._library.ascontiguousarray(array).__dlpack__(stream=stream), stream
-
-    def process(self, run: Run, is_rgb: bool) -> Result:
-        with self._array.device:
-            return super().process(run, is_rgb)
+    def _allocate(self, shape: list[int], as_float: bool) -> object:
+        self._filtered = self._cupy.empty(shape, np.float32 if as_float else self._array.dtype)
+        return self._filtered.__dlpack__(stream=-1)
 
 
 def _name_of(value: Any) -> str:

@@ -12,7 +12,7 @@ from . import _native
 from ._arrays import Loan, lend
 from ._cache import Cache
 from ._result import Records, Result
-from ._settings import Channels, Request, Settings
+from ._settings import Channels, Request, Settings, remembered
 
 #: A NumPy array, a PyTorch tensor or a CuPy array.
 Image = TypeVar("Image")
@@ -43,9 +43,9 @@ def filter(
     ((64, 64), 50, 50)
     """
     loan = lend(image)
-    request = Request(settings, channels)
-    request.update(changes, "filters")
-    return cast(Image, _process(loan, _without_features(request)).filtered)
+    return cast(
+        Image, _process(loan, _to_filter(settings, channels, changes, loan.device)).filtered
+    )
 
 
 def detect(
@@ -70,9 +70,7 @@ def detect(
     ([20.0], [10.0])
     """
     loan = lend(image)
-    request = Request(settings, channels)
-    request.update(changes, "features")
-    request.set("output.save", ["keypoints"])
+    request = _to_detect(settings, channels, changes, loan.device)
     points = _process(loan, request).keypoints
     if len(points) == 0 and not request.recipe().detects():
         raise ValueError("features.detector is none; pass detector='fast' or 'orb'")
@@ -112,7 +110,9 @@ def align(
     [3.0, 2.0]
     """
     loan = lend(stack)
-    request = Request({"align": {"model": model}, "features": {"mask": mask}}, channels)
+    request = Request(
+        {"align": {"model": model}, "features": {"mask": mask}}, channels, loan.device
+    )
     if reference is not None:
         request.set("align", {"against": "reference", "reference": reference})
     request.update(changes, "align")
@@ -153,19 +153,15 @@ def deconvolve(
     True
     """
     loan = lend(volume)
-    request = Request([{"type": method, "psf": psf}], channels)
+    request = Request([{"type": method, "psf": psf}], channels, loan.device)
     request.update(changes, "filters")
     has_channels = len(loan.shape) > 2 and loan.shape[-1] <= 4
     if len(loan.shape) - has_channels < 3 or not request.recipe().has_depth():
         return cast(Image, _process(loan, _without_features(request)).filtered)
-    if loan.device is not None:
-        request.prefer("device", loan.device)
-    key = request.identity()
+    key = request.identity
     runner = _volume_runners.take(key, lambda: _native.VolumeRunner(request.recipe()))
     try:
-        return cast(
-            Image, loan.from_host(_each_volume(runner, loan.on_host(), has_channels, progress))
-        )
+        return cast(Image, _each_volume(runner, loan, has_channels, progress))
     finally:
         _volume_runners.give_back(key, runner)
 
@@ -177,6 +173,25 @@ def clear_cache() -> None:
     _volume_runners.clear()
 
 
+@remembered
+def _to_filter(
+    settings: Settings, channels: Channels, changes: dict[str, Any], device: int | None
+) -> Request:
+    request = Request(settings, channels, device)
+    request.update(changes, "filters")
+    return _without_features(request)
+
+
+@remembered
+def _to_detect(
+    settings: Settings, channels: Channels, changes: dict[str, Any], device: int | None
+) -> Request:
+    request = Request(settings, channels, device)
+    request.update(changes, "features")
+    request.set("output.save", ["keypoints"])
+    return request
+
+
 def _without_features(request: Request) -> Request:
     request.set("features", {"detector": "none", "match": {"against": "none", "reference": ""}})
     request.set("output.save", ["filtered"])
@@ -184,12 +199,10 @@ def _without_features(request: Request) -> Request:
 
 
 def _process(loan: Loan, request: Request, rate: float = 0) -> Result:
-    if loan.device is not None:
-        request.prefer("device", loan.device)
-    key = request.identity(), rate
+    key = request.identity, rate
     runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate, False))
     try:
-        result = loan.process(runner.run_whole, request.is_rgb)
+        result = loan.process(runner.run_whole)
     finally:
         _frame_runners.give_back(key, runner)
     for text in result.warnings:
@@ -199,28 +212,31 @@ def _process(loan: Loan, request: Request, rate: float = 0) -> Result:
 
 def _each_volume(
     runner: _native.VolumeRunner,
-    array: NDArray[Any],
+    loan: Loan,
     has_channels: bool,
     progress: Callable[[float], object] | None,
-) -> NDArray[Any]:
-    if array.size == 0:
+) -> Any:
+    shape = loan.shape
+    if 0 in shape:
         raise ValueError("the array is empty")
-    places: list[tuple[Any, ...]] = list(np.ndindex(array.shape[: -3 - has_channels]))
+    places: list[tuple[Any, ...]] = list(np.ndindex(shape[: -3 - has_channels]))
     if has_channels:
-        places = [(*place, ..., i) for place in places for i in range(min(array.shape[-1], 3))]
+        places = [(*place, ..., i) for place in places for i in range(min(shape[-1], 3))]
 
-    def filter_volume(index: int) -> NDArray[Any]:
+    def filter_volume(index: int) -> Any:
         def tell(share: float) -> None:
             if progress:
                 progress((index + share) / len(places))
 
-        return runner.run(np.ascontiguousarray(array[places[index]]), tell)
+        return loan.filter_part(
+            places[index], lambda array, stream, allocate: runner.run(array, stream, allocate, tell)
+        )
 
     first = filter_volume(0)
-    if array.ndim == 3:
+    if len(shape) == 3:
         return first
     # A copy, so that alpha passes through.
-    filtered = array.astype(first.dtype, order="C")
+    filtered = loan.copy_as(first.dtype)
     for index, place in enumerate(places):
         filtered[place] = filter_volume(index) if index > 0 else first
     return filtered

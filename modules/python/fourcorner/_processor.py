@@ -50,7 +50,6 @@ class Processor:
 
     def __setstate__(self, arguments: tuple[Request, float, bool]) -> None:
         self._arguments = request, rate, graphs = arguments
-        self._is_rgb = request.is_rgb
         self._recipe = request.recipe()
         if not request.sets("output.save"):
             self._recipe.save_filtered()
@@ -66,7 +65,7 @@ class Processor:
         After Ctrl-C, or an error in a batch, the next frame starts a new sequence.
         """
         with self._lock:
-            return lend(frames).process(self._runner.run_next, self._is_rgb)
+            return lend(frames).process(self._runner.run_next)
 
     def restart(self) -> None:
         """Starts a new sequence: the next frame takes no tracks, matches or reference along."""

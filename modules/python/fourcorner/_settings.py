@@ -4,7 +4,7 @@ import difflib
 import functools
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -37,12 +37,12 @@ def _means_filter(word: str) -> bool:
 class Request:
     """A preset or a file, and the changes to it in order."""
 
-    def __init__(self, settings: Settings, channels: Channels) -> None:
+    def __init__(self, settings: Settings, channels: Channels, device: int | None = None) -> None:
         if channels not in ("rgb", "bgr"):
             raise ValueError(f"channels must be 'rgb' or 'bgr', not {channels!r}")
-        self.is_rgb = channels == "rgb"
+        self._is_rgb = channels == "rgb"
         self._base = ""
-        self._overrides: list[str] = []
+        self._overrides = [] if device is None else [f"device={device}"]
         self._arrays: dict[str, NDArray[Any]] = {}
         if isinstance(settings, os.PathLike):
             self._base = os.path.abspath(settings)
@@ -79,24 +79,21 @@ class Request:
             text = json.dumps(self._plain(name, value), ensure_ascii=False)
             self._overrides.append(f"{key}={text}")
 
-    def prefer(self, key: str, value: int) -> None:
-        """Sets it, unless the caller has."""
-        self._overrides.insert(0, f"{key}={value}")
-
     def sets(self, key: str) -> bool:
         return any(override.startswith(f"{key}=") for override in self._overrides)
 
+    @functools.cached_property
     def identity(self) -> object:
-        """Equal for requests that give equal recipes."""
+        """Equal for requests that give equal recipes. Nothing may be set after it is read."""
         text = b""
         if self._base and os.path.isfile(self._base):
             with open(self._base, "rb") as file:
                 text = file.read(2 << 20)
         arrays = [(array.dtype, array.shape, array.tobytes()) for array in self._arrays.values()]
-        return self._base, text, tuple(self._overrides), self.is_rgb, arrays
+        return self._base, text, tuple(self._overrides), self._is_rgb, arrays
 
     def recipe(self) -> _native.Recipe:
-        return _native.Recipe(self._base, self._overrides, self._arrays, self.is_rgb)
+        return _native.Recipe(self._base, self._overrides, self._arrays, self._is_rgb)
 
     def _owner(self, name: str, sections: Sequence[str]) -> str:
         """With its dot. Where no section has the key, the reader is left to say so."""
@@ -142,3 +139,19 @@ class Request:
         # A PSF's last axis is its columns, however few they are.
         self._arrays[name] = array[..., None] if is_psf else array
         return name
+
+
+def remembered(build: Callable[..., Request]) -> Callable[..., Request]:
+    """Keeps the requests that name no file or array: one takes as long as a frame on a GPU."""
+    recall = functools.lru_cache(32)(lambda text: build(*json.loads(text)))
+
+    def request_for(settings: Settings, *arguments: Any) -> Request:
+        if isinstance(settings, str) and os.access(settings, os.F_OK):
+            return build(settings, *arguments)
+        try:
+            text = json.dumps((settings, *arguments))
+        except TypeError:
+            return build(settings, *arguments)
+        return recall(text)
+
+    return request_for
