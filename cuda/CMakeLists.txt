@@ -16,6 +16,7 @@ fourcorner_module(cuda
   fft/cufft_plan.cpp
   fft/fft_backend.cpp
   filter/block_io.cu
+  filter/column_pass.cu
   filter/convolver.cu
   filter/frame_filter.cu
   filter/row_quartiles.cu

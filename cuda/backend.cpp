@@ -60,7 +60,10 @@ class CudaBackend : public Backend {
   ImageAllocator& allocator() override { return pool_; }
   std::shared_ptr<DeviceDecoders> decoders() override { return decoders_; }
   std::shared_ptr<DeviceEncoders> encoders() override { return encoders_; }
-  void allow_graphs() override { permit_->grant(); }
+  void allow_graphs(bool allow) override {
+    permit_->grant(allow);
+    may_have_graphs_ = may_have_graphs_ || allow;
+  }
   std::shared_ptr<void> dedicate_thread() override {
     return std::make_shared<DeviceScope>(device_);
   }
@@ -83,7 +86,7 @@ class CudaBackend : public Backend {
     slot.settings = std::move(submission.settings);
     slot.delivery = submission.delivery;
     const bool is_in_stream = slot.delivery && slot.delivery->is_in_stream;
-    slot.uses_callers_memory = is_in_stream && !permit_->is_granted();
+    slot.uses_callers_memory = is_in_stream && !may_have_graphs_;
     if (std::exchange(is_in_stream_, is_in_stream) != is_in_stream) {
       drain();
       start_over({});
@@ -138,12 +141,13 @@ class CudaBackend : public Backend {
     };
     if (!slot.is_float()) return work();
     const auto count_non_finite = [&](bool works_meanwhile) {
-      lane.filter.inspect(slot.options(), layout, slot.source(), slot.findings.data());
-      lane.stream.record(inspected_);
+      inspecting_->filter.inspect(slot.options(), layout, slot.source(), slot.findings.data());
       if (works_meanwhile) work();
-      inspected_.synchronize();
+      inspecting_->stream.synchronize();
       return slot.findings.data()->non_finite_samples;
     };
+    if (!inspecting_) inspecting_ = std::make_unique<Lane>();
+    inspecting_->stream.follow(lane.stream);
     layout.lacks_nan = true;
     const bool guesses = !last_had_nan_ && !measures_motion(slot.options()) && !slot.matches();
     last_had_nan_ = count_non_finite(guesses) > 0;
@@ -312,6 +316,7 @@ class CudaBackend : public Backend {
   void drain() noexcept {
     for (const Stream* stream : {&upload_, &matching_, &download_}) stream->synchronize_unchecked();
     for (const auto& lane : lanes_) lane->stream.synchronize_unchecked();
+    if (inspecting_) inspecting_->stream.synchronize_unchecked();
     for (const std::size_t index : queue_) slots_[index].done.synchronize_unchecked();
   }
 
@@ -323,14 +328,15 @@ class CudaBackend : public Backend {
   std::shared_ptr<DeviceDecoders> decoders_ = make_decoders(device_, permit_);
   std::shared_ptr<DeviceEncoders> encoders_ = make_encoders(device_, permit_);
   WorkKey key_;
+  bool may_have_graphs_ = false;
   bool is_in_stream_ = false;  ///< Of the latest frame.
   bool last_had_nan_ = false;
-  Event inspected_;
   Stream upload_;
   Stream matching_;
   Stream download_;
   std::vector<std::unique_ptr<Lane>> lanes_;
-  std::size_t lane_count_ = 1;  ///< Of those in use.
+  std::unique_ptr<Lane> inspecting_;  ///< For the floats of frames in their own stream.
+  std::size_t lane_count_ = 1;        ///< Of those in use.
   std::int64_t overlapping_frames_ = 0;
   Matcher matcher_{matching_, pool_on<DeviceMemory>(device_)};
   FramePool motion_pool_ = pool_on<DeviceMemory>(device_);

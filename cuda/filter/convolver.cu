@@ -1,6 +1,7 @@
 #include "algo/fft_size.hpp"
 #include "cuda/filter/convolver.hpp"
 #include "cuda/filter/executor.hpp"
+#include "cuda/filter/packed_gain.cuh"
 #include "cuda/filter/padding.cuh"
 
 namespace fourcorner::gpu {
@@ -15,15 +16,6 @@ const dim3 bin_threads(128, 2);
 /// Channels share one transform up to this size. Beyond it, that only takes more memory.
 constexpr std::size_t max_batch_bytes = std::size_t{64} << 20;
 
-template <class Gain, class Real>
-__device__ Gain as_gain(Complex<Real> value) {
-  if constexpr (std::is_same_v<Gain, Real>) {
-    return value.re;
-  } else {
-    return value;
-  }
-}
-
 template <class Real>
 __device__ Real conjugate(Real value) {
   return value;
@@ -32,17 +24,6 @@ template <class Real>
 __device__ Complex<Real> conjugate(Complex<Real> value) {
   return value.conjugate();
 }
-
-// A packed array holds even pixels as real parts and odd ones as imaginary parts. Its bin Z at x
-// mixes two of the image's, whose gains are G at x and G' half a cycle further. With
-// t = pi x / width, and M the conjugate of the bin at the opposite frequency, filtering comes to
-//
-//     Z <- (mean - half_difference sin t) Z + i half_difference cos t M
-template <class Gain>
-struct alignas(algo::lesser<std::size_t>(2 * sizeof(Gain), 16)) PackedGain {
-  Gain mean;             ///< (G + G') / 2
-  Gain half_difference;  ///< (G - G') / 2
-};
 
 bool is_packed(Extent padded) { return padded.width % 2 == 0; }
 
@@ -55,9 +36,7 @@ __global__ void store_packed_gain(Grid<Complex<Real>> gain, Real scale,
                                   Grid<PackedGain<Gain>> stored) {
   const auto [x, y] = thread_point();
   if (x >= stored.size.width || y >= stored.size.height) return;
-  const Complex<Real> further = gain.wrapped(stored.size.width - x, -y).conjugate();
-  stored(x, y) = {as_gain<Gain>((gain(x, y) + further) * (scale / 2)),
-                  as_gain<Gain>((gain(x, y) - further) * (scale / 2))};
+  stored(x, y) = packed_gain<Gain>(gain, scale, x, y);
 }
 
 // A thread filters a bin and its opposite, since each needs the other.
@@ -131,6 +110,12 @@ template <class Real>
 Convolver<Real>::Convolver(Executor& executor, const algo::Padding& padding, Grid<Complex> gain,
                            bool gain_is_real)
     : executor_(executor), padding_(padding), gain_is_real_(gain_is_real) {
+  if constexpr (std::is_same_v<Real, float>) {
+    const Extent size = padding.padded;
+    if (gain_is_real && is_packed(size))
+      column_pass_ = make_column_pass(executor, {size.width / 2, size.height}, gain);
+    if (column_pass_) return;
+  }
   if (gain_is_real) {
     keep_gain<Real>(gain, padding.padded, gain_, executor.stream());
   } else {
@@ -146,7 +131,10 @@ void Convolver<Real>::prepare(int batch) {
   const auto plan = [&](FftKind kind, int width) {
     return executor_.plan({kind, std::is_same_v<Real, double>, {size.height, width}, batch});
   };
-  if (is_packed(size)) {
+  if (column_pass_) {
+    forward_ =
+        executor_.plan({FftKind::forward, false, {size.width / 2}, 1LL * size.height * batch});
+  } else if (is_packed(size)) {
     forward_ = plan(FftKind::forward, size.width / 2);
   } else {
     spectrum_.reserve(algo::half_spectrum(size).area() * batch);
@@ -160,7 +148,11 @@ template <class Real>
 template <class Gain>
 void Convolver<Real>::filter_padded(Real* padded) {
   const Extent size = padding_.padded;
-  if (is_packed(size)) {
+  if (column_pass_) {
+    forward_->execute(padded, padded);
+    column_pass_->run(reinterpret_cast<algo::Complex<float>*>(padded), batch_);
+    forward_->execute_backwards(padded, padded);
+  } else if (is_packed(size)) {
     const Grid<Complex> bins{reinterpret_cast<Complex*>(padded), {size.width / 2, size.height}};
     const auto gains = grid_in<PackedGain<Gain>>(gain_, packed_pairs(size));
     forward_->execute(bins.data, bins.data);

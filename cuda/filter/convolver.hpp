@@ -1,6 +1,7 @@
 #pragma once
 
 #include "algo/border.hpp"
+#include "cuda/filter/column_pass.hpp"
 #include "cuda/filter/real_fft.hpp"
 #include "cuda/runtime/buffer.hpp"
 #include "filter/operator.hpp"
@@ -11,7 +12,7 @@ namespace fourcorner::gpu {
 ///
 /// An array of even width is transformed in place, as half as many complex numbers. A real
 /// transform gives rows of width / 2 + 1 bins, and cuFFT is a third slower down those unaligned
-/// columns.
+/// columns. Where a ColumnPass takes the array, cuFFT transforms only the rows.
 template <class Real>
 class Convolver {
  public:
@@ -33,7 +34,8 @@ class Convolver {
   Executor& executor_;
   algo::Padding padding_;
   bool gain_is_real_;
-  DeviceBuffer<Real> gain_;  ///< With the transforms' scale folded in.
+  DeviceBuffer<Real> gain_;                  ///< With the transforms' scale folded in.
+  std::unique_ptr<ColumnPass> column_pass_;  ///< In its place.
   int batch_ = 0;
   DeviceBuffer<Real> padded_;
   DeviceBuffer<Complex> spectrum_;  ///< For odd widths only.

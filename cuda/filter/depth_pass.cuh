@@ -6,12 +6,11 @@
 // The stages work in place and leave the frequencies shuffled. That does no harm, since the PSF's
 // spectrum is made by the same stages.
 
+#include "cuda/fft/small_dft.cuh"
 #include "cuda/runtime/launch.cuh"
 #include "filter/volume_gain.hpp"
 
 namespace fourcorner::gpu::depth_pass {
-
-using Bin = algo::Complex<float>;
 
 constexpr int width = 32;  ///< The columns of a block.
 constexpr int teams = 8;
@@ -23,48 +22,6 @@ struct Stages {
   int radices[8];
   const Bin* roots;  ///< exp(-2 pi i k / depth).
 };
-
-template <int Radix, bool Inverse>
-__device__ void small_dft(const Stages& stages, Bin (&v)[Radix]) {
-  if constexpr (Radix == 2) {
-    const Bin difference = v[0] - v[1];
-    v[0] = v[0] + v[1];
-    v[1] = difference;
-  } else if constexpr (Radix == 4) {
-    const Bin a = v[0] + v[2];
-    const Bin b = v[0] - v[2];
-    const Bin c = v[1] + v[3];
-    const Bin d = Inverse ? v[3] - v[1] : v[1] - v[3];
-    v[0] = a + c;
-    v[1] = b + Bin{d.im, -d.re};
-    v[2] = a - c;
-    v[3] = b - Bin{d.im, -d.re};
-  } else if constexpr (Radix == 8) {
-    Bin even[4]{v[0], v[2], v[4], v[6]};
-    Bin odd[4]{v[1], v[3], v[5], v[7]};
-    small_dft<4, Inverse>(stages, even);
-    small_dft<4, Inverse>(stages, odd);
-    constexpr float half_root = 0.70710678F;
-    constexpr float sign = Inverse ? 1 : -1;
-    odd[1] = odd[1] * Bin{half_root, sign * half_root};
-    odd[2] = {-sign * odd[2].im, sign * odd[2].re};
-    odd[3] = odd[3] * Bin{-half_root, sign * half_root};
-    FOURCORNER_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      v[k] = even[k] + odd[k];
-      v[k + 4] = even[k] - odd[k];
-    }
-  } else {
-    Bin sums[Radix]{};
-    FOURCORNER_UNROLL
-    for (int i = 0; i < Radix * Radix; ++i) {
-      const Bin root = stages.roots[i / Radix * (i % Radix) % Radix * (stages.depth / Radix)];
-      sums[i / Radix] = sums[i / Radix] + v[i % Radix] * (Inverse ? root.conjugate() : root);
-    }
-    FOURCORNER_UNROLL
-    for (int k = 0; k < Radix; ++k) v[k] = sums[k];
-  }
-}
 
 /// One column, in the volume or in shared memory.
 struct Column {
@@ -88,7 +45,7 @@ __device__ void stage(const Stages& stages, int length, Column from, Column to) 
       v[k] = from[first + k * span];
       if (Inverse && k > 0) v[k] = v[k] * stages.roots[place * k * stride].conjugate();
     }
-    small_dft<Radix, Inverse>(stages, v);
+    small_dft<Radix, Inverse>(v);
     FOURCORNER_UNROLL
     for (int k = 0; k < Radix; ++k)
       to[first + k * span] = Inverse || k == 0 ? v[k] : v[k] * stages.roots[place * k * stride];
@@ -104,14 +61,14 @@ __device__ void turn_round(const Stages& stages, Column from, Column table, filt
     Bin v[Radix];
     FOURCORNER_UNROLL
     for (int k = 0; k < Radix; ++k) v[k] = from[first + k];
-    small_dft<Radix, false>(stages, v);
+    small_dft<Radix, false>(v);
     if (table.first != nullptr) {
       Bin psf[Radix];
       FOURCORNER_UNROLL
       for (int k = 0; k < Radix; ++k) psf[k] = table[first + k];
       FOURCORNER_UNROLL
       for (int k = 0; k < Radix; ++k) v[k] = v[k] * gain(psf[k]);
-      small_dft<Radix, true>(stages, v);
+      small_dft<Radix, true>(v);
     }
     FOURCORNER_UNROLL
     for (int k = 0; k < Radix; ++k) to[first + k] = v[k];

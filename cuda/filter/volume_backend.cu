@@ -8,8 +8,6 @@
 
 namespace fourcorner::gpu {
 
-using depth_pass::Bin;
-
 void multiply(Executor& executor, algo::Grid<Bin> bins, const Bin* table, filter::VolumeGain gain) {
   executor.for_each(bins.size, [=] __device__(int x, int y) {
     Bin& bin = bins(x, y);
@@ -47,9 +45,7 @@ class VolumeConvolver {
   }
 
   void plan_depth() {
-    std::vector<Bin> roots(size_[0]);
-    for (int k = 0; k < size_[0]; ++k) roots[k] = algo::phasor(-1.0 * k / size_[0]);
-    roots_ = executor_.upload(roots);
+    roots_ = executor_.upload(roots_of_unity(size_[0]));
     stages_ = {size_[0], 0, {}, roots_.data()};
     int left = size_[0];
     for (const int radix : {7, 5, 3, 8, 4, 2}) {

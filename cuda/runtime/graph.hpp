@@ -27,8 +27,7 @@ class RecordingPermit {
     std::shared_lock<std::shared_mutex> lock_;
   };
 
-  void grant() { granted_ = true; }
-  bool is_granted() const { return granted_; }
+  void grant(bool granted = true) { granted_ = granted; }
   /// Waits for a recording that is under way.
   void revoke_for_good();
   bool is_paused_for_long() const { return long_pauses_ > 0; }

@@ -74,7 +74,8 @@ class Backend {
   virtual ImageAllocator& allocator() = 0;
   virtual std::shared_ptr<DeviceDecoders> decoders() { return nullptr; }
   virtual std::shared_ptr<DeviceEncoders> encoders() { return nullptr; }
-  virtual void allow_graphs() {}
+  /// To record them. Those that it has by then go on being used.
+  virtual void allow_graphs(bool /*allow*/) {}
   /// While the result lives, the calling thread stays on this device, which saves a switch in every
   /// call. For the library's own threads, since a caller's must be left as they were.
   virtual std::shared_ptr<void> dedicate_thread() { return nullptr; }

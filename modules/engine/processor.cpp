@@ -177,8 +177,12 @@ cv::Mat Processor::allocate(cv::Size size, int type) {
   return state_->backend.allocator().allocate(size, type);
 }
 
-void Processor::allow_graphs() { state_->backend.allow_graphs(); }
+void Processor::allow_graphs() { state_->backend.allow_graphs(true); }
 void Processor::keep_on_device(bool keep) { state_->keeps_on_device = keep; }
+
+void ProcessorAccess::allow_graphs(Processor& processor, bool allow) {
+  processor.state_->backend.allow_graphs(allow);
+}
 
 Decoding ProcessorAccess::decoding(Processor& processor) {
   return {processor.state_->current_settings()->options(), processor.state_->backend.decoders()};

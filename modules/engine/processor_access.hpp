@@ -22,6 +22,8 @@ struct ProcessorAccess {
   static Decoding decoding(Processor& processor);
   /// For results that stay on its device; null for the CPU.
   static std::shared_ptr<DeviceEncoders> encoders(Processor& processor);
+  /// See `Backend::allow_graphs`.
+  static void allow_graphs(Processor& processor, bool allow);
   /// See `Backend::dedicate_thread`.
   static std::shared_ptr<void> dedicate_thread(Processor& processor);
   /// See `Backend::check_usable`.

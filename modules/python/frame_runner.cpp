@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/frame_rules.hpp"
 #include "core/stop_scope.hpp"
 #include "engine/processor_access.hpp"
+#include "filter/linear_plan.hpp"
 #include "filter/report.hpp"
 #include "motion/camera_path.hpp"
 #include "python/interruptible.hpp"
@@ -61,24 +63,30 @@ void blaming(const Frames& frames, std::size_t index, Step step) {
 
 }  // namespace
 
-FrameRunner::Engine::Engine(const Recipe& recipe, bool allows_graphs)
-    : backlog(std::make_shared<Backlog>(make_processor(recipe))) {
-  if (allows_graphs) processor.allow_graphs();
-}
+FrameRunner::Engine::Engine(const Recipe& recipe)
+    : backlog(std::make_shared<Backlog>(make_processor(recipe))) {}
 
-FrameRunner::FrameRunner(Recipe recipe, double rate, bool allows_graphs)
+FrameRunner::FrameRunner(Recipe recipe, double rate)
     : recipe_(std::move(recipe)),
       rate_(rate),
-      allows_graphs_(allows_graphs),
       swaps_colours_(recipe_.is_rgb && tells_colours_apart(recipe_.options)) {
   if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
   engine();
   may_warn_ = filter::keeps_log(recipe_.options) || aligns(recipe_.options) || recipe_.has_depth();
 }
 
+bool FrameRunner::gains_by_graphs() const {
+  const Options& options = recipe_.options;
+  return options.features.detector == Detector::orb ||
+         !std::all_of(options.filters.begin(), options.filters.end(), filter::is_linear);
+}
+
+void FrameRunner::allow_graphs(bool allow) {
+  ProcessorAccess::allow_graphs(engine().processor, allow);
+}
+
 FrameRunner::Engine& FrameRunner::engine() {
-  if (engine_.get() == nullptr)
-    run_interruptibly([&] { engine_.get_or_make(recipe_, allows_graphs_); });
+  if (engine_.get() == nullptr) run_interruptibly([&] { engine_.get_or_make(recipe_); });
   return *engine_.get();
 }
 

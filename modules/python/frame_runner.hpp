@@ -12,7 +12,12 @@ namespace fourcorner::python {
 class FrameRunner {
  public:
   /// `rate` is in frames a second, or 0 for frames without times.
-  FrameRunner(Recipe recipe, double rate, bool allows_graphs);
+  FrameRunner(Recipe recipe, double rate);
+
+  /// Whether frames take so many kernels that a graph saves more than its two copies cost.
+  bool gains_by_graphs() const;
+  /// For the calls from now on.
+  void allow_graphs(bool allow);
 
   /// The frames follow those of the call before. For an array on a GPU, `allocate` takes a shape
   /// and whether the samples become float32, and returns a dense array there for the filtered ones.
@@ -28,7 +33,7 @@ class FrameRunner {
 
  private:
   struct Engine {
-    Engine(const Recipe& recipe, bool allows_graphs);
+    explicit Engine(const Recipe& recipe);
 
     std::shared_ptr<Backlog> backlog;
     Processor& processor = backlog->processor();
@@ -58,7 +63,6 @@ class FrameRunner {
 
   Recipe recipe_;
   double rate_;
-  bool allows_graphs_;
   bool swaps_colours_;
   bool may_warn_ = false;
   FramePool heap_;

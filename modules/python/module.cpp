@@ -74,12 +74,15 @@ void bind_results(nb::module_& module) {
       .def("screens", &Results::screens)
       .def("stripes", &Results::stripes)
       .def("transforms", &Results::transforms)
+      .def("has_warnings", &Results::has_warnings)
       .def("warnings", &Results::warnings);
 }
 
 void bind_runners(nb::module_& module) {
   nb::class_<FrameRunner>(module, "FrameRunner")
-      .def(nb::init<Recipe, double, bool>())
+      .def(nb::init<Recipe, double>())
+      .def("gains_by_graphs", &FrameRunner::gains_by_graphs)
+      .def("allow_graphs", &FrameRunner::allow_graphs)
       .def("run_next", &FrameRunner::run_next, nb::arg(), nb::arg(), nb::arg().none())
       .def("run_whole", &FrameRunner::run_whole, nb::arg(), nb::arg(), nb::arg().none())
       .def("restart", &FrameRunner::restart)

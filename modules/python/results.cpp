@@ -196,9 +196,14 @@ nb::bytearray Results::transforms() {
   return table.bytes();
 }
 
+bool Results::has_warnings() {
+  if (pending_ && !pending_->may_warn) return false;
+  return std::ranges::any_of(collected(),
+                             [](const Result& result) { return !result.warnings.empty(); });
+}
+
 std::vector<std::vector<std::string>> Results::warnings() {
   std::vector<std::vector<std::string>> warnings;
-  if (pending_ && !pending_->may_warn) return warnings;
   warnings.reserve(count_);
   for (const Result& result : collected()) warnings.push_back(result.warnings);
   return warnings;

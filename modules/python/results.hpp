@@ -34,6 +34,8 @@ class Results {
   nb::bytearray stripes();
   /// Nine doubles for each frame and then its score, with NaN for what there is not.
   nb::bytearray transforms();
+  /// It does not wait for a frame whose settings cannot warn.
+  bool has_warnings();
   /// For each frame.
   std::vector<std::vector<std::string>> warnings();
 

@@ -1,5 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
+#include "algo/fft_size.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
 #include "support/images.hpp"
@@ -100,6 +101,24 @@ TEST_P(LinearFilter, MatchesScikitImageAndSciPy) {
   EXPECT_LT(max_difference(filter(input, "{type: blur, sigma: 9}"),
                            read_image(data_path("expected/scipy_gaussian_sigma9.tif"))),
             0.05);
+}
+
+// The GPU has a kernel for each of these heights. A notch tells each frequency from its mirror
+// image.
+TEST_P(LinearFilter, EveryFastHeightMatchesAReference) {
+  const FilterCase& lopsided = filter_cases().back();
+  for (int height = 448; height <= 3072; height = algo::fast_length(height + 1)) {
+    for (const int width : {16, 18, 30, 44, 64}) {
+      const cv::Mat image = noise({width, height}, CV_32FC3);
+      std::vector<cv::Mat> channels;
+      cv::split(image, channels);
+      for (cv::Mat& channel : channels) channel = reference_filter(channel, lopsided, "wrap");
+      cv::Mat expected;
+      cv::merge(channels, expected);
+      EXPECT_LT(max_difference(filter(image, lopsided.yaml, "border: wrap"), expected), 1e-3)
+          << image.size();
+    }
+  }
 }
 
 TEST_P(LinearFilter, ASteepLowHighpassStaysFinite) {

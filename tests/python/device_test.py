@@ -86,7 +86,7 @@ def test_frame_after_frame(library, photo, drift, preset, graphs, dtype, colour)
     scene = photo if colour else photo[..., 1]
     # Rows of whole 16 bytes are read and written in place.
     frames = [scene[y : y + 200, x : x + 288].astype(dtype) for x, y in [*drift, *drift]]
-    on_host = fc.Processor(preset, backend="cuda")
+    on_host = fc.Processor(preset, backend="cuda", graphs=False)
     on_device = fc.Processor(preset, graphs=graphs)
     results = [on_device(library.upload(frame)) for frame in frames]
     for frame, result in zip(frames, results, strict=True):
@@ -112,6 +112,29 @@ def test_holes_and_infinity_come_and_go(library, stack, graphs, changes):
     on_device.restart()
     frame = stack[0].astype(np.float32)
     assert_same(library, on_device(library.upload(frame)), on_host(frame))
+
+
+def test_another_thread_may_come_and_wait_for_the_device(library, stack):
+    processor = fc.Processor("flatten")
+    frames = [*stack, *stack[:, :150], *stack[:, :100]] * 5
+    expected = [fc.filter(frame, "flatten") for frame in frames]
+    on_device = [library.upload(frame) for frame in frames]
+    results = [processor(frame).filtered for frame in on_device[:5]]
+    ended = threading.Event()
+
+    def wait_again_and_again():
+        while not ended.is_set():
+            library.wait()
+
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(wait_again_and_again)
+        try:
+            results += [processor(frame).filtered for frame in on_device[5:]]
+        finally:
+            ended.set()
+    waiting.result()
+    for result, own in zip(results, expected, strict=True):
+        assert_array_equal(library.download(result), own)
 
 
 def test_single_frames_and_batches_take_turns(library, stack):

@@ -100,9 +100,8 @@ class _TorchDeviceLoan(_DeviceLoan, _TorchLoan):
         return run(self._torch.to_dlpack(array.contiguous()), stream, self._allocate)
 
     def _allocate(self, shape: list[int], as_float: bool) -> object:
-        self._filtered = self._array.new_empty(
-            shape, dtype=self._torch.float32 if as_float else None
-        )
+        dtype = self._torch.float32 if as_float else self._array.dtype
+        self._filtered = self._torch.empty(*shape, dtype=dtype, device=self.device)
         return self._torch.to_dlpack(self._filtered)
 
 

@@ -200,7 +200,7 @@ def _without_features(request: Request) -> Request:
 
 def _process(loan: Loan, request: Request, rate: float = 0) -> Result:
     key = request.identity, rate
-    runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate, False))
+    runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate))
     try:
         result = loan.process(runner.run_whole)
     finally:

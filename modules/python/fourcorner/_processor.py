@@ -16,8 +16,9 @@ class Processor:
         settings: A preset, a settings file, a list of filters, or a dict of settings.
         channels: The order of the colours, "rgb" or "bgr".
         rate: Frames a second. It gives the tables their times, and `align.smooth` its seconds.
-        graphs: Replay each frame's GPU work as a CUDA graph, which is faster. No other thread may
-            then synchronise the whole device, as `torch.cuda.synchronize` does.
+        graphs: Whether to replay each frame's GPU work as a CUDA graph. While one is recorded, no
+            other thread may synchronise the whole device, as `torch.cuda.synchronize` does. By
+            default it does so where that is faster, and only while Python has no other thread.
         **changes: Settings to change, such as `backend="cpu"` or `features={"threshold": 30}`.
             A key of a filter, of `features` or of `align` may stand alone, as in `threshold=30`.
 
@@ -37,23 +38,25 @@ class Processor:
         *,
         channels: Channels = "rgb",
         rate: float | None = None,
-        graphs: bool = False,
+        graphs: bool | None = None,
         **changes: Any,
     ) -> None:
         request = Request(settings, channels)
         request.update(changes, "filters", "features", "align")
         self.__setstate__((request, float(rate or 0), graphs))
 
-    def __getstate__(self) -> tuple[Request, float, bool]:
+    def __getstate__(self) -> tuple[Request, float, bool | None]:
         """A copy has the settings, and starts a sequence of its own."""
         return self._arguments
 
-    def __setstate__(self, arguments: tuple[Request, float, bool]) -> None:
+    def __setstate__(self, arguments: tuple[Request, float, bool | None]) -> None:
         self._arguments = request, rate, graphs = arguments
         self._recipe = request.recipe()
         if not request.sets("output.save"):
             self._recipe.save_filtered()
-        self._runner = _native.FrameRunner(self._recipe, rate, graphs)
+        self._runner = _native.FrameRunner(self._recipe, rate)
+        self._wants_graphs = self._runner.gains_by_graphs() if graphs is None else graphs
+        self._insists = bool(graphs)
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -65,6 +68,8 @@ class Processor:
         After Ctrl-C, or an error in a batch, the next frame starts a new sequence.
         """
         with self._lock:
+            if self._wants_graphs:
+                self._runner.allow_graphs(self._insists or threading.active_count() == 1)
             return lend(frames).process(self._runner.run_next)
 
     def restart(self) -> None:

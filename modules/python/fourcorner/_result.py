@@ -109,6 +109,8 @@ class Result:
     @cached_property
     def warnings(self) -> list[str]:
         """Of the steps that looked and found nothing."""
+        if not self._results.has_warnings():
+            return []
         by_frame = self._results.warnings()
         frames: dict[str, list[int]] = defaultdict(list)
         for index, texts in enumerate(by_frame):
