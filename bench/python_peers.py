@@ -54,13 +54,13 @@ def on_gpu(frame: Any) -> None:
         back = torch.fft.irfft2(torch.fft.rfft2(tensor.float()) * gain, s=frame.shape)
         return back.round_().clamp_(0, 255).byte() if frame.dtype == np.uint8 else back
 
-    plain = fc.Processor(LOWPASS, features={"detector": "none"})
-    replaying = fc.Processor(LOWPASS, features={"detector": "none"}, graphs=True)
+    processor = fc.Processor(LOWPASS, detector="none")
+    detecting = fc.Processor(LOWPASS)
     compare(
         {
             f"{frame.dtype}: fc.filter": lambda: fc.filter(tensor, LOWPASS),
-            f"{frame.dtype}: Processor": lambda: plain(tensor),
-            f"{frame.dtype}: Processor with graphs": lambda: replaying(tensor),
+            f"{frame.dtype}: Processor": lambda: processor(tensor),
+            f"{frame.dtype}: Processor, with FAST": lambda: detecting(tensor),
             f"{frame.dtype}: PyTorch, without a border": by_torch,
         },
         calls=200,

@@ -14,6 +14,7 @@
 #include "cuda/filter/executor.hpp"
 #include "cuda/runtime/pools.hpp"
 #include "cuda/slot.hpp"
+#include "fourcorner/error.hpp"
 
 namespace fourcorner::gpu {
 namespace {
@@ -50,6 +51,13 @@ cudaStream_t stream_of(const Frame& frame) {
   return static_cast<cudaStream_t>(frame.device_image.stream);
 }
 
+void refuse_recording(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  FOURCORNER_CHECK(cudaStreamIsCapturing(stream, &status));
+  if (status != cudaStreamCaptureStatusNone)
+    throw UsageError("the stream is capturing a CUDA graph; process the frame outside the capture");
+}
+
 class CudaBackend : public Backend {
  public:
   CudaBackend(int device, std::string name) : device_(device), name_(std::move(name)) {}
@@ -78,6 +86,8 @@ class CudaBackend : public Backend {
 
   void submit(Submission submission) override {
     const DeviceScope device(device_);
+    const bool is_in_stream = submission.delivery && submission.delivery->is_in_stream;
+    if (is_in_stream) refuse_recording(stream_of(submission.frame));
     // The first that is free, so that memory goes only to as many as are really in flight.
     std::size_t index = 0;
     while (std::find(queue_.begin(), queue_.end(), index) != queue_.end()) ++index;
@@ -85,7 +95,6 @@ class CudaBackend : public Backend {
     slot.result = {.input = std::move(submission.frame)};
     slot.settings = std::move(submission.settings);
     slot.delivery = submission.delivery;
-    const bool is_in_stream = slot.delivery && slot.delivery->is_in_stream;
     slot.uses_callers_memory = is_in_stream && !may_have_graphs_;
     if (std::exchange(is_in_stream_, is_in_stream) != is_in_stream) {
       drain();
@@ -340,8 +349,9 @@ class CudaBackend : public Backend {
   std::int64_t overlapping_frames_ = 0;
   Matcher matcher_{matching_, pool_on<DeviceMemory>(device_)};
   FramePool motion_pool_ = pool_on<DeviceMemory>(device_);
-  motion::FrameMotion<Executor> motion_{lanes_.emplace_back(std::make_unique<Lane>())->executor,
-                                        motion_pool_};
+  /// Not the first lane's own, since motion would move scratch memory that its graphs point into.
+  Executor motion_executor_{lanes_.emplace_back(std::make_unique<Lane>())->stream};
+  motion::FrameMotion<Executor> motion_{motion_executor_, motion_pool_};
   std::array<Slot, frames_in_flight> slots_;
   std::deque<std::size_t> queue_;  ///< The slots in flight, oldest first.
 };

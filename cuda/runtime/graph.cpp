@@ -25,8 +25,10 @@ std::unique_lock<std::shared_mutex> RecordingPermit::take() {
 void RepeatedWork::run(const Stream& stream, RecordingPermit& permit,
                        const std::function<void()>& enqueue) {
   if (state_ == State::seen && !permit.is_paused_for_long()) {
-    state_ = State::settled;
-    if (const auto allowed = permit.take()) record(stream, enqueue);
+    if (const auto allowed = permit.take()) {
+      state_ = State::settled;
+      record(stream, enqueue);
+    }
   }
   if (graph_) return FOURCORNER_CHECK(cudaGraphLaunch(graph_.get(), stream.get()));
   enqueue();

@@ -75,6 +75,10 @@ FrameRunner::FrameRunner(Recipe recipe, double rate)
   may_warn_ = filter::keeps_log(recipe_.options) || aligns(recipe_.options) || recipe_.has_depth();
 }
 
+FrameRunner::~FrameRunner() {
+  run_without_gil([&] { engine_.reset(); });
+}
+
 bool FrameRunner::gains_by_graphs() const {
   const Options& options = recipe_.options;
   return options.features.detector == Detector::orb ||
@@ -196,7 +200,7 @@ void FrameRunner::submit(const Frames& frames, std::size_t index, Target target,
   Frame frame = frames.at(index, own.processor);
   frame.index = own.next_index++;
   frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
-  frame.alignment = std::move(alignment);
+  frame.alignment = alignment;
   std::optional<Delivery> delivery;
   if (frames.device())
     delivery = {target.start + index * target.frame_bytes, swaps_colours_, is_in_stream};

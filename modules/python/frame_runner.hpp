@@ -13,6 +13,10 @@ class FrameRunner {
  public:
   /// `rate` is in frames a second, or 0 for frames without times.
   FrameRunner(Recipe recipe, double rate);
+  /// It waits for the GPU, and so lets go of the GIL.
+  ~FrameRunner();
+  FrameRunner(const FrameRunner&) = delete;
+  FrameRunner& operator=(const FrameRunner&) = delete;
 
   /// Whether frames take so many kernels that a graph saves more than its two copies cost.
   bool gains_by_graphs() const;

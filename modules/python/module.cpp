@@ -26,7 +26,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const DeviceError& error) {
     PyErr_SetString(PyExc_RuntimeError, error.what());
   } catch (const Error& error) {
-    PyErr_SetString(PyExc_ValueError, error.what());
+    // An array's name is an absolute path only for the settings reader's sake.
+    std::string text = error.what();
+    if (const std::size_t name = text.find("/<array "); name != std::string::npos)
+      text.erase(name, 1);
+    PyErr_SetString(PyExc_ValueError, text.c_str());
   } catch (const cv::Exception& error) {
     if (error.code != cv::Error::StsNoMem) throw;
     PyErr_SetString(PyExc_MemoryError, error.err.c_str());
@@ -35,6 +39,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 void bind_schema(nb::module_& module) {
   module.def("keys_of", keys_of);
+  module.def("keys_of_filters", keys_of_filters);
   module.def("presets", [] {
     std::map<std::string_view, std::string_view> descriptions;
     for (const settings::Preset& preset : settings::presets())

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/frame_pool.hpp"
 #include "engine/psf/library.hpp"
 #include "fourcorner/settings.hpp"
@@ -59,6 +61,11 @@ void list_keys(const settings::Node& node, const std::string& path,
 Recipe::Recipe(const std::string& base, const std::vector<std::string>& overrides,
                const std::map<std::string, Array>& arrays, bool colours_are_rgb)
     : options(read_options(base, overrides)), is_rgb(colours_are_rgb) {
+  for (std::size_t i = 0; i < options.filters.size(); ++i) {
+    if (psf::applies_to(options.filters[i], 0) && psf::applies_to(options.filters[i], 1)) continue;
+    throw SettingsError(fmt::format("filters.{}.channel", i),
+                        "is only for files; leave it out, and pass that channel of the array");
+  }
   ImagesByName by_name;
   for (const auto& [name, array] : arrays) by_name[name] = copy_of(Frames(array, is_rgb));
   for (Filter& filter : options.filters) {
@@ -95,6 +102,16 @@ void Recipe::check_device(std::optional<int> device, BackendChoice chosen,
 std::vector<std::string> keys_of(const std::string& base) {
   std::vector<std::string> keys;
   list_keys(settings::parse_yaml(to_yaml(read_options(base, {})), {}), "", keys);
+  return keys;
+}
+
+std::map<std::string_view, std::vector<std::string>> keys_of_filters() {
+  std::map<std::string_view, std::vector<std::string>> keys;
+  for (std::size_t i = 0; i < filter_names().size(); ++i) {
+    const settings::Node all = settings::parse_yaml(to_yaml({.filters = {default_filter(i)}}), {});
+    const auto filters = std::ranges::find(all.children, "filters", &settings::Node::key);
+    list_keys(filters->children.front(), "", keys[filter_names()[i]]);
+  }
   return keys;
 }
 

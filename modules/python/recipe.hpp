@@ -27,5 +27,7 @@ struct Recipe {
 
 /// Every key and section of that preset or file, dotted as for `--set`.
 std::vector<std::string> keys_of(const std::string& base);
+/// The keys of each type of filter.
+std::map<std::string_view, std::vector<std::string>> keys_of_filters();
 
 }  // namespace fourcorner::python

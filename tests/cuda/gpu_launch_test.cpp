@@ -27,6 +27,19 @@ void expect_same(const Result& a, const Result& b) {
   EXPECT_TRUE(a.spectrum.empty() || same_pixels(a.spectrum, b.spectrum));
 }
 
+// Aligning first needs its scratch memory for the second frame, just after the graph is recorded.
+TEST_F(GpuLaunch, AligningLeavesAFiltersGraphWhole) {
+  const Options settings = on_gpu("{filters: [flatten, richardson_lucy], align: {model: affine}}");
+  Processor plain(settings);
+  Processor replaying(settings);
+  replaying.allow_graphs();
+  const cv::Mat whole = scene({340, 260});
+  for (int i = 0; i < 5; ++i) {
+    const cv::Mat image = whole(cv::Rect(2 * i, i, 320, 240));
+    expect_same(replaying.process(image), plain.process(image));
+  }
+}
+
 TEST_F(GpuLaunch, GraphsGiveThePlainResultsAsSettingsSizesAndMasksChange) {
   Processor plain(on_gpu(""));
   Processor replaying(on_gpu(""));

@@ -148,3 +148,19 @@ def test_a_processor_and_its_results_can_be_pickled(stack):
 def test_every_column_is_aligned(stack):
     for table in (fc.Processor("slam")(stack).matches, fc.Processor("track")(stack).tracks):
         assert len(table) > 1 and all(table[name].flags.aligned for name in table.dtype.names)
+
+
+def test_a_lazy_batch_of_volumes_is_read_once(stack):
+    class OnDisk:
+        shape = (3, *stack.shape)
+        reads = 0
+
+        def __array__(self, dtype=None, copy=None):
+            self.reads += 1
+            return np.stack([stack] * 3)
+
+    volumes = OnDisk()
+    assert fc.deconvolve(volumes, np.ones((3, 5, 5)), iterations=1).shape == volumes.shape
+    assert volumes.reads == 1
+    with pytest.raises(TypeError, match="applies one filter"):
+        fc.deconvolve(volumes, np.ones((3, 5, 5)), filters=["wiener", "convolve"])

@@ -226,6 +226,18 @@ def test_a_frame_is_only_queued(gpu, grey):
     assert was_opened == [True]
 
 
+def test_a_capturing_stream_is_refused(gpu, grey):
+    cupy = pytest.importorskip("cupy")
+    processor = fc.Processor("blur")
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        image = cupy.asarray(grey)
+        stream.begin_capture()
+        with pytest.raises(ValueError, match="capturing a CUDA graph"):
+            processor(image)
+        stream.end_capture()
+        assert_array_equal(processor(image).filtered.get(), fc.filter(grey, "blur"))
+
+
 def test_each_frame_may_bring_its_own_stream(library, photo):
     frames = [np.tile(photo[..., 1], (4, 4)) + np.uint8(i) for i in range(8)]
     on_device = [library.upload(frame) for frame in frames]

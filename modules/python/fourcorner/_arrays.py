@@ -3,6 +3,7 @@
 PyTorch and CuPy are never imported here: whoever has one of their arrays has done that.
 """
 
+import contextlib
 import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._cache import kept_property
 from ._result import Result
 
 Outcome = TypeVar("Outcome")
@@ -52,10 +54,18 @@ class Loan:
         return Result(results, None if array is None else self._from_host(array))
 
     def filter_part(self, place: tuple[Any, ...], run: Run[Any]) -> Any:
-        return self._from_host(run(np.ascontiguousarray(self.on_host()[place]), 0, None))
+        return self._from_host(run(np.ascontiguousarray(self._whole[place]), 0, None))
 
     def copy_as(self, dtype: Any) -> Any:
-        return np.array(self._array, dtype, order="C")
+        return self._whole.astype(dtype, order="C")
+
+    def on_its_device(self) -> Any:
+        """A context in which its library makes new arrays beside this one."""
+        return contextlib.nullcontext()
+
+    @kept_property
+    def _whole(self) -> NDArray[Any]:
+        return self.on_host()
 
     def _from_host(self, array: NDArray[Any]) -> Any:
         return array
@@ -116,6 +126,9 @@ class _CupyLoan(_DeviceLoan):
 
     def copy_as(self, dtype: Any) -> Any:
         return self._array.astype(dtype, order="C")
+
+    def on_its_device(self) -> Any:
+        return self._array.device
 
     def _run(self, run: Run[Outcome], array: Any) -> Outcome:
         with self._array.device:

@@ -152,6 +152,10 @@ def deconvolve(
     >>> bool(sharp.max() > 10 * bead.max())
     True
     """
+    if "filters" in changes:
+        raise TypeError(
+            "deconvolve applies one filter; choose it by `method`, and call it again for another"
+        )
     loan = lend(volume)
     request = Request([{"type": method, "psf": psf}], channels, loan.device)
     request.update(changes, "filters")
@@ -161,7 +165,8 @@ def deconvolve(
     key = request.identity
     runner = _volume_runners.take(key, lambda: _native.VolumeRunner(request.recipe()))
     try:
-        return cast(Image, _each_volume(runner, loan, has_channels, progress))
+        with loan.on_its_device():
+            return cast(Image, _each_volume(runner, loan, has_channels, progress))
     finally:
         _volume_runners.give_back(key, runner)
 

@@ -1,13 +1,13 @@
 """What a Processor returns."""
 
 from collections import defaultdict
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._cache import kept_property
 
 Records: TypeAlias = np.recarray[Any, np.dtype[np.record]]
 
@@ -55,38 +55,38 @@ class Result:
         self._results = results
         self.filtered = filtered
 
-    @cached_property
+    @kept_property
     def keypoints(self) -> Records:
         """`x`, `y`, `size`, `angle`, `response`, `octave` and, for ORB, `descriptor`."""
         described = self._results.has_descriptors()
         return _table(self._results.keypoints(), _DESCRIBED_KEYPOINT if described else _KEYPOINT)
 
-    @cached_property
+    @kept_property
     def matches(self) -> Records:
         """`index`, `x`, `y`, `other_index`, `other_x`, `other_y`, `distance` and `inlier`."""
         return _table(self._results.matches(), _MATCH)
 
-    @cached_property
+    @kept_property
     def tracks(self) -> Records:
         """`id`, `x`, `y` and `age`."""
         return _table(self._results.tracks(), _TRACK)
 
-    @cached_property
+    @kept_property
     def tones(self) -> Records:
         """What `deperiodic` removed: `fx`, `fy`, `amplitude` and `channel`."""
         return _table(self._results.tones(), _TONE)
 
-    @cached_property
+    @kept_property
     def screens(self) -> Records:
         """What `descreen` removed: `period`, `angle`, `x`, `y`, `width` and `height`."""
         return _table(self._results.screens(), _SCREEN)
 
-    @cached_property
+    @kept_property
     def stripes(self) -> Records:
         """What `destripe` removed: `model`, `angle`, `rms`, `lines` and `channel`."""
         return _table(self._results.stripes(), _STRIPES)
 
-    @cached_property
+    @kept_property
     def transform(self) -> NDArray[np.float64] | None:
         """For each frame, the 3x3 matrix that takes the reference's (x, y, 1) to its own.
 
@@ -96,17 +96,17 @@ class Result:
             return None
         return self._transforms()[..., :9].reshape(*self._results.batch(), 3, 3).copy()
 
-    @cached_property
+    @kept_property
     def score(self) -> Any:
         """For each frame, how like the reference it is once aligned, from 0 to 1; else NaN."""
         return self._transforms()[..., 9][()]
 
-    @cached_property
+    @kept_property
     def spectrum(self) -> NDArray[np.uint8] | None:
         """A picture of the input's spectrum, if `output.save` has `spectrum`."""
         return self._results.spectrum()
 
-    @cached_property
+    @kept_property
     def warnings(self) -> list[str]:
         """Of the steps that looked and found nothing."""
         if not self._results.has_warnings():
@@ -127,7 +127,7 @@ class Result:
         return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 10)
 
     def __getstate__(self) -> dict[str, Any]:
-        names = [name for name, kind in vars(Result).items() if isinstance(kind, cached_property)]
+        names = [name for name, kind in vars(Result).items() if isinstance(kind, kept_property)]
         return {name: getattr(self, name) for name in ("filtered", *names)}
 
     def __repr__(self) -> str:

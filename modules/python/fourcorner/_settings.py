@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import lend
+from ._cache import kept_property
 
 Settings: TypeAlias = (
     str | os.PathLike[str] | Mapping[str, Any] | Sequence[str | Mapping[str, Any]] | None
@@ -21,6 +22,7 @@ Channels: TypeAlias = Literal["rgb", "bgr"]
 _DEFAULT_KEYS = frozenset(_native.keys_of(""))
 _PRESETS = frozenset(_native.presets())
 _BARE_FILTERS = frozenset(_native.filter_types()) - _PRESETS
+_FILTER_KEYS = _native.keys_of_filters()
 _PSF_KEYS = ("psf", "kernel")
 
 _keys_of_preset = functools.cache(_native.keys_of)
@@ -43,6 +45,7 @@ class Request:
         self._is_rgb = channels == "rgb"
         self._base = ""
         self._overrides = [] if device is None else [f"device={device}"]
+        self._filter_types: list[str] | None = None
         self._arrays: dict[str, NDArray[Any]] = {}
         if isinstance(settings, os.PathLike):
             self._base = os.path.abspath(settings)
@@ -78,11 +81,16 @@ class Request:
         else:
             text = json.dumps(self._plain(name, value), ensure_ascii=False)
             self._overrides.append(f"{key}={text}")
+            if key == "filters":
+                items = value if isinstance(value, list | tuple) else [value]
+                self._filter_types = [
+                    str(item.get("type") if isinstance(item, Mapping) else item) for item in items
+                ]
 
     def sets(self, key: str) -> bool:
         return any(override.startswith(f"{key}=") for override in self._overrides)
 
-    @functools.cached_property
+    @kept_property
     def identity(self) -> object:
         """Equal for requests that give equal recipes. Nothing may be set after it is read."""
         text = b""
@@ -99,6 +107,11 @@ class Request:
         """With its dot. Where no section has the key, the reader is left to say so."""
         keys = (_native.keys_of if os.path.isfile(self._base) else _keys_of_preset)(self._base)
         for section in sections:
+            if section == "filters" and self._filter_types is not None:
+                for index, own_type in enumerate(self._filter_types):
+                    if name in _FILTER_KEYS.get(own_type, ()):
+                        return f"filters.{index}."
+                continue
             for key in keys:
                 owner, _, own_name = key.rpartition(".")
                 if own_name == name and owner.rstrip(".0123456789") == section:
@@ -119,6 +132,8 @@ class Request:
             return [self._plain("", item) for item in value]
         if isinstance(value, os.PathLike):
             return os.fspath(value)
+        if isinstance(value, type):
+            raise TypeError(f"{key or 'a setting'} cannot be a class; give a word or a number")
         if not hasattr(value, "__array__") and not hasattr(value, "__dlpack__"):
             raise TypeError(f"{key or 'a setting'} cannot be of the type {type(value).__name__}")
         array = lend(value).on_host()
