@@ -122,6 +122,14 @@ class CudaBackend : public Backend {
     return slot.take_result(download_);
   }
 
+  void discard() override {
+    const DeviceScope device(device_);
+    Slot& slot = slots_.at(queue_.front());
+    queue_.pop_front();
+    slot.done.synchronize();
+    slot.result = {};
+  }
+
  private:
   void queue_in_lane(std::size_t index, const Submission& submission) {
     Slot& slot = slots_.at(index);

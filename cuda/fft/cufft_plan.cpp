@@ -39,8 +39,10 @@ void CufftPlan::execute(void* in, void* out) const { run(in, out, direction_); }
 void CufftPlan::execute_backwards(void* in, void* out) const { run(in, out, CUFFT_INVERSE); }
 
 void CufftPlan::run(void* in, void* out, int direction) const {
-  // The stream may be on a detour.
-  FOURCORNER_CHECK(cufftSetStream(handle_, stream_.get()));
+  if (bound_ != stream_.get()) {
+    FOURCORNER_CHECK(cufftSetStream(handle_, stream_.get()));
+    bound_ = stream_.get();
+  }
   FOURCORNER_CHECK(cufftXtExec(handle_, in, out, direction));
 }
 

@@ -39,6 +39,7 @@ class CufftPlan {
   void run(void* in, void* out, int direction) const;
 
   const Stream& stream_;
+  mutable cudaStream_t bound_ = nullptr;  ///< It follows `stream_` on its detours.
   cufftHandle handle_ = 0;
   std::size_t work_bytes_ = 0;
   int direction_ = CUFFT_FORWARD;

@@ -90,6 +90,8 @@ class Backend {
   /// Waits for the oldest frame. If this throws, that frame is gone and the others are unharmed.
   /// Of its matches, only the pairs are filled.
   virtual Result collect() = 0;
+  /// The same, for a result that nobody wants.
+  virtual void discard() { collect(); }
 };
 
 }  // namespace fourcorner

@@ -13,6 +13,7 @@ fourcorner_module(engine
   sequence_state.cpp
   snapshot.cpp
   tiles.cpp
+  traits.cpp
   volume/block_io.cpp
   volume/division.cpp
   volume/volume_processor.cpp

@@ -167,6 +167,21 @@ Result ProcessorAccess::collect(Processor& processor, MotionFit& fit) {
   return oldest.collected_early.valid() ? oldest.collected_early.get() : state.collect(oldest);
 }
 
+void ProcessorAccess::discard(Processor& processor) {
+  if (processor.in_flight() == 0) throw Error("discard() with no frame in flight");
+  Processor::State& state = *processor.state_;
+  const Processor::State::InFlight& oldest = state.in_flight.front();
+  const Options& options = oldest.settings->options;
+  if (oldest.collected_early.valid() || measures_motion(options) ||
+      options.features.match.against == MatchTarget::previous) {
+    MotionFit unused;
+    collect(processor, unused);
+    return;
+  }
+  state.in_flight.pop_front();
+  state.backend.discard();
+}
+
 void Processor::set_options(const Options& options) {
   auto snapshot = std::make_shared<Snapshots>(options, state_->images);
   const std::lock_guard lock(state_->settings_mutex);

@@ -34,6 +34,8 @@ struct ProcessorAccess {
                      std::optional<Delivery> delivery = {});
   /// `Processor::collect`, less the `fit`.
   static Result collect(Processor& processor, MotionFit& fit);
+  /// In place of `collect`. It makes no lists of features, unless later frames build on them.
+  static void discard(Processor& processor);
 };
 
 }  // namespace fourcorner

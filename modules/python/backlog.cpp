@@ -1,19 +1,28 @@
 #include "python/backlog.hpp"
 
+#include "engine/processor_access.hpp"
+
 namespace fourcorner::python {
 
-std::shared_future<Result> Backlog::add(const std::function<void()>& submit) {
+Backlog::Claim Backlog::add(const std::function<void()>& submit) {
   // Enough to keep the GPU busy while the host turns round.
   constexpr std::size_t max_waiting = 3;
   const std::lock_guard lock(mutex_);
   if (waiting_.size() == max_waiting) collect_oldest();
   submit();
-  return waiting_.emplace_back([this] { return processor_.collect(); }).get_future();
+  std::packaged_task<Result(bool)> collect([this](bool is_wanted) {
+    if (is_wanted) return processor_.collect();
+    ProcessorAccess::discard(processor_);
+    return Result{};
+  });
+  Claim claim = std::make_shared<std::shared_future<Result>>(collect.get_future());
+  waiting_.push_back({std::move(collect), claim});
+  return claim;
 }
 
-void Backlog::collect_up_to(const std::shared_future<Result>& result) {
+void Backlog::collect_up_to(const Claim& claim) {
   const std::lock_guard lock(mutex_);
-  while (result.wait_for(std::chrono::seconds(0)) != std::future_status::ready) collect_oldest();
+  while (claim->wait_for(std::chrono::seconds(0)) != std::future_status::ready) collect_oldest();
 }
 
 void Backlog::clear() {
@@ -22,7 +31,8 @@ void Backlog::clear() {
 }
 
 void Backlog::collect_oldest() {
-  waiting_.front()();
+  Waiting& oldest = waiting_.front();
+  oldest.collect(!oldest.claim.expired());
   waiting_.pop_front();
 }
 

@@ -13,6 +13,9 @@ namespace fourcorner::python {
 /// GPU until it reads a table. Any thread may wait for one of them.
 class Backlog {
  public:
+  /// A frame's tables are made only if this is still held by then.
+  using Claim = std::shared_ptr<const std::shared_future<Result>>;
+
   explicit Backlog(Processor processor) : processor_(std::move(processor)) {}
   ~Backlog() { clear(); }
   Backlog(const Backlog&) = delete;
@@ -22,16 +25,21 @@ class Backlog {
   Processor& processor() { return processor_; }
 
   /// `submit` submits one frame.
-  std::shared_future<Result> add(const std::function<void()>& submit);
-  void collect_up_to(const std::shared_future<Result>& result);
+  Claim add(const std::function<void()>& submit);
+  void collect_up_to(const Claim& claim);
   void clear();
 
  private:
+  struct Waiting {
+    std::packaged_task<Result(bool is_wanted)> collect;
+    Claim::weak_type claim;
+  };
+
   void collect_oldest();
 
   Processor processor_;
   std::mutex mutex_;
-  std::deque<std::packaged_task<Result()>> waiting_;
+  std::deque<Waiting> waiting_;
 };
 
 }  // namespace fourcorner::python

@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/frame_rules.hpp"
 #include "core/stop_scope.hpp"
 #include "engine/processor_access.hpp"
-#include "filter/linear_plan.hpp"
-#include "filter/report.hpp"
+#include "engine/traits.hpp"
 #include "motion/camera_path.hpp"
 #include "python/interruptible.hpp"
 
@@ -23,12 +21,6 @@ Processor make_processor(const Recipe& recipe) {
   } catch (const DeviceError& error) {
     throw UsageError(error.what());
   }
-}
-
-/// Whether the result can depend on which colour is red.
-bool tells_colours_apart(const Options& options) {
-  return options.color != Color::keep || options.features.detector != Detector::none ||
-         aligns(options) || filter::keeps_log(options) || options.output.saves(Product::spectrum);
 }
 
 /// Of a stack with the axes time, channel, row and column.
@@ -72,18 +64,14 @@ FrameRunner::FrameRunner(Recipe recipe, double rate)
       swaps_colours_(recipe_.is_rgb && tells_colours_apart(recipe_.options)) {
   if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
   engine();
-  may_warn_ = filter::keeps_log(recipe_.options) || aligns(recipe_.options) || recipe_.has_depth();
+  may_warn_ = searches(recipe_.options) || recipe_.has_depth();
 }
 
 FrameRunner::~FrameRunner() {
   run_without_gil([&] { engine_.reset(); });
 }
 
-bool FrameRunner::gains_by_graphs() const {
-  const Options& options = recipe_.options;
-  return options.features.detector == Detector::orb ||
-         !std::all_of(options.filters.begin(), options.filters.end(), filter::is_linear);
-}
+bool FrameRunner::gains_by_graphs() const { return fourcorner::gains_by_graphs(recipe_.options); }
 
 void FrameRunner::allow_graphs(bool allow) {
   ProcessorAccess::allow_graphs(engine().processor, allow);

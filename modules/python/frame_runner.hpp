@@ -18,7 +18,6 @@ class FrameRunner {
   FrameRunner(const FrameRunner&) = delete;
   FrameRunner& operator=(const FrameRunner&) = delete;
 
-  /// Whether frames take so many kernels that a graph saves more than its two copies cost.
   bool gains_by_graphs() const;
   /// For the calls from now on.
   void allow_graphs(bool allow);

@@ -72,8 +72,7 @@ void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
   add_tables(std::move(result));
 }
 
-void Results::add_later(std::shared_future<Result> result, std::weak_ptr<Backlog> backlog,
-                        bool may_warn) {
+void Results::add_later(Backlog::Claim result, std::weak_ptr<Backlog> backlog, bool may_warn) {
   pending_ = {std::move(result), std::move(backlog), may_warn};
 }
 
@@ -83,9 +82,9 @@ const std::vector<Result>& Results::collected() {
   const Pending pending = *pending_;
   run_without_gil([&] {
     if (const auto backlog = pending.backlog.lock()) backlog->collect_up_to(pending.result);
-    pending.result.wait();
+    pending.result->wait();
   });
-  if (pending_) add_tables(pending.result.get());
+  if (pending_) add_tables(pending.result->get());
   pending_.reset();
   return results_;
 }

@@ -17,7 +17,7 @@ class Results {
   /// The frames come in order. Only these two may be called without the GIL.
   void add(const Frames& frames, Result result, ImageAllocator& heap);
   /// In place of that, for a single frame on a GPU: it is collected when a table is first wanted.
-  void add_later(std::shared_future<Result> result, std::weak_ptr<Backlog> backlog, bool may_warn);
+  void add_later(Backlog::Claim result, std::weak_ptr<Backlog> backlog, bool may_warn);
 
   const Shape& batch() const { return batch_; }
   /// A NumPy array, or None as for frames on a GPU. It works only once.
@@ -41,7 +41,7 @@ class Results {
 
  private:
   struct Pending {
-    std::shared_future<Result> result;
+    Backlog::Claim result;
     std::weak_ptr<Backlog> backlog;
     bool may_warn;
   };

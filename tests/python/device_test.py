@@ -160,6 +160,15 @@ def test_tables_outlive_the_processor_and_suit_any_thread(library, stack):
         assert_array_equal(table.result().x, own.x)
 
 
+@pytest.mark.parametrize("preset", ["corners", "slam", "track", "align"])
+def test_results_that_are_dropped_still_count(library, stack, preset):
+    on_host, on_device = fc.Processor(preset, backend="cuda"), fc.Processor(preset)
+    for index, frame in enumerate([*stack] * 3):
+        found, expected = on_device(library.upload(frame)), on_host(frame)
+        if index % 6 == 5:
+            assert_same(library, found, expected)
+
+
 def test_warnings(library, grey):
     with pytest.warns(fc.ResultWarning, match="found no stripes"):
         fc.filter(library.upload(grey), "destripe")

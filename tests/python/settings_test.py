@@ -83,6 +83,19 @@ def test_plans_are_kept_between_calls(grey, monkeypatch):
     assert len(made) == 3
 
 
+def test_the_cache_tells_values_that_look_alike_apart(grey):
+    kernel = np.arange(15.0).reshape(3, 5) / 105
+    wide = fc.filter(grey, "convolve", kernel=kernel)
+    assert not np.array_equal(fc.filter(grey, "convolve", kernel=kernel.reshape(5, 3)), wide)
+    fc.filter(grey, "blur", sigma=1)
+    with pytest.raises(ValueError, match="expected a number"):
+        fc.filter(grey, "blur", sigma=True)
+    settings = [{"type": "blur", "sigma": 1}]
+    soft = fc.filter(grey, settings)
+    settings[0]["sigma"] = 3
+    assert fc.filter(grey, settings).std() < soft.std()
+
+
 def test_a_rate_gives_frames_their_times(stack):
     tracks = fc.Processor("track", rate=50)(stack).tracks
     assert set(tracks.frame) == set(range(len(stack)))

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import json
+import marshal
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
@@ -157,16 +158,28 @@ class Request:
 
 
 def remembered(build: Callable[..., Request]) -> Callable[..., Request]:
-    """Keeps the requests that name no file or array: one takes as long as a frame on a GPU."""
-    recall = functools.lru_cache(32)(lambda text: build(*json.loads(text)))
+    """Keeps the requests that name no file or array: one takes as long as a frame on a GPU.
 
-    def request_for(settings: Settings, *arguments: Any) -> Request:
-        if isinstance(settings, str) and os.access(settings, os.F_OK):
-            return build(settings, *arguments)
+    The first argument of `build` is the settings.
+    """
+    known: dict[bytes, Request] = {}
+
+    def request_for(*arguments: Any) -> Request:
+        if isinstance(arguments[0], str) and os.access(arguments[0], os.F_OK):
+            return build(*arguments)
         try:
-            text = json.dumps((settings, *arguments))
-        except TypeError:
-            return build(settings, *arguments)
-        return recall(text)
+            # Quicker than JSON, but it takes arrays too, and drops their shape.
+            key = marshal.dumps(arguments, 2)
+            if (request := known.get(key)) is not None:
+                return request
+            json.dumps(arguments)
+        except (TypeError, ValueError):
+            key = b""
+        request = build(*arguments)
+        if len(known) >= 64:
+            known.clear()
+        if key:
+            known[key] = request
+        return request
 
     return request_for

@@ -1,0 +1,23 @@
+#include "engine/traits.hpp"
+
+#include <algorithm>
+
+#include "core/frame_rules.hpp"
+#include "filter/linear_plan.hpp"
+#include "filter/report.hpp"
+
+namespace fourcorner {
+
+bool searches(const Options& options) { return filter::keeps_log(options) || aligns(options); }
+
+bool tells_colours_apart(const Options& options) {
+  return options.color != Color::keep || options.features.detector != Detector::none ||
+         searches(options) || options.output.saves(Product::spectrum);
+}
+
+bool gains_by_graphs(const Options& options) {
+  return options.features.detector == Detector::orb ||
+         !std::all_of(options.filters.begin(), options.filters.end(), filter::is_linear);
+}
+
+}  // namespace fourcorner
