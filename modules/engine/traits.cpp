@@ -16,8 +16,11 @@ bool tells_colours_apart(const Options& options) {
 }
 
 bool gains_by_graphs(const Options& options) {
+  const auto is_one_transform = [](const Filter& each) {
+    return filter::is_linear(each) && !std::holds_alternative<Wiener>(each);
+  };
   return options.features.detector == Detector::orb ||
-         !std::all_of(options.filters.begin(), options.filters.end(), filter::is_linear);
+         !std::all_of(options.filters.begin(), options.filters.end(), is_one_transform);
 }
 
 }  // namespace fourcorner
