@@ -23,10 +23,10 @@ Channels: TypeAlias = Literal["rgb", "bgr"]
 _DEFAULT_KEYS = frozenset(_native.keys_of(""))
 _PRESETS = frozenset(_native.presets())
 _BARE_FILTERS = frozenset(_native.filter_types()) - _PRESETS
-_FILTER_KEYS = _native.keys_of_filters()
 _PSF_KEYS = ("psf", "kernel")
 
 _keys_of_preset = functools.cache(_native.keys_of)
+_keys_of_filters = functools.cache(_native.keys_of_filters)
 
 
 def _means_filter(word: str) -> bool:
@@ -110,7 +110,7 @@ class Request:
         for section in sections:
             if section == "filters" and self._filter_types is not None:
                 for index, own_type in enumerate(self._filter_types):
-                    if name in _FILTER_KEYS.get(own_type, ()):
+                    if name in _keys_of_filters().get(own_type, ()):
                         return f"filters.{index}."
                 continue
             for key in keys:
