@@ -1,6 +1,6 @@
 // The CPU back end's filters and detectors, each alone, from a cv::Mat to its result.
 
-#include "cpu/matcher.hpp"
+#include "cpu/features/matcher.hpp"
 #include "fourcorner/processor.hpp"
 #include "fourcorner/settings.hpp"
 #include "inputs.hpp"

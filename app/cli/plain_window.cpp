@@ -8,10 +8,10 @@
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
 #include "common/program.hpp"
-#include "viewer/pictures.hpp"
-#include "viewer/pyramid.hpp"
+#include "viewer/edit/settings_files.hpp"
 #include "viewer/session.hpp"
-#include "viewer/settings_files.hpp"
+#include "viewer/show/pictures.hpp"
+#include "viewer/show/pyramid.hpp"
 #include "viewer/view_flags.hpp"
 
 namespace fourcorner::app::viewer {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "batch/report.hpp"
+#include "batch/folder/report.hpp"
 #include "cli/commands.hpp"
 #include "common/console.hpp"
 

@@ -3,8 +3,8 @@
 #include <QObject>
 #include <functional>
 
-#include "viewer/recipe.hpp"
-#include "viewer/settings_files.hpp"
+#include "viewer/edit/recipe.hpp"
+#include "viewer/edit/settings_files.hpp"
 
 namespace fourcorner::app::desktop {
 

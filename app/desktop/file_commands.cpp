@@ -12,7 +12,7 @@
 #include "desktop/panels/start_page.hpp"
 #include "desktop/theme.hpp"
 #include "io/inputs.hpp"
-#include "viewer/export_format.hpp"
+#include "viewer/save/export_format.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

@@ -15,7 +15,7 @@
 #include "desktop/panes/pane_grid.hpp"
 #include "desktop/theme.hpp"
 #include "fourcorner/version.hpp"
-#include "viewer/quick_edits.hpp"
+#include "viewer/edit/quick_edits.hpp"
 
 namespace fourcorner::app::desktop {
 

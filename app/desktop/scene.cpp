@@ -1,7 +1,7 @@
 #include "desktop/scene.hpp"
 
-#include "viewer/peaks.hpp"
-#include "viewer/pictures.hpp"
+#include "viewer/show/peaks.hpp"
+#include "viewer/show/pictures.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

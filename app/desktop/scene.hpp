@@ -4,7 +4,7 @@
 
 #include "fourcorner/frame.hpp"
 #include "fourcorner/options.hpp"
-#include "viewer/pyramid.hpp"
+#include "viewer/show/pyramid.hpp"
 
 namespace fourcorner::app::desktop {
 

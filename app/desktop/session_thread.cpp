@@ -1,7 +1,7 @@
 #include "desktop/session_thread.hpp"
 
 #include "core/messages.hpp"
-#include "viewer/gain_map.hpp"
+#include "viewer/show/gain_map.hpp"
 
 namespace fourcorner::app::desktop {
 

@@ -1,26 +1,26 @@
 # What both windows share. It knows no toolkit.
 add_library(fourcorner_viewer STATIC
-  axes.cpp
-  export_format.cpp
-  fields.cpp
-  findings.cpp
-  gain_map.cpp
-  knob.cpp
-  lead_in.cpp
-  meter.cpp
-  new_file.cpp
-  peaks.cpp
-  pictures.cpp
-  player.cpp
-  playlist.cpp
-  pyramid.cpp
-  quick_edits.cpp
-  recipe.cpp
-  recorder.cpp
+  edit/fields.cpp
+  edit/knob.cpp
+  edit/quick_edits.cpp
+  edit/recipe.cpp
+  edit/settings_files.cpp
+  play/axes.cpp
+  play/lead_in.cpp
+  play/player.cpp
+  play/playlist.cpp
+  play/volume_preview.cpp
+  save/export_format.cpp
+  save/new_file.cpp
+  save/recorder.cpp
   session.cpp
-  settings_files.cpp
-  units.cpp
-  volume_preview.cpp)
+  show/findings.cpp
+  show/gain_map.cpp
+  show/meter.cpp
+  show/peaks.cpp
+  show/pictures.cpp
+  show/pyramid.cpp
+  show/units.cpp)
 target_link_libraries(fourcorner_viewer
   PUBLIC fourcorner_app_common fourcorner_batch opencv_imgproc
   PRIVATE fourcorner_algo)

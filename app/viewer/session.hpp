@@ -1,10 +1,10 @@
 #pragma once
 
 #include "fourcorner/pipeline.hpp"
-#include "viewer/meter.hpp"
-#include "viewer/player.hpp"
-#include "viewer/recorder.hpp"
-#include "viewer/volume_preview.hpp"
+#include "viewer/play/player.hpp"
+#include "viewer/play/volume_preview.hpp"
+#include "viewer/save/recorder.hpp"
+#include "viewer/show/meter.hpp"
 
 namespace fourcorner::app::viewer {
 

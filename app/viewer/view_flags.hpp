@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/flags.hpp"
-#include "viewer/recipe.hpp"
+#include "viewer/edit/recipe.hpp"
 
 namespace fourcorner::app::viewer {
 

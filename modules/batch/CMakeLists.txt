@@ -1,28 +1,28 @@
 fourcorner_module(batch
-  committer.cpp
-  earlier_names.cpp
   export.cpp
-  folder_lock.cpp
-  folder_settings.cpp
-  job_writer.cpp
-  jobs.cpp
-  long_videos.cpp
-  manifest.cpp
-  output_folder.cpp
-  part_store.cpp
+  folder/folder_lock.cpp
+  folder/folder_settings.cpp
+  folder/manifest.cpp
+  folder/output_folder.cpp
+  folder/report.cpp
   pass.cpp
-  picture_format.cpp
+  plan/earlier_names.cpp
+  plan/jobs.cpp
+  plan/series.cpp
+  plan/shard.cpp
+  plan/tasks.cpp
   progress.cpp
-  report.cpp
   run_batch.cpp
   scratch_planes.cpp
-  series.cpp
-  shard.cpp
-  split_job.cpp
+  split/long_videos.cpp
+  split/part_store.cpp
+  split/split_job.cpp
   survey.cpp
-  tasks.cpp
   volumes.cpp
-  writer_pool.cpp)
+  write/committer.cpp
+  write/job_writer.cpp
+  write/picture_format.cpp
+  write/writer_pool.cpp)
 target_link_libraries(fourcorner_batch
   PUBLIC fourcorner_pipeline
   PRIVATE fourcorner_motion fmt::fmt nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "batch/output_folder.hpp"
+#include "batch/folder/output_folder.hpp"
 #include "io/atomic_file.hpp"
 
 namespace fourcorner::batch {

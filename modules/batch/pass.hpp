@@ -1,7 +1,7 @@
 #pragma once
 
 #include "batch/progress.hpp"
-#include "batch/writer_pool.hpp"
+#include "batch/write/writer_pool.hpp"
 
 namespace fourcorner::batch {
 

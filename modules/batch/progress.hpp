@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "batch/jobs.hpp"
+#include "batch/plan/jobs.hpp"
 
 namespace fourcorner::batch {
 

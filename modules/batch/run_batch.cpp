@@ -3,15 +3,15 @@
 #include <opencv2/core/utility.hpp>
 #include <utility>
 
-#include "batch/earlier_names.hpp"
 #include "batch/export.hpp"
-#include "batch/folder_lock.hpp"
-#include "batch/folder_settings.hpp"
-#include "batch/long_videos.hpp"
-#include "batch/output_folder.hpp"
-#include "batch/shard.hpp"
+#include "batch/folder/folder_lock.hpp"
+#include "batch/folder/folder_settings.hpp"
+#include "batch/folder/output_folder.hpp"
+#include "batch/plan/earlier_names.hpp"
+#include "batch/plan/shard.hpp"
+#include "batch/plan/tasks.hpp"
+#include "batch/split/long_videos.hpp"
 #include "batch/survey.hpp"
-#include "batch/tasks.hpp"
 #include "batch/volumes.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"

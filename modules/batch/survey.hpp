@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "batch/plan/tasks.hpp"
 #include "batch/progress.hpp"
-#include "batch/tasks.hpp"
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner::batch {

@@ -1,23 +1,23 @@
 fourcorner_module(cpu
   backend.cpp
-  describe.cpp
-  fast.cpp
-  feature_finder.cpp
-  fft_convolver.cpp
-  fft_backend.cpp
-  fftw_plan.cpp
-  frame_filter.cpp
-  frame_motion.cpp
-  matcher.cpp
-  real_fft.cpp
-  separable_convolver.cpp
-  separable_kernel.cpp
-  volume_backend.cpp
-  weighted_sum.cpp
+  features/describe.cpp
+  features/fast.cpp
+  features/feature_finder.cpp
+  features/matcher.cpp
+  fft/fft_backend.cpp
+  fft/fftw_plan.cpp
+  fft/real_fft.cpp
+  filter/fft_convolver.cpp
+  filter/frame_filter.cpp
+  filter/separable_convolver.cpp
+  filter/separable_kernel.cpp
+  filter/volume_backend.cpp
+  filter/weighted_sum.cpp
+  motion/frame_motion.cpp
   workbench.cpp)
 target_compile_options(fourcorner_cpu PRIVATE -fno-trapping-math)
 # Its vectors pass only between inlined functions.
-set_source_files_properties(frame_motion.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(motion/frame_motion.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(fourcorner_cpu
   PUBLIC fourcorner_core
   PRIVATE fourcorner_filter fourcorner_motion opencv_imgproc OpenMP::OpenMP_CXX PkgConfig::HWY

@@ -8,7 +8,7 @@
 
 #include "core/frame_pool.hpp"
 #include "core/stop_scope.hpp"
-#include "cpu/matcher.hpp"
+#include "cpu/features/matcher.hpp"
 #include "cpu/workbench.hpp"
 #include "fourcorner/error.hpp"
 

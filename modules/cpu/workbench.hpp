@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/backend.hpp"
-#include "cpu/executor.hpp"
-#include "cpu/feature_finder.hpp"
+#include "cpu/features/feature_finder.hpp"
+#include "cpu/filter/executor.hpp"
 #include "filter/frame_filter.hpp"
 #include "motion/frame_motion.hpp"
 

@@ -4,7 +4,7 @@ fourcorner_module(io_base
   cameras.cpp
   image/orientation.cpp
   input_kind.cpp
-  video/container_size.cpp)
+  video/read/container_size.cpp)
 target_link_libraries(fourcorner_io_base PUBLIC fourcorner_core PRIVATE fmt::fmt PkgConfig::PUGIXML)
 
 fourcorner_module(io
@@ -45,37 +45,37 @@ target_link_libraries(fourcorner_io
           PkgConfig::EXIV2 PkgConfig::HEIF PkgConfig::ISAL PkgConfig::PUGIXML PkgConfig::WEBP)
 
 # OpenCV's codecs and FFmpeg bring some two hundred libraries, which most jobs need not wait for.
-fourcorner_plugin(opencv opencv_plugin.cpp video/capture_source.cpp)
+fourcorner_plugin(opencv opencv_plugin.cpp video/read/capture_source.cpp)
 target_link_libraries(fourcorner_opencv_plugin PRIVATE fourcorner_io_base opencv_imgcodecs opencv_videoio)
 
 if(FOURCORNER_HAS_FFMPEG)
   fourcorner_plugin(video
-    video/aac_track.cpp
-    video/cuts.cpp
-    video/demuxer.cpp
-    video/encoder.cpp
-    video/encoder_choice.cpp
     video/ffmpeg.cpp
     video/ffmpeg_plugin.cpp
-    video/ffmpeg_sink.cpp
-    video/ffmpeg_source.cpp
-    video/frame_maker.cpp
-    video/frame_stamps.cpp
-    video/from_pixels.cpp
-    video/holes.cpp
-    video/muxer.cpp
-    video/nal_units.cpp
-    video/nvdec.cpp
-    video/own_planes.cpp
-    video/side_streams.cpp
+    video/read/demuxer.cpp
+    video/read/ffmpeg_source.cpp
+    video/read/frame_maker.cpp
+    video/read/frame_stamps.cpp
+    video/read/holes.cpp
+    video/read/nal_units.cpp
+    video/read/nvdec.cpp
+    video/read/own_planes.cpp
+    video/read/to_bgr.cpp
+    video/read/video_packets.cpp
+    video/split/cuts.cpp
+    video/split/video_parts.cpp
     video/timeline.cpp
-    video/to_bgr.cpp
-    video/tracks.cpp
-    video/video_packets.cpp
-    video/video_parts.cpp)
+    video/write/aac_track.cpp
+    video/write/encoder.cpp
+    video/write/encoder_choice.cpp
+    video/write/ffmpeg_sink.cpp
+    video/write/from_pixels.cpp
+    video/write/muxer.cpp
+    video/write/side_streams.cpp
+    video/write/tracks.cpp)
   target_link_libraries(fourcorner_video_plugin PRIVATE fourcorner_algo opencv_imgproc fmt::fmt PkgConfig::FFMPEG)
 else()
-  fourcorner_plugin(video video/capture_source.cpp video/videoio_fallback.cpp)
+  fourcorner_plugin(video video/read/capture_source.cpp video/videoio_fallback.cpp)
   target_link_libraries(fourcorner_video_plugin PRIVATE opencv_videoio)
 endif()
 target_link_libraries(fourcorner_video_plugin PRIVATE fourcorner_io_base)

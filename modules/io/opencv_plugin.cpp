@@ -1,7 +1,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "io/plugins.hpp"
-#include "io/video/sources.hpp"
+#include "io/video/read/sources.hpp"
 
 extern "C" const fourcorner::io::OpencvPlugin fourcorner_opencv_plugin{
     [](const std::filesystem::path& path) { return cv::haveImageReader(path); },

@@ -4,7 +4,7 @@
 
 #include "io/inputs.hpp"
 #include "io/sinks.hpp"
-#include "io/video/video_parts.hpp"
+#include "io/video/split/video_parts.hpp"
 
 namespace fourcorner::io {
 

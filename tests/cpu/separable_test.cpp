@@ -5,7 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "cpu/separable_kernel.hpp"
+#include "cpu/filter/separable_kernel.hpp"
 #include "support/backends.hpp"
 #include "support/images.hpp"
 #include "support/reference_filter.hpp"

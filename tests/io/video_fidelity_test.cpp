@@ -9,7 +9,7 @@
 #include "core/frame_pool.hpp"
 #include "support/clips.hpp"
 #include "support/images.hpp"
-#include "viewer/playlist.hpp"
+#include "viewer/play/playlist.hpp"
 
 namespace fourcorner::test {
 namespace {

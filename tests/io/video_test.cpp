@@ -7,7 +7,7 @@
 #include "support/clips.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
-#include "viewer/playlist.hpp"
+#include "viewer/play/playlist.hpp"
 
 namespace fourcorner::test {
 namespace {

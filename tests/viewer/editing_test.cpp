@@ -2,9 +2,9 @@
 
 #include "fourcorner/settings.hpp"
 #include "settings/presets.hpp"
-#include "viewer/fields.hpp"
-#include "viewer/quick_edits.hpp"
-#include "viewer/units.hpp"
+#include "viewer/edit/fields.hpp"
+#include "viewer/edit/quick_edits.hpp"
+#include "viewer/show/units.hpp"
 
 namespace fourcorner::test {
 namespace {

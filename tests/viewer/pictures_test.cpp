@@ -1,14 +1,14 @@
-#include "viewer/pictures.hpp"
+#include "viewer/show/pictures.hpp"
 
 #include <gmock/gmock.h>
 
 #include "fourcorner/processor.hpp"
 #include "support/images.hpp"
-#include "viewer/findings.hpp"
-#include "viewer/gain_map.hpp"
-#include "viewer/meter.hpp"
-#include "viewer/peaks.hpp"
-#include "viewer/pyramid.hpp"
+#include "viewer/show/findings.hpp"
+#include "viewer/show/gain_map.hpp"
+#include "viewer/show/meter.hpp"
+#include "viewer/show/peaks.hpp"
+#include "viewer/show/pyramid.hpp"
 
 namespace fourcorner::test {
 namespace {

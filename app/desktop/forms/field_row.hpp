@@ -3,8 +3,8 @@
 #include <QGridLayout>
 #include <QWidget>
 
-#include "viewer/fields.hpp"
-#include "viewer/units.hpp"
+#include "viewer/edit/fields.hpp"
+#include "viewer/show/units.hpp"
 
 namespace fourcorner::app::desktop {
 

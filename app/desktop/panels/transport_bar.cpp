@@ -1,7 +1,7 @@
 #include "desktop/panels/transport_bar.hpp"
 
 #include "desktop/theme.hpp"
-#include "viewer/findings.hpp"
+#include "viewer/show/findings.hpp"
 
 namespace fourcorner::app::desktop {
 

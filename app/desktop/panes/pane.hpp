@@ -4,8 +4,8 @@
 
 #include "desktop/document.hpp"
 #include "desktop/scene.hpp"
-#include "viewer/findings.hpp"
-#include "viewer/viewport.hpp"
+#include "viewer/show/findings.hpp"
+#include "viewer/show/viewport.hpp"
 
 namespace fourcorner::app::desktop {
 

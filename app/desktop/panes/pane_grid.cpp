@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "desktop/theme.hpp"
-#include "viewer/pictures.hpp"
+#include "viewer/show/pictures.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

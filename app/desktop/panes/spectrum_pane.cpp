@@ -4,8 +4,8 @@
 
 #include "common/console.hpp"
 #include "desktop/theme.hpp"
-#include "viewer/peaks.hpp"
-#include "viewer/quick_edits.hpp"
+#include "viewer/edit/quick_edits.hpp"
+#include "viewer/show/peaks.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "desktop/theme.hpp"
-#include "viewer/gain_map.hpp"
+#include "viewer/show/gain_map.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fourcorner/filters.hpp"
-#include "viewer/pyramid.hpp"
-#include "viewer/viewport.hpp"
+#include "viewer/show/pyramid.hpp"
+#include "viewer/show/viewport.hpp"
 
 namespace fourcorner::app::desktop {
 

@@ -1,6 +1,6 @@
 #include "io/plugins.hpp"
-#include "io/video/encoder_choice.hpp"
-#include "io/video/sources.hpp"
+#include "io/video/read/sources.hpp"
+#include "io/video/write/encoder_choice.hpp"
 
 namespace io = fourcorner::io;
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include "io/video/demuxer.hpp"
+#include "io/video/read/demuxer.hpp"
 
 namespace fourcorner::io {
 

@@ -3,7 +3,7 @@
 #include <opencv2/videoio.hpp>
 
 #include "io/sinks.hpp"
-#include "io/video/sources.hpp"
+#include "io/video/read/sources.hpp"
 
 namespace fourcorner::io {
 namespace {

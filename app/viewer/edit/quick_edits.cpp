@@ -1,0 +1,91 @@
+#include "viewer/edit/quick_edits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "viewer/edit/fields.hpp"
+
+namespace fourcorner::app::viewer {
+namespace {
+
+void nudge(Recipe& recipe, Subject subject, Field field, int steps) {
+  Options options = recipe.with_all_filters();
+  field.number = field.knob()->nudged(steps);
+  set_field(options, subject, field);
+  recipe.change(options);
+}
+
+double rounded(double frequency) {
+  return std::clamp(std::round(frequency * 1e5) / 1e5, -0.5, 0.5);
+}
+
+}  // namespace
+
+void cycle_filter_type(Recipe& recipe, int steps) {
+  const auto none = static_cast<int>(filter_names().size());
+  const std::size_t index = recipe.selected_index();
+  // Removing any other would select the one after it.
+  const bool may_go = index + 1 >= recipe.filters().size();
+  int type = recipe.selected() != nullptr ? static_cast<int>(recipe.selected()->index()) : none;
+  do {
+    type = (type + steps + none + 1) % (none + 1);
+  } while (type == none ? !may_go : std::holds_alternative<Notch>(default_filter(type)));
+  if (recipe.selected() == nullptr) return recipe.add(default_filter(type));
+  if (type != none) return recipe.set(index, default_filter(type));
+  recipe.remove(index);
+  recipe.select(index);
+}
+
+void nudge_filter(Recipe& recipe, int steps) {
+  if (recipe.selected() == nullptr) return;
+  for (const Field& field : fields_of(recipe.with_all_filters(), recipe.selected_index())) {
+    if (field.knob()) return nudge(recipe, recipe.selected_index(), field, steps);
+  }
+}
+
+void cycle_detector(Recipe& recipe) {
+  Options options = recipe.with_all_filters();
+  const auto detector = Detector{(static_cast<int>(options.features.detector) + 1) % 3};
+  options.features.detector = detector;
+  std::vector<Product>& save = options.output.save;
+  if (detector == Detector::orb) options.features.track = false;
+  if (detector != Detector::fast) std::erase(save, Product::tracks);
+  if (detector != Detector::orb) {
+    options.features.match = {};
+    std::erase(save, Product::matches);
+    if (options.align.model == AlignModel::none) std::erase(save, Product::transforms);
+  }
+  if (save.empty()) save = OutputOptions().save;
+  recipe.change(options);
+}
+
+void nudge_threshold(Recipe& recipe, int steps) {
+  for (const Field& field : fields_of(recipe.with_all_filters(), {})) {
+    if (field.key == "features.threshold") nudge(recipe, {}, field, steps);
+  }
+}
+
+Notch notch_at(cv::Point2d frequency, cv::Size frame) {
+  if (frequency.x < 0) frequency = -frequency;
+  // Wide enough for the peak's bins, but never so wide that it takes the image's mean too.
+  const double radius = std::min(
+      std::max(Notch().radius, 2.0 / std::min(frame.width, frame.height)), cv::norm(frequency) / 3);
+  return {rounded(frequency.x), rounded(frequency.y), rounded(radius)};
+}
+
+std::optional<std::size_t> notch_near(const Recipe& recipe, cv::Point2d frequency, double reach) {
+  std::optional<std::size_t> nearest;
+  double least = INFINITY;
+  for (std::size_t i = 0; i < recipe.filters().size(); ++i) {
+    const auto* notch = std::get_if<Notch>(&recipe.filters()[i]);
+    if (notch == nullptr) continue;
+    const cv::Point2d centre(notch->fx, notch->fy);
+    const double distance = std::min(cv::norm(frequency - centre), cv::norm(frequency + centre));
+    if (distance > std::max(reach, notch->radius) || distance > least) continue;
+    nearest = i;
+    least = distance;
+  }
+  return nearest;
+}
+
+}  // namespace fourcorner::app::viewer

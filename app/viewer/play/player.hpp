@@ -1,0 +1,102 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+
+#include "viewer/play/playlist.hpp"
+
+namespace fourcorner::app::viewer {
+
+/// Images that go into the pipeline in place of those frames' own.
+using StandIns = std::map<Position, cv::Mat>;
+
+/// Decides which frame goes into the pipeline next, and when: play, pause, step and seek. The
+/// capture thread reads from `tap`, and one other thread calls the rest.
+class Player {
+ public:
+  /// What went into the pipeline under a frame's `index`.
+  struct Ticket {
+    std::int64_t number = 0;
+    Place place{};
+    bool is_repeat = false;
+    double read_seconds = 0;
+    bool is_lead_in = false;  ///< It only prepares for the frame at `place`.
+    cv::Mat replaced{};       ///< The frame's own image, if a stand-in went.
+  };
+
+  /// For stacks and folders, which have no rate of their own.
+  static constexpr double pages_a_second = 10;
+
+  Player(const std::string& input, const Options& options);
+
+  /// The source for a new pipeline. Any earlier one must be gone, and the player must outlive it.
+  std::unique_ptr<Source> tap();
+
+  /// Of the last frame that was read.
+  Place place() const;
+  void toggle();
+  bool playing() const;
+  /// Whether every frame that was asked for has been redeemed.
+  bool is_settled() const;
+  /// Pauses. From either end of a file, it goes on into the next.
+  void step(int frames);
+  /// By files in a folder, and otherwise by ten seconds or ten pages.
+  void jump(int steps);
+  /// 0 is the start of the input and 1 its end.
+  void seek(double share);
+  void seek(Position position);
+  // These two send the last frame again, unless new ones are coming anyway.
+  /// The pipeline's, which decide on the lead-in.
+  void set_options(const Options& options);
+  void set_stand_ins(std::shared_ptr<const StandIns> stand_ins);
+
+  /// Each frame that leaves the pipeline makes room for another.
+  Ticket redeem(std::int64_t number);
+  /// For when the pipeline has failed on a frame. Pauses there.
+  Place halt();
+  /// Why a live source is being reconnected; otherwise "".
+  std::string outage() const;
+
+ private:
+  class Tap;
+  using Clock = std::chrono::steady_clock;
+  using Lock = std::unique_lock<std::mutex>;
+
+  enum class Fetched { nothing, same_frame, new_frame };
+
+  bool next(Frame& frame, ImageAllocator& allocator);
+  void prepare_next(Lock& lock, ImageAllocator& allocator);
+  std::optional<Frame> read_lead_in(Lock& lock, Position position, ImageAllocator& allocator);
+  Fetched fetch_live(Lock& lock, ImageAllocator& allocator);
+  Fetched fetch_stored(Lock& lock, ImageAllocator& allocator);
+  bool load(Lock& lock, Position position, ImageAllocator& allocator);
+  bool advance(Lock& lock, ImageAllocator& allocator);
+  void wait_until_due(Lock& lock, double previous_time);
+  void go_to(Position position);
+  Position heading() const { return wanted_.value_or(last_.place.position); }
+
+  Playlist playlist_;  ///< The capture thread's own, but for its number of files.
+  Frame frame_;        ///< The capture thread's own.
+  Clock::time_point due_{};
+  const bool is_live_;
+  const bool is_endless_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Ticket last_;
+  Place shown_;
+  bool is_ahead_ = false;  ///< `frame_` is a later one than `last_` says.
+  std::deque<Ticket> under_way_;
+  std::optional<Options> options_;  ///< Nothing is sent before there are any.
+  std::shared_ptr<const StandIns> stand_ins_ = std::make_shared<StandIns>();
+  std::deque<Position> unsent_;  ///< The lead-in, and last `frame_` itself.
+  bool must_restart_ = false;
+  std::optional<Position> wanted_;
+  bool playing_;
+  bool wants_repeat_ = false;
+  bool cancelled_ = false;
+  std::string outage_;
+};
+
+}  // namespace fourcorner::app::viewer

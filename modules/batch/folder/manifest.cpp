@@ -1,0 +1,247 @@
+#include "batch/folder/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+#include <unordered_map>
+
+#include "batch/folder/json_lines.hpp"
+#include "batch/folder/output_folder.hpp"
+#include "core/passwords.hpp"
+#include "io/atomic_file.hpp"
+#include "settings/schema.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int manifest_version = 1;
+
+std::string shown_input(const Job& job) { return as_text(without_passwords(job.input)); }
+
+void add_findings(const InputOutcome& outcome, Json& line) {
+  // Widening a float would print digits that it never had.
+  const auto plain = [](float value) { return Json::parse(fmt::format("{}", value)); };
+  for (const Tone& tone : outcome.tones) {
+    line["tones"].push_back({{"fx", plain(tone.fx)},
+                             {"fy", plain(tone.fy)},
+                             {"amplitude", plain(tone.amplitude)},
+                             {"channel", tone.channel}});
+  }
+  for (const PrintScreen& screen : outcome.screens) {
+    const cv::Rect& box = screen.box;
+    line["screens"].push_back(
+        {{"period", plain(screen.period)},
+         {"angle", plain(screen.angle)},
+         {"box", {box.x, box.y, box.width, box.height}},
+         {"lines_per_inch", screen.lines_per_inch > 0 ? plain(screen.lines_per_inch) : Json()}});
+  }
+  for (const Stripes& stripes : outcome.stripes) {
+    line["stripes"].push_back({{"model", stripe_model_names().at(static_cast<int>(stripes.model))},
+                               {"angle", plain(stripes.angle)},
+                               {"rms", plain(stripes.rms)},
+                               {"lines", stripes.lines},
+                               {"channel", stripes.channel}});
+  }
+}
+
+Json to_json(const Job& job, const InputOutcome& outcome, const std::string& backend,
+             std::int64_t max_frames) {
+  constexpr const char* statuses[] = {"ok", "failed", "skipped"};
+  Json line{{"input", shown_input(job)},
+            {"status", statuses[static_cast<int>(outcome.status)]},
+            {"error", outcome.error.empty() ? Json() : Json(as_text(outcome.error))},
+            {"warnings", Json::array()},
+            {"frames", outcome.frames},
+            {"width", outcome.width},
+            {"height", outcome.height},
+            {"orientation", outcome.orientation},
+            {"keypoints", outcome.keypoints},
+            {"dropped_keypoints", outcome.dropped_keypoints},
+            {"backend", backend},
+            {"decoder", outcome.decoder.empty() ? Json() : Json(outcome.decoder)},
+            {"tones", Json::array()},
+            {"screens", Json::array()},
+            {"stripes", Json::array()},
+            {"outputs", Json::array()},
+            {"output_bytes", Json::array()},
+            {"name", as_text(job.name)},
+            {"source", as_text(job.source)},
+            {"input_bytes", job.fingerprint.bytes},
+            {"input_modified_ns", job.fingerprint.modified_ns},
+            {"previous_modified_ns", job.context_stamp},
+            {"settings_files_crc", job.settings_files_crc},
+            {"max_frames", max_frames},
+            {"dropped_frames", outcome.dropped_frames}};
+  for (const std::string& warning : outcome.warnings) line["warnings"].push_back(as_text(warning));
+  add_findings(outcome, line);
+  for (const OutputFile& file : outcome.outputs) {
+    line["outputs"].push_back(as_text(file.path));
+    line["output_bytes"].push_back(file.bytes);
+  }
+  line["version"] = manifest_version;
+  return line;
+}
+
+bool is_finished(const Json& line, const Job& job, const BatchRequest& request) {
+  // A recording cannot be made again, so it stays even if it ended in an error.
+  if (io::is_live(job.kind) && !line.at("outputs").empty()) return true;
+  const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
+  if (line.at("status") != "ok" || recorded != job.fingerprint ||
+      line.at("max_frames") != request.max_frames ||
+      line.at("previous_modified_ns") != job.context_stamp ||
+      line.value("settings_files_crc", 0U) != job.settings_files_crc) {
+    return false;
+  }
+  for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {
+    // Built from the job's name, since the recorded one may be escaped.
+    const std::string path = line.at("outputs").at(i);
+    const std::string product = path.substr(0, path.find('/'));
+    const std::string suffix = path.substr(product.size() + 1 + as_text(job.name).size());
+    const fs::path file = request.folder / product / (job.name + suffix);
+    if (line.at("output_bytes").at(i) != fingerprint_of(file).bytes) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void write_plan(const BatchRequest& request, const std::vector<Job>& jobs) {
+  std::string text;
+  for (const Job& job : jobs)
+    text += Json{{"input", shown_input(job)},
+                 {"name", as_text(job.name)},
+                 {"source", as_text(job.source)}}
+                .dump() +
+            "\n";
+  std::ostringstream present;
+  present << std::ifstream(request.folder / plan_name, std::ios::binary).rdbuf();
+  if (present.view() == text) return;
+  io::AtomicFile file(request.folder / plan_name, manifest_path(request).filename().string());
+  file.write(text);
+  file.commit();
+}
+
+std::string as_text(const std::string& bytes) {
+  try {
+    static_cast<void>(Json(bytes).dump());
+    return bytes;
+  } catch (const Json::type_error&) {
+    std::string text;
+    for (const unsigned char byte : bytes) {
+      text +=
+          byte < 0x80 ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+    }
+    return text;
+  }
+}
+
+std::vector<EarlierResult> earlier_results(const fs::path& folder) {
+  std::vector<ManifestFile> manifests = manifests_in(folder);
+  std::sort(manifests.begin(), manifests.end(),
+            [](const ManifestFile& a, const ManifestFile& b) { return a.path < b.path; });
+  std::vector<EarlierResult> results;
+  const auto add = [&](const Json& line) {
+    results.push_back({line.at("name"),
+                       line.at("input"),
+                       line.value("source", ""),
+                       {line.value("input_bytes", std::uint64_t{0}),
+                        line.value("input_modified_ns", std::int64_t{0})},
+                       !line.value("outputs", Json::array()).empty()});
+  };
+  for_each_line(folder / plan_name, add);
+  for (const ManifestFile& manifest : manifests) for_each_line(manifest.path, add);
+  return results;
+}
+
+std::string as_bytes(const std::string& text) {
+  std::string bytes;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = text[at];
+    if (std::sscanf(&text[at], "\\x%2hhx", &byte) == 1) at += 3;
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+void require_known_version(int version, const fs::path& manifest) {
+  if (version > manifest_version)
+    throw UsageError(manifest.string() + " was written by a later release of fourcorner");
+}
+
+Manifest::Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend)
+    : request_(request),
+      jobs_(jobs),
+      backend_(std::move(backend)),
+      path_(manifest_path(request)),
+      places_(jobs.size()) {
+  if (request.overwrite) remove_other_manifests(request);
+  if (request.resume) keep_finished_lines();
+  put_in_order();
+}
+
+void Manifest::keep_finished_lines() {
+  std::unordered_map<std::string, std::size_t> by_name;
+  for (std::size_t job = 0; job < jobs_.size(); ++job) {
+    if (!jobs_[job].name.empty()) by_name[as_text(jobs_[job].name)] = job;
+  }
+  std::ifstream file(path_, std::ios::binary);
+  std::streamoff place = 0;
+  for (std::string text; std::getline(file, text); place += std::ssize(text) + 1) {
+    try {
+      const Json line = Json::parse(text);
+      require_known_version(line.at("version"), path_);
+      const auto job = by_name.find(line.at("name"));
+      if (job != by_name.end()) {
+        if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;
+      } else if (!line.at("outputs").empty()) {
+        places_of_other_inputs_.push_back(place);
+      }
+    } catch (const Json::exception&) {
+      // A line that a kill cut short. Its input is done again.
+    } catch (const std::out_of_range&) {
+      // Likewise for one that was edited.
+    }
+  }
+}
+
+std::int64_t Manifest::done_count() const {
+  return std::count_if(places_.begin(), places_.end(),
+                       [](const auto& place) { return place.has_value(); });
+}
+
+void Manifest::record(std::size_t job, const InputOutcome& outcome) {
+  const std::string line =
+      to_json(jobs_[job], outcome, backend_, request_.max_frames).dump() + "\n";
+  const std::lock_guard lock(mutex_);
+  if (!(appender_ << line << std::flush)) {
+    throw OutputError(fmt::format("cannot write {}: {}", path_.string(), system_error_text()));
+  }
+  places_[job] = end_;
+  end_ += std::ssize(line);
+}
+
+void Manifest::put_in_order() {
+  const std::lock_guard lock(mutex_);
+  appender_.close();
+  std::ifstream unordered(path_, std::ios::binary);
+  io::AtomicFile ordered(path_);
+  end_ = 0;
+  const auto move_line = [&](std::streamoff& place) {
+    std::string line;
+    if (!std::getline(unordered.seekg(place), line)) ordered.fail("it changed during the run");
+    ordered.write(line += '\n');
+    place = end_;
+    end_ += std::ssize(line);
+  };
+  for (std::streamoff& place : places_of_other_inputs_) move_line(place);
+  for (std::optional<std::streamoff>& place : places_) {
+    if (place) move_line(*place);
+  }
+  ordered.commit_to_disk();
+  appender_.open(path_, std::ios::binary | std::ios::app);
+}
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,97 @@
+#include "batch/folder/report.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "batch/folder/json_lines.hpp"
+#include "batch/folder/manifest.hpp"
+#include "batch/folder/output_folder.hpp"
+#include "core/passwords.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Verdict {
+  /// Where runs of different splits share a folder, the furthest one counts.
+  enum class Progress { missing, failed, skipped, done } progress = Progress::missing;
+  std::string why = "not done yet";
+  std::int64_t frames = 0;
+  std::int64_t keypoints = 0;
+  std::vector<std::string> warnings{};
+};
+
+Verdict verdict_on(const Json& line, const fs::path& folder) {
+  using enum Verdict::Progress;
+  if (line.at("status") == "skipped") return {skipped};
+  if (line.at("status") != "ok") return {failed, line.at("error")};
+  for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {
+    const std::string name = line.at("outputs").at(i);
+    const std::uint64_t bytes = line.at("output_bytes").at(i);
+    if (fingerprint_of(folder / name).bytes != bytes &&
+        fingerprint_of(folder / as_bytes(name)).bytes != bytes) {
+      return {missing, name + " is gone or has changed"};
+    }
+  }
+  return {done, "", line.at("frames"), line.at("keypoints")};
+}
+
+std::vector<std::string> absent_shards(const std::vector<ManifestFile>& manifests) {
+  std::map<int, std::set<int>> started;
+  for (const ManifestFile& each : manifests) started[each.shard.count].insert(each.shard.index);
+  std::vector<std::string> absent;
+  for (const auto& [count, indices] : started) {
+    for (int index = 0; index < count; ++index) {
+      if (!indices.contains(index)) absent.push_back(fmt::format("{}/{}", index, count));
+    }
+  }
+  return absent;
+}
+
+}  // namespace
+
+Report sum_up(const fs::path& folder) {
+  const std::vector<ManifestFile> manifests = manifests_in(folder);
+  if (manifests.empty())
+    throw UsageError(folder.string() + " has no manifest, so it is not a folder that batch wrote");
+  // By result name, which stays the same when an input is given by another path.
+  std::map<std::string, std::pair<std::string, Verdict>> inputs;
+  const auto entry_of = [&](const Json& line) -> auto& {
+    const std::string name = line.at("name");
+    const std::string input = without_passwords(line.at("input"));
+    return inputs.try_emplace(name.empty() ? '/' + input : name, input, Verdict()).first->second;
+  };
+  for_each_line(folder / plan_name, entry_of);
+  for (const ManifestFile& manifest : manifests) {
+    for_each_line(manifest.path, [&](const Json& line) {
+      require_known_version(line.at("version"), manifest.path);
+      Verdict verdict = verdict_on(line, folder);
+      verdict.warnings = line.value("warnings", std::vector<std::string>());
+      if (Verdict& best = entry_of(line).second; verdict.progress >= best.progress)
+        best = std::move(verdict);
+    });
+  }
+
+  Report report;
+  report.manifests = static_cast<int>(manifests.size());
+  for (const auto& [name, entry] : inputs) {
+    const auto& [input, verdict] = entry;
+    report.frames += verdict.frames;
+    report.keypoints += verdict.keypoints;
+    for (const std::string& warning : verdict.warnings)
+      report.warnings.push_back(fmt::format("{}: {}", input, warning));
+    switch (verdict.progress) {
+      case Verdict::Progress::missing: report.missing.push_back(input + ": " + verdict.why); break;
+      case Verdict::Progress::failed: report.failed.push_back(input + ": " + verdict.why); break;
+      case Verdict::Progress::skipped: ++report.skipped; break;
+      case Verdict::Progress::done: ++report.done; break;
+    }
+  }
+  if (!report.missing.empty()) report.absent_shards = absent_shards(manifests);
+  return report;
+}
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "batch/plan/jobs.hpp"
+
+namespace fourcorner::batch {
+
+/// Fits the jobs' names to the results that the folder has. An input keeps the name that it has
+/// there, and one whose name is another input's gets a longer one. Every shard works this out
+/// alike.
+void respect_earlier_names(const std::filesystem::path& folder, std::vector<Job>& jobs);
+
+}  // namespace fourcorner::batch

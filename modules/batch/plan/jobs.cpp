@@ -1,0 +1,190 @@
+#include "batch/plan/jobs.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "batch/folder/output_folder.hpp"
+#include "batch/plan/series.hpp"
+#include "core/passwords.hpp"
+#include "io/atomic_file.hpp"
+#include "io/cameras.hpp"
+#include "io/checksum.hpp"
+#include "settings/schema.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A job while its name may still grow.
+struct Draft {
+  Job job;
+  fs::path relative;  ///< Below the folder that was given.
+  fs::path above{};   ///< That folder, whose names are taken one by one to tell equals apart.
+  bool keeps_extension = false;
+
+  std::string name() const {
+    return keeps_extension ? relative : fs::path(relative).replace_extension();
+  }
+};
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
+         folder.end();
+}
+
+class Planner {
+ public:
+  explicit Planner(const fs::path& output) : output_(real_path(output)) {
+    for (const fs::path& folder : product_folders(output)) products_.push_back(real_path(folder));
+  }
+
+  void add(const std::string& input) {
+    const io::InputKind kind = io::kind_of(input);
+    if (kind == io::InputKind::folder) return add_folder(input);
+    if (kind == io::InputKind::file) {
+      const fs::path path = input;
+      refuse_if_result(path);
+      add_file({path}, path.filename(), real_path(fs::absolute(path).parent_path()));
+      if (struct stat status; stat(input.c_str(), &status) != 0)
+        missing_.push_back(input + ": " + system_error_text());
+      return;
+    }
+    // A URL may hold a password, so it does not become a file name.
+    std::string name = kind == io::InputKind::stream ? "stream" : input;
+    if (const auto camera = io::camera_at(input)) name = "camera" + std::to_string(*camera);
+    std::erase(name, ':');
+    if (seen_.insert(input).second)
+      drafts_.push_back({{.input = input, .kind = kind, .source = without_passwords(input)}, name});
+  }
+
+  std::vector<Job> finish(std::size_t inputs_given) {
+    // With nothing to do, making the folder would only get in the way of the corrected command.
+    if (missing_.size() == inputs_given) throw InputError(missing_.front());
+    while (lengthen_equal_names()) {
+    }
+    std::vector<Job> jobs;
+    jobs.reserve(drafts_.size());
+    for (Draft& draft : drafts_) {
+      if (draft.job.skip_reason.empty()) draft.job.name = draft.name();
+      jobs.push_back(std::move(draft.job));
+    }
+    return jobs;
+  }
+
+ private:
+  void add_folder(const fs::path& folder) {
+    refuse_if_result(folder);
+    const fs::path real = real_path(folder);
+    std::vector<fs::path> excluded = products_;
+    if (!is_within(real, output_)) excluded.push_back(output_);
+    bool has_work = false;
+    for (const io::FolderEntry& entry : io::list_folder(folder, excluded)) {
+      const fs::path relative = entry.path.lexically_relative(folder);
+      if (real == output_ && is_bookkeeping(relative)) continue;
+      if (std::error_code ignored; fs::is_symlink(entry.path, ignored))
+        refuse_if_result(entry.path);
+      has_work = has_work || entry.skip_reason.empty();
+      add_file(entry, relative, real);
+    }
+    if (has_work) return;
+    const std::string problem = "the folder has no images or videos";
+    missing_.push_back(folder.string() + ": " + problem);
+    add_file({.path = folder, .error = problem}, real.filename(), real.parent_path());
+  }
+
+  void add_file(const io::FolderEntry& entry, const fs::path& relative, const fs::path& above) {
+    if (!seen_.insert(above / relative).second) return;
+    Job job{.input = entry.path, .skip_reason = entry.skip_reason, .error = entry.error};
+    job.source = (above / relative).lexically_relative(output_);
+    if (job.skip_reason.empty()) job.fingerprint = fingerprint_of(entry.path);
+    drafts_.push_back({std::move(job), relative, above});
+  }
+
+  void refuse_if_result(const fs::path& input) const {
+    const fs::path real = real_path(input);
+    for (const fs::path& folder : products_) {
+      if (!is_within(real, folder)) continue;
+      throw UsageError(input.string() +
+                       " is where this run writes its results; give -o another folder");
+    }
+  }
+
+  /// Returns whether any name changed.
+  bool lengthen_equal_names() {
+    std::map<std::string, std::vector<Draft*>> by_name;
+    for (Draft& draft : drafts_) {
+      if (draft.job.skip_reason.empty()) by_name[draft.name()].push_back(&draft);
+    }
+    bool changed = false;
+    for (const auto& [name, equals] : by_name) {
+      if (equals.size() > 1) lengthen(equals);
+      changed = changed || equals.size() > 1;
+    }
+    return changed;
+  }
+
+  static void lengthen(const std::vector<Draft*>& equals) {
+    const bool same_file_name = std::all_of(equals.begin(), equals.end(), [&](const Draft* draft) {
+      return draft->relative == equals.front()->relative;
+    });
+    int number = 0;
+    for (Draft* draft : equals) {
+      if (!same_file_name) {
+        draft->keeps_extension = true;
+      } else if (draft->above.has_filename()) {
+        draft->relative = draft->above.filename() / draft->relative;
+        draft->above = draft->above.parent_path();
+      } else {
+        draft->relative = std::to_string(++number) / draft->relative;
+      }
+    }
+  }
+
+  fs::path output_;
+  std::vector<fs::path> products_;
+  std::vector<Draft> drafts_;
+  std::set<std::string> seen_;
+  std::vector<std::string> missing_;
+};
+
+std::uint32_t crc_of_named_files(const Options& options) {
+  std::uint32_t crc = 0;
+  for (const std::string& path : files_named_by(options)) {
+    try {
+      crc = io::crc32_of_file(path, crc);
+    } catch (const InputError&) {
+      // The Processor fails on it too, and knows which key to blame.
+    }
+  }
+  return crc;
+}
+
+}  // namespace
+
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(fs::absolute(path), ignored);
+}
+
+Fingerprint fingerprint_of(const fs::path& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return {static_cast<std::uint64_t>(status.st_size),
+          status.st_mtim.tv_sec * std::int64_t{1000000000} + status.st_mtim.tv_nsec};
+}
+
+std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) {
+  Planner planner(request.folder);
+  for (const std::string& input : request.inputs) planner.add(input);
+  std::vector<Job> jobs = planner.finish(request.inputs.size());
+  link_series(jobs, options);
+  const std::uint32_t crc = crc_of_named_files(options);
+  for (Job& job : jobs) job.settings_files_crc = crc;
+  return jobs;
+}
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,155 @@
+#include "batch/split/long_videos.hpp"
+
+#include <opencv2/core/utility.hpp>
+
+#include "core/frame_rules.hpp"
+#include "io/file_format.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+bool saves_pictures(const OutputOptions& output) {
+  return output.saves(Product::filtered) || output.saves(Product::overlay) ||
+         output.saves(Product::spectrum);
+}
+
+/// Damage changes the frames' numbers, motion builds on all earlier frames, floats go into a TIFF,
+/// and a live input cannot wait.
+bool allows_splitting(const WriterSetup& setup, const std::vector<Job>& jobs) {
+  const Options& options = setup.options;
+  return setup.request.max_frames == 0 && options.damaged == Damaged::fail &&
+         !measures_motion(options) &&
+         (options.output.depth == OutputDepth::same || !options.output.saves(Product::filtered)) &&
+         std::none_of(jobs.begin(), jobs.end(),
+                      [](const Job& job) { return io::is_live(job.kind); });
+}
+
+std::unique_ptr<io::VideoParts> try_to_split(const Job& job, const Decoding& decoding) noexcept {
+  try {
+    if (io::format_by_content(job.input) != io::FileFormat::video) return nullptr;
+    return io::video_plugin().split_video(job.input, decoding);
+  } catch (...) {
+    // Reading it in one piece will say what is wrong.
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+LongVideos::LongVideos(const WriterSetup& setup, const Decoding& decoding,
+                       const std::vector<Job>& jobs, const std::vector<std::size_t>& pending,
+                       const Finish& finish, const std::stop_token& stop)
+    : setup_(setup), jobs_(jobs) {
+  std::vector<std::size_t> candidates;
+  std::copy_if(pending.begin(), pending.end(), std::back_inserter(candidates),
+               [&](std::size_t job) {
+                 return jobs[job].error.empty() && jobs[job].fingerprint.bytes > 0 &&
+                        io::has_video_extension(jobs[job].input);
+               });
+  std::vector<std::unique_ptr<io::VideoParts>> parts(candidates.size());
+  if (allows_splitting(setup, jobs)) {
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::jthread> lookers(
+        std::min<std::size_t>(candidates.size(), cv::getNumberOfCPUs()));
+    for (std::jthread& looker : lookers) {
+      looker = std::jthread([&] {
+        for (std::size_t i = next++; i < candidates.size() && !stop.stop_requested(); i = next++)
+          parts[i] = try_to_split(jobs[candidates[i]], decoding);
+      });
+    }
+  }
+  // A video that was not looked at must keep its finished parts.
+  if (stop.stop_requested()) return;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const std::size_t job = candidates[i];
+    if (!parts[i]) {
+      PartStore::remove(setup.request, jobs[job]);
+      continue;
+    }
+    videos_.try_emplace(job, setup, jobs[job], decoding, std::move(parts[i]),
+                        [finish, job](Written written) { finish(job, std::move(written)); });
+  }
+}
+
+/// An encoder or the CPU's filters keep about four cores busy. A lane that only feeds NVDEC needs
+/// little, and two for each of an H100's seven decoders fill them.
+int LongVideos::count_lanes(BackendChoice backend) const {
+  const int cores = cv::getNumberOfCPUs();
+  const bool encodes = saves_pictures(setup_.options.output);
+  if (encodes && setup_.encoder.is_hardware) return 1;
+  if (!encodes && backend == BackendChoice::cuda) return std::min(cores, 14);
+  return std::clamp(cores / 4, 1, 8);
+}
+
+/// Up to `lanes` videos take turns, so that each needs few decoders of its own.
+std::vector<LongVideos::PartTask> LongVideos::list_parts(int lanes) const {
+  struct Turn {
+    std::size_t job;
+    std::vector<int> parts;
+    std::size_t next = 0;
+  };
+  std::vector<PartTask> tasks;
+  std::list<Turn> turns;
+  for (auto video = videos_.begin();;) {
+    for (; video != videos_.end() && std::ssize(turns) < lanes; ++video) {
+      std::vector<int> parts = video->second.missing_parts();
+      if (!parts.empty()) turns.push_back({video->first, std::move(parts)});
+    }
+    if (turns.empty()) return tasks;
+    const int sharers = static_cast<int>(turns.size());
+    for (Turn& turn : turns)
+      tasks.push_back({turn.job, turn.parts[turn.next++], (lanes + sharers - 1) / sharers});
+    turns.remove_if([](const Turn& turn) { return turn.next == turn.parts.size(); });
+  }
+}
+
+std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
+                                      const std::stop_token& stop, BatchSummary& summary) {
+  if (videos_.empty()) return {};
+  const int lanes = count_lanes(processor.backend());
+  std::vector<PartTask> tasks = list_parts(lanes);
+  const auto video_of = [&](std::size_t task) -> SplitJob& { return videos_.at(tasks[task].job); };
+  for (const auto& [job, video] : videos_)
+    progress.set_frames(job, video.finished_frames(), video.info());
+
+  Committer committer(setup_.request.folder, [&](std::size_t task, const Written& written) {
+    video_of(task).on_part(tasks[task].part, written);
+  });
+  // An encoder drains while its lane has gone on to the next part.
+  Pass pass{{.count = tasks.size(), .capture_threads = lanes}, 2 * lanes};
+  pass.inputs.open = [&](std::size_t task) {
+    return video_of(task).open_part(tasks[task].part, tasks[task].max_open);
+  };
+  pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
+  pass.open_writer = [&](const InputState& input) {
+    return video_of(input.index).make_writer(tasks[input.index].part);
+  };
+  pass.report = [&](const InputState& input, Written written) {
+    committer.add(input.index, std::move(written));
+  };
+  pass.admits = [&](const StageEvent& event) {
+    PartTask& task = tasks[event.input->index];
+    if (!event.result) return true;
+    if (!std::exchange(task.has_begun, true) && task.part > 0) return false;
+    progress.on_frame(task.job, event.input->info);
+    return true;
+  };
+  run_pass(pass, processor, progress, stop, summary);
+  committer.finish();
+
+  std::set<std::size_t> settled;
+  for (auto& [job, video] : videos_) {
+    for (; !summary.stopped && !video.wait_for_end(progress_interval); progress.tell_if_due())
+      summary.stopped = stop.stop_requested();
+    if (summary.stopped) break;
+    if (video.needs_redoing()) {
+      PartStore::remove(setup_.request, jobs_[job]);
+      progress.start_again(job);
+    } else {
+      settled.insert(job);
+    }
+  }
+  return settled;
+}
+
+}  // namespace fourcorner::batch

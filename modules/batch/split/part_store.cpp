@@ -1,0 +1,94 @@
+#include "batch/split/part_store.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "batch/folder/json_lines.hpp"
+#include "fourcorner/settings.hpp"
+#include "fourcorner/version.hpp"
+#include "io/checksum.hpp"
+
+namespace cv {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
+}  // namespace cv
+
+namespace fourcorner {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tone, fx, fy, amplitude, channel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintScreen, period, angle, box, lines_per_inch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stripes, model, angle, rms, lines, channel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputOutcome, frames, keypoints, dropped_keypoints, decoder,
+                                   tones, screens, stripes, outputs, warnings)
+
+namespace batch {
+namespace {
+
+constexpr const char* list_name = "finished.jsonl";
+
+std::string folder_name(const Job& job) {
+  return fmt::format(".video-{:016x}.part", std::hash<std::string>()(job.name));
+}
+
+/// Of all that decides what is in a part. As between inputs, the device may change.
+std::uint32_t signature_of(Options options, const Job& job) {
+  options.backend = BackendChoice::automatic;
+  options.device = 0;
+  options.reconnect = 0;
+  return io::crc32_of(
+      fmt::format("{} {} {} {} {}", FOURCORNER_VERSION, job.source, job.fingerprint.bytes,
+                  job.fingerprint.modified_ns, to_yaml(options)),
+      job.settings_files_crc);
+}
+
+}  // namespace
+
+PartStore::PartStore(const BatchRequest& request, const Options& options, const Job& job)
+    : request_(request), name_(folder_name(job)), signature_(signature_of(options, job)) {
+  if (request.resume) load();
+  if (finished_.empty()) remove(request, job);
+}
+
+void PartStore::load() {
+  const auto is_whole = [&](const OutputFile& file) {
+    return file.path.starts_with(name_) &&
+           fingerprint_of(request_.folder / file.path).bytes == file.bytes;
+  };
+  for_each_line(request_.folder / name_ / list_name, [&](const nlohmann::json& line) {
+    Written written{.outcome = line.at("outcome"),
+                    .frames_by_warning = line.at("frames_by_warning")};
+    const std::vector<OutputFile>& files = written.outcome.outputs;
+    if (line.at("signature") == signature_ && std::all_of(files.begin(), files.end(), is_whole))
+      finished_[line.at("part")] = std::move(written);
+  });
+}
+
+void PartStore::remove(const BatchRequest& request, const Job& job) {
+  std::error_code ignored;
+  std::filesystem::remove_all(request.folder / folder_name(job), ignored);
+}
+
+std::string PartStore::prefix_of(int part) const {
+  return fmt::format("{}/{:08x}.{}.", name_, signature_, part);
+}
+
+const Written* PartStore::find(int part) const {
+  const auto found = finished_.find(part);
+  return found == finished_.end() ? nullptr : &found->second;
+}
+
+void PartStore::add(int part, const Written& written) {
+  finished_[part] = {.outcome = written.outcome, .frames_by_warning = written.frames_by_warning};
+  const nlohmann::json line{{"signature", signature_},
+                            {"part", part},
+                            {"outcome", written.outcome},
+                            {"frames_by_warning", written.frames_by_warning}};
+  // A line that is lost only costs its part's work. The break comes first, to end any that a kill
+  // cut short.
+  std::ofstream(request_.folder / name_ / list_name, std::ios::app)
+      << "\n" + line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace batch
+}  // namespace fourcorner

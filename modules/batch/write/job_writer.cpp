@@ -1,0 +1,213 @@
+#include "batch/write/job_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "batch/folder/output_folder.hpp"
+#include "batch/write/picture_format.hpp"
+#include "core/frame_rules.hpp"
+#include "io/drawing.hpp"
+#include "io/file_tags.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+/// About as much of a recording as a kill can cost.
+constexpr double checkpoint_seconds = 0.5;
+
+/// An overlay has the frame's geometry, but colours of its own.
+ImageInfo geometry_of(const ImageInfo& info) {
+  return {.resolution = info.resolution,
+          .pixel_aspect = info.pixel_aspect,
+          .field_order = info.field_order};
+}
+
+std::pair<cv::Mat, ImageInfo> picture_of(Product product, const Result& result) {
+  if (product == Product::filtered) return {result.filtered, result.info};
+  if (product == Product::overlay) return {io::draw_overlay(result), geometry_of(result.info)};
+  return {result.spectrum, {}};
+}
+
+/// Those of the first frame that had any.
+template <class Findings>
+void keep_first(const Findings& found, InputOutcome& outcome) {
+  if (outcome.tones.empty()) outcome.tones = found.tones;
+  if (outcome.screens.empty()) outcome.screens = found.screens;
+  if (outcome.stripes.empty()) outcome.stripes = found.stripes;
+}
+
+}  // namespace
+
+JobWriter::JobWriter(const WriterSetup& setup, const Job& job, SourceInfo info, std::string part)
+    : setup_(setup), job_(job), info_(info), part_(std::move(part)) {}
+
+void JobWriter::write(const Result& result) {
+  if (outcome_.frames++ == 0) open_files(result);
+  keep_first(result, outcome_);
+  for (const std::string& warning : result.warnings) ++frames_by_warning_[warning];
+  outcome_.dropped_keypoints += result.dropped_keypoints;
+  outcome_.keypoints += std::ssize(result.keypoints);
+  for (const Picture& picture : pictures_) write_picture(picture, result);
+  for (const Table& table : tables_) table.sink->write(result);
+  if (!info_.live) return;
+  outcome_.dropped_frames = result.input.index + 1 - outcome_.frames;
+  if (result.input.time < next_checkpoint_) return;
+  next_checkpoint_ = result.input.time + checkpoint_seconds;
+  // A video holds its last frame back, so after the first it has nothing to show yet.
+  if (outcome_.frames > 1) checkpoint();
+}
+
+void JobWriter::append(const Written& part, const Result& first) {
+  const InputOutcome& added = part.outcome;
+  if (added.frames == 0) return;
+  if (outcome_.frames == 0) {
+    open_files(first);
+    outcome_.decoder = added.decoder;
+  }
+  outcome_.frames += added.frames;
+  outcome_.keypoints += added.keypoints;
+  outcome_.dropped_keypoints += added.dropped_keypoints;
+  keep_first(added, outcome_);
+  warnings_.add_all(added.warnings);
+  for (const auto& [warning, frames] : part.frames_by_warning)
+    frames_by_warning_[warning] += frames;
+  const auto path_of = [&](std::size_t output) {
+    return request_.folder / added.outputs.at(output).path;
+  };
+  for (const Picture& picture : pictures_) {
+    const auto [image, info] = picture_of(picture.product, first);
+    picture.sink->append(path_of(picture.output), image, info);
+  }
+  for (const Table& table : tables_) table.sink->append(path_of(table.output));
+}
+
+void JobWriter::checkpoint() {
+  for (const Picture& picture : pictures_) picture.sink->flush();
+  for (const Table& table : tables_) table.sink->flush();
+  for (io::AtomicFile& file : files_) file.checkpoint();
+  at_checkpoint_ = outcome_;
+}
+
+Written JobWriter::finish() {
+  if (outcome_.frames == 0 && part_.empty()) throw InputError("it has no frames");
+  for (const Picture& picture : pictures_) picture.sink->finish();
+  for (const Table& table : tables_) table.sink->flush();
+  // All are flushed before any is renamed, so that a full disk leaves none of them.
+  for (io::AtomicFile& file : files_) file.close();
+  return hand_over(outcome_);
+}
+
+Written JobWriter::salvage() {
+  if (at_checkpoint_.frames == 0) return {};
+  Written kept = hand_over(at_checkpoint_);
+  for (io::AtomicFile& file : kept.files) file.fall_back();
+  return kept;
+}
+
+Written JobWriter::hand_over(InputOutcome outcome) {
+  for (const Picture& picture : pictures_) warnings_.add_all(picture.sink->warnings());
+  pictures_.clear();
+  tables_.clear();
+  Written written{.files = std::move(files_)};
+  if (!part_.empty()) written.frames_by_warning.swap(frames_by_warning_);
+  for (const auto& [warning, frames] : frames_by_warning_) {
+    warnings_.add(frames == outcome_.frames
+                      ? warning
+                      : fmt::format("{} in {} of {} frames", warning, frames, outcome_.frames));
+  }
+  outcome.warnings = warnings_.list();
+  written.outcome = std::move(outcome);
+  return written;
+}
+
+void JobWriter::open_files(const Result& first) {
+  outcome_.width = first.input.size().width;
+  outcome_.height = first.input.size().height;
+  outcome_.orientation = first.info.orientation;
+  const char* const on_gpu = info_.frame_rate > 0 ? "nvdec" : "nvjpeg";
+  const bool is_software = !first.input.on_device() || tags_of(first.info).is_uploaded;
+  outcome_.decoder = is_software ? "software" : on_gpu;
+  if (io::is_live(job_.kind) && !request_.overwrite) name_ = name_for_recording();
+  const OutputOptions& output = options_.output;
+  const auto add_picture = [&](Product product) {
+    if (output.saves(product))
+      pictures_.push_back({product, open_sink(product, first), files_.size() - 1});
+  };
+  const auto add_table = [&](std::unique_ptr<io::TableSink> sink) {
+    tables_.push_back({std::move(sink), files_.size() - 1});
+  };
+  add_picture(Product::filtered);
+  if (output.saves(Product::keypoints) && options_.features.detector != Detector::none) {
+    constexpr std::array extensions{".csv", ".npy", ".yml"};
+    constexpr std::array makers{io::make_keypoint_csv, io::make_keypoint_npy,
+                                io::make_keypoint_yaml};
+    const auto format = static_cast<std::size_t>(output.keypoint_format);
+    add_table(makers[format](add_file(product_folder(Product::keypoints), extensions[format]),
+                             options_.features.detector == Detector::orb));
+  }
+  const auto add_csv = [&](Product product, auto make) {
+    add_table(make(add_file(product_folder(product), ".csv")));
+  };
+  if (output.saves(Product::matches)) add_csv(Product::matches, io::make_match_csv);
+  if (output.saves(Product::matches) || output.saves(Product::transforms))
+    add_csv(Product::transforms,
+            aligns(options_) ? io::make_alignment_csv : io::make_transform_csv);
+  if (output.saves(Product::tracks)) add_csv(Product::tracks, io::make_track_csv);
+  add_picture(Product::overlay);
+  add_picture(Product::spectrum);
+}
+
+/// A run that was killed has left its recording, but no line in the manifest.
+std::string JobWriter::name_for_recording() {
+  std::string name = job_.name;
+  for (int part = 2;; ++part) {
+    const std::vector<std::string> earlier = results_named(request_.folder, name);
+    if (earlier.empty()) return name;
+    for (const std::string& path : earlier)
+      warnings_.add("an earlier run's recording is kept in " + path);
+    name = job_.name + "." + std::to_string(part);
+  }
+}
+
+void JobWriter::write_picture(const Picture& picture, const Result& result) {
+  const io::FrameTime time{result.input.time, result.input.duration};
+  if (picture.product == Product::filtered) {
+    warnings_.add_all(tags_of(result.info).warnings.list());
+    if (result.filtered.empty())
+      return picture.sink->write_from_device(result.device_filtered, *setup_.gpu, time,
+                                             result.info);
+  }
+  const auto [image, info] = picture_of(picture.product, result);
+  picture.sink->write(image, time, info);
+}
+
+std::unique_ptr<io::PictureSink> JobWriter::open_sink(Product product, const Result& first) {
+  const OutputOptions& output = options_.output;
+  const auto file = [&](const char* extension) -> io::AtomicFile& {
+    return add_file(product_folder(product), extension);
+  };
+  switch (choose_format(output, product, job_, info_, first, warnings_)) {
+    case PictureFormat::png: return io::make_png_sink(file(".png"));
+    case PictureFormat::jpeg: return io::make_jpeg_sink(file(".jpg"), output.quality);
+    case PictureFormat::tiff:
+      return io::make_tiff_sink(file(".tif"),
+                                {info_.frame_count, output.compression == Compression::deflate});
+    case PictureFormat::video: break;
+  }
+  const bool has_original =
+      product == Product::filtered && !info_.live && job_.kind != io::InputKind::demo;
+  return io::video_plugin().make_sink(
+      file(setup_.encoder.fits_mp4 ? ".mp4" : ".mkv"),
+      {info_.frame_rate, io::VideoEncoding::of(output), has_original ? job_.input : "",
+       request_.max_frames, info_.live, !part_.empty()});
+}
+
+io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::string& extension) {
+  const std::string path = part_.empty() ? subfolder + "/" + name_ + extension : part_ + subfolder;
+  outcome_.outputs.push_back({path, 0});
+  if (info_.live) return files_.emplace_back(request_.folder / path, io::AtomicFile::Recording{});
+  return files_.emplace_back(request_.folder / path);
+}
+
+}  // namespace fourcorner::batch

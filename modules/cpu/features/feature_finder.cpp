@@ -1,0 +1,94 @@
+#include "cpu/features/feature_finder.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "algo/keypoints.hpp"
+#include "algo/mat_view.hpp"
+#include "cpu/features/describe.hpp"
+#include "cpu/features/selection.hpp"
+#include "cpu/runtime/parallel.hpp"
+
+namespace fourcorner::cpu {
+namespace {
+
+cv::Mat mat_of(algo::Plane<std::uint8_t> plane) {
+  return {plane.size.height, plane.size.width, CV_8U, plane.data,
+          static_cast<std::size_t>(plane.row_stride)};
+}
+
+void shrink(const cv::Mat& from, cv::Mat& to, algo::Extent size) {
+  cv::resize(from, to, {size.width, size.height}, 0, 0, cv::INTER_LINEAR_EXACT);
+}
+
+}  // namespace
+
+void FeatureFinder::find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
+                         const FeatureOptions& features, Result& result) {
+  const algo::FastRule rule = algo::fast_rule(features, mask);
+  if (features.detector == Detector::fast) return find_fast(grey, rule, features, result);
+  find_orb(grey, rule, features, result);
+}
+
+void FeatureFinder::find_corners(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                                 const FeatureOptions& features, Result& result) {
+  fast_.detect(grey, rule, corners_);
+  const std::size_t thinned = thin_by_grid(corners_, grey.size, features);
+  // Those that are kept are taken off again at the end.
+  result.dropped_keypoints += static_cast<std::int64_t>(thinned + corners_.size());
+}
+
+void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
+                              const FeatureOptions& features, Result& result) {
+  find_corners(grey, rule, features, result);
+  if (features.max_count > 0) keep_strongest(corners_, features.max_count, Ties::first, score_of);
+  algo::append_keypoints(corners_, rule.nonmax, result.keypoints);
+  result.dropped_keypoints -= std::ssize(corners_);
+}
+
+void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule,
+                             const FeatureOptions& features, Result& result) {
+  const algo::Pyramid pyramid(grey.size, features);
+  levels_[0] = mat_of(grey);
+  rule.margin = algo::orb_margin;
+  if (rule.mask.data != nullptr) cv::compare(mat_of(rule.mask), 0, masks_[0], cv::CMP_NE);
+  points_.clear();
+  for (int level = 0; level < pyramid.count; ++level) {
+    const algo::Extent size = pyramid.levels[level].size;
+    if (level > 0) {
+      shrink(levels_[level - 1], levels_[level], size);
+      if (rule.mask.data != nullptr) {
+        shrink(masks_[level - 1], masks_[level], size);
+        cv::threshold(masks_[level], masks_[level], 254, 255, cv::THRESH_BINARY);
+        rule.mask = algo::bytes_of(masks_[level]);
+      }
+    }
+    const auto image = algo::bytes_of(levels_[level]);
+    find_corners(image, rule, features, result);
+    rank_by_harris(image, level, pyramid.levels[level].quota);
+    points_.insert(points_.end(), ranked_.begin(), ranked_.end());
+  }
+
+  descriptors_.resize(points_.size());
+  parallel_for(static_cast<int>(points_.size()), threads_for(1000 * points_.size()),
+               [&](int i, int /*thread*/) {
+                 descriptors_[i] = describe(algo::bytes_of(levels_[points_[i].level]), points_[i]);
+               });
+  algo::append_keypoints(points_, pyramid, result.keypoints);
+  result.descriptors = algo::descriptor_matrix(descriptors_);
+  result.dropped_keypoints -= std::ssize(points_);
+}
+
+/// As in cv::ORB, FAST's score makes a short list of twice the quota, and Harris' measure decides.
+void FeatureFinder::rank_by_harris(algo::Plane<std::uint8_t> image, int level, int quota) {
+  keep_strongest(corners_, 2 * quota, Ties::all, score_of);
+  ranked_.clear();
+  for (const algo::Corner& corner : corners_) {
+    const float response =
+        algo::harris_response(&image(static_cast<int>(corner.x), corner.y()), image.row_stride);
+    ranked_.push_back({corner, response, 0, level});
+  }
+  keep_strongest(ranked_, quota, Ties::first,
+                 [](const algo::OrbPoint& point) { return point.response; });
+}
+
+}  // namespace fourcorner::cpu

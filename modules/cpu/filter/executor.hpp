@@ -1,0 +1,140 @@
+#pragma once
+
+#include <opencv2/imgproc.hpp>
+
+#include "cpu/fft/real_fft.hpp"
+#include "cpu/fft/tile_fft.hpp"
+#include "cpu/filter/convolver.hpp"
+#include "cpu/runtime/buffer.hpp"
+#include "cpu/runtime/parallel.hpp"
+#include "filter/pixel_ops.hpp"
+
+namespace fourcorner::cpu {
+
+struct Team;
+class VolumeConvolver;
+
+/// Runs the shared filters on OpenMP threads; filter/operator.hpp has the contract.
+class Executor {
+ public:
+  template <class T>
+  using Buffer = cpu::Buffer<T>;
+  template <class Real>
+  using Convolver = cpu::Convolver<Real>;
+
+  template <class Real>
+  using RealFft = cpu::RealFft<Real>;
+  using TileFft = cpu::TileFft;
+  using Team = cpu::Team;
+  using VolumeConvolver = cpu::VolumeConvolver;
+  static constexpr int pixels_in_turn = 256;
+
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    Buffer<T> buffer(values.size());
+    std::copy(values.begin(), values.end(), buffer.data());
+    return buffer;
+  }
+
+  template <class Action>
+  void for_each(algo::Extent size, Action action) {
+    for_each(size, 1, action);
+  }
+
+  template <class Action>
+  void for_each(algo::Extent size, int cost, Action action) {
+    parallel_for(size.height, threads_for(size.area() * cost), [=](int y, int /*thread*/) {
+      // Locals cannot alias the pixels, so the loop keeps them in registers.
+      const Action local = action;
+      const int width = size.width;
+      for (int x = 0; x < width; ++x) local(x, y);
+    });
+  }
+
+  template <class Term, class Total, class Then = filter::DoNothing>
+  void reduce(algo::Extent size, Term term, Total* total, Then then = {}) {
+    row_totals_.reserve(size.height * sizeof(Total));
+    auto* const rows = reinterpret_cast<Total*>(row_totals_.data());
+    parallel_for(size.height, threads_for(size.area()), [=](int y, int /*thread*/) {
+      // Four running sums hide the latency of each addition.
+      Total sums[4]{};
+      int x = 0;
+      for (; x + 4 <= size.width; x += 4) {
+        for (int lane = 0; lane < 4; ++lane) sums[lane] = sums[lane] + term(x + lane, y);
+      }
+      for (; x < size.width; ++x) sums[0] = sums[0] + term(x, y);
+      rows[y] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    });
+    Total sum{};
+    for (int y = 0; y < size.height; ++y) sum = sum + rows[y];
+    *total = sum;
+    then();
+  }
+
+  template <class Term, class Total, class Then = filter::DoNothing>
+  void reduce_each(const int* count, int max_count, algo::Extent size, Term term, Total* totals,
+                   Then then = {}) {
+    for (int i = 0; i < (count != nullptr ? *count : max_count); ++i) {
+      reduce(
+          size, [=](int x, int y) { return term(i, x, y); }, totals + i);
+      then(i);
+    }
+  }
+
+  /// Defined in frame_motion.cpp.
+  template <class Action>
+  void for_each_patch(int count, Action action);
+
+  template <class Test>
+  void list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed) {
+    *listed = 0;
+    for (int i = 0; i < (count != nullptr ? static_cast<int>(*count) : max_count); ++i) {
+      if (test(i)) list[(*listed)++] = i;
+    }
+  }
+
+  template <class Work>
+  void unless_zero(const int* flag, Work work) {
+    if (*flag != 0) work();
+  }
+
+  static void copy(const float* from, float* to, std::size_t count) {
+    std::copy_n(from, count, to);
+  }
+  static void wait() {}
+
+  /// Reorders the rows.
+  void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles) {
+    parallel_for(values.size.height, threads_for(values.size.area()), [=](int y, int /*thread*/) {
+      float* const first = values.row(y);
+      float* const last = std::remove_if(first, first + values.size.width,
+                                         [](float value) { return std::isnan(value); });
+      const int count = static_cast<int>(last - first);
+      const auto select = [&](int quartile, float* from, float* to) {
+        float* const nth = first + filter::Quartiles::rank(quartile, count);
+        std::nth_element(from, nth, to);
+        return nth;
+      };
+      quartiles[y] = {0, 0, 0, count};
+      if (count == 0) return;
+      float* const middle = select(2, first, last);
+      quartiles[y].median = *middle;
+      quartiles[y].upper = *select(3, middle, last);
+      *middle = quartiles[y].median;
+      quartiles[y].lower = *select(1, first, middle + 1);
+    });
+  }
+
+  void to_grey(const algo::Image& color, const algo::Image& grey) {
+    if (color.depth != algo::Depth::u8 || color.channels > 4)
+      return filter::to_grey(*this, color, grey);
+    const cv::Size size(color.size.width, color.size.height);
+    cv::cvtColor(cv::Mat(size, CV_8UC(color.channels), color.data, color.row_bytes),
+                 cv::Mat(size, CV_8U, grey.data, grey.row_bytes), cv::COLOR_BGR2GRAY);
+  }
+
+ private:
+  Buffer<std::byte> row_totals_;
+};
+
+}  // namespace fourcorner::cpu

@@ -1,0 +1,90 @@
+#include "cpu/backend.hpp"
+#include "cpu/filter/executor.hpp"
+#include "filter/volume_filter.hpp"
+
+namespace fourcorner::cpu {
+
+/// Each thread transforms whole planes. Then it takes strips through the depth, and there and back
+/// while they are in its cache.
+class VolumeConvolver {
+ public:
+  VolumeConvolver(Executor& executor, Lengths size, float* psf)
+      : size_(size),
+        columns_(algo::half_spectrum(plane_).area()),
+        bins_(columns_ * size[0]),
+        table_(algo::round_up<std::size_t>(columns_, strip) * size[0]),
+        lines_(2 * strip_length_ * threads_),
+        forward_(FftKind::forward, {size[0]}, strip, lines_.data(), lines_.data() + strip_length_),
+        inverse_(FftKind::inverse, {size[0]}, strip, lines_.data(), lines_.data() + strip_length_) {
+    for (int i = 0; i < std::min(threads_, size[0]); ++i) planes_.emplace_back(executor, plane_);
+    for_each_strip(psf, [&](std::size_t first, Bin* spectra, Bin* /*spare*/) {
+      std::copy_n(spectra, strip_length_, table_.data() + first * size_[0]);
+    });
+  }
+
+  void apply(float* in, float* out, filter::VolumeGain gain) {
+    for_each_strip(in, [&](std::size_t first, Bin* spectra, Bin* lines) {
+      const Bin* const psf = table_.data() + first * size_[0];
+      for (std::size_t i = 0; i < strip_length_; ++i) spectra[i] = spectra[i] * gain(psf[i]);
+      inverse_.execute(spectra, lines);
+      const std::size_t width = std::min<std::size_t>(strip, columns_ - first);
+      for (int z = 0; z < size_[0]; ++z) {
+        for (std::size_t c = 0; c < width; ++c) plane(z)[first + c] = lines[c * size_[0] + z];
+      }
+    });
+    parallel_for(size_[0], static_cast<int>(planes_.size()), [&](int z, int thread) {
+      planes_[thread].inverse(plane(z), out + z * plane_.area());
+    });
+  }
+
+ private:
+  using Bin = algo::Complex<float>;
+  static constexpr int strip = 32;
+
+  Bin* plane(int z) const { return bins_.data() + z * columns_; }
+
+  template <class Action>
+  void for_each_strip(float* in, Action action) {
+    parallel_for(size_[0], static_cast<int>(planes_.size()), [&](int z, int thread) {
+      planes_[thread].forward(in + z * plane_.area(), plane(z));
+    });
+    const auto strips = static_cast<int>(algo::ceil_div<std::size_t>(columns_, strip));
+    parallel_for(strips, threads_, [&](int index, int thread) {
+      const std::size_t first = std::size_t{strip} * index;
+      const std::size_t width = std::min<std::size_t>(strip, columns_ - first);
+      Bin* const lines = lines_.data() + 2 * strip_length_ * thread;
+      std::fill(lines + width * size_[0], lines + strip_length_, Bin{});
+      for (int z = 0; z < size_[0]; ++z) {
+        for (std::size_t c = 0; c < width; c += 8)
+          __builtin_prefetch(plane(std::min(z + 4, size_[0] - 1)) + first + c);
+        for (std::size_t c = 0; c < width; ++c) lines[c * size_[0] + z] = plane(z)[first + c];
+      }
+      forward_.execute(lines, lines + strip_length_);
+      action(first, lines + strip_length_, lines);
+    });
+  }
+
+  Lengths size_;
+  algo::Extent plane_{size_[2], size_[1]};
+  int threads_ = threads_for(voxels_in(size_));
+  std::size_t strip_length_ = std::size_t{strip} * size_[0];
+  std::size_t columns_;
+  Buffer<Bin> bins_;
+  Buffer<Bin> table_;  ///< The PSF's spectrum, a column at a time.
+  Buffer<Bin> lines_;
+  FftwPlan<float> forward_;
+  FftwPlan<float> inverse_;
+  std::vector<RealFft<float>> planes_;
+};
+
+std::shared_ptr<VolumeBackend> make_volume_backend(const BlockPlan& plan) {
+  struct Owner {
+    explicit Owner(const BlockPlan& given) : filter(executor, given) {}
+    Executor executor;
+    filter::VolumeFilter<Executor> filter;
+  };
+  const auto owner = std::make_shared<Owner>(plan);
+  return {owner, &owner->filter};
+}
+
+}  // namespace fourcorner::cpu

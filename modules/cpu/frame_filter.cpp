@@ -1,4 +1,0 @@
-#include "cpu/executor.hpp"
-#include "filter/frame_filter_impl.hpp"
-
-template class fourcorner::filter::FrameFilter<fourcorner::cpu::Executor>;

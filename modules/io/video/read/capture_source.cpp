@@ -1,0 +1,119 @@
+#include <opencv2/imgproc.hpp>
+#include <opencv2/videoio.hpp>
+
+#include "fourcorner/error.hpp"
+#include "io/cameras.hpp"
+#include "io/video/read/sources.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+class CaptureSource final : public Source {
+ public:
+  CaptureSource(bool live, const char* failure, const cv::VideoCapture& capture)
+      : capture_(capture) {
+    if (!capture_.isOpened()) throw InputError(failure);
+    const double rate = capture_.get(cv::CAP_PROP_FPS);
+    const double count = capture_.get(cv::CAP_PROP_FRAME_COUNT);
+    info_ = {live, rate > 0 && rate <= 1000 ? rate : 30,
+             count > 0 && count < 1e12 ? static_cast<std::int64_t>(count) : 0};
+    // A URL that has a length is a file on a server, and must not lose frames.
+    if (info_.frame_count > 0) info_.live = false;
+  }
+
+  SourceInfo info() const override { return info_; }
+  std::vector<std::string> warnings() const override { return warnings_; }
+  void warn(const std::string& warning) { warnings_.push_back(warning); }
+  void swap_red_and_blue() { is_rgb_ = true; }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    // Retrieving fills an image of the right size in place.
+    cv::Mat image = size_.empty() ? cv::Mat() : allocator.allocate(size_, type_);
+    if (!capture_.read(image)) {
+      if (info_.live) throw InputError("the source has stopped sending frames");
+      if (next_index_ == 0) throw InputError("no frame can be decoded");
+      return false;
+    }
+    if (is_rgb_) cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
+    size_ = image.size();
+    type_ = image.type();
+    frame = {image, next_index_, next_time()};
+    ++next_index_;
+    return true;
+  }
+
+ private:
+  double next_time() {
+    const auto now = std::chrono::steady_clock::now().time_since_epoch();
+    const double stamp = info_.live ? std::chrono::duration<double>(now).count()
+                                    : capture_.get(cv::CAP_PROP_POS_MSEC) / 1000;
+    if (next_index_ == 0) {
+      first_stamp_ = stamp;
+    } else {
+      // Videoio gives 0 for the frames that a decoder held back until the end.
+      const double time = stamp - first_stamp_;
+      last_time_ = time > last_time_ ? time : last_time_ + 1 / info_.frame_rate;
+    }
+    return last_time_;
+  }
+
+  cv::VideoCapture capture_;
+  SourceInfo info_;
+  std::vector<std::string> warnings_;
+  cv::Size size_;
+  int type_ = CV_8UC3;
+  bool is_rgb_ = false;
+  std::int64_t next_index_ = 0;
+  double first_stamp_ = 0;
+  double last_time_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path, Damaged damaged) {
+  const std::string cut = container_shortfall(path);
+  if (!cut.empty() && damaged == Damaged::fail) throw InputError(cut);
+  auto source = std::make_unique<CaptureSource>(
+      false, "not an image or video that can be read",
+      cv::VideoCapture(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG));
+  if (!cut.empty()) source->warn(cut);
+  return source;
+}
+
+std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
+  cv::VideoCapture camera(number, cv::CAP_V4L2);
+  // In this order, because the format limits the sizes, and the size the rates.
+  if (options.format != CameraFormat::automatic)
+    camera.set(cv::CAP_PROP_FOURCC, fourcc_of(options.format));
+  if (options.width > 0) {
+    camera.set(cv::CAP_PROP_FRAME_WIDTH, options.width);
+    camera.set(cv::CAP_PROP_FRAME_HEIGHT, options.height);
+  }
+  if (options.rate > 0) camera.set(cv::CAP_PROP_FPS, options.rate);
+  auto source = std::make_unique<CaptureSource>(
+      true,
+      "cannot open the camera; check that it is plugged in and not in use, and see "
+      "`fourcorner devices`",
+      camera);
+  const CameraOptions given{
+      static_cast<int>(camera.get(cv::CAP_PROP_FRAME_WIDTH)),
+      static_cast<int>(camera.get(cv::CAP_PROP_FRAME_HEIGHT)), camera.get(cv::CAP_PROP_FPS),
+      camera_format_of(static_cast<std::int64_t>(camera.get(cv::CAP_PROP_FOURCC)))};
+  if (const std::string unmet = unmet_wishes(options, given); !unmet.empty()) source->warn(unmet);
+  // Before 4.11, OpenCV turns this one format into RGB.
+  if (given.format == CameraFormat::nv12 &&
+      std::pair(cv::getVersionMajor(), cv::getVersionMinor()) < std::pair(4, 11))
+    source->swap_red_and_blue();
+  return source;
+}
+
+std::unique_ptr<Source> open_stream_with_videoio(const std::string& url) {
+  // The timeouts bound how long stopping can take, since a read cannot be interrupted.
+  const std::vector<int> timeouts{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 10000,
+                                  cv::CAP_PROP_READ_TIMEOUT_MSEC, 2000};
+  return std::make_unique<CaptureSource>(
+      true, "cannot open the stream; check the address, and that its server is running",
+      cv::VideoCapture(url, cv::CAP_FFMPEG, timeouts));
+}
+
+}  // namespace fourcorner::io

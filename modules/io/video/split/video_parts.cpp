@@ -1,0 +1,152 @@
+#include "io/video/split/video_parts.hpp"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "io/video/read/sources.hpp"
+#include "io/video/split/cuts.hpp"
+
+namespace fourcorner::io {
+namespace {
+
+/// About as often as an encoder puts a key frame anyway.
+constexpr std::int64_t usual_part_frames = 240;
+constexpr std::int64_t max_parts = 1000;
+constexpr const char* bad_cut = "the video cannot be split at its key frames";
+
+std::int64_t spacing_for(const SourceInfo& info) {
+  return std::max(usual_part_frames, info.frame_count / max_parts);
+}
+
+class FileParts final : public VideoParts {
+ public:
+  FileParts(std::filesystem::path path, Decoding decoding, SourceInfo info,
+            std::int64_t first_stamp)
+      : path_(std::move(path)),
+        decoding_(std::move(decoding)),
+        info_(info),
+        first_stamp_(first_stamp) {}
+  ~FileParts() override { close(); }
+
+  SourceInfo info() const override { return info_; }
+  int count() const override { return static_cast<int>(info_.frame_count / spacing_for(info_)); }
+  std::unique_ptr<Source> open(int part, int max_open) override;
+
+  void close() override {
+    const std::scoped_lock lock(mutex_, finder_mutex_);
+    const auto pause = pause_recording(true);
+    is_closed_ = true;
+    idle_.clear();
+    finder_.reset();
+  }
+
+  std::shared_ptr<void> pause_recording(bool is_long) const {
+    return decoding_.on_gpu ? decoding_.on_gpu->pause_recording(is_long) : nullptr;
+  }
+
+  /// Starting one of the GPU's decoders takes as long as decoding a hundred frames, so they are
+  /// used again.
+  void give_back(std::unique_ptr<CuttableSource> source, bool is_sound) {
+    const std::lock_guard lock(mutex_);
+    --open_count_;
+    has_room_.notify_all();
+    if (is_sound && !is_closed_) return idle_.push_back(std::move(source));
+    const auto pause = pause_recording(true);
+    source.reset();
+  }
+
+ private:
+  std::optional<Cut> start_of(int part) {
+    if (part == 0) return Cut{};
+    if (part >= count()) return std::nullopt;
+    const std::lock_guard lock(finder_mutex_);
+    if (!finder_) finder_.emplace(path_, first_stamp_, spacing_for(info_));
+    return finder_->find(part);
+  }
+
+  /// Null leaves it to the caller to open one.
+  std::unique_ptr<CuttableSource> borrow(bool may_be_used, int max_open) {
+    std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [&] { return open_count_ < max_open; });
+    ++open_count_;
+    if (!may_be_used || idle_.empty()) return nullptr;
+    std::unique_ptr<CuttableSource> source = std::move(idle_.back());
+    idle_.pop_back();
+    return source;
+  }
+
+  std::filesystem::path path_;
+  Decoding decoding_;
+  SourceInfo info_;
+  std::int64_t first_stamp_;
+  std::mutex finder_mutex_;
+  std::optional<CutFinder> finder_;
+  std::mutex mutex_;  ///< Guards the rest.
+  std::condition_variable has_room_;
+  std::vector<std::unique_ptr<CuttableSource>> idle_;
+  int open_count_ = 0;
+  bool is_closed_ = false;
+};
+
+class NoFrames final : public Source {
+ public:
+  bool read(Frame& /*frame*/, ImageAllocator& /*allocator*/) override { return false; }
+};
+
+class Part final : public Source {
+ public:
+  Part(FileParts& parts, std::unique_ptr<CuttableSource> source, std::optional<Cut> end)
+      : parts_(parts), source_(std::move(source)), end_(end) {}
+  ~Part() override { parts_.give_back(std::move(source_), is_complete_); }
+
+  void start(const std::filesystem::path& path, const Decoding& decoding, const Cut& cut) {
+    const auto pause = parts_.pause_recording(!source_);
+    if (!source_) source_ = open_cuttable(path, decoding);
+    if (cut.index > 0 && !source_->enter(cut)) throw InputError(bad_cut);
+  }
+
+  SourceInfo info() const override { return parts_.info(); }
+  std::vector<std::string> warnings() const override { return source_->warnings(); }
+
+  /// The packets gave the next part its first number, and the decoder must bear that out.
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (is_complete_) return false;
+    const auto pause = parts_.pause_recording(false);
+    const bool has_frame = source_->read(frame, allocator);
+    if (!end_) return has_frame;
+    if (!has_frame || (frame.index == end_->index) != source_->has_reached(*end_))
+      throw InputError(bad_cut);
+    is_complete_ = frame.index == end_->index;
+    return true;
+  }
+
+ private:
+  FileParts& parts_;
+  std::unique_ptr<CuttableSource> source_;
+  std::optional<Cut> end_;
+  bool is_complete_ = false;
+};
+
+std::unique_ptr<Source> FileParts::open(int part, int max_open) {
+  const std::optional<Cut> start = start_of(part);
+  const std::optional<Cut> end = start_of(part + 1);
+  if (!start || (end && end->index == start->index)) return std::make_unique<NoFrames>();
+  auto source = std::make_unique<Part>(*this, borrow(part > 0, max_open), end);
+  source->start(path_, decoding_, *start);
+  return source;
+}
+
+}  // namespace
+
+std::unique_ptr<VideoParts> split_video(const std::filesystem::path& path,
+                                        const Decoding& decoding) {
+  const std::unique_ptr<CuttableSource> whole = open_cuttable(path, {decoding.options});
+  const SourceInfo info = whole->info();
+  const std::int64_t spacing = spacing_for(info);
+  if (info.frame_rate == 0 || info.frame_count < 2 * spacing) return nullptr;
+  const std::optional<std::int64_t> first = whole->first_stamp();
+  if (!first || !CutFinder(path, *first, spacing).find(1, 8 * spacing)) return nullptr;
+  return std::make_unique<FileParts>(path, decoding, info, *first);
+}
+
+}  // namespace fourcorner::io

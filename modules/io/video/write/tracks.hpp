@@ -1,0 +1,29 @@
+#pragma once
+
+// The ways for a stream of sound or subtitles into a new file.
+
+#include "io/video/write/muxer.hpp"
+
+namespace fourcorner::io {
+
+class Track {
+ public:
+  virtual ~Track() = default;
+  /// Its times count from the first frame, in the old stream's unit.
+  virtual void add(AVPacket& packet) = 0;
+  virtual void finish() {}
+};
+
+/// A new stream with the old one's language, title and role.
+AVStream& add_stream_like(const AVStream& from, Muxer& muxer);
+
+std::unique_ptr<Track> make_copied_track(const AVStream& from, Muxer& muxer);
+/// Text subtitles, in the kind that the container takes.
+std::unique_ptr<Track> make_text_track(const AVStream& from, Muxer& muxer, Warnings& warnings);
+/// AAC, in which gaps become silence, so that it stays in step in any player.
+std::unique_ptr<Track> make_aac_track(const AVStream& from, Muxer& muxer, Warnings& warnings);
+
+/// How far sound may be from its stated time. Timing in files is often this rough.
+inline constexpr double sound_slack_seconds = 0.03;
+
+}  // namespace fourcorner::io
