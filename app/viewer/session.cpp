@@ -130,7 +130,7 @@ bool Session::take_result(std::chrono::milliseconds patience) {
 }
 
 void Session::show(Result result) {
-  const Player::Ticket ticket = player_.redeem(result.input.index);
+  const Player::Ticket ticket = player_.take_ticket(result.input.index);
   const Statistics before = std::exchange(counted_, pipeline_->statistics());
   status_.dropped += counted_.dropped - before.dropped;
   if (ticket.is_lead_in) return;

@@ -2,7 +2,7 @@
 
 #include "algo/mat_view.hpp"
 #include "cuda/encode/jpeg.hpp"
-#include "cuda/encode/lender.hpp"
+#include "cuda/encode/object_pool.hpp"
 #include "cuda/encode/yuv420.hpp"
 #include "cuda/runtime/pools.hpp"
 #include "cuda/runtime/transfer.hpp"
@@ -10,7 +10,7 @@
 namespace fourcorner::gpu {
 namespace {
 
-struct Lane {
+struct Converter {
   Stream stream;
   Event done{Event::Waiting::sleeps};
 };
@@ -53,7 +53,7 @@ class CudaEncoders : public DeviceEncoders {
   }
 
  private:
-  cv::Mat to_host(const DeviceImage& image, const Lane& lane) {
+  cv::Mat to_host(const DeviceImage& image, const Converter& lane) {
     cv::Mat copy = pinned_pool_.allocate(image.size, image.type);
     copy_image(view_of(image), algo::view_of(copy), lane.stream);
     lane.stream.record(lane.done);
@@ -65,7 +65,7 @@ class CudaEncoders : public DeviceEncoders {
   std::shared_ptr<RecordingPermit> permit_;
   FramePool pinned_pool_ = pool_on<PinnedMemory>(device_);
   FramePool device_pool_ = pool_on<DeviceMemory>(device_);
-  Lender<Lane> lanes_{4};
+  ObjectPool<Converter> lanes_{4};
   std::once_flag jpeg_started_;
   std::unique_ptr<JpegEncoder> jpeg_;
 };

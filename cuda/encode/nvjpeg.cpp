@@ -1,6 +1,6 @@
 #include "cuda/decode/nvjpeg_api.hpp"
 #include "cuda/encode/jpeg.hpp"
-#include "cuda/encode/lender.hpp"
+#include "cuda/encode/object_pool.hpp"
 #include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {
@@ -84,8 +84,8 @@ class NvjpegEncoder final : public JpegEncoder {
 
  private:
   Owned<nvjpegHandle_t> library_{FOURCORNER_NVJPEG(Destroy)};
-  Lender<Worker> for_small_{4};
-  Lender<Worker> for_large_{1};
+  ObjectPool<Worker> for_small_{4};
+  ObjectPool<Worker> for_large_{1};
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Snapshot {
 
 struct AlignMemory {
   cv::Mat pyramid{};
-  cv::Mat course{};
+  cv::Mat state{};
   cv::Size size{};
   double time = 0;
 };

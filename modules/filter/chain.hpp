@@ -36,8 +36,8 @@ class Chain final : public Operator {
     }
   }
 
-  void survey(Channel in, int count, OperatorContext context) override {
-    for (const auto& each : operators_) each->survey(in, count, context);
+  void measure(Channel in, int count, OperatorContext context) override {
+    for (const auto& each : operators_) each->measure(in, count, context);
   }
 
   void run(Channel in, Channel out, OperatorContext context) override {

@@ -102,7 +102,7 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
     OperatorContext context{index, log};
     if (rule.any()) context.holes = find_holes(input, {index, greys ? 3 : colors}, rule);
     const Channel whole = rule.any() ? filled(in, colors, context.holes).channel(0) : in;
-    chain->survey(whole, colors, context);
+    chain->measure(whole, colors, context);
     chain->run_colors(whole, out, colors, context);
     if (rule.any()) restore_holes(executor_, in, colors, context.holes, rule.value, out);
     index += colors;
@@ -127,7 +127,7 @@ void FrameFilter<Executor>::filter_brightness(Operator& chain, const HoleRule& r
       image_in(brightness_, input.size, 1, algo::greater(input.depth, algo::Depth::f32)).channel(0);
   OperatorContext context{0, log};
   if (rule.any()) context.holes = {{hole_marks_.data(), input.size}};
-  chain.survey(before, 1, context);
+  chain.measure(before, 1, context);
   chain.run(before, after, context);
   add_change(executor_, input.channel(0), before, after, output.channel(0));
   if (rule.any())

@@ -88,7 +88,7 @@ class Operator {
   virtual ~Operator() = default;
   /// Comes before the runs for `count` interleaved channels, with the first of them as no filter
   /// has yet changed it. It is for what all colours must agree on.
-  virtual void survey(Channel /*in*/, int /*count*/, OperatorContext /*context*/) {}
+  virtual void measure(Channel /*in*/, int /*count*/, OperatorContext /*context*/) {}
   /// `in` and `out` must not overlap.
   virtual void run(Channel in, Channel out, OperatorContext context) = 0;
   /// `in` and `out` are the first of `count` interleaved channels.

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "algo/spectrum_scale.hpp"
-#include "filter/bulk.hpp"
+#include "filter/robust_range.hpp"
 #include "filter/windowed_spectrum.hpp"
 
 namespace fourcorner::filter {

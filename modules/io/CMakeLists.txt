@@ -32,10 +32,10 @@ fourcorner_module(io
   image/voxel_size.cpp
   image/webp_reader.cpp
   list_folder.cpp
+  live_capture.cpp
   natural_order.cpp
   open_source.cpp
   plugins.cpp
-  recording.cpp
   tables/csv.cpp
   tables/npy.cpp
   tables/opencv_yaml.cpp)
@@ -52,11 +52,11 @@ if(FOURCORNER_HAS_FFMPEG)
   fourcorner_plugin(video
     video/ffmpeg.cpp
     video/ffmpeg_plugin.cpp
+    video/read/blank_data.cpp
     video/read/demuxer.cpp
     video/read/ffmpeg_source.cpp
     video/read/frame_maker.cpp
     video/read/frame_stamps.cpp
-    video/read/holes.cpp
     video/read/nal_units.cpp
     video/read/nvdec.cpp
     video/read/own_planes.cpp

@@ -18,7 +18,7 @@ AtomicFile::AtomicFile(std::filesystem::path path, std::string_view writer)
   open();
 }
 
-AtomicFile::AtomicFile(std::filesystem::path path, Recording /*tag*/)
+AtomicFile::AtomicFile(std::filesystem::path path, Growing /*tag*/)
     : path_(std::move(path)), temporary_(path_) {
   open();
   // A buffer would be written out in the middle of a row.

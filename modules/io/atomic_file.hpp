@@ -19,8 +19,8 @@ class AtomicFile {
   explicit AtomicFile(std::filesystem::path path, std::string_view writer = {});
   /// What cannot be made again is the exception: it grows under its own name, so that it outlasts a
   /// kill. If it is not committed, it keeps what it had at the last `checkpoint`.
-  struct Recording {};
-  AtomicFile(std::filesystem::path path, Recording /*tag*/);
+  struct Growing {};
+  AtomicFile(std::filesystem::path path, Growing /*tag*/);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/frame_pool.hpp"
-#include "io/recording.hpp"
+#include "io/live_capture.hpp"
 #include "support/clips.hpp"
 #include "support/file_server.hpp"
 #include "support/images.hpp"
@@ -200,7 +200,7 @@ TEST_F(Network, ALivePlaylistIsWaitedFor) {
 TEST_F(Network, TheWaitForASegmentIsNotTakenForBeingBehind) {
   make("list.m3u8", "-vf loop=2:20 -c:v libx264 -g 20 -sc_threshold 0 -hls_time 2");
   const FileServer server = serve_last_segment_at_reloading(3);
-  const auto source = io::open_for_recording(server.url("/list.m3u8"), {});
+  const auto source = io::open_live_capture(server.url("/list.m3u8"), {});
   ASSERT_TRUE(source->info().live);
   FramePool pool;
   int frames = 0;

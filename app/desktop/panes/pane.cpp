@@ -97,12 +97,12 @@ void Pane::draw_caption(QPainter& painter, const QRectF& picture) const {
       fontMetrics().elidedText(qt(remark()), Qt::ElideRight, static_cast<int>(line.width())));
 }
 
-void Pane::draw_findings(QPainter& painter, const std::vector<viewer::Finding>& findings) const {
+void Pane::draw_findings(QPainter& painter, const std::vector<viewer::Remark>& findings) const {
   constexpr double padding = 5;
   constexpr double swatch = 16;
   constexpr int wrapped = Qt::TextWordWrap;
   QPointF corner = qt(cv::Point2d(viewport().visible().tl())) + QPointF(6, 6);
-  for (const viewer::Finding& finding : findings) {
+  for (const viewer::Remark& finding : findings) {
     const double indent = padding + (finding.angles.empty() ? 2 : swatch + padding + 2);
     const QRectF room(corner + QPointF(indent, padding), QPointF(width() - 12, height()));
     const QRectF words = painter.boundingRect(room, wrapped, qt(finding.text));

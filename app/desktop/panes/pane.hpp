@@ -63,7 +63,7 @@ class Pane : public QWidget {
   virtual void end_drag() {}
 
   /// From the picture's top left corner down.
-  void draw_findings(QPainter& painter, const std::vector<viewer::Finding>& findings) const;
+  void draw_findings(QPainter& painter, const std::vector<viewer::Remark>& findings) const;
   const Result& result() const { return *showing_.scene->result; }
 
   const Showing& showing_;

@@ -86,8 +86,8 @@ void PicturePane::mark(QPainter& painter) const {
   for (const PrintScreen& screen : result().screens)
     painter.drawRect(box_of(screen.box).adjusted(1, 1, -1, -1));
   if (content_ == Content::wipe) mark_wipe(painter);
-  std::vector<viewer::Finding> findings = viewer::findings_of(result(), showing_.scale);
-  for (viewer::Finding& each : viewer::motion_of(result(), showing_.features))
+  std::vector<viewer::Remark> findings = viewer::findings_of(result(), showing_.scale);
+  for (viewer::Remark& each : viewer::motion_of(result(), showing_.features))
     findings.push_back(std::move(each));
   // What was found with the settings before would mislead.
   if (!showing_.activity.empty()) findings = {{showing_.activity, true}};

@@ -158,7 +158,7 @@ void Player::set_stand_ins(std::shared_ptr<const StandIns> stand_ins) {
   changed_.notify_all();
 }
 
-Player::Ticket Player::redeem(std::int64_t number) {
+Player::Ticket Player::take_ticket(std::int64_t number) {
   const Lock lock(mutex_);
   Ticket ticket;
   // Earlier ones are live frames that the pipeline dropped.

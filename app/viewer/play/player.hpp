@@ -37,7 +37,7 @@ class Player {
   Place place() const;
   void toggle();
   bool playing() const;
-  /// Whether every frame that was asked for has been redeemed.
+  /// Whether every frame that was asked for has been taken.
   bool is_settled() const;
   /// Pauses. From either end of a file, it goes on into the next.
   void step(int frames);
@@ -52,7 +52,7 @@ class Player {
   void set_stand_ins(std::shared_ptr<const StandIns> stand_ins);
 
   /// Each frame that leaves the pipeline makes room for another.
-  Ticket redeem(std::int64_t number);
+  Ticket take_ticket(std::int64_t number);
   /// For when the pipeline has failed on a frame. Pauses there.
   Place halt();
   /// Why a live source is being reconnected; otherwise "".

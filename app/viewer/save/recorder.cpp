@@ -18,7 +18,7 @@ std::filesystem::path save_snapshot(const Result& result, const std::filesystem:
 
 Recorder::Recorder(const std::filesystem::path& folder, VideoFormat format, double frame_rate)
     : file_(claim_name(folder, format == VideoFormat::lossless ? ".mkv" : ".mp4"),
-            io::AtomicFile::Recording{}),
+            io::AtomicFile::Growing{}),
       frame_rate_(frame_rate),
       encoded_(std::async(std::launch::async, &Recorder::encode, this,
                           format == VideoFormat::lossless)) {}

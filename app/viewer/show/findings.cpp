@@ -21,7 +21,7 @@ std::string describe_period(double pixels, Scale scale) {
 }
 
 /// Each channel has tones of its own, mostly the same.
-Finding finding_of(const std::vector<Tone>& tones, Scale scale) {
+Remark finding_of(const std::vector<Tone>& tones, Scale scale) {
   const Tone& strongest = *std::ranges::max_element(tones, {}, &Tone::amplitude);
   const cv::Point2d frequency(strongest.fx, strongest.fy);
   return {
@@ -32,7 +32,7 @@ Finding finding_of(const std::vector<Tone>& tones, Scale scale) {
       {degrees_of(frequency) + 90}};
 }
 
-Finding finding_of(const Stripes& stripes) {
+Remark finding_of(const Stripes& stripes) {
   constexpr std::array kinds{"offset stripes", "gain stripes", "streaks"};
   const std::string what = stripes.model == StripeModel::dead
                                ? counted(stripes.lines, "dead line")
@@ -51,10 +51,10 @@ std::string describe_values(const cv::Mat& image, cv::Point at) {
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Result& result, Scale scale) {
-  std::vector<Finding> findings;
-  const auto add = [&](Finding finding) {
-    if (std::ranges::count(findings, finding.text, &Finding::text) == 0)
+std::vector<Remark> findings_of(const Result& result, Scale scale) {
+  std::vector<Remark> findings;
+  const auto add = [&](Remark finding) {
+    if (std::ranges::count(findings, finding.text, &Remark::text) == 0)
       findings.push_back(std::move(finding));
   };
   for (const PrintScreen& screen : result.screens) {
@@ -69,8 +69,8 @@ std::vector<Finding> findings_of(const Result& result, Scale scale) {
   return findings;
 }
 
-std::vector<Finding> motion_of(const Result& result, bool shows_features) {
-  std::vector<Finding> findings;
+std::vector<Remark> motion_of(const Result& result, bool shows_features) {
+  std::vector<Remark> findings;
   if (result.alignment && result.alignment->found) {
     const cv::Matx23d& moved = result.alignment->transform;
     const cv::Vec3d middle((result.input.image.cols - 1) / 2.0, (result.input.image.rows - 1) / 2.0,

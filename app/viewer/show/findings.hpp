@@ -7,16 +7,16 @@
 
 namespace fourcorner::app::viewer {
 
-struct Finding {
+struct Remark {
   std::string text;
   bool is_warning = false;       ///< As for a filter that looked and found nothing.
   std::vector<double> angles{};  ///< Of the lines that the pattern is made of, in degrees.
 };
 
 /// What the automatic filters found.
-std::vector<Finding> findings_of(const Result& result, Scale scale);
+std::vector<Remark> findings_of(const Result& result, Scale scale);
 /// What alignment, tracking and detection did.
-std::vector<Finding> motion_of(const Result& result, bool shows_features);
+std::vector<Remark> motion_of(const Result& result, bool shows_features);
 
 std::string describe_frequency(cv::Point2d frequency, Scale scale);
 /// Such as "640×480, 16-bit grey".

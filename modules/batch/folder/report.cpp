@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Verdict {
+struct InputReport {
   /// Where runs of different splits share a folder, the furthest one counts.
   enum class Progress { missing, failed, skipped, done } progress = Progress::missing;
   std::string why = "not done yet";
@@ -24,8 +24,8 @@ struct Verdict {
   std::vector<std::string> warnings{};
 };
 
-Verdict verdict_on(const Json& line, const fs::path& folder) {
-  using enum Verdict::Progress;
+InputReport report_on(const Json& line, const fs::path& folder) {
+  using enum InputReport::Progress;
   if (line.at("status") == "skipped") return {skipped};
   if (line.at("status") != "ok") return {failed, line.at("error")};
   for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {
@@ -58,36 +58,39 @@ Report sum_up(const fs::path& folder) {
   if (manifests.empty())
     throw UsageError(folder.string() + " has no manifest, so it is not a folder that batch wrote");
   // By result name, which stays the same when an input is given by another path.
-  std::map<std::string, std::pair<std::string, Verdict>> inputs;
+  std::map<std::string, std::pair<std::string, InputReport>> inputs;
   const auto entry_of = [&](const Json& line) -> auto& {
     const std::string name = line.at("name");
     const std::string input = without_passwords(line.at("input"));
-    return inputs.try_emplace(name.empty() ? '/' + input : name, input, Verdict()).first->second;
+    return inputs.try_emplace(name.empty() ? '/' + input : name, input, InputReport())
+        .first->second;
   };
   for_each_line(folder / plan_name, entry_of);
   for (const ManifestFile& manifest : manifests) {
     for_each_line(manifest.path, [&](const Json& line) {
       require_known_version(line.at("version"), manifest.path);
-      Verdict verdict = verdict_on(line, folder);
-      verdict.warnings = line.value("warnings", std::vector<std::string>());
-      if (Verdict& best = entry_of(line).second; verdict.progress >= best.progress)
-        best = std::move(verdict);
+      InputReport state = report_on(line, folder);
+      state.warnings = line.value("warnings", std::vector<std::string>());
+      if (InputReport& best = entry_of(line).second; state.progress >= best.progress)
+        best = std::move(state);
     });
   }
 
   Report report;
   report.manifests = static_cast<int>(manifests.size());
   for (const auto& [name, entry] : inputs) {
-    const auto& [input, verdict] = entry;
-    report.frames += verdict.frames;
-    report.keypoints += verdict.keypoints;
-    for (const std::string& warning : verdict.warnings)
+    const auto& [input, state] = entry;
+    report.frames += state.frames;
+    report.keypoints += state.keypoints;
+    for (const std::string& warning : state.warnings)
       report.warnings.push_back(fmt::format("{}: {}", input, warning));
-    switch (verdict.progress) {
-      case Verdict::Progress::missing: report.missing.push_back(input + ": " + verdict.why); break;
-      case Verdict::Progress::failed: report.failed.push_back(input + ": " + verdict.why); break;
-      case Verdict::Progress::skipped: ++report.skipped; break;
-      case Verdict::Progress::done: ++report.done; break;
+    switch (state.progress) {
+      case InputReport::Progress::missing:
+        report.missing.push_back(input + ": " + state.why);
+        break;
+      case InputReport::Progress::failed: report.failed.push_back(input + ": " + state.why); break;
+      case InputReport::Progress::skipped: ++report.skipped; break;
+      case InputReport::Progress::done: ++report.done; break;
     }
   }
   if (!report.missing.empty()) report.absent_shards = absent_shards(manifests);

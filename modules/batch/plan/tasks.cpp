@@ -1,6 +1,6 @@
 #include "batch/plan/tasks.hpp"
 
-#include "io/recording.hpp"
+#include "io/live_capture.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -36,7 +36,7 @@ std::unique_ptr<Source> open_job(const Job& job, const Decoding& decoding,
   if (!job.error.empty()) throw InputError(job.error);
   if (max_frames == 0 && job.kind == io::InputKind::demo) max_frames = demo_frames;
   std::unique_ptr<Source> source = io::is_live(job.kind)
-                                       ? io::open_for_recording(job.input, decoding)
+                                       ? io::open_live_capture(job.input, decoding)
                                        : io::open_source(job.input, decoding, io::ErrorText::cause);
   if (max_frames == 0) return source;
   return std::make_unique<FirstFrames>(std::move(source), max_frames);

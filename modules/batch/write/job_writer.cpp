@@ -206,7 +206,7 @@ std::unique_ptr<io::PictureSink> JobWriter::open_sink(Product product, const Res
 io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::string& extension) {
   const std::string path = part_.empty() ? subfolder + "/" + name_ + extension : part_ + subfolder;
   outcome_.outputs.push_back({path, 0});
-  if (info_.live) return files_.emplace_back(request_.folder / path, io::AtomicFile::Recording{});
+  if (info_.live) return files_.emplace_back(request_.folder / path, io::AtomicFile::Growing{});
   return files_.emplace_back(request_.folder / path);
 }
 

@@ -19,7 +19,7 @@ double focal_depth(const Optics& lens) {
 }
 
 /// In voxels from the centre.
-struct Reach {
+struct Radii {
   int across;
   int deep;
 };
@@ -28,7 +28,7 @@ int voxels_to(double length, double voxel, int most) {
   return static_cast<int>(std::min<double>(std::ceil(length / voxel), most));
 }
 
-Reach reach_of(const Optics& lens, VoxelSize voxel, int planes, double depths, bool has_cone) {
+Radii radii_of(const Optics& lens, VoxelSize voxel, int planes, double depths, bool has_cone) {
   if (voxel.xy <= 0 || (planes > 1 && voxel.z <= 0)) {
     throw InputError(
         "a PSF from the optics needs the voxel size, which the input does not state; give it in "
@@ -63,7 +63,7 @@ cv::Mat1d profiles(const Optics& lens, int planes, double depth, int radii, doub
   return real.mul(real) + imaginary.mul(imaginary);
 }
 
-cv::Mat1d intensity(const Optics& lens, VoxelSize voxel, Reach reach) {
+cv::Mat1d intensity(const Optics& lens, VoxelSize voxel, Radii reach) {
   // A pixel that is too large to resolve the pattern takes the mean of several points.
   const int parts = voxels_to(voxel.xy, lens.wavelength / (4 * lens.na), 8);
   const int fineness = std::min(16 * parts, 8000 / (reach.across + 1));
@@ -89,7 +89,7 @@ cv::Mat1d intensity(const Optics& lens, VoxelSize voxel, Reach reach) {
 
 cv::Mat1d draw(const Optics& optics, VoxelSize voxel, int planes) {
   const bool is_wide = optics.microscope == Microscope::widefield;
-  const Reach reach = reach_of(optics, voxel, planes, is_wide ? 6 : 3, is_wide);
+  const Radii reach = radii_of(optics, voxel, planes, is_wide ? 6 : 3, is_wide);
   cv::Mat1d seen = intensity(optics, voxel, reach);
   if (is_wide) return seen;
   const double radius = optics.pinhole * airy_radius(optics) / voxel.xy;

@@ -93,13 +93,13 @@ class Picture {
       : pixels_(size), skipped_(size), runs_(std::size_t{1} * size.width + size.height) {}
 
   void load(Executor& executor, Channel in, Holes holes, Windowing window) {
-    bulk_.measure(executor, in, holes);
+    range_.measure(executor, in, holes);
     const MarginView margins = find_flat_margins(executor, in, scale(), runs_.data());
     const PictureView picture{grid(), skipped(), scale(), window};
     in.visit([&](auto plane) {
       mark_skipped(executor, plane, margins, holes, picture, enclosed_.data(), count_.data());
       executor.unless_zero(count_.data(), [&] {
-        bulk_.measure_again(executor, in, {skipped()});
+        range_.measure_again(executor, in, {skipped()});
         redraw(executor, plane, picture);
       });
     });
@@ -108,12 +108,12 @@ class Picture {
   Grid<float> grid() const { return pixels_.grid(); }
   Grid<std::uint8_t> skipped() const { return skipped_.grid(); }
   const int* skipped_count() const { return count_.data(); }
-  const UnitScale* scale() const { return bulk_.scale(); }
+  const UnitScale* scale() const { return range_.scale(); }
 
  private:
   GridBuffer<Executor, float> pixels_;
   GridBuffer<Executor, std::uint8_t> skipped_;
-  Bulk<Executor> bulk_;
+  RobustRange<Executor> range_;
   Buffer<Executor, Enclosed> enclosed_{1};
   Buffer<Executor, Runs> runs_;
   Buffer<Executor, int> count_{1};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filter/bulk.hpp"
+#include "filter/robust_range.hpp"
 #include "filter/windowed_spectrum.hpp"
 
 namespace fourcorner::filter::deperiodic {

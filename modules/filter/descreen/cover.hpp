@@ -3,27 +3,27 @@
 // Step 2: where exactly the screens lie. Each small cell near a screened tile is tested for that
 // tile's lattice. Dots vanish in solid ink, in bare paper and at sharp edges, so gaps are closed.
 
-#include "filter/bulk.hpp"
 #include "filter/descreen/lattice.hpp"
+#include "filter/robust_range.hpp"
 
 namespace fourcorner::filter::descreen {
 
 inline constexpr int cell_side = 8;
 
 /// The tiles of both scales.
-struct Survey {
+struct TileScreens {
   Grid<TileScreen> fine;
   Grid<TileScreen> coarse;
 };
 
 /// A fine tile takes a coarse screen's harmonics for screens, but they are weaker.
 template <class Executor>
-void merge_scales(Executor& executor, Survey survey, int* found) {
+void merge_scales(Executor& executor, TileScreens screens, int* found) {
   executor.reduce(
-      survey.fine.size,
+      screens.fine.size,
       [=] FOURCORNER_DEVICE(int column, int row) {
-        TileScreen& fine = survey.fine(column, row);
-        const TileScreen coarse = survey.coarse(column / 2, row / 2);
+        TileScreen& fine = screens.fine(column, row);
+        const TileScreen coarse = screens.coarse(column / 2, row / 2);
         const bool is_coarse = coarse.inks > 0 && coarse.lattices[0].frequency() < 0.08F;
         if (is_coarse && coarse.amplitude > 1.1F * fine.amplitude) fine = coarse;
         return fine.inks > 0 ? 1 : 0;
@@ -151,24 +151,24 @@ void follow_ink(Executor& executor, Grid<float> from, float unreached, Grid<floa
 }
 
 /// How far a cell looks. A stride is one cell, or more for a coarse screen.
-struct Reach {
+struct Neighbourhood {
   int strides;
   int cells;
 };
 
 enum class Pick { most, least };
 
-/// The most or the least of `from` within reach, along the rows or down the columns. Beyond the
-/// image there is nothing to look at.
+/// The most or the least of `from` in the neighbourhood, along the rows or down the columns. Beyond
+/// the image there is nothing to look at.
 template <class Executor>
 void spread_cover(Executor& executor, Grid<float> from, Grid<int> sources, const TileScreen* tiles,
-                  Reach reach, Pick pick, bool down, Grid<float> to) {
+                  Neighbourhood within, Pick pick, bool down, Grid<float> to) {
   executor.for_each(to.size, 8, [=] FOURCORNER_DEVICE(int column, int row) {
     const int source = sources(column, row);
     float value = from(column, row);
     if (source >= 0) {
       const int stride = 1 + static_cast<int>(0.11F / tiles[source].lattices[0].frequency());
-      const int cells = reach.cells + reach.strides * stride;
+      const int cells = within.cells + within.strides * stride;
       const int here = down ? row : column;
       const int last = algo::lesser(here + cells, (down ? to.size.height : to.size.width) - 1);
       for (int i = algo::greater(here - cells, 0); i <= last; ++i) {

@@ -51,15 +51,15 @@ class DescreenOperator final : public Operator {
   DescreenOperator(Executor& executor, const Descreen& filter, Extent size)
       : executor_(executor), filter_(filter), size_(size) {}
 
-  void survey(Channel in, int count, OperatorContext context) override {
+  void measure(Channel in, int count, OperatorContext context) override {
     const Grid<float> mean{pixels_.grid().data, size_};
-    bulk_.measure(executor_, in, context.holes);
-    take_mean(executor_, in, count, bulk_.scale(), mean);
-    const Survey survey{fine_.find(executor_, mean), coarse_.find(executor_, mean)};
-    merge_scales(executor_, survey, found_.data());
-    tiles_ = survey.fine.data;
+    range_.measure(executor_, in, context.holes);
+    take_mean(executor_, in, count, range_.scale(), mean);
+    const TileScreens screens{fine_.find(executor_, mean), coarse_.find(executor_, mean)};
+    merge_scales(executor_, screens, found_.data());
+    tiles_ = screens.fine.data;
     executor_.unless_zero(found_.data(), [&] {
-      test_cells(executor_, mean, bulk_.scale(), survey.fine, sources_.grid(), cover_.grid());
+      test_cells(executor_, mean, range_.scale(), screens.fine, sources_.grid(), cover_.grid());
       tidy_cover();
       find_patches(context.log);
     });
@@ -80,10 +80,10 @@ class DescreenOperator final : public Operator {
   Cells cells() const { return {cover_.grid(), sources_.grid(), labels_.grid(), tiles_}; }
 
   void tidy_cover() {
-    const auto spread = [&](Reach reach, Pick pick) {
-      spread_cover(executor_, cover_.grid(), sources_.grid(), tiles_, reach, pick, false,
+    const auto spread = [&](Neighbourhood within, Pick pick) {
+      spread_cover(executor_, cover_.grid(), sources_.grid(), tiles_, within, pick, false,
                    spare_cover_.grid());
-      spread_cover(executor_, spare_cover_.grid(), sources_.grid(), tiles_, reach, pick, true,
+      spread_cover(executor_, spare_cover_.grid(), sources_.grid(), tiles_, within, pick, true,
                    cover_.grid());
     };
     follow_ink(executor_, cover_.grid(), inky, spare_cover_.grid());
@@ -121,7 +121,7 @@ class DescreenOperator final : public Operator {
   Extent cell_count_{algo::ceil_div(size_.width, cell_side),
                      algo::ceil_div(size_.height, cell_side)};
 
-  Bulk<Executor> bulk_;
+  RobustRange<Executor> range_;
   LatticeFinder<Executor> fine_{executor_, {size_, 1}};
   LatticeFinder<Executor> coarse_{executor_, {size_, 2}};
   const TileScreen* tiles_ = nullptr;

@@ -3,8 +3,8 @@
 // Dead lines: up to three neighbouring columns that are stuck, or that jump away from the picture
 // on both sides along nearly their whole length (Vo, Atwood and Drakopoulos 2018).
 
-#include "filter/bulk.hpp"
 #include "filter/destripe/slant.hpp"
+#include "filter/robust_range.hpp"
 
 namespace fourcorner::filter::destripe {
 

@@ -5,8 +5,8 @@
 // Only signs count, so a strong edge is one vote. Every test is a ramp, not a switch, so stripes
 // near the limit fade in and out of a video instead of flickering.
 
-#include "filter/bulk.hpp"
 #include "filter/destripe/slant.hpp"
+#include "filter/robust_range.hpp"
 
 namespace fourcorner::filter::destripe {
 
@@ -55,7 +55,7 @@ struct LineEvidence {
 };
 
 /// How much of each kind to remove, from 0 to 1, and whether that is any.
-struct Verdict {
+struct StripeShares {
   float fixed;
   float streaks;
   int has_fixed;
@@ -197,8 +197,8 @@ void compare_halves(Executor& executor, Grid<LineVotes> lines, LineEvidence* evi
 }
 
 template <class Executor>
-void give_verdict(Executor& executor, const Mean* bands, const LineEvidence* lines, Extent image,
-                  StripeModel model, Verdict* verdict) {
+void give_shares(Executor& executor, const Mean* bands, const LineEvidence* lines, Extent image,
+                 StripeModel model, StripeShares* shares) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     const float no_text = 1 - algo::ramp(static_cast<float>(lines->texture.value()), 0.1F, 0.2F);
     // The halves' correlation, had they no noise: 1 for stripes that do not fade.
@@ -220,7 +220,7 @@ void give_verdict(Executor& executor, const Mean* bands, const LineEvidence* lin
       streaks = model == StripeModel::streak ? either : 0;
       fixed = either - streaks;
     }
-    *verdict = {fixed, streaks, fixed > 0 ? 1 : 0, streaks > 0 ? 1 : 0};
+    *shares = {fixed, streaks, fixed > 0 ? 1 : 0, streaks > 0 ? 1 : 0};
   });
 }
 
@@ -232,13 +232,13 @@ class Evidence {
         lines_({Slant::max_lines(size), 1}) {}
 
   void weigh(Executor& executor, Grid<float> image, bool transposed, const Slant* slant,
-             const UnitScale* scale, StripeModel model, Verdict* verdict) {
+             const UnitScale* scale, StripeModel model, StripeShares* shares) {
     const Grid<Votes> votes = votes_.grid(transposed);
     collect_votes(executor, image, slant, scale, votes);
     compare_bands(executor, votes, slant, bands_.data());
     sum_lines(executor, votes, slant, lines_.grid());
     compare_halves(executor, lines_.grid(), halves_.data());
-    give_verdict(executor, bands_.data(), halves_.data(), image.size, model, verdict);
+    give_shares(executor, bands_.data(), halves_.data(), image.size, model, shares);
   }
 
  private:

@@ -75,7 +75,7 @@ void log_dead_lines(Executor& executor, const Change* change, Workspace work,
 }
 
 template <class Executor>
-void log_stripes(Executor& executor, const Verdict* verdict, const Response* response,
+void log_stripes(Executor& executor, const StripeShares* shares, const Response* response,
                  const Removed* removed, Workspace work, OperatorContext context) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     const auto add = [&](StripeModel model, float certainty, double squares) {
@@ -85,11 +85,11 @@ void log_stripes(Executor& executor, const Verdict* verdict, const Response* res
       context.log->stripes.add({model, work.slant->angle(work.transposed),
                                 static_cast<float>(rms * work.scale->range), 0, context.channel});
     };
-    if (verdict->has_fixed != 0) {
+    if (shares->has_fixed != 0) {
       add(response->contrast(work.scale->low) > 0.3F ? StripeModel::gain : StripeModel::offset,
-          verdict->fixed, removed->fixed);
+          shares->fixed, removed->fixed);
     }
-    if (verdict->has_streaks != 0) add(StripeModel::streak, verdict->streaks, removed->streaks);
+    if (shares->has_streaks != 0) add(StripeModel::streak, shares->streaks, removed->streaks);
   });
 }
 
@@ -106,10 +106,10 @@ class DestripeOperator final : public Operator {
 
   void run(Channel in, Channel out, OperatorContext context) override {
     if (is_too_small()) return convert(executor_, in, out);
-    bulk_.measure(executor_, in, context.holes);
+    range_.measure(executor_, in, context.holes);
     const Grid<float> image = workspace(false).image;
     in.visit(
-        [&](auto plane) { load_image(executor_, plane, context.holes, bulk_.scale(), image); });
+        [&](auto plane) { load_image(executor_, plane, context.holes, range_.scale(), image); });
     if (finder_) finder_->find(executor_, image, workspace(false).steps, directions_.data());
     for (const bool transposed : {false, true}) {
       if (!filter_.find_angle && transposed != stated_.transposed) continue;
@@ -117,7 +117,7 @@ class DestripeOperator final : public Operator {
       clean(in, workspace(transposed), context);
       if (transposed) transpose(executor_, workspace(true).image, image);
     }
-    write_result(executor_, in, image, bulk_.scale(), out);
+    write_result(executor_, in, image, range_.scale(), out);
   }
 
  private:
@@ -144,7 +144,7 @@ class DestripeOperator final : public Operator {
             {planes_[2].data(), size},
             transposed,
             &directions_.data()[side].slant,
-            bulk_.scale(),
+            range_.scale(),
             typical_step_.data()};
   }
 
@@ -158,19 +158,19 @@ class DestripeOperator final : public Operator {
       log_dead_lines(executor_, dead_lines_.change(), work, context);
     }
     if (model == StripeModel::dead) return;
-    Verdict* const verdict = verdict_.data();
+    StripeShares* const shares = shares_.data();
     Removed* const removed = removed_.data();
     executor_.unless_zero(&directions_.data()[work.transposed ? 1 : 0].is_worth_a_look, [&] {
       if (is_automatic || filter_.find_angle)
         evidence_.weigh(executor_, work.image, work.transposed, work.slant, work.scale, model,
-                        verdict);
-      executor_.unless_zero(&verdict->has_fixed, [&] {
-        fixed_.remove(executor_, work, &verdict->fixed, &removed->fixed);
+                        shares);
+      executor_.unless_zero(&shares->has_fixed, [&] {
+        fixed_.remove(executor_, work, &shares->fixed, &removed->fixed);
       });
-      executor_.unless_zero(&verdict->has_streaks, [&] {
-        streaks_.remove(executor_, work, &verdict->streaks, &removed->streaks);
+      executor_.unless_zero(&shares->has_streaks, [&] {
+        streaks_.remove(executor_, work, &shares->streaks, &removed->streaks);
       });
-      log_stripes(executor_, verdict, fixed_.response(), removed, work, context);
+      log_stripes(executor_, shares, fixed_.response(), removed, work, context);
     });
   }
 
@@ -178,8 +178,9 @@ class DestripeOperator final : public Operator {
   std::vector<Direction> stated_directions() const {
     return {2, {{stated_.slope, turned(size_, stated_.transposed)}, 0, 1}};
   }
-  std::vector<Verdict> stated_verdict() const {
-    return {filter_.model == StripeModel::streak ? Verdict{0, 1, 0, 1} : Verdict{1, 0, 1, 0}};
+  std::vector<StripeShares> stated_shares() const {
+    return {filter_.model == StripeModel::streak ? StripeShares{0, 1, 0, 1}
+                                                 : StripeShares{1, 0, 1, 0}};
   }
 
   Executor& executor_;
@@ -189,10 +190,10 @@ class DestripeOperator final : public Operator {
   Buffer<Executor, float> planes_[3] = {Buffer<Executor, float>(size_.area()),
                                         Buffer<Executor, float>(size_.area()),
                                         Buffer<Executor, float>(size_.area())};
-  Bulk<Executor> bulk_;
+  RobustRange<Executor> range_;
   std::optional<DirectionFinder<Executor>> finder_;
   Buffer<Executor, Direction> directions_ = executor_.upload(stated_directions());
-  Buffer<Executor, Verdict> verdict_ = executor_.upload(stated_verdict());
+  Buffer<Executor, StripeShares> shares_ = executor_.upload(stated_shares());
   Buffer<Executor, Mean> typical_step_{1};
   Buffer<Executor, Removed> removed_{1};
   DeadLines<Executor> dead_lines_{size_};

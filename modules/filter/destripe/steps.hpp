@@ -4,9 +4,9 @@
 // to the picture's activity around it, so a patch of sky outweighs all the foliage. Each round of
 // the fit uncovers more of the calm areas, and weighs again.
 
-#include "filter/bulk.hpp"
 #include "filter/destripe/integrate.hpp"
 #include "filter/destripe/slant.hpp"
+#include "filter/robust_range.hpp"
 
 namespace fourcorner::filter::destripe {
 

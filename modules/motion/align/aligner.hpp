@@ -1,7 +1,7 @@
 #pragma once
 
 #include "algo/mat_view.hpp"
-#include "motion/align/course.hpp"
+#include "motion/align/state.hpp"
 #include "motion/align/warp.hpp"
 
 namespace fourcorner::motion {
@@ -26,28 +26,28 @@ void adopt(Executor& executor, const Pyramid& frame, const Pyramid& reference) {
 }
 
 template <class Executor>
-void add_to_mean(Executor& executor, const Pyramid& frame, const Course* course,
+void add_to_mean(Executor& executor, const Pyramid& frame, const AlignState* state,
                  const Pyramid& mean) {
   for (int index = 0; index < mean.count; ++index) {
     const Level from = frame.levels[index];
     const Level to = mean.levels[index];
     draw_levels(executor, to, 1, 8, [=] FOURCORNER_DEVICE(int, int x, int y) {
       const Spot at{static_cast<float>(x), static_cast<float>(y)};
-      const float value = spline_at(from, at_level(course->adopted_by, index)(at));
+      const float value = spline_at(from, at_level(state->adopted_by, index)(at));
       const float before = *to.at(x, y);
-      if (course->frames == 1 || std::isnan(before)) return value;
-      return before + where_known(value, (value - before) / static_cast<float>(course->frames));
+      if (state->frames == 1 || std::isnan(before)) return value;
+      return before + where_known(value, (value - before) / static_cast<float>(state->frames));
     });
   }
 }
 
 /// Without an `estimate`, it is the sequence's first frame.
 template <class Executor>
-void note_frame(Executor& executor, Course* course, const Estimate* estimate,
+void note_frame(Executor& executor, AlignState* state, const Estimate* estimate,
                 const Standard* standard, Setting setting, AlignRecord* record) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int, int) {
-    *record = advance(*course, estimate != nullptr ? *estimate : Estimate{}, standard->scale > 0,
-                      setting);
+    *record =
+        advance(*state, estimate != nullptr ? *estimate : Estimate{}, standard->scale > 0, setting);
   });
 }
 
@@ -60,9 +60,9 @@ class Aligner {
   void measure(const std::shared_ptr<const Snapshot>& settings, const AlignedFrame& frame,
                AlignMemory& memory, AlignRecord* record) {
     const Options& options = settings->options;
-    const bool starts = memory.course.empty();
+    const bool starts = memory.state.empty();
     if (starts) start(settings, frame, memory);
-    auto* const course = reinterpret_cast<Course*>(memory.course.data);
+    auto* const state = reinterpret_cast<AlignState*>(memory.state.data);
     const Pyramid reference = reference_in(memory);
     const Pyramid own = load(options, frame, reference.count);
     const bool has_reference = !starts || options.align.against == AlignTarget::reference;
@@ -75,11 +75,11 @@ class Aligner {
         {static_cast<double>(options.region.x), static_cast<double>(options.region.y)},
         frame.filtered.size,
         options.align.smooth > 0 ? -std::expm1(-2 * seconds / options.align.smooth) : 0};
-    note_frame(executor_, course, estimate, standard_.data(), setting, record);
+    note_frame(executor_, state, estimate, standard_.data(), setting, record);
     if (!has_reference) return adopt(executor_, own, reference);
-    executor_.unless_zero(&course->adopts, [&] {
+    executor_.unless_zero(&state->adopts, [&] {
       if (options.align.against == AlignTarget::mean)
-        return add_to_mean(executor_, own, course, reference);
+        return add_to_mean(executor_, own, state, reference);
       adopt(executor_, own, reference);
     });
   }
@@ -118,10 +118,10 @@ class Aligner {
     const Extent size{region.width, region.height};
     const int levels = Estimator<Executor>::count_levels(size);
     memory = {allocator_.allocate({static_cast<int>(Pyramid::length(size, levels)), 1}, CV_32F),
-              allocator_.allocate({sizeof(Course), 1}, CV_8U),
+              allocator_.allocate({sizeof(AlignState), 1}, CV_8U),
               {size.width, size.height},
               frame.time};
-    put(executor_, Course{}, reinterpret_cast<Course*>(memory.course.data));
+    put(executor_, AlignState{}, reinterpret_cast<AlignState*>(memory.state.data));
     if (has_file) adopt(executor_, load(options, first, levels), reference_in(memory));
   }
 

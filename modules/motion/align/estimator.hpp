@@ -9,7 +9,7 @@ namespace fourcorner::motion {
 /// How a frame lies to the reference.
 struct Estimate {
   Affine transform;
-  Verdict thumbnail;
+  Agreement thumbnail;
   float variance;  ///< Of the shift, in pixels squared.
 };
 
@@ -36,7 +36,8 @@ void keep_best(Executor& executor, Attempts* attempts, int count, int level) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int, int) {
     int winner = 0;
     for (int i = 1; i < count; ++i) {
-      if (attempts->sums[i].verdict.approval > attempts->sums[winner].verdict.approval) winner = i;
+      if (attempts->sums[i].agreement.approval > attempts->sums[winner].agreement.approval)
+        winner = i;
     }
     const FitSums& sums = attempts->sums[winner];
     const float variance =
@@ -44,7 +45,7 @@ void keep_best(Executor& executor, Attempts* attempts, int count, int level) {
             ? sums.scatter * algo::square(static_cast<float>(1 << level) / sums.information())
             : INFINITY;
     Estimate& best = attempts->best;
-    if (count > 1) best = {attempts->transforms[winner], sums.verdict, variance};
+    if (count > 1) best = {attempts->transforms[winner], sums.agreement, variance};
     if (variance < 2 * best.variance) {
       best.transform = attempts->transforms[winner];
       best.variance = variance;

@@ -4,8 +4,8 @@
 // worse it fits, so a caption or a passer-by does not pull.
 
 #include "fourcorner/options.hpp"
+#include "motion/align/agreement.hpp"
 #include "motion/align/blocks.hpp"
-#include "motion/align/verdict.hpp"
 #include "motion/normal_equations.hpp"
 
 namespace fourcorner::motion {
@@ -17,7 +17,7 @@ struct FitSums {
   float aa;
   float bb;
   float scatter;
-  Verdict verdict;
+  Agreement agreement;
 
   FOURCORNER_HD FitSums operator+(const FitSums& b) const {
     FitSums sum;
@@ -30,7 +30,7 @@ struct FitSums {
     sum.aa = aa + b.aa;
     sum.bb = bb + b.bb;
     sum.scatter = scatter + b.scatter;
-    sum.verdict = verdict + b.verdict;
+    sum.agreement = agreement + b.agreement;
     return sum;
   }
   FOURCORNER_HD float information() const { return matrix[0][0] + matrix[2][0]; }
@@ -100,7 +100,7 @@ FOURCORNER_HD FitSums weigh(const Block& block, Spot at, const Fit& fit, float l
   sums.aa = weight * likeness.aa;
   sums.bb = weight * likeness.bb;
   sums.scatter = weight * weight * left.dot(left);
-  sums.verdict = Verdict::of(likeness, correlation);
+  sums.agreement = Agreement::of(likeness, correlation);
   return sums;
 }
 

@@ -227,16 +227,16 @@ class FfmpegSource final : public CuttableSource {
     if (picture_->decode_error_flags == 0 && (picture_->flags & AV_FRAME_FLAG_CORRUPT) == 0)
       return true;
     // A key frame needs no other, so its flaws are its own.
-    const bool is_loss = !forgives() || (!is_moving() && ffmpeg::is_key_frame(*picture_));
+    const bool is_loss = !tolerates_loss() || (!is_moving() && ffmpeg::is_key_frame(*picture_));
     if (is_loss) damage_.report("part of the picture is missing");
     return is_loss;
   }
 
   void feed() {
     // A cut is met exactly, and the decoder's threads read well beyond it before they answer.
-    const bool forgives_packets = forgives() && position_ != Position::entering;
+    const bool tolerates_packets = tolerates_loss() && position_ != Position::entering;
     const AVPacket* packet = after_draining_ != nullptr ? std::exchange(after_draining_, nullptr)
-                                                        : packets_.next(forgives_packets);
+                                                        : packets_.next(tolerates_packets);
     is_draining_ = packet == nullptr;
     if (packet != nullptr && size_watch_.sees_change(*packet))
       after_draining_ = std::exchange(packet, nullptr);
@@ -246,14 +246,16 @@ class FfmpegSource final : public CuttableSource {
 
   /// A recording may start between key frames, so what comes before the first whole frame is no
   /// damage. But on the GPU, the cause may be the decoder rather than the file.
-  bool forgives() const { return position_ != Position::probing && (!has_begun_ || is_moving()); }
+  bool tolerates_loss() const {
+    return position_ != Position::probing && (!has_begun_ || is_moving());
+  }
 
   bool is_moving() const {
     return position_ == Position::seeking || position_ == Position::entering;
   }
 
   void on_damage(const std::string& cause) {
-    if (!forgives()) damage_.report(cause);
+    if (!tolerates_loss()) damage_.report(cause);
   }
 
   void begin() {

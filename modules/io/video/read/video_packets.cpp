@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "io/video/read/holes.hpp"
+#include "io/video/read/blank_data.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -35,7 +35,7 @@ VideoPackets::VideoPackets(ffmpeg::Demuxer& demuxer, DamageLog& damage)
   }
 }
 
-const AVPacket* VideoPackets::next(bool forgives) {
+const AVPacket* VideoPackets::next(bool tolerates_loss) {
   // An empty packet, a dropped frame in AVI, would tell the decoder that the stream has ended.
   const std::int64_t shown_before = timeline_.last_shown();
   do {
@@ -48,7 +48,7 @@ const AVPacket* VideoPackets::next(bool forgives) {
     damage_.report("a segment is missing");
   if (landed_at_ < 0) landed_at_ = packet_->pos;
   if (!first_stamp_ && (packet_->flags & AV_PKT_FLAG_DISCARD) == 0) first_stamp_ = packet_->pts;
-  judge_completeness(forgives);
+  judge_completeness(tolerates_loss);
   if (has_hole(*video_.codecpar, *packet_))
     damage_.report("part of a picture is overwritten with zeros");
   return packet_.get();
@@ -91,8 +91,8 @@ void VideoPackets::count_bytes(std::int64_t shown_before) {
 
 /// Where transport streams were joined, their counters jump as if something were lost. That shows
 /// up to two packets before the next part's key frame, as does a loss within a key frame.
-void VideoPackets::judge_completeness(bool forgives) {
-  if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && !forgives) {
+void VideoPackets::judge_completeness(bool tolerates_loss) {
+  if ((packet_->flags & AV_PKT_FLAG_CORRUPT) != 0 && !tolerates_loss) {
     if (!Timeline::may_leap(demuxer_)) return damage_.report(incomplete);
     if (packets_to_clear_doubt_ == 0) packets_to_clear_doubt_ = 3;
   }

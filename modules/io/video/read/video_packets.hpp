@@ -11,9 +11,9 @@ class VideoPackets {
  public:
   VideoPackets(ffmpeg::Demuxer& demuxer, DamageLog& damage);
 
-  /// Null at the end. The packet lasts until the next call. With `forgives`, as before the first
-  /// frame, an incomplete one is no damage.
-  const AVPacket* next(bool forgives);
+  /// Null at the end. The packet lasts until the next call. With `tolerates_loss`, as before the
+  /// first frame, an incomplete one is no damage.
+  const AVPacket* next(bool tolerates_loss);
   /// Goes to a key frame that is shown at `stamp` or before.
   bool seek(std::int64_t stamp);
   /// Makes its packet the next.
@@ -31,7 +31,7 @@ class VideoPackets {
  private:
   bool read();
   void count_bytes(std::int64_t shown_before);
-  void judge_completeness(bool forgives);
+  void judge_completeness(bool tolerates_loss);
 
   ffmpeg::Demuxer& demuxer_;
   DamageLog& damage_;

@@ -1,4 +1,4 @@
-#include "io/recording.hpp"
+#include "io/live_capture.hpp"
 
 #include <condition_variable>
 #include <optional>
@@ -15,10 +15,10 @@ double seconds_since(Clock::time_point then) {
   return std::chrono::duration<double>(Clock::now() - then).count();
 }
 
-class Recording final : public Source {
+class LiveCapture final : public Source {
  public:
-  Recording(std::string input, Decoding decoding, std::stop_source stop,
-            std::unique_ptr<Source> source, double opening_seconds)
+  LiveCapture(std::string input, Decoding decoding, std::stop_source stop,
+              std::unique_ptr<Source> source, double opening_seconds)
       : input_(std::move(input)),
         decoding_(std::move(decoding)),
         stop_(std::move(stop)),
@@ -145,14 +145,14 @@ class Recording final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_for_recording(const std::string& input, Decoding decoding) {
+std::unique_ptr<Source> open_live_capture(const std::string& input, Decoding decoding) {
   const Clock::time_point start = Clock::now();
   const std::stop_source stop;
   decoding.stop = stop.get_token();
   std::unique_ptr<Source> source = open_source(input, decoding, ErrorText::cause);
   if (!source->info().live) return source;
-  return std::make_unique<Recording>(input, std::move(decoding), stop, std::move(source),
-                                     seconds_since(start));
+  return std::make_unique<LiveCapture>(input, std::move(decoding), stop, std::move(source),
+                                       seconds_since(start));
 }
 
 }  // namespace fourcorner::io

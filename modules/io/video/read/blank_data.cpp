@@ -1,4 +1,4 @@
-#include "io/video/read/holes.hpp"
+#include "io/video/read/blank_data.hpp"
 
 #include <algorithm>
 

@@ -10,6 +10,6 @@ namespace fourcorner::io {
 /// - leaves frames out only while the reader has fallen behind, which shows as a gap in `index`.
 ///
 /// Errors hold only the cause.
-std::unique_ptr<Source> open_for_recording(const std::string& input, Decoding decoding);
+std::unique_ptr<Source> open_live_capture(const std::string& input, Decoding decoding);
 
 }  // namespace fourcorner::io

@@ -5,7 +5,7 @@
 namespace fourcorner::motion {
 
 /// How well a transform holds, as sums over the blocks' correlations.
-struct Verdict {
+struct Agreement {
   float compared;
   float agreeing;
   float sum;
@@ -17,7 +17,7 @@ struct Verdict {
   float ab;
   float bb;
 
-  static FOURCORNER_HD Verdict of(const Likeness& block, float r) {
+  static FOURCORNER_HD Agreement of(const Likeness& block, float r) {
     const float evidence = std::copysign(std::log(1 - r * r), r);
     return {1,
             r > 0.5F ? 1.F : 0.F,
@@ -31,7 +31,7 @@ struct Verdict {
             block.bb};
   }
 
-  FOURCORNER_HD Verdict operator+(const Verdict& b) const {
+  FOURCORNER_HD Agreement operator+(const Agreement& b) const {
     return {compared + b.compared,
             agreeing + b.agreeing,
             sum + b.sum,

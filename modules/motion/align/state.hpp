@@ -12,7 +12,7 @@ namespace fourcorner::motion {
 inline constexpr double live_zoom = 1.1;
 
 /// A sequence's state. Its transforms are between whole frames that start at 0.
-struct Course {
+struct AlignState {
   int frames = 0;  ///< In the reference.
   int failures = 0;
   Affine to_reference;  ///< From the first reference to the present one.
@@ -33,44 +33,44 @@ struct Setting {
 };
 
 /// Follows the camera's pace, and takes off what each step differs from that.
-FOURCORNER_HD Affine steadied(Course& course, const Affine& step, const Setting& setting) {
-  course.pace = course.pace.towards(step, setting.relaxation / 2);
+FOURCORNER_HD Affine steadied(AlignState& state, const Affine& step, const Setting& setting) {
+  state.pace = state.pace.towards(step, setting.relaxation / 2);
   const Affine wanted =
-      (step * course.correction * course.pace.inverse()).towards({}, setting.relaxation);
-  course.correction = Affine{}.towards(wanted, share_that_fits(wanted, setting.size, live_zoom));
-  return course.correction * zoom_into(setting.size, live_zoom);
+      (step * state.correction * state.pace.inverse()).towards({}, setting.relaxation);
+  state.correction = Affine{}.towards(wanted, share_that_fits(wanted, setting.size, live_zoom));
+  return state.correction * zoom_into(setting.size, live_zoom);
 }
 
-FOURCORNER_HD AlignRecord advance(Course& course, const Estimate& estimate, bool has_detail,
+FOURCORNER_HD AlignRecord advance(AlignState& state, const Estimate& estimate, bool has_detail,
                                   const Setting& setting) {
-  const bool is_first = course.frames == 0 && setting.against != AlignTarget::reference;
+  const bool is_first = state.frames == 0 && setting.against != AlignTarget::reference;
   AlignRecord record{};
   record.found = has_detail && (is_first || estimate.thumbnail.holds()) ? 1 : 0;
-  record.transform = course.to_reference;
+  record.transform = state.to_reference;
   if (is_first) {
     record.score = has_detail ? 1 : 0;
   } else {
-    record.transform = estimate.transform.about(setting.origin) * course.to_reference;
+    record.transform = estimate.transform.about(setting.origin) * state.to_reference;
     record.score = algo::greater(estimate.thumbnail.correlation(), 0.F);
     record.patches = static_cast<int>(estimate.thumbnail.compared);
     record.inliers = static_cast<int>(estimate.thumbnail.agreeing);
   }
   const bool found = record.found != 0;
   const bool chains = setting.against == AlignTarget::previous;
-  course.failures = found ? 0 : course.failures + 1;
+  state.failures = found ? 0 : state.failures + 1;
   // One failure may be a flash. After two it is a cut, and a chain goes on from where it was.
-  const bool restarts = chains && has_detail && course.failures >= 2;
+  const bool restarts = chains && has_detail && state.failures >= 2;
   const bool joins = found && (is_first || chains || setting.against == AlignTarget::mean);
-  course.adopts = restarts || joins ? 1 : 0;
-  course.frames = chains && course.adopts != 0 ? 1 : course.frames + course.adopts;
-  course.adopted_by = course.frames > 1 ? estimate.transform : Affine{};
+  state.adopts = restarts || joins ? 1 : 0;
+  state.frames = chains && state.adopts != 0 ? 1 : state.frames + state.adopts;
+  state.adopted_by = state.frames > 1 ? estimate.transform : Affine{};
 
-  const Affine step = found ? record.transform * course.last.inverse() : Affine{};
-  if (found) course.last = record.transform;
-  if (chains) course.to_reference = course.last;
+  const Affine step = found ? record.transform * state.last.inverse() : Affine{};
+  if (found) state.last = record.transform;
+  if (chains) state.to_reference = state.last;
   if (found) record.warp = record.transform;
   if (setting.relaxation > 0) {
-    record.warp = steadied(course, step, setting);
+    record.warp = steadied(state, step, setting);
     record.zoom = live_zoom;
   }
   return record;

@@ -10,9 +10,9 @@ namespace fourcorner::gpu {
 
 /// Lends each of up to `count` objects to one thread at a time, and makes them as they are needed.
 template <class T>
-class Lender {
+class ObjectPool {
  public:
-  explicit Lender(std::size_t count) : idle_(count) {}
+  explicit ObjectPool(std::size_t count) : idle_(count) {}
 
   /// Waits for one. `arguments` are for its constructor.
   template <class... Arguments>

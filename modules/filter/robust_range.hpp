@@ -59,7 +59,7 @@ void scale_to_bulk(Executor& executor, Plane<Sample> in, Holes skipped, const Su
 }
 
 template <class Executor>
-class Bulk {
+class RobustRange {
  public:
   void measure(Executor& executor, Channel in, Holes skipped) {
     summarise(executor, in, summary_.data());
