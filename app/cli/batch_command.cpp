@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
+#include "core/passwords.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner::app {
@@ -66,6 +67,31 @@ void summarise(const BatchSummary& summary, Shard shard) {
   say(stage_times(summary.stages));
 }
 
+/// One word for a shell, whatever the text holds.
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("./:_-").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return word + "'";
+}
+
+/// The same run, but with the folder's own settings.
+std::string finishing_command(const BatchRequest& request, const std::string& settings_file) {
+  std::string command = "fourcorner batch";
+  for (const std::string& input : request.inputs)
+    command += " " + shell_word((input.starts_with('-') ? "./" : "") + without_passwords(input));
+  command +=
+      fmt::format(" -o {} -c {} --resume", shell_word(request.folder), shell_word(settings_file));
+  if (request.shard.count > 0)
+    command += fmt::format(" --shard {}/{}", request.shard.index, request.shard.count);
+  if (request.max_frames > 0) command += fmt::format(" --max-frames {}", request.max_frames);
+  return command;
+}
+
 Exit exit_for(const BatchSummary& summary) {
   if (summary.stopped) return Exit::interrupted;
   return summary.progress.failed > 0 ? Exit::failed : Exit::done;
@@ -88,7 +114,8 @@ class ConsoleObserver final : public BatchObserver {
   }
 
   void on_input(const std::string& input, const InputOutcome& outcome) override {
-    if (outcome.status == InputStatus::failed) complain(input + ": " + outcome.error);
+    if (outcome.status == InputStatus::failed)
+      complain(in_flag_terms(outcome.diagnostics.back().about(input)));
     for (const std::string& warning : outcome.warnings) {
       // A folder of one kind of file has the same warning for each.
       if (++times_seen_[warning] <= 3) warn(fmt::format("{}: {}", input, warning));
@@ -119,7 +146,14 @@ Exit run_batch_command(BatchRequest request, const Options& options) {
   if (options.decoder == Decoder::gpu) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "12", 0);
   request.allow_graphs = true;
   ConsoleObserver observer(request.shard);
-  return exit_for(run_batch(request, options, observer, observer.stop_token()));
+  try {
+    return exit_for(run_batch(request, options, observer, observer.stop_token()));
+  } catch (const UsageError& error) {
+    if (error.diagnostic().code != codes::other_settings) throw;
+    throw UsageError(fmt::format("{}; start again with --overwrite, or finish the folder with: {}",
+                                 error.what(),
+                                 finishing_command(request, error.diagnostic().arguments.at(0))));
+  }
 }
 
 }  // namespace fourcorner::app

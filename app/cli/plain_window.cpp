@@ -103,8 +103,8 @@ class PlainWindow {
       if (!reloaded) return;
       session_.set_options(reloaded->options, true);
       say("Reloaded " + reloaded->path.string());
-    } catch (const SettingsError& error) {
-      complain(error.what());
+    } catch (const SettingsError&) {
+      complain(in_flag_terms(diagnostic_of()));
     }
   }
 
@@ -118,7 +118,8 @@ class PlainWindow {
     }
     cv::imshow(window, canvas);
     const std::string file = status.place.files > 1 ? status.place.name : "";
-    const std::string& remark = status.problem.empty() ? file : status.problem;
+    const std::string remark =
+        status.problem.sentence.empty() ? file : in_flag_terms(status.problem);
     cv::setWindowTitle(window, title_ + (status.recorded_seconds ? " (recording)" : "") +
                                    (remark.empty() ? "" : " - " + remark));
   }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 
 namespace fourcorner::app {
@@ -48,6 +49,17 @@ void say(const std::string& line) { console().log(spdlog::level::info, "%v", lin
 void warn(const std::string& line) { console().log(spdlog::level::warn, "%^warning:%$ %v", line); }
 void complain(const std::string& line) { console().log(spdlog::level::err, "%^error:%$ %v", line); }
 void show_status(const std::string& line) { console().status(line); }
+
+std::string in_flag_terms(const Diagnostic& diagnostic) {
+  static const std::map<std::string, const char*> advice{
+      {codes::earlier_results, "; use --resume or --overwrite"},
+      {codes::unknown_results, "; use --overwrite, or another folder"},
+      {codes::input_is_result, "; give -o another folder"},
+      {codes::no_voxel_size, "; give it in nanometres, as in --set 'voxel={xy: 65, z: 200}'"},
+      {codes::gpu_lost, "; go on with --resume, and with --backend cpu if it happens again"}};
+  if (diagnostic.code == codes::bad_override) return "--set " + diagnostic.sentence;
+  return diagnostic.sentence + (advice.contains(diagnostic.code) ? advice.at(diagnostic.code) : "");
+}
 
 void explain_fallback(const std::string& reason) {
   if (!reason.empty()) say("Using the CPU: " + reason + ".");

@@ -15,6 +15,9 @@ void complain(const std::string& line);
 /// Shows a line that the next one replaces. It does nothing unless standard error is a terminal.
 void show_status(const std::string& line);
 
+/// A diagnostic's sentence, with advice on which flags would help.
+std::string in_flag_terms(const Diagnostic& diagnostic);
+
 /// Says why `auto` chose the CPU, if it did.
 void explain_fallback(const std::string& reason);
 

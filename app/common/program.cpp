@@ -47,14 +47,14 @@ Exit run_reporting_errors(Exit (*run)(int, char**), int argc, char** argv) {
     keep_openmp_from_spinning();
     quieten_libraries();
     return run(argc, argv);
-  } catch (const SettingsError& error) {
-    complain(error.what());
+  } catch (const SettingsError&) {
+    complain(in_flag_terms(diagnostic_of()));
     return Exit::usage;
-  } catch (const UsageError& error) {
-    complain(error.what());
+  } catch (const UsageError&) {
+    complain(in_flag_terms(diagnostic_of()));
     return Exit::usage;
   } catch (...) {
-    complain(message_of(std::current_exception()));
+    complain(in_flag_terms(diagnostic_of()));
     return Exit::failed;
   }
 }
@@ -70,7 +70,7 @@ bool succeeds(const std::function<void()>& step) {
     step();
     return true;
   } catch (...) {
-    complain(message_of(std::current_exception()));
+    complain(in_flag_terms(diagnostic_of()));
     return false;
   }
 }

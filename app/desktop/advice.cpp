@@ -1,16 +1,19 @@
 #include "desktop/advice.hpp"
 
+#include <map>
+
 namespace fourcorner::app::desktop {
 
-std::string in_window_terms(const std::string& problem) {
-  const auto has = [&](const char* words) { return problem.find(words) != std::string::npos; };
-  const auto before = [&](const char* words) { return problem.substr(0, problem.rfind(words)); };
-  if (has("--overwrite"))
-    return before("; use ") + ". Take another folder, or choose to replace the results in it.";
-  if (has("--set 'voxel"))
-    return before("; give it") + ". Give it under Voxel in the Settings tab.";
-  if (has("] lies outside the frame")) return problem + ". Clear the region in the Edit menu.";
-  return problem;
+std::string in_window_terms(const Diagnostic& problem) {
+  constexpr const char* replace = ". Take another folder, or choose to replace the results in it.";
+  static const std::map<std::string, const char*> advice{
+      {codes::earlier_results, replace},
+      {codes::unknown_results, replace},
+      {codes::other_settings, replace},
+      {codes::input_is_result, ". Take another folder for the results."},
+      {codes::no_voxel_size, ". Give it under Voxel in the Settings tab."},
+      {codes::region_outside, ". Clear the region in the Edit menu."}};
+  return problem.sentence + (advice.contains(problem.code) ? advice.at(problem.code) : "");
 }
 
 }  // namespace fourcorner::app::desktop

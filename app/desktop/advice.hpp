@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include "core/messages.hpp"
 
 namespace fourcorner::app::desktop {
 
-/// An error of the library, whose advice names flags, with what to do in the window instead.
-std::string in_window_terms(const std::string& problem);
+/// A diagnostic's sentence, with advice on what to do in the window.
+std::string in_window_terms(const Diagnostic& problem);
 
 }  // namespace fourcorner::app::desktop

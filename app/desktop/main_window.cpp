@@ -279,8 +279,7 @@ void MainWindow::follow_session() {
 
 void MainWindow::show_problem() {
   std::string text = !failure_.empty() ? failure_ : document_.problem();
-  if (text.empty() && session_) text = session_->latest().status.problem;
-  text = in_window_terms(text);
+  if (text.empty() && session_) text = in_window_terms(session_->latest().status.problem);
   const bool is_warning = text.empty();
   if (is_warning && session_) {
     for (const std::string& warning : session_->latest().status.place.warnings)

@@ -1,5 +1,7 @@
 #include "desktop/session_thread.hpp"
 
+#include "desktop/advice.hpp"
+
 #include "core/messages.hpp"
 #include "viewer/show/gain_map.hpp"
 
@@ -102,7 +104,7 @@ void SessionThread::run(const Open& open, const Options& first) {
     }
   } catch (...) {
     on_window_thread(
-        [this, problem = message_of(std::current_exception())] { Q_EMIT failed(problem); });
+        [this, problem = in_window_terms(diagnostic_of())] { Q_EMIT failed(problem); });
   }
 }
 

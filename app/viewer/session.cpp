@@ -13,8 +13,8 @@ namespace fourcorner::app::viewer {
 namespace {
 
 /// Sets one of the problems, and says it on the console too if it is new.
-void report(std::string& problem, const std::string& text) {
-  if (std::exchange(problem, text) != text) complain(text);
+void report(Diagnostic& problem, const Diagnostic& now) {
+  if (std::exchange(problem, now) != now) complain(now.sentence);
 }
 
 /// A video's frames have no depth, so they need not wait for a volume.
@@ -58,7 +58,7 @@ void Session::set_options(const Options& options, bool detects) {
   request_.detects = detects;
   after_volumes_ = splits ? std::optional(volumes.later()) : std::nullopt;
   volumes_.set_options(options, after_volumes_.value_or(options).filters.size());
-  volume_problem_.clear();
+  volume_problem_ = {};
   player_.set_stand_ins(volumes_.planes());
   player_.set_options(shown);
   status_.settled = false;
@@ -100,9 +100,9 @@ bool Session::update(std::chrono::milliseconds patience) {
       tell("Saved " + viewer::save_snapshot(*status_.result, request_.save_folder).string());
     });
   }
-  const std::string& problem = !source_problem_.empty()  ? source_problem_
-                               : !frame_problem_.empty() ? frame_problem_
-                                                         : volume_problem_;
+  const Diagnostic& problem = !source_problem_.code.empty()  ? source_problem_
+                              : !frame_problem_.code.empty() ? frame_problem_
+                                                             : volume_problem_;
   changed |= std::exchange(status_.problem, problem) != problem;
   changed |= std::exchange(status_.playing, playing) != playing;
   changed |= std::exchange(status_.settled, settled) != settled;
@@ -121,8 +121,8 @@ bool Session::take_result(std::chrono::milliseconds patience) {
     ++status_.results;
     // The stand-in for a frame that cannot be read may fail too, for a reason that would mislead.
     const std::string& unread = status_.place.error;
-    report(frame_problem_, status_.place.name + ": " +
-                               (unread.empty() ? message_of(std::current_exception()) : unread));
+    report(frame_problem_, (unread.empty() ? diagnostic_of() : Diagnostic{codes::bad_input, unread})
+                               .about(status_.place.name));
     start_pipeline();
   }
   if (result) show(std::move(*result));
@@ -145,16 +145,17 @@ void Session::show(Result result) {
   }
   if (!ticket.place.error.empty()) {
     status_.result.reset();
-    return report(frame_problem_, ticket.place.name + ": " + ticket.place.error);
+    return report(frame_problem_,
+                  {codes::bad_input, ticket.place.name + ": " + ticket.place.error});
   }
-  frame_problem_.clear();
+  frame_problem_ = {};
   status_.times.read = ticket.read_seconds;
   if (const std::int64_t frames = counted_.processed - before.processed; frames > 0)
     status_.times.process =
         (counted_.process_seconds - before.process_seconds) / static_cast<double>(frames);
   status_.lacks_volume = after_volumes_ && ticket.replaced.empty();
   if (!ticket.replaced.empty()) result.input.image = ticket.replaced;
-  if (!status_.lacks_volume) volume_problem_.clear();
+  if (!status_.lacks_volume) volume_problem_ = {};
   status_.result = std::make_shared<Result>(std::move(result));
   if (!ticket.is_repeat) record_frame();
 }
@@ -166,7 +167,7 @@ bool Session::follow_volume() {
   try {
     if (volumes_.poll()) player_.set_stand_ins(volumes_.planes());
   } catch (...) {
-    report(volume_problem_, status_.place.name + ": " + message_of(std::current_exception()));
+    report(volume_problem_, diagnostic_of().about(status_.place.name));
   }
   const std::optional<double> share = volumes_.share();
   return std::exchange(status_.volume_share, share) != share;
@@ -175,8 +176,9 @@ bool Session::follow_volume() {
 void Session::follow_outage() {
   const std::string outage = player_.outage();
   if (!outage.empty()) {
-    report(source_problem_, fmt::format("{}: {}; reconnecting", status_.place.name, outage));
-  } else if (!std::exchange(source_problem_, {}).empty()) {
+    report(source_problem_,
+           {codes::outage, fmt::format("{}: {}; reconnecting", status_.place.name, outage)});
+  } else if (!std::exchange(source_problem_, {}).code.empty()) {
     tell("Reconnected to " + status_.place.name);
   }
 }

@@ -38,7 +38,7 @@ struct Status {
   std::string fallback_reason{};
   std::int64_t dropped = 0;
   Notice notice{};
-  std::string problem{};  ///< Stays until it is solved.
+  Diagnostic problem{};  ///< It stays until it is solved.
 };
 
 /// One input on its way through the pipeline, without any window. Use it from one thread at a time.
@@ -83,9 +83,9 @@ class Session {
   Statistics counted_;
   std::unique_ptr<Recorder> recorder_;
   bool wants_snapshot_ = false;
-  std::string frame_problem_;
-  std::string volume_problem_;
-  std::string source_problem_;
+  Diagnostic frame_problem_;
+  Diagnostic volume_problem_;
+  Diagnostic source_problem_;
 };
 
 /// The keys that a Session takes only when it starts. The rest are at their defaults.

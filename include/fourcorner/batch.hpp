@@ -49,10 +49,11 @@ struct InputOutcome {
   std::string decoder{};
   std::vector<Tone> tones{};  ///< Of the first frame that had any.
   std::vector<OutputFile> outputs{};
-  std::vector<std::string> warnings{};  ///< What was left behind, changed or amiss.
-  int orientation = 1;                  ///< See `ImageInfo::orientation`. Of the first frame.
-  std::vector<PrintScreen> screens{};   ///< Of the first frame that had any.
-  std::vector<Stripes> stripes{};       ///< Likewise.
+  std::vector<std::string> warnings{};    ///< What was left behind, changed or amiss.
+  std::vector<Diagnostic> diagnostics{};  ///< Each warning with its code, and last the error.
+  int orientation = 1;                    ///< See `ImageInfo::orientation`. Of the first frame.
+  std::vector<PrintScreen> screens{};     ///< Of the first frame that had any.
+  std::vector<Stripes> stripes{};         ///< Likewise.
 };
 
 struct BatchDevice {

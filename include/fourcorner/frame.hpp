@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "fourcorner/diagnostic.hpp"
 #include "fourcorner/filters.hpp"
 #include "fourcorner/image_info.hpp"
 
@@ -117,9 +118,10 @@ struct Result {
   /// In place of `filtered`, after `Processor::keep_on_device`. Its `owner` holds the pixels: keep
   /// it until your own work on them is done.
   DeviceImage device_filtered{};
-  std::vector<PrintScreen> screens{};   ///< The largest first.
-  std::vector<Stripes> stripes{};       ///< By channel. `offset` at a stated angle reports none.
-  std::vector<std::string> warnings{};  ///< Of the steps that looked and found nothing.
+  std::vector<PrintScreen> screens{};     ///< The largest first.
+  std::vector<Stripes> stripes{};         ///< By channel. `offset` at a stated angle reports none.
+  std::vector<std::string> warnings{};    ///< Of the steps that looked and found nothing.
+  std::vector<Diagnostic> diagnostics{};  ///< The same warnings, with their codes.
   std::vector<Track> tracks{};
   std::optional<Alignment> alignment{};  ///< With `align`; `filtered` is then the aligned image.
 };

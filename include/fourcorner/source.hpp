@@ -32,7 +32,9 @@ class Source {
   /// Called from another thread, to make a `read` that is waiting return soon.
   virtual void cancel() {}
   /// What was amiss so far without ending the reading, such as damage under `Damaged::keep`.
-  virtual std::vector<std::string> warnings() const { return {}; }
+  virtual std::vector<Diagnostic> diagnostics() const { return {}; }
+  /// The sentences of those.
+  virtual std::vector<std::string> warnings() const { return sentences_of(diagnostics()); }
 };
 
 /// Opens an image, a folder of images, a video file, a stream URL, "camera:N" or "demo".

@@ -13,15 +13,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(const fs::path& target) {
-  throw OutputError(fmt::format("cannot write {}: {}", target.string(), system_error_text()));
-}
-
 /// Beside the target, so that the result can be renamed to it.
 class WorkFolder {
  public:
   explicit WorkFolder(const fs::path& target) : path_(target.parent_path() / ".fourcorner-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) fail(target);
+    if (mkdtemp(path_.data()) == nullptr) throw cannot_write(target);
   }
   ~WorkFolder() {
     std::error_code ignored;
@@ -68,7 +64,7 @@ fs::path export_result(const std::string& input, const fs::path& target, Options
   const fs::path result = *fs::directory_iterator(work.path() / product_folder(Product::filtered));
   fs::path name = name_for(result, target);
   if (std::rename(result.c_str(), name.c_str()) != 0 || !io::sync_path(work.path().parent_path()))
-    fail(name);
+    throw cannot_write(name);
   return name;
 }
 

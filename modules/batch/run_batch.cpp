@@ -65,8 +65,8 @@ class Run {
     progress_.tell();
     summary.stages = {{"decode"}, {"process"}, {"write"}};
     Committer committer(setup_.request.folder, [this](std::size_t job, const Written& written) {
-      record(job, written.outcome);
-      if (written.outcome.status == InputStatus::ok && written.outcome.frames > 1)
+      record(job, written.outcome, written.error);
+      if (!written.error && written.outcome.frames > 1)
         PartStore::remove(setup_.request, jobs_[job]);
     });
     const auto finish = [&](std::size_t job, Written written) {
@@ -138,11 +138,17 @@ class Run {
   void record_skips() {
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
       if (!jobs_[job].skip_reason.empty())
-        record(job, {InputStatus::skipped, jobs_[job].skip_reason});
+        record(job, {}, Diagnostic{codes::skipped, jobs_[job].skip_reason});
     }
   }
 
-  void record(std::size_t job, const InputOutcome& outcome) {
+  void record(std::size_t job, InputOutcome outcome, const std::optional<Diagnostic>& error) {
+    outcome.warnings = sentences_of(outcome.diagnostics);
+    if (error) {
+      outcome.status = error->code == codes::skipped ? InputStatus::skipped : InputStatus::failed;
+      outcome.error = error->sentence;
+      outcome.diagnostics.push_back(*error);
+    }
     manifest_.record(job, outcome);
     progress_.post(job, outcome);
   }

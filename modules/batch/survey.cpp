@@ -26,7 +26,7 @@ class Survey::GuidedSource final : public Source {
 
   SourceInfo info() const override { return source_->info(); }
   void cancel() override { source_->cancel(); }
-  std::vector<std::string> warnings() const override { return source_->warnings(); }
+  std::vector<Diagnostic> diagnostics() const override { return source_->diagnostics(); }
   bool read(Frame& frame, ImageAllocator& allocator) override {
     if (!source_->read(frame, allocator)) return false;
     frame.alignment = next_ < frames_.size() ? frames_[next_++].alignment : Alignment{};

@@ -7,7 +7,7 @@
 #include "batch/scratch_planes.hpp"
 #include "core/frame_layout.hpp"
 #include "core/frame_rules.hpp"
-#include "io/warnings.hpp"
+#include "core/messages.hpp"
 #include "pipeline/images_from_files.hpp"
 
 namespace fourcorner::batch {
@@ -26,9 +26,9 @@ class Volumes::FilteredSource final : public Source {
     cancelled_ = true;
     source_->cancel();
   }
-  std::vector<std::string> warnings() const override {
-    io::Warnings all = warnings_;
-    all.add_all(source_->warnings());
+  std::vector<Diagnostic> diagnostics() const override {
+    Warnings all = warnings_;
+    all.add_all(source_->diagnostics());
     return all.list();
   }
 
@@ -108,7 +108,7 @@ class Volumes::FilteredSource final : public Source {
     if (!earlier_) return;
     earlier_->submit(frame);
     const Result result = earlier_->collect();
-    warnings_.add_all(result.warnings);
+    warnings_.add_all(result.diagnostics);
     frame.image = result.filtered;
     frame.info = result.info;
   }
@@ -116,7 +116,8 @@ class Volumes::FilteredSource final : public Source {
   /// The volume may be cut short, as by `max_frames`.
   bool filter(Volume& volume, const ImageInfo& info) {
     if (volume.planes == 1)
-      warnings_.add("it has no planes along Z, so only the PSF's focal plane was used");
+      warnings_.add(codes::focal_plane_only,
+                    "it has no planes along Z, so only the PSF's focal plane was used");
     const auto count = static_cast<int>(volume.channels.size());
     const int alpha = FrameLayout(info).alpha_of(count);
     const auto frames = static_cast<double>(std::max<std::int64_t>(source_->info().frame_count, 1));
@@ -143,7 +144,7 @@ class Volumes::FilteredSource final : public Source {
   std::optional<Processor> earlier_;
   std::map<std::pair<int, int>, std::shared_ptr<Volume>> open_;  ///< By time and channel.
   std::deque<Waiting> waiting_;
-  io::Warnings warnings_;
+  Warnings warnings_;
   double frames_done_ = 0;
   std::atomic<bool> cancelled_ = false;
 };

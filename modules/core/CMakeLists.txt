@@ -1,5 +1,4 @@
 fourcorner_module(core
-  error.cpp
   frame_pool.cpp
   frame_rules.cpp
   messages.cpp

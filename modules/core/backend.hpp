@@ -17,8 +17,8 @@ struct Snapshot {
   cv::Mat mask{};
   std::vector<cv::KeyPoint> reference_keypoints{};
   cv::Mat reference_descriptors{};
-  cv::Mat align_reference{};            ///< Filtered, and without gaps between its rows.
-  std::vector<std::string> warnings{};  ///< For each frame.
+  cv::Mat align_reference{};           ///< Filtered, and without gaps between its rows.
+  std::vector<Diagnostic> warnings{};  ///< For each frame.
 };
 
 // These hold blocks of the back end's memory, which `motion` lays out. They start empty.

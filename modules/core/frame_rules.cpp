@@ -45,9 +45,10 @@ void check_mask(const cv::Mat& mask, const std::string& name, cv::Size frame) {
 
 void check_region(Region region, cv::Size frame) {
   if (!region_in(region, frame).empty()) return;
-  throw InputError(fmt::format("the region [{}, {}, {}, {}] lies outside the frame, which is {}x{}",
-                               region.x, region.y, region.width, region.height, frame.width,
-                               frame.height));
+  throw InputError(Diagnostic{
+      codes::region_outside,
+      fmt::format("the region [{}, {}, {}, {}] lies outside the frame, which is {}x{}", region.x,
+                  region.y, region.width, region.height, frame.width, frame.height)});
 }
 
 cv::Rect region_in(Region region, cv::Size frame) {

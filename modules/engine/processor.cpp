@@ -20,7 +20,8 @@ void describe(const Options& options, Result& result) {
   result.info = result.input.info;
   if (options.color == Color::gray) result.info.bands = {};
   if (!result.alignment) return;
-  if (!result.alignment->found) result.warnings.emplace_back("align found no transform");
+  if (!result.alignment->found)
+    result.diagnostics.push_back({codes::no_transform, "align found no transform"});
   const double zoom = result.alignment->zoom;
   result.info.zoom *= zoom;
   result.info.resolution.x *= zoom;
@@ -59,9 +60,10 @@ struct Processor::State {
     try {
       Result result = backend.collect();
       if (!frame.untiled.empty()) result.input.image = frame.untiled;
-      result.warnings.insert(result.warnings.end(), frame.settings->warnings.begin(),
-                             frame.settings->warnings.end());
+      result.diagnostics.insert(result.diagnostics.end(), frame.settings->warnings.begin(),
+                                frame.settings->warnings.end());
       describe(frame.settings->options, result);
+      result.warnings = sentences_of(result.diagnostics);
       frame.sequence->complete(*frame.settings, result);
       return result;
     } catch (...) {

@@ -41,7 +41,8 @@ Snapshots::Snapshots(const Options& options, const NamedImages& images)
   if (!psfs_.depends_on_frame()) snapshot->options.filters = psfs_.flattened(0, options.voxel);
   for (std::size_t i = 0; i < options.filters.size() && snapshot->warnings.empty(); ++i) {
     if (psfs_.has_depth(i))
-      snapshot->warnings.emplace_back("only the PSF's focal plane was used, on this plane alone");
+      snapshot->warnings.push_back(
+          {codes::focal_plane_only, "only the PSF's focal plane was used, on this plane alone"});
   }
   const auto filtered = [&](const NamedImage& image, Product product) {
     Options own = options;

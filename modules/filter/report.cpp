@@ -41,15 +41,16 @@ PrintScreen screen_in_frame(const LoggedScreen& logged, const Options& options,
 void warn_of_nothing_found(const Options& options, Result& result) {
   if (result.tones.empty() && result.screens.empty()) {
     if (has<Descreen>(options)) {
-      result.warnings.emplace_back(has<Deperiodic>(options)
-                                       ? "descreen and deperiodic found no screen or periodic noise"
-                                       : "descreen found no print screen");
+      result.diagnostics.push_back(
+          {codes::nothing_found, has<Deperiodic>(options)
+                                     ? "descreen and deperiodic found no screen or periodic noise"
+                                     : "descreen found no print screen"});
     } else if (has<Deperiodic>(options)) {
-      result.warnings.emplace_back("deperiodic found no periodic noise");
+      result.diagnostics.push_back({codes::nothing_found, "deperiodic found no periodic noise"});
     }
   }
   if (result.stripes.empty() && looks_for_stripes(options))
-    result.warnings.emplace_back("destripe found no stripes");
+    result.diagnostics.push_back({codes::nothing_found, "destripe found no stripes"});
 }
 
 }  // namespace

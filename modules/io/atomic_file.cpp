@@ -105,9 +105,7 @@ void AtomicFile::commit_to_disk() {
   if (!sync_path(path_.parent_path() / ".")) fail(system_error_text());
 }
 
-void AtomicFile::fail(const std::string& cause) const {
-  throw OutputError(fmt::format("cannot write {}: {}", path_.string(), cause));
-}
+void AtomicFile::fail(const std::string& cause) const { throw cannot_write(path_, cause); }
 
 bool sync_path(const std::filesystem::path& path) {
   const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);

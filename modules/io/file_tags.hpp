@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/messages.hpp"
 #include "fourcorner/image_info.hpp"
 #include "io/image/tiff_directory.hpp"
-#include "io/warnings.hpp"
 
 namespace fourcorner {
 
@@ -35,7 +35,7 @@ struct FileTags {
   std::map<int, std::string> hdr_data{};  ///< By FFmpeg's type of side data for packets.
   bool is_uploaded = false;  ///< Frames on the GPU were decoded in software all the same.
 
-  io::Warnings warnings{};  ///< Of what the reader could not take along.
+  Warnings warnings{};  ///< Of what the reader could not take along.
 };
 
 inline constexpr const char* unread_tags = "any tags, since those of this format are not read";

@@ -29,11 +29,12 @@ class LiveCapture final : public Source {
   SourceInfo info() const override { return info_; }
   void cancel() override { stop_.request_stop(); }
 
-  std::vector<std::string> warnings() const override {
+  std::vector<Diagnostic> diagnostics() const override {
     Warnings all = warnings_;
-    if (source_) all.add_all(source_->warnings());
+    if (source_) all.add_all(source_->diagnostics());
     if (outages_ > 0) {
-      all.add(fmt::format("the source was lost {}, for {:.1f} s in all; first after {:.1f} s",
+      all.add(codes::outage,
+              fmt::format("the source was lost {}, for {:.1f} s in all; first after {:.1f} s",
                           outages_ == 1 ? "once" : fmt::format("{} times", outages_), lost_seconds_,
                           first_outage_));
     }
@@ -77,7 +78,7 @@ class LiveCapture final : public Source {
         break;
       } catch (const InputError& error) {
         if (next_index_ == 0 || decoding_.options.reconnect == 0) throw;
-        if (source_) warnings_.add_all(source_->warnings());
+        if (source_) warnings_.add_all(source_->diagnostics());
         source_.reset();
         if (!lost) std::tie(lost, first_cause) = std::pair(Clock::now(), error.what());
         if (seconds_since(*lost) > decoding_.options.reconnect || !pause()) {

@@ -85,7 +85,7 @@ auto naming(const std::string& input, Action action) {
   try {
     return action();
   } catch (const InputError& error) {
-    throw InputError(without_passwords(input) + ": " + error.what());
+    throw InputError(error.diagnostic().about(without_passwords(input)));
   }
 }
 
@@ -99,7 +99,7 @@ class NamedSource final : public Source {
   const std::string& input() const { return input_; }
   SourceInfo info() const override { return source_->info(); }
   void cancel() override { source_->cancel(); }
-  std::vector<std::string> warnings() const override { return source_->warnings(); }
+  std::vector<Diagnostic> diagnostics() const override { return source_->diagnostics(); }
   bool seek(std::int64_t index) override {
     return naming(input_, [&] { return source_->seek(index); });
   }
@@ -125,18 +125,18 @@ class FolderSource final : public Source {
 
   SourceInfo info() const override { return {.frame_count = std::ssize(files_)}; }
 
-  std::vector<std::string> warnings() const override {
-    std::vector<std::string> all = earlier_warnings_;
+  std::vector<Diagnostic> diagnostics() const override {
+    std::vector<Diagnostic> all = earlier_warnings_;
     if (!current_) return all;
-    for (const std::string& warning : current_->warnings())
-      all.push_back(current_->input() + ": " + warning);
+    for (const Diagnostic& warning : current_->diagnostics())
+      all.push_back(warning.about(current_->input()));
     return all;
   }
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
     while (!current_ || !current_->read(frame, allocator)) {
       if (next_file_ == files_.size()) return false;
-      earlier_warnings_ = warnings();
+      earlier_warnings_ = diagnostics();
       current_.reset();
       current_ = std::make_unique<NamedSource>(files_[next_file_++], decoding_);
     }
@@ -150,7 +150,7 @@ class FolderSource final : public Source {
   std::size_t next_file_ = 0;
   std::int64_t next_index_ = 0;
   std::unique_ptr<NamedSource> current_;
-  std::vector<std::string> earlier_warnings_;
+  std::vector<Diagnostic> earlier_warnings_;
 };
 
 }  // namespace

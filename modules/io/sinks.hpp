@@ -8,10 +8,10 @@
 #include <string>
 
 #include "core/device_encoders.hpp"
+#include "core/messages.hpp"
 #include "fourcorner/error.hpp"
 #include "fourcorner/options.hpp"
 #include "io/atomic_file.hpp"
-#include "io/warnings.hpp"
 
 namespace fourcorner::io {
 
@@ -39,7 +39,7 @@ class PictureSink {
   virtual void flush() {}
   virtual void finish() = 0;
   /// What the file does not hold of that which it was given.
-  const std::vector<std::string>& warnings() const { return warnings_.list(); }
+  const std::vector<Diagnostic>& warnings() const { return warnings_.list(); }
 
  protected:
   Warnings warnings_;

@@ -17,12 +17,12 @@ std::size_t StageEvent::bytes() const {
          size(result->input.image) + size(result->filtered) + size(result->spectrum);
 }
 
-std::vector<std::string> InputState::warnings() const {
+std::vector<Diagnostic> InputState::warnings() const {
   const std::lock_guard lock(mutex_);
   return warnings_;
 }
 
-void InputState::set_warnings(std::vector<std::string> warnings) {
+void InputState::set_warnings(std::vector<Diagnostic> warnings) {
   const std::lock_guard lock(mutex_);
   warnings_ = std::move(warnings);
 }
@@ -153,7 +153,7 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
   while (!stopped_ && !input->abandoned) {
     Frame frame;
     const bool has_frame = capture_time_.measure([&] { return source->read(frame, processor_); });
-    input->set_warnings(source->warnings());
+    input->set_warnings(source->diagnostics());
     if (!has_frame) return;
     frame.captured = std::chrono::steady_clock::now();
     ++captured_count_;
@@ -246,8 +246,8 @@ void StageThreads::check_device() const {
   try {
     ProcessorAccess::check_usable(processor_);
   } catch (const DeviceError& error) {
-    throw DeviceError(std::string("the GPU has stopped working: ") + error.what() +
-                      "; go on with --resume, and with --backend cpu if it happens again");
+    throw DeviceError(
+        Diagnostic{codes::gpu_lost, std::string("the GPU has stopped working: ") + error.what()});
   }
 }
 

@@ -31,12 +31,12 @@ struct InputState {
   bool ended = false;
 
   /// The source's, as far as it has been read.
-  std::vector<std::string> warnings() const;
-  void set_warnings(std::vector<std::string> warnings);
+  std::vector<Diagnostic> warnings() const;
+  void set_warnings(std::vector<Diagnostic> warnings);
 
  private:
   mutable std::mutex mutex_;
-  std::vector<std::string> warnings_;
+  std::vector<Diagnostic> warnings_;
 };
 
 /// Each input gives its results in order, and then exactly one end. Inputs may interleave.

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -26,10 +27,9 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const DeviceError& error) {
     PyErr_SetString(PyExc_RuntimeError, error.what());
   } catch (const Error& error) {
-    // An array's name is an absolute path only for the settings reader's sake.
     std::string text = error.what();
-    if (const std::size_t name = text.find("/<array "); name != std::string::npos)
-      text.erase(name, 1);
+    if (error.diagnostic().code == codes::no_voxel_size)
+      text += R"(; give it in nanometres, as in voxel={"xy": 65, "z": 200})";
     PyErr_SetString(PyExc_ValueError, text.c_str());
   } catch (const cv::Exception& error) {
     if (error.code != cv::Error::StsNoMem) throw;

@@ -20,7 +20,7 @@ Options read_options(const std::string& base, const std::vector<std::string>& ov
     return base.empty() ? parse_options("", overrides) : load_options(base, overrides);
   } catch (const SettingsError& error) {
     // Only a file's line is a place that the caller knows.
-    if (!base.empty() && !std::string_view(error.what()).starts_with("--set ")) throw;
+    if (!base.empty() && error.diagnostic().code != codes::bad_override) throw;
     throw SettingsError(error.key(), error.problem());
   }
 }

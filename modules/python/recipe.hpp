@@ -10,7 +10,7 @@ namespace fourcorner::python {
 /// The settings, with copies of the arrays that they name.
 struct Recipe {
   /// `base` is a preset, a file or "". The `overrides` are as for `--set`, and name each of the
-  /// `arrays` by its key there, which must be an absolute path.
+  /// `arrays` by its key there, which starts with `array_prefix`.
   Recipe(const std::string& base, const std::vector<std::string>& overrides,
          const std::map<std::string, Array>& arrays, bool colours_are_rgb);
 

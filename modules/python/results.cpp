@@ -201,10 +201,12 @@ bool Results::has_warnings() {
                              [](const Result& result) { return !result.warnings.empty(); });
 }
 
-std::vector<std::vector<std::string>> Results::warnings() {
-  std::vector<std::vector<std::string>> warnings;
-  warnings.reserve(count_);
-  for (const Result& result : collected()) warnings.push_back(result.warnings);
+std::vector<std::vector<std::pair<std::string, std::string>>> Results::warnings() {
+  std::vector<std::vector<std::pair<std::string, std::string>>> warnings;
+  for (const Result& result : collected()) {
+    auto& own = warnings.emplace_back();
+    for (const Diagnostic& each : result.diagnostics) own.emplace_back(each.code, each.sentence);
+  }
   return warnings;
 }
 

@@ -36,8 +36,8 @@ class Results {
   nb::bytearray transforms();
   /// It does not wait for a frame whose settings cannot warn.
   bool has_warnings();
-  /// For each frame.
-  std::vector<std::vector<std::string>> warnings();
+  /// Each frame's codes and sentences.
+  std::vector<std::vector<std::pair<std::string, std::string>>> warnings();
 
  private:
   struct Pending {

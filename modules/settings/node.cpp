@@ -36,7 +36,7 @@ class TreeBuilder final : public YAML::EventHandler {
   Node take_root() { return std::move(root_); }
 
   [[noreturn]] void fail(const YAML::Mark& mark, const std::string& problem) const {
-    throw SettingsError("", problem, node_at(mark, Node::Kind::null).place());
+    throw node_at(mark, Node::Kind::null).error("", problem);
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override { spend(mark, max_weight / 64); }
@@ -122,10 +122,8 @@ class TreeBuilder final : public YAML::EventHandler {
     } else {
       if (node.kind != Node::Kind::scalar) fail(mark, "a key must be a word");
       if (!map.keys.insert(node.text).second) {
-        throw SettingsError(
-            node.text,
-            fmt::format("duplicate key; it is also on line {}", map.node.find(node.text)->line),
-            node.place());
+        throw node.error(node.text, fmt::format("duplicate key; it is also on line {}",
+                                                map.node.find(node.text)->line));
       }
       node.key = std::move(node.text);
       map.node.children.push_back(std::move(node));
@@ -159,10 +157,8 @@ Node& child_for(Node& parent, bool in_list, const std::string& key, const Node& 
     }
     parent.kind = Node::Kind::list;
     if (index > parent.children.size()) {
-      throw SettingsError("",
-                          fmt::format("there is no item {}: the list has {}, counted from 0", index,
-                                      parent.children.size()),
-                          value.place());
+      throw value.error("", fmt::format("there is no item {}: the list has {}, counted from 0",
+                                        index, parent.children.size()));
     }
     return index < parent.children.size() ? parent.children[index]
                                           : parent.children.emplace_back(blank);
@@ -176,7 +172,7 @@ Node& child_for(Node& parent, bool in_list, const std::string& key, const Node& 
   if (parent.kind == Node::Kind::list || parent.kind == Node::Kind::scalar) {
     const char* hint =
         parent.kind == Node::Kind::list ? "; pick an item by its number, from 0" : "";
-    throw SettingsError(parent.key, fmt::format("has no key '{}'{}", key, hint), value.place());
+    throw value.error(parent.key, fmt::format("has no key '{}'{}", key, hint));
   }
   parent.kind = Node::Kind::map;
   for (Node& child : parent.children) {
@@ -192,9 +188,14 @@ Node& child_for(Node& parent, bool in_list, const std::string& key, const Node& 
 }  // namespace
 
 std::string Node::place() const {
-  if (!origin->has_lines) return origin->name;
+  if (origin->is_override) return origin->name;
   return origin->name.empty() ? fmt::format("line {}", line)
                               : fmt::format("{}:{}", origin->name, line);
+}
+
+SettingsError Node::error(const std::string& dotted_key, const std::string& problem) const {
+  return {dotted_key, problem, place(),
+          origin->is_override ? codes::bad_override : codes::bad_settings};
 }
 
 const Node* Node::find(const std::string& child_key) const {
@@ -223,10 +224,11 @@ Node parse_yaml(std::string text, const Origin& origin) {
 }
 
 void apply_override(Node& root, const std::string& assignment) {
-  const Origin origin{"--set " + assignment, false};
+  const Origin origin{assignment, true};
   const std::size_t equals = assignment.find('=');
   if (equals == 0 || equals == std::string::npos) {
-    throw SettingsError("", "expected KEY=VALUE, such as features.threshold=30", origin.name);
+    throw SettingsError("", "expected KEY=VALUE, such as features.threshold=30", assignment,
+                        codes::bad_override);
   }
   Node value = parse_yaml(assignment.substr(equals + 1), origin);
   Node* target = &root;
@@ -234,7 +236,7 @@ void apply_override(Node& root, const std::string& assignment) {
   std::size_t depth = 0;
   bool in_list = false;
   for (std::string key; std::getline(path, key, '.');) {
-    if (++depth > max_depth) throw SettingsError("", "the key has too many parts", origin.name);
+    if (++depth > max_depth) throw value.error("", "the key has too many parts");
     Node& child = child_for(*target, in_list, key, value);
     in_list = target->kind == Node::Kind::list;
     target = &child;

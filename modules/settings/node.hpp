@@ -5,14 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "fourcorner/error.hpp"
+
 namespace fourcorner::settings {
 
 inline constexpr std::size_t max_settings_bytes = std::size_t{1} << 20;
 
 /// Where some settings text came from.
 struct Origin {
-  std::string name;  ///< A file, a preset or a --set argument; "" for text that a program gave.
-  bool has_lines = true;
+  std::string name;  ///< A file, a preset or an override; "" for text that a program gave.
+  bool is_override = false;
   std::filesystem::path folder{};  ///< What its paths are relative to.
 };
 
@@ -29,6 +31,8 @@ struct Node {
 
   /// Such as "job.yaml:3".
   std::string place() const;
+  /// An error that lies in this node.
+  SettingsError error(const std::string& dotted_key, const std::string& problem) const;
   const Node* find(const std::string& child_key) const;
 };
 

@@ -57,7 +57,7 @@ class Reader final : public FieldVisitor {
       });
       validate(options);
     } catch (const SettingsError& error) {
-      throw SettingsError(printable(error.key()), error.problem(), place_of(error.key()));
+      throw node_of(error.key()).error(printable(error.key()), error.problem());
     }
     return options;
   }
@@ -151,8 +151,10 @@ class Reader final : public FieldVisitor {
     if (node->kind != Node::Kind::scalar) {
       throw SettingsError(full_key(key), "expected a path, but found " + describe(*node));
     }
-    // Absolute, so that printed settings work from anywhere.
-    if (!node->text.empty()) path = std::filesystem::absolute(node->origin->folder / node->text);
+    // A path is made absolute, so that printed settings work from anywhere.
+    path = node->text;
+    if (!path.empty() && !path.starts_with(array_prefix))
+      path = std::filesystem::absolute(node->origin->folder / path);
   }
 
   void text(Key key, std::string& text) override {
@@ -223,12 +225,12 @@ class Reader final : public FieldVisitor {
   }
 
   /// A key that was left at its default is blamed on the nearest one around it.
-  std::string place_of(std::string key) const {
+  const Node& node_of(std::string key) const {
     while (!nodes_.contains(key)) {
       const std::size_t dot = key.rfind('.');
       key.resize(dot == std::string::npos ? 0 : dot);
     }
-    return nodes_.at(key)->place();
+    return *nodes_.at(key);
   }
 
   void within(const Node& map, const std::string& map_path, const std::function<void()>& visit) {
@@ -330,7 +332,8 @@ Options load_options(const std::string& file_or_preset, const std::vector<std::s
     throw SettingsError("", error.what(), file_or_preset);
   }
   return settings::read_options(
-      yaml, {file_or_preset, true, std::filesystem::path(file_or_preset).parent_path()}, overrides);
+      yaml, {file_or_preset, false, std::filesystem::path(file_or_preset).parent_path()},
+      overrides);
 }
 
 Options parse_options(const std::string& yaml, const std::vector<std::string>& overrides) {

@@ -27,6 +27,9 @@ Psf default_psf(int shape);
 /// Its place among those names, or -1.
 int shape_of(const Psf& psf);
 
+/// Python names its arrays in place of files, as in "<array 0>".
+inline constexpr std::string_view array_prefix = "<array ";
+
 struct Limits {
   double min;
   double max;

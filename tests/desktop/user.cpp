@@ -81,7 +81,7 @@ void User::settle() {
 
 const Result& User::result() {
   settle();
-  if (!status().result) throw std::runtime_error("no frame is shown: " + status().problem);
+  if (!status().result) throw std::runtime_error("no frame is shown: " + status().problem.sentence);
   return *status().result;
 }
 

@@ -256,7 +256,7 @@ TEST_P(Volume, AClosedPinholeSquaresThePsfAndAnOpenOneStillSections) {
       [&] {
         psf_as_used({3, 9, 9}, "{shape: confocal}");
       },
-      ThrowsMessage<InputError>(HasSubstr("voxel={xy: 65, z: 200}")));
+      ThrowsMessage<InputError>(HasSubstr("needs the voxel size")));
 }
 
 TEST_P(Volume, ItTellsItsProgressAndCanBeStopped) {

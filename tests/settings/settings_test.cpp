@@ -152,7 +152,7 @@ TEST(Settings, OverridesApplyInOrder) {
   EXPECT_EQ(options.filters, (std::vector<Filter>{Lowpass{.cutoff = 0.2}, Blur{2}}));
   EXPECT_EQ(parse_options("filters: [blur]", {"filters.0.sigma=3"}).filters,
             std::vector<Filter>{Blur{3}});
-  EXPECT_THAT(error_of("", {"colour=gray"}), HasSubstr("--set colour=gray: colour: unknown key"));
+  EXPECT_THAT(error_of("", {"colour=gray"}), HasSubstr("colour=gray: colour: unknown key"));
   EXPECT_THAT(error_of("", {"color"}), HasSubstr("expected KEY=VALUE"));
   EXPECT_THAT(error_of("", {"filters.3.sigma=1"}), HasSubstr("there is no item 3"));
 }

@@ -30,7 +30,7 @@ bool HeadlessViewer::settle() {
 }
 
 const Result& HeadlessViewer::result() const {
-  if (!status().result) throw std::runtime_error("no frame is shown: " + status().problem);
+  if (!status().result) throw std::runtime_error("no frame is shown: " + status().problem.sentence);
   return *status().result;
 }
 

@@ -46,8 +46,8 @@ TEST(ViewerLive, SaysThatAStreamIsLostAndRecoversWhenItReturns) {
   StreamServer server;
   HeadlessViewer viewer(server.url(), scratch / "");
   server.stop();
-  ASSERT_TRUE(viewer.until([&] { return !viewer.status().problem.empty(); }));
-  EXPECT_THAT(viewer.status().problem, testing::HasSubstr("reconnecting"));
+  ASSERT_TRUE(viewer.until([&] { return !viewer.status().problem.sentence.empty(); }));
+  EXPECT_THAT(viewer.status().problem.sentence, testing::HasSubstr("reconnecting"));
   viewer.set("filters: lowpass");
   ASSERT_TRUE(viewer.until([&] {
     return !same_pixels(viewer.result().filtered, viewer.result().input.image);
@@ -56,7 +56,7 @@ TEST(ViewerLive, SaysThatAStreamIsLostAndRecoversWhenItReturns) {
   const int lost_at = server.frames_sent();
   server.start();
   ASSERT_TRUE(viewer.until(
-      [&] { return number_on(viewer) >= lost_at && viewer.status().problem.empty(); }));
+      [&] { return number_on(viewer) >= lost_at && viewer.status().problem.sentence.empty(); }));
   EXPECT_THAT(viewer.status().notice.text, testing::HasSubstr("Reconnected"));
 }
 

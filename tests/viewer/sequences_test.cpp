@@ -107,7 +107,7 @@ TEST_F(ViewerSequences, AVolumeThatCannotBeDeconvolvedSaysWhy) {
   cv::imwrite(stack, std::vector{drifted(0), drifted(1)});
   HeadlessViewer viewer(stack, scratch / "", "filters: {type: wiener, psf: {shape: widefield}}");
   ASSERT_TRUE(viewer.settle());
-  EXPECT_THAT(viewer.status().problem, testing::HasSubstr("voxel"));
+  EXPECT_THAT(viewer.status().problem.sentence, testing::HasSubstr("voxel"));
 }
 
 }  // namespace

@@ -75,8 +75,8 @@ TEST_F(ViewerSession, PlayingStopsAtTheFrameThatFailsAndGoesOnFromThere) {
   viewer.player().toggle();
   // Long enough to read ahead.
   std::this_thread::sleep_for(std::chrono::milliseconds(400));
-  ASSERT_TRUE(viewer.until([&] { return !viewer.status().problem.empty(); }));
-  EXPECT_THAT(viewer.status().problem, HasSubstr("b.tif: the frame holds infinity"));
+  ASSERT_TRUE(viewer.until([&] { return !viewer.status().problem.sentence.empty(); }));
+  EXPECT_THAT(viewer.status().problem.sentence, HasSubstr("b.tif: the frame holds infinity"));
   ASSERT_TRUE(step(viewer, 1));
   EXPECT_EQ(number_on(viewer), 7);
 }
@@ -100,12 +100,12 @@ TEST_F(ViewerSession, StepsThroughAFolderPastDamagedFilesAndIntoStacks) {
   HeadlessViewer viewer(scratch / "in", saves);
   EXPECT_FALSE(viewer.status().playing);
   ASSERT_TRUE(step(viewer, 1));
-  EXPECT_THAT(viewer.status().problem, HasSubstr("b.png: "));
+  EXPECT_THAT(viewer.status().problem.sentence, HasSubstr("b.png: "));
   EXPECT_FALSE(viewer.status().result);
   for (const int number : {0, 1, 77, 77}) {
     ASSERT_TRUE(step(viewer, 1));
     EXPECT_EQ(number_on(viewer), number);
-    EXPECT_EQ(viewer.status().problem, "");
+    EXPECT_EQ(viewer.status().problem.sentence, "");
   }
   ASSERT_TRUE(step(viewer, -1));
   EXPECT_EQ(viewer.status().place.name, "c.tif");
@@ -121,11 +121,11 @@ TEST_F(ViewerSession, PlaysOnFromADamagedFile) {
   HeadlessViewer viewer(scratch / "in", saves);
   viewer.player().toggle();
   ASSERT_TRUE(viewer.next_frame());
-  EXPECT_THAT(viewer.status().problem, HasSubstr("b.png: "));
+  EXPECT_THAT(viewer.status().problem.sentence, HasSubstr("b.png: "));
   viewer.player().toggle();
   ASSERT_TRUE(viewer.next_frame());
   EXPECT_EQ(number_on(viewer), 77);
-  EXPECT_EQ(viewer.status().problem, "");
+  EXPECT_EQ(viewer.status().problem.sentence, "");
 }
 
 TEST_F(ViewerSession, PlaysEveryFrameInOrderAndStopsAtTheEnd) {

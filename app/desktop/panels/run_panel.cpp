@@ -40,7 +40,7 @@ class RunPanel::Observer final : public BatchObserver {
     post([=](RunPanel& panel) {
       if (!outcome.error.empty())
         panel.list(outcome.status == InputStatus::failed ? "Failed" : "Skipped", input,
-                   in_window_terms(outcome.error));
+                   in_window_terms(outcome.diagnostics.back()));
       for (const std::string& warning : outcome.warnings) panel.list("Warning", input, warning);
     });
   }
@@ -126,7 +126,7 @@ void RunPanel::start(const QString& title, Work work) {
       observer.post(
           [summary = work(observer, stop)](RunPanel& panel) { panel.finish(summary, false); });
     } catch (...) {
-      observer.post([problem = message_of(std::current_exception())](RunPanel& panel) {
+      observer.post([problem = diagnostic_of()](RunPanel& panel) {
         panel.finish(qt(in_window_terms(problem)), true);
       });
     }

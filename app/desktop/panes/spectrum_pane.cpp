@@ -171,11 +171,8 @@ void SpectrumPane::mark_findings(QPainter& painter) const {
     for (const double side : {-5, 5})
       painter.drawLine(ridge.translated(qt(direction_of(stripes.angle) * side)));
   }
-  const auto is_empty_search = [](const std::string& warning) {
-    return warning.find("found no") != std::string::npos && !warning.starts_with("align");
-  };
   if (result().tones.empty() && result().screens.empty() && result().stripes.empty() &&
-      std::ranges::any_of(result().warnings, is_empty_search))
+      std::ranges::count(result().diagnostics, codes::nothing_found, &Diagnostic::code) > 0)
     draw_findings(painter, {{"Nothing found", true}});
 }
 

@@ -251,7 +251,7 @@ Player::Fetched Player::fetch_live(Lock& lock, ImageAllocator& allocator) {
   try {
     frame = playlist_.read(position, allocator);
   } catch (...) {
-    outage = message_of(std::current_exception());
+    outage = diagnostic_of().sentence;
   }
   lock.lock();
   if (!frame && outage_.empty()) outage_ = outage;
@@ -322,7 +322,7 @@ bool Player::load(Lock& lock, Position position, ImageAllocator& allocator) {
     frame = playlist_.read(position, allocator);
     if (!frame && position.frame == 0) error = "the file has no frames";
   } catch (...) {
-    error = message_of(std::current_exception());
+    error = diagnostic_of().sentence;
   }
   lock.lock();
   if (!frame && error.empty()) return false;

@@ -9,7 +9,7 @@ namespace fourcorner::app::viewer {
 namespace {
 
 ExportFormat format_for(const OutputOptions& output, const Place& place, const Result& result) {
-  io::Warnings not_yet_due;
+  Warnings not_yet_due;
   const batch::Job job{place.path, io::kind_of(place.path)};
   switch (batch::choose_format(output, Product::filtered, job, place.info, result, not_yet_due)) {
     case batch::PictureFormat::png: return {"PNG", {".png"}, output};

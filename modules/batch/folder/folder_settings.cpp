@@ -59,10 +59,11 @@ void require_same_settings(const fs::path& file, Options options) {
   for (std::string old_line, new_line;
        std::getline(before >> std::ws, old_line) && std::getline(now >> std::ws, new_line);) {
     if (old_line == new_line) continue;
-    throw UsageError(fmt::format(
-        "these settings differ from {0}, which has '{1}' for '{2}'; use -c {0} to go on with "
-        "those, or --overwrite to start again",
-        file.string(), old_line, new_line));
+    throw UsageError(
+        Diagnostic{codes::other_settings,
+                   fmt::format("these settings differ from {}, which has '{}' for '{}'",
+                               file.string(), old_line, new_line),
+                   {file, old_line, new_line}});
   }
 }
 

@@ -54,6 +54,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"status", statuses[static_cast<int>(outcome.status)]},
             {"error", outcome.error.empty() ? Json() : Json(as_text(outcome.error))},
             {"warnings", Json::array()},
+            {"codes", Json::array()},
             {"frames", outcome.frames},
             {"width", outcome.width},
             {"height", outcome.height},
@@ -76,6 +77,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"max_frames", max_frames},
             {"dropped_frames", outcome.dropped_frames}};
   for (const std::string& warning : outcome.warnings) line["warnings"].push_back(as_text(warning));
+  for (const Diagnostic& each : outcome.diagnostics) line["codes"].push_back(each.code);
   add_findings(outcome, line);
   for (const OutputFile& file : outcome.outputs) {
     line["outputs"].push_back(as_text(file.path));
@@ -216,9 +218,7 @@ void Manifest::record(std::size_t job, const InputOutcome& outcome) {
   const std::string line =
       to_json(jobs_[job], outcome, backend_, request_.max_frames).dump() + "\n";
   const std::lock_guard lock(mutex_);
-  if (!(appender_ << line << std::flush)) {
-    throw OutputError(fmt::format("cannot write {}: {}", path_.string(), system_error_text()));
-  }
+  if (!(appender_ << line << std::flush)) throw cannot_write(path_);
   places_[job] = end_;
   end_ += std::ssize(line);
 }

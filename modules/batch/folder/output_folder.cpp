@@ -103,15 +103,18 @@ void check_output_folder(const BatchRequest& request, const Options& options) {
   const bool has_files = has_products(request.folder);
   const bool has_settings = has_content(settings);
   if (has_files && !has_settings) {
-    throw UsageError(fmt::format(
-        "{} has results but no {}, so they cannot be resumed; use --overwrite, or another folder",
-        request.folder.string(), settings_name));
+    throw UsageError(Diagnostic{codes::unknown_results,
+                                fmt::format("{} has results but no {}, so they cannot be resumed",
+                                            request.folder.string(), settings_name),
+                                {request.folder}});
   }
   const bool shares_folder =
       request.shard.count > 0 && !has_content(request.folder / "manifest.jsonl");
   if (!request.resume &&
       (has_content(manifest_path(request)) || (has_settings && !shares_folder))) {
-    throw UsageError(request.folder.string() + " has earlier results; use --resume or --overwrite");
+    throw UsageError(Diagnostic{codes::earlier_results,
+                                request.folder.string() + " has earlier results",
+                                {request.folder}});
   }
   if (has_settings) require_same_settings(settings, options);
 }

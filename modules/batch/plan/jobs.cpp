@@ -108,8 +108,9 @@ class Planner {
     const fs::path real = real_path(input);
     for (const fs::path& folder : products_) {
       if (!is_within(real, folder)) continue;
-      throw UsageError(input.string() +
-                       " is where this run writes its results; give -o another folder");
+      throw UsageError(Diagnostic{codes::input_is_result,
+                                  input.string() + " is where this run writes its results",
+                                  {input}});
     }
   }
 

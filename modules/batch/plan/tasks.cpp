@@ -20,7 +20,7 @@ class FirstFrames final : public Source {
 
   SourceInfo info() const override { return info_; }
   void cancel() override { source_->cancel(); }
-  std::vector<std::string> warnings() const override { return source_->warnings(); }
+  std::vector<Diagnostic> diagnostics() const override { return source_->diagnostics(); }
   bool read(Frame& frame, ImageAllocator& allocator) override {
     return left_-- > 0 && source_->read(frame, allocator);
   }

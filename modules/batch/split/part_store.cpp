@@ -18,9 +18,10 @@ namespace fourcorner {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tone, fx, fy, amplitude, channel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintScreen, period, angle, box, lines_per_inch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stripes, model, angle, rms, lines, channel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, sentence, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputOutcome, frames, keypoints, dropped_keypoints, decoder,
-                                   tones, screens, stripes, outputs, warnings)
+                                   tones, screens, stripes, outputs, diagnostics)
 
 namespace batch {
 namespace {

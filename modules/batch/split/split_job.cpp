@@ -48,20 +48,18 @@ std::unique_ptr<JobWriter> SplitJob::make_writer(int part) const {
 }
 
 void SplitJob::on_part(int part, const Written& written) {
-  if (written.outcome.status != InputStatus::ok) {
-    // What is left of a part's path is the product's folder, which is all that the user knows.
-    std::string error = written.outcome.error;
-    const std::string hidden = store_.prefix_of(part);
-    if (const std::size_t at = error.find(hidden); at != std::string::npos)
-      error.erase(at, hidden.size());
-    return fail(error, written.is_inputs_fault);
+  if (written.error && written.error->code == codes::cannot_write) {
+    // The part's own path is hidden, and would mean nothing to the user.
+    return fail(cannot_write(setup_.request.folder, written.error->arguments.at(1)).diagnostic(),
+                false);
   }
+  if (written.error) return fail(*written.error, written.is_inputs_fault);
   const std::lock_guard lock(mutex_);
   store_.add(part, written);
   changed_.notify_all();
 }
 
-void SplitJob::fail(const std::string& error, bool is_inputs_fault) {
+void SplitJob::fail(const Diagnostic& error, bool is_inputs_fault) {
   const std::lock_guard lock(mutex_);
   if (error_) return;
   error_ = error;
@@ -106,13 +104,13 @@ void SplitJob::join(const std::stop_token& stop) {
     if (fingerprint_of(job_.input) != job_.fingerprint) throw InputError("the file has changed");
     if (part == parts_->count()) joined = writer.finish();
   } catch (const InputError& error) {
-    fail(error.what(), true);
+    fail(error.diagnostic(), true);
   } catch (...) {
-    fail(message_of(std::current_exception()), false);
+    fail(diagnostic_of(), false);
   }
   if (!joined) {
     const std::lock_guard lock(mutex_);
-    if (error_ && !is_inputs_fault_) joined = Written{{InputStatus::failed, *error_}};
+    if (error_ && !is_inputs_fault_) joined = Written{.error = error_};
   }
   if (joined) finish_(std::move(*joined));
   parts_->close();

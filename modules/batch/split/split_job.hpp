@@ -39,7 +39,7 @@ class SplitJob {
   /// Null if it was stopped, or if any part has failed.
   const Written* wait_for_part(int part, const std::stop_token& stop);
   Result stand_in_for_first() const;
-  void fail(const std::string& error, bool is_inputs_fault);
+  void fail(const Diagnostic& error, bool is_inputs_fault);
 
   const WriterSetup& setup_;
   const Job& job_;
@@ -49,7 +49,7 @@ class SplitJob {
   mutable std::mutex mutex_;  ///< Guards the rest.
   std::condition_variable_any changed_;
   PartStore store_;
-  std::optional<std::string> error_;
+  std::optional<Diagnostic> error_;
   bool is_inputs_fault_ = false;
   std::future<void> joined_;
   std::jthread joiner_;

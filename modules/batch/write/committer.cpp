@@ -32,7 +32,7 @@ void for_each_file(Written& written, Action action) {
   try {
     for (io::AtomicFile& file : written.files) action(file);
   } catch (const OutputError& error) {
-    written = {{InputStatus::failed, error.what()}};
+    written = {.error = error.diagnostic()};
   }
 }
 
@@ -93,8 +93,7 @@ void Committer::commit(std::vector<Entry>& group) const {
   }
   if (folders.size() >= many_files && sync_file_systems(folders)) return;
   for (const fs::path& folder : folders) {
-    if (!io::sync_path(folder))
-      throw OutputError("cannot write " + folder.string() + ": " + system_error_text());
+    if (!io::sync_path(folder)) throw cannot_write(folder);
   }
 }
 

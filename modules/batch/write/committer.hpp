@@ -15,9 +15,10 @@ namespace fourcorner::batch {
 struct Written {
   InputOutcome outcome{};
   std::list<io::AtomicFile> files{};  ///< Closed, in the order of `outcome.outputs`.
-  bool is_inputs_fault = false;       ///< If it failed.
-  /// Of a part of a video: the filters' warnings, which are counted over the whole.
-  std::map<std::string, std::int64_t> frames_by_warning{};
+  std::optional<Diagnostic> error{};  ///< It joins `outcome.diagnostics` when that is reported.
+  bool is_inputs_fault = false;       ///< Whether the error is an InputError.
+  /// The filters' warnings in a part of a video, with the number of frames that had each.
+  std::vector<std::pair<Diagnostic, std::int64_t>> frames_by_warning{};
 };
 
 /// Brings results onto the disk, then names them, and only then reports them, so that a power cut

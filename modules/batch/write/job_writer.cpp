@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include <array>
 
 #include "batch/folder/output_folder.hpp"
@@ -45,7 +47,7 @@ JobWriter::JobWriter(const WriterSetup& setup, const Job& job, SourceInfo info, 
 void JobWriter::write(const Result& result) {
   if (outcome_.frames++ == 0) open_files(result);
   keep_first(result, outcome_);
-  for (const std::string& warning : result.warnings) ++frames_by_warning_[warning];
+  for (const Diagnostic& warning : result.diagnostics) count(warning, 1);
   outcome_.dropped_keypoints += result.dropped_keypoints;
   outcome_.keypoints += std::ssize(result.keypoints);
   for (const Picture& picture : pictures_) write_picture(picture, result);
@@ -69,9 +71,8 @@ void JobWriter::append(const Written& part, const Result& first) {
   outcome_.keypoints += added.keypoints;
   outcome_.dropped_keypoints += added.dropped_keypoints;
   keep_first(added, outcome_);
-  warnings_.add_all(added.warnings);
-  for (const auto& [warning, frames] : part.frames_by_warning)
-    frames_by_warning_[warning] += frames;
+  warnings_.add_all(added.diagnostics);
+  for (const auto& [warning, frames] : part.frames_by_warning) count(warning, frames);
   const auto path_of = [&](std::size_t output) {
     return request_.folder / added.outputs.at(output).path;
   };
@@ -80,6 +81,10 @@ void JobWriter::append(const Written& part, const Result& first) {
     picture.sink->append(path_of(picture.output), image, info);
   }
   for (const Table& table : tables_) table.sink->append(path_of(table.output));
+}
+
+void JobWriter::count(const Diagnostic& warning, std::int64_t frames) {
+  frames_by_warning_.try_emplace(warning.sentence, warning, 0).first->second.second += frames;
 }
 
 void JobWriter::checkpoint() {
@@ -110,13 +115,16 @@ Written JobWriter::hand_over(InputOutcome outcome) {
   pictures_.clear();
   tables_.clear();
   Written written{.files = std::move(files_)};
-  if (!part_.empty()) written.frames_by_warning.swap(frames_by_warning_);
-  for (const auto& [warning, frames] : frames_by_warning_) {
-    warnings_.add(frames == outcome_.frames
-                      ? warning
-                      : fmt::format("{} in {} of {} frames", warning, frames, outcome_.frames));
+  for (auto [warning, frames] : std::views::values(frames_by_warning_)) {
+    if (!part_.empty()) {
+      written.frames_by_warning.emplace_back(warning, frames);
+      continue;
+    }
+    if (frames < outcome_.frames)
+      warning.sentence += fmt::format(" in {} of {} frames", frames, outcome_.frames);
+    warnings_.add(warning);
   }
-  outcome.warnings = warnings_.list();
+  outcome.diagnostics = warnings_.list();
   written.outcome = std::move(outcome);
   return written;
 }
@@ -165,7 +173,8 @@ std::string JobWriter::name_for_recording() {
     const std::vector<std::string> earlier = results_named(request_.folder, name);
     if (earlier.empty()) return name;
     for (const std::string& path : earlier)
-      warnings_.add("an earlier run's recording is kept in " + path);
+      warnings_.add(
+          {codes::earlier_capture, "an earlier run's recording is kept in " + path, {path}});
     name = job_.name + "." + std::to_string(part);
   }
 }

@@ -46,6 +46,7 @@ class JobWriter {
   void write_picture(const Picture& picture, const Result& result);
   std::unique_ptr<io::PictureSink> open_sink(Product product, const Result& first);
   io::AtomicFile& add_file(const std::string& subfolder, const std::string& extension);
+  void count(const Diagnostic& warning, std::int64_t frames);
   void checkpoint();
   Written hand_over(InputOutcome outcome);
 
@@ -57,8 +58,8 @@ class JobWriter {
   std::string part_;
   std::string name_ = job_.name;
   InputOutcome outcome_;
-  io::Warnings warnings_;
-  std::map<std::string, std::int64_t> frames_by_warning_;
+  Warnings warnings_;
+  std::map<std::string, std::pair<Diagnostic, std::int64_t>> frames_by_warning_;
   InputOutcome at_checkpoint_;
   double next_checkpoint_ = 0;
   std::list<io::AtomicFile> files_;

@@ -36,7 +36,7 @@ const char* need_for_tiff(ImageFormat wanted, Product product, const SourceInfo&
 }  // namespace
 
 PictureFormat choose_format(const OutputOptions& output, Product product, const Job& job,
-                            const SourceInfo& source, const Result& first, io::Warnings& warnings) {
+                            const SourceInfo& source, const Result& first, Warnings& warnings) {
   if (source.frame_rate > 0) {
     if (!has_floats(product, first)) return PictureFormat::video;
     warnings.left_behind("the frames' times and any sound, since floats are written as TIFF");
@@ -46,7 +46,8 @@ PictureFormat choose_format(const OutputOptions& output, Product product, const 
   if (wanted == ImageFormat::same) {
     wanted = format_of(job);
     if (wanted == ImageFormat::automatic)
-      warnings.add("its own format is not written, so the result is a PNG or a TIFF");
+      warnings.add(codes::converted,
+                   "its own format is not written, so the result is a PNG or a TIFF");
   } else if (wanted == ImageFormat::automatic && product == Product::filtered &&
              format_of(job) == ImageFormat::tiff) {
     wanted = ImageFormat::tiff;
@@ -54,7 +55,8 @@ PictureFormat choose_format(const OutputOptions& output, Product product, const 
   if (wanted == ImageFormat::tiff) return PictureFormat::tiff;
   if (const char* need = need_for_tiff(wanted, product, source, first)) {
     if (wanted != ImageFormat::automatic)
-      warnings.add(std::string("the result is a TIFF, since only that can hold ") + need);
+      warnings.add(codes::converted,
+                   std::string("the result is a TIFF, since only that can hold ") + need);
     return PictureFormat::tiff;
   }
   return wanted == ImageFormat::jpeg ? PictureFormat::jpeg : PictureFormat::png;

@@ -111,13 +111,12 @@ void WriterPool::end(OpenInput& input, const std::exception_ptr& upstream_error)
   input.writer.reset();
   InputOutcome& outcome = written.outcome;
   if (error) {
-    outcome.status = InputStatus::failed;
-    outcome.error = message_of(error);
+    written.error = diagnostic_of(error);
     written.is_inputs_fault = is_input_error(error);
   }
   if (outcome.frames > 0) {
-    const std::vector<std::string> of_source = input.state->warnings();
-    outcome.warnings.insert(outcome.warnings.begin(), of_source.begin(), of_source.end());
+    const std::vector<Diagnostic> of_source = input.state->warnings();
+    outcome.diagnostics.insert(outcome.diagnostics.begin(), of_source.begin(), of_source.end());
   }
   report_(*input.state, std::move(written));
 }

@@ -85,7 +85,8 @@ void warn_of_png_chunks(const FileTags& tags, Warnings& warnings) {
 PhotoTags tags_for_photo(const cv::Mat& image, const ImageInfo& info, Warnings& warnings) {
   const FileTags& tags = tags_of(info);
   if (info.zero_is_white)
-    warnings.add("the values are inverted, since only TIFF can say that 0 is white");
+    warnings.add(codes::converted,
+                 "the values are inverted, since only TIFF can say that 0 is white");
   return {fitting_profile(image, tags, warnings),
           tags.tiff.empty() ? upright_exif(info, warnings)
                             : exif_from_tiff(zoomed_tiff_fields(info), warnings),
@@ -97,7 +98,8 @@ TiffDirectory tags_for_tiff(const cv::Mat& image, const ImageInfo& info, Warning
   warn_of_png_chunks(tags, warnings);
   TiffDirectory fields = zoomed_tiff_fields(info);
   if (info.zoom != 1 && is_georeferenced(fields))
-    warnings.add("the GeoTIFF tags describe the picture as it was before it was zoomed");
+    warnings.add(codes::converted,
+                 "the GeoTIFF tags describe the picture as it was before it was zoomed");
   if (fields.empty()) {
     fields = upright_exif_fields(info, warnings);
     std::erase_if(fields, is_resolution_field);

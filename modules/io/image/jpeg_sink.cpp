@@ -119,7 +119,8 @@ class JpegSink final : public PictureSink {
       cv::merge(planes, image);
     }
     if (image.depth() == CV_16U) {
-      warnings_.add("16 bits are rounded to JPEG's 8; output.image: png or tiff keeps them");
+      warnings_.add(codes::converted,
+                    "16 bits are rounded to JPEG's 8; output.image: png or tiff keeps them");
       image.convertTo(image, CV_8U, 1.0 / 257);
     }
     return image;

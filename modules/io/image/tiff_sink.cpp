@@ -103,6 +103,7 @@ class TiffSink final : public PictureSink {
     if (change_.types.rbegin()->second != storage.type) change_.types[pages_ - 1] = storage.type;
     if (info.zoom != change_.zoom)
       warnings_.add(
+          codes::converted,
           "the stack's pixel size is its first page's, but others are zoomed differently");
     // tifffile describes each series in its first page.
     for (TiffField& field : fields) {

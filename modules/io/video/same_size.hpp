@@ -4,8 +4,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "core/messages.hpp"
 #include "fourcorner/frame.hpp"
-#include "io/warnings.hpp"
 
 namespace fourcorner::io {
 
@@ -28,7 +28,8 @@ inline void scale_to_first(Frame& frame, cv::Size size, ImageAllocator& allocato
                            Warnings& warnings) {
   if (frame.size() == size) return;
   const cv::Mat& from = frame.image;
-  warnings.add(fmt::format("the frames of size {}x{} are scaled to the first size, {}x{}",
+  warnings.add(codes::converted,
+               fmt::format("the frames of size {}x{} are scaled to the first size, {}x{}",
                            from.cols, from.rows, size.width, size.height));
   const cv::Mat to = allocator.allocate(size, from.type());
   scale_fields(from, frame.info.field_order != FieldOrder::progressive, to);

@@ -1,5 +1,6 @@
 """What a Processor returns."""
 
+import math
 from collections import defaultdict
 from typing import Any, TypeAlias
 
@@ -109,19 +110,27 @@ class Result:
     @kept_property
     def warnings(self) -> list[str]:
         """Of the steps that looked and found nothing."""
-        if not self._results.has_warnings():
-            return []
-        by_frame = self._results.warnings()
-        frames: dict[str, list[int]] = defaultdict(list)
-        for index, texts in enumerate(by_frame):
-            for text in texts:
-                frames[text].append(index)
         return [
             text
-            if len(own) == len(by_frame)
-            else f"{text} in {len(own)} of {len(by_frame)} frames, first in frame {own[0]}"
-            for text, own in frames.items()
+            if len(own) == self._count()
+            else f"{text} in {len(own)} of {self._count()} frames, first in frame {own[0]}"
+            for (_, text), own in self._frames_by_warning().items()
         ]
+
+    @kept_property
+    def codes(self) -> list[str]:
+        """The code of each of `warnings`, such as "nothing_found"."""
+        return [code for code, _ in self._frames_by_warning()]
+
+    def _frames_by_warning(self) -> dict[tuple[str, str], list[int]]:
+        frames: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for index, own in enumerate(self._results.warnings() if self._results.has_warnings() else []):
+            for warning in own:
+                frames[warning].append(index)
+        return frames
+
+    def _count(self) -> int:
+        return math.prod(self._results.batch())
 
     def _transforms(self) -> NDArray[np.float64]:
         return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 10)

@@ -150,8 +150,7 @@ class Request:
             array = array.view(np.uint8)
         elif array.dtype not in (np.uint8, np.uint16, np.float32):
             array = array.astype(np.float64, copy=False)
-        # The reader makes paths absolute.
-        name = f"/<array {len(self._arrays)}>"
+        name = f"<array {len(self._arrays)}>"
         # A PSF's last axis is its columns, however few they are.
         self._arrays[name] = array[..., None] if is_psf else array
         return name

@@ -22,8 +22,8 @@ class CaptureSource final : public Source {
   }
 
   SourceInfo info() const override { return info_; }
-  std::vector<std::string> warnings() const override { return warnings_; }
-  void warn(const std::string& warning) { warnings_.push_back(warning); }
+  std::vector<Diagnostic> diagnostics() const override { return warnings_; }
+  void warn(const Diagnostic& warning) { warnings_.push_back(warning); }
   void swap_red_and_blue() { is_rgb_ = true; }
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
@@ -59,7 +59,7 @@ class CaptureSource final : public Source {
 
   cv::VideoCapture capture_;
   SourceInfo info_;
-  std::vector<std::string> warnings_;
+  std::vector<Diagnostic> warnings_;
   cv::Size size_;
   int type_ = CV_8UC3;
   bool is_rgb_ = false;
@@ -76,7 +76,7 @@ std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path, Dam
   auto source = std::make_unique<CaptureSource>(
       false, "not an image or video that can be read",
       cv::VideoCapture(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG));
-  if (!cut.empty()) source->warn(cut);
+  if (!cut.empty()) source->warn({codes::damaged, cut});
   return source;
 }
 
@@ -99,7 +99,8 @@ std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
       static_cast<int>(camera.get(cv::CAP_PROP_FRAME_WIDTH)),
       static_cast<int>(camera.get(cv::CAP_PROP_FRAME_HEIGHT)), camera.get(cv::CAP_PROP_FPS),
       camera_format_of(static_cast<std::int64_t>(camera.get(cv::CAP_PROP_FOURCC)))};
-  if (const std::string unmet = unmet_wishes(options, given); !unmet.empty()) source->warn(unmet);
+  if (const std::string unmet = unmet_wishes(options, given); !unmet.empty())
+    source->warn({codes::other_mode, unmet});
   // Before 4.11, OpenCV turns this one format into RGB.
   if (given.format == CameraFormat::nv12 &&
       std::pair(cv::getVersionMajor(), cv::getVersionMinor()) < std::pair(4, 11))

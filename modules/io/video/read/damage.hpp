@@ -30,16 +30,18 @@ class DamageLog {
     last_frames_ = frames_;
     if (!is_new) return;
     if (++places_ > max_listed) return;
-    listed_.push_back(fmt::format("the video is damaged or cut short near frame {} ({:.2f} s): {}",
-                                  frames_, seconds_, cause));
+    listed_.push_back({codes::damaged,
+                       fmt::format("the video is damaged or cut short near frame {} ({:.2f} s): {}",
+                                   frames_, seconds_, cause)});
   }
 
-  std::vector<std::string> warnings() const {
-    std::vector<std::string> all = listed_;
+  std::vector<Diagnostic> warnings() const {
+    std::vector<Diagnostic> all = listed_;
     if (places_ > max_listed) {
       all.push_back(
-          fmt::format("the video is damaged in {} places, of which the last is near frame {}",
-                      places_, last_frames_));
+          {codes::damaged,
+           fmt::format("the video is damaged in {} places, of which the last is near frame {}",
+                       places_, last_frames_)});
     }
     return all;
   }
@@ -55,7 +57,7 @@ class DamageLog {
   double seconds_ = 0;
   std::int64_t last_frames_ = 0;
   std::int64_t places_ = 0;
-  std::vector<std::string> listed_;
+  std::vector<Diagnostic> listed_;
 };
 
 }  // namespace fourcorner::io

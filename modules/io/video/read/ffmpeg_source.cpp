@@ -91,15 +91,15 @@ class FfmpegSource final : public CuttableSource {
   SourceInfo info() const override { return info_; }
   void cancel() override { demuxer_.cancel(); }
 
-  std::vector<std::string> warnings() const override {
+  std::vector<Diagnostic> diagnostics() const override {
     Warnings all = warnings_;
     all.add_all(maker_.warnings().list());
     all.add_all(damage_.warnings());
     if (packets_.timeline().has_leapt())
-      all.add(
-          fmt::format("gaps of over {} s in the time stamps are closed", Timeline::leap_seconds));
+      all.add(codes::converted, fmt::format("gaps of over {} s in the time stamps are closed",
+                                            Timeline::leap_seconds));
     if (packets_.has_gap_at_join())
-      all.add("frames are missing where the stream was joined or interrupted");
+      all.add(codes::damaged, "frames are missing where the stream was joined or interrupted");
     return all.list();
   }
 
@@ -265,6 +265,7 @@ class FfmpegSource final : public CuttableSource {
     const std::int64_t meant = packets_.first_stamp().value_or(AV_NOPTS_VALUE);
     if (info_.live || meant == AV_NOPTS_VALUE || meant >= picture_->best_effort_timestamp) return;
     warnings_.add(
+        codes::damaged,
         fmt::format("the first {:.2f} s cannot be decoded, since their key frame is missing",
                     -seconds_since_first(meant)));
   }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/messages.hpp"
 #include "io/video/read/demuxer.hpp"
 #include "io/video/read/to_bgr.hpp"
-#include "io/warnings.hpp"
 
 namespace fourcorner::io {
 

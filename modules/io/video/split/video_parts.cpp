@@ -106,7 +106,7 @@ class Part final : public Source {
   }
 
   SourceInfo info() const override { return parts_.info(); }
-  std::vector<std::string> warnings() const override { return source_->warnings(); }
+  std::vector<Diagnostic> diagnostics() const override { return source_->diagnostics(); }
 
   /// The packets gave the next part its first number, and the decoder must bear that out.
   bool read(Frame& frame, ImageAllocator& allocator) override {

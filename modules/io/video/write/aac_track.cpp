@@ -21,6 +21,7 @@ class AacTrack final : public Track {
       parts_.push_back(open_part(from, first, std::min(each, channels() - first)));
     if (is_split()) {
       warnings.add(
+          codes::converted,
           fmt::format("the sound's {} channels are written as {} tracks, since AAC has up to {}",
                       channels(), parts_.size(), max_channels));
     }
@@ -78,7 +79,7 @@ class AacTrack final : public Track {
     // A click in the sound is no reason to lose the video. A cut may leave half of the first
     // packet.
     if (avcodec_send_packet(decoder_.get(), packet) < 0 && resampler_)
-      warnings_.add("part of the sound cannot be decoded, and is silent");
+      warnings_.add(codes::damaged, "part of the sound cannot be decoded, and is silent");
     const ffmpeg::Buffer samples(ffmpeg::allocated(av_frame_alloc()));
     while (avcodec_receive_frame(decoder_.get(), samples.get()) >= 0) {
       follow_format(*samples);
@@ -97,7 +98,8 @@ class AacTrack final : public Track {
     format_ = format;
     drain_resampler();
     if (samples.ch_layout.nb_channels > channels())
-      warnings_.add("where the sound gains channels, they are mixed down to those at its start");
+      warnings_.add(codes::converted,
+                    "where the sound gains channels, they are mixed down to those at its start");
     AVChannelLayout wanted = parts_.front().encoder->ch_layout;
     AVChannelLayout given = samples.ch_layout;
     // As many channels as there are pass through in their order.

@@ -107,9 +107,10 @@ void VideoEncoder::warn_of_losses(int type, const ImageInfo& info) {
   const AVPixFmtDescriptor& kept = *av_pix_fmt_desc_get(encoder_->pix_fmt);
   const int bits = CV_MAT_DEPTH(type) == CV_8U ? 8 : info.bits > 0 ? info.bits : 16;
   if (bits > kept.comp[0].depth) {
-    warnings_.add(fmt::format(
-        "{} bits are cut to {}{}", bits, kept.comp[0].depth,
-        is_ffv1_ ? ", as in the first frame" : "; `output.video: lossless` keeps every count"));
+    warnings_.add(codes::converted,
+                  fmt::format("{} bits are cut to {}{}", bits, kept.comp[0].depth,
+                              is_ffv1_ ? ", as in the first frame"
+                                       : "; `output.video: lossless` keeps every count"));
   }
   if ((info.chroma || CV_MAT_CN(type) > 1) && kept.nb_components == 1)
     warnings_.left_behind("the colour of later frames, since the first is grey");

@@ -149,7 +149,8 @@ void SideStreams::write_until(double seconds) {
     if (const int status = demuxer_.read(*packet); status < 0) {
       has_ended_ = true;
       if (status != AVERROR_EOF)
-        warnings_.add("the sound and subtitles end early: " + ffmpeg::error_text(status));
+        warnings_.add(codes::damaged,
+                      "the sound and subtitles end early: " + ffmpeg::error_text(status));
       return;
     }
     timeline_.mend(*packet);

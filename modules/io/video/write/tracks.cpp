@@ -62,7 +62,8 @@ class TextTrack final : public Track {
     text->duration = packet.duration;
     if (text->size == 0) return;
     if (muxer_.is_mp4() && held_->size > 0 && held_->pts + held_->duration > text->pts) {
-      warnings_.add("subtitles that overlap are cut short; `output.video: lossless` keeps them");
+      warnings_.add(codes::converted,
+                    "subtitles that overlap are cut short; `output.video: lossless` keeps them");
       held_->duration = std::max<std::int64_t>(text->pts - held_->pts, 1);
     }
     finish();
