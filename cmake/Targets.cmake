@@ -24,12 +24,14 @@ function(fourcorner_compile_options target)
     list(APPEND cxx -Werror)
     list(APPEND cuda -Werror=all-warnings -Xcompiler=-Werror)
   endif()
+  # These touch no pixels, so optimising them further would only slow the build.
+  if(target MATCHES "_(cli|plain|view|app_common)$" OR (FOURCORNER_SANITIZE AND target MATCHES "_(batch|settings)$"))
+    list(APPEND cxx -O0)
+  elseif(target MATCHES "_(batch|settings)$")
+    list(APPEND cxx -O1)
+  endif()
   if(FOURCORNER_SANITIZE)
     list(APPEND cxx -fsanitize=${FOURCORNER_SANITIZE} -fno-sanitize-recover=all)
-    # These touch no pixels, so optimising them would only slow the build.
-    if(target MATCHES "_(batch|settings|cli|plain|app_common)$")
-      list(APPEND cxx -O0)
-    endif()
     target_link_options(${target} PUBLIC -fsanitize=${FOURCORNER_SANITIZE})
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${cxx}>"
@@ -37,8 +39,12 @@ function(fourcorner_compile_options target)
 endfunction()
 
 # fourcorner_precompile(NAME HEADER...) parses those and the usual headers once for all of the target
-# fourcorner_NAME. They take more than half of the time of most files.
+# fourcorner_NAME. They take more than half of the time of most files. Where a module's files are
+# compiled as one, that pays only for those that still take many runs of the compiler.
 function(fourcorner_precompile name)
+  if(CMAKE_UNITY_BUILD AND NOT name MATCHES "^(tests|desktop)$")
+    return()
+  endif()
   foreach(header algorithm chrono filesystem fstream functional future map set thread variant
                  opencv2/core.hpp ${ARGN})
     target_precompile_headers(fourcorner_${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")

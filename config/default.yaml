@@ -3,7 +3,7 @@
 #
 # This is every key at its default. All are optional: a settings file needs only what it changes.
 
-version: 1
+version: 2
 
 # auto takes the GPU if there is one, and says why not otherwise. Or cuda, or cpu.
 backend: auto

@@ -2,3 +2,5 @@
 # Smooths fine grain. Lower the cutoff to smooth more.
 filters:
   - {type: lowpass, shape: butterworth, cutoff: 0.2, order: 2}
+output:
+  save: [filtered]

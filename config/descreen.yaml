@@ -3,3 +3,5 @@
 filters:
   - {type: deperiodic}
   - {type: descreen}
+output:
+  save: [filtered]

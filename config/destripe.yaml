@@ -3,3 +3,5 @@
 # To look only for horizontal ones, add: --set filters.0.angle=0
 filters:
   - {type: destripe, angle: auto, model: auto}
+output:
+  save: [filtered]

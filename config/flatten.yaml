@@ -2,3 +2,5 @@
 # Removes shading. Keep sigma a few times larger than the details that matter.
 filters:
   - {type: flatten, sigma: 15}
+output:
+  save: [filtered]

@@ -29,7 +29,11 @@ fourcorner_module(cuda
   runtime/probe.cu
   runtime/scopes.cpp
   runtime/transfer.cu
-  slot.cpp)
+  schedule/frame_queue.cpp
+  schedule/slot.cpp)
+fourcorner_compile_filters(fourcorner_cuda cuda/filter/executor.cuh fourcorner::gpu::Executor cu)
+# It has the same private names as the decoder.
+set_source_files_properties(encode/nvjpeg.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These must round exactly as the CPU does.
 set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 target_include_directories(fourcorner_cuda PUBLIC ${PROJECT_SOURCE_DIR})
@@ -58,5 +62,4 @@ endif()
 fourcorner_plugin(cuda plugin.cpp)
 target_link_libraries(fourcorner_cuda_plugin PRIVATE fourcorner_cuda)
 fourcorner_precompile(cuda)
-# Its files repeat their private names.
-set_target_properties(fourcorner_cuda PROPERTIES UNITY_BUILD OFF)
+

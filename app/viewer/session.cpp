@@ -23,12 +23,7 @@ bool holds_volumes(const Place& place) { return place.info.frame_rate == 0; }
 }  // namespace
 
 Options opening_keys(const Options& options) {
-  Options few;
-  few.backend = options.backend;
-  few.device = options.device;
-  few.camera = options.camera;
-  few.damaged = options.damaged;
-  return few;
+  return with_settings_of({}, options, read_at_opening);
 }
 
 Session::Session(const ViewRequest& request)

@@ -8,7 +8,7 @@
 
 #include "cuda/fft/small_dft.cuh"
 #include "cuda/runtime/launch.cuh"
-#include "filter/volume_gain.hpp"
+#include "filter/volume_block.hpp"
 
 namespace fourcorner::gpu::depth_pass {
 

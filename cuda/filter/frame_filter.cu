@@ -1,4 +1,5 @@
 #include "cuda/filter/executor.cuh"
+#include "filter/factories.hpp"
 #include "filter/frame_filter_impl.hpp"
 
 namespace fourcorner {
@@ -8,5 +9,6 @@ void gpu::Executor::to_grey(const algo::Image& color, const algo::Image& grey) {
 }
 
 template class filter::FrameFilter<gpu::Executor>;
+template const filter::Factory<gpu::Executor>& filter::factory_of(const Filter&);
 
 }  // namespace fourcorner

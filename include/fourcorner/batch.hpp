@@ -44,16 +44,17 @@ struct InputOutcome {
   std::int64_t dropped_frames = 0;
   int width = 0;
   int height = 0;
+  int orientation = 1;  ///< The first frame's `ImageInfo::orientation`.
   std::int64_t keypoints = 0;
   std::int64_t dropped_keypoints = 0;
   std::string decoder{};
-  std::vector<Tone> tones{};  ///< Of the first frame that had any.
   std::vector<OutputFile> outputs{};
+  std::vector<Finding> findings{};  ///< Each kind is from the first frame that had any.
+  std::vector<Tone> tones{};        ///< These three repeat some of the findings, as in a Result.
+  std::vector<PrintScreen> screens{};
+  std::vector<Stripes> stripes{};
   std::vector<std::string> warnings{};    ///< What was left behind, changed or amiss.
   std::vector<Diagnostic> diagnostics{};  ///< Each warning with its code, and last the error.
-  int orientation = 1;                    ///< See `ImageInfo::orientation`. Of the first frame.
-  std::vector<PrintScreen> screens{};     ///< Of the first frame that had any.
-  std::vector<Stripes> stripes{};         ///< Likewise.
 };
 
 struct BatchDevice {

@@ -13,25 +13,16 @@
 
 namespace fourcorner {
 
-/// A cv::Ptr<cv::ORB> that still mixes with other detectors, as a cv::Ptr<cv::Feature2D> does:
-/// `fast ? create_fast() : create_orb()` compiles, and so does assigning one to it.
-class OrbPtr : public cv::Ptr<cv::ORB> {
- public:
-  OrbPtr(std::nullptr_t /*none*/ = nullptr) {}
-  OrbPtr& operator=(const cv::Ptr<cv::Feature2D>& detector);
-  OrbPtr& operator=(std::nullptr_t /*none*/) { return *this = OrbPtr(); }
-};
-
 /// The defaults are those of cv::FastFeatureDetector::create.
 cv::Ptr<cv::Feature2D> create_fast(int threshold = 10, bool nonmax = true);
 
 /// The arguments of cv::ORB::create, with its defaults; cv::ORB's setters change them too. Our
 /// kernels take a scale from 1.01 to 2, up to 16 levels and any threshold, with the defaults for
 /// the five arguments in between. With other values, cv::ORB itself does the work, on the CPU.
-OrbPtr create_orb(int max_count = 500, double scale = 1.2, int levels = 8, int edge_threshold = 31,
-                  int first_level = 0, int wta_k = 2,
-                  cv::ORB::ScoreType score_type = cv::ORB::HARRIS_SCORE, int patch_size = 31,
-                  int fast_threshold = 20);
+cv::Ptr<cv::ORB> create_orb(int max_count = 500, double scale = 1.2, int levels = 8,
+                            int edge_threshold = 31, int first_level = 0, int wta_k = 2,
+                            cv::ORB::ScoreType score_type = cv::ORB::HARRIS_SCORE,
+                            int patch_size = 31, int fast_threshold = 20);
 
 /// With a grid, a cap or any other of the feature settings.
 cv::Ptr<cv::Feature2D> create_detector(const FeatureOptions& features,

@@ -3,8 +3,10 @@
 // The filters that `Options::filters` can hold; docs/filters.md gives their gains. Frequencies are
 // in cycles per pixel, x to the right and y down. Lengths are in pixels and angles in degrees.
 
+#include <any>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -13,6 +15,7 @@ namespace fourcorner {
 enum class Shape { gaussian, butterworth, ideal };
 
 struct Lowpass {
+  static constexpr std::string_view type = "lowpass";
   Shape shape = Shape::gaussian;
   double cutoff = 0.25;
   int order = 2;
@@ -20,6 +23,7 @@ struct Lowpass {
 };
 
 struct Highpass {
+  static constexpr std::string_view type = "highpass";
   Shape shape = Shape::gaussian;
   double cutoff = 0.02;
   int order = 2;
@@ -28,6 +32,7 @@ struct Highpass {
 };
 
 struct Bandpass {
+  static constexpr std::string_view type = "bandpass";
   Shape shape = Shape::gaussian;
   double low = 0.02;
   double high = 0.25;
@@ -37,6 +42,7 @@ struct Bandpass {
 };
 
 struct Bandstop {
+  static constexpr std::string_view type = "bandstop";
   Shape shape = Shape::gaussian;
   double low = 0.02;
   double high = 0.25;
@@ -45,17 +51,20 @@ struct Bandstop {
 };
 
 struct Blur {
+  static constexpr std::string_view type = "blur";
   double sigma = 1;
   bool operator==(const Blur&) const = default;
 };
 
 struct Sharpen {
+  static constexpr std::string_view type = "sharpen";
   double sigma = 1;
   double amount = 1;
   bool operator==(const Sharpen&) const = default;
 };
 
 struct Notch {
+  static constexpr std::string_view type = "notch";
   double fx = 0;
   double fy = 0;
   double radius = 0.01;
@@ -64,6 +73,7 @@ struct Notch {
 
 /// ImageJ's Process > FFT > Bandpass Filter. It keeps the mean.
 struct ImagejBandpass {
+  static constexpr std::string_view type = "imagej_bandpass";
   double large = 40;
   double small = 3;
   bool operator==(const ImagejBandpass&) const = default;
@@ -115,8 +125,7 @@ struct PsfFile {
   std::string path{};
   std::optional<double> background{};  ///< Without it, a level floor is found and removed.
   Centring centre = Centring::automatic;
-  VoxelSize voxel{};               ///< In place of what the file states.
-  std::optional<Optics> optics{};  ///< With these, it is computed instead, and has no other member.
+  VoxelSize voxel{};  ///< In place of what the file states.
   bool operator==(const PsfFile&) const = default;
 };
 
@@ -127,16 +136,17 @@ struct Kernel {
 };
 
 /// A point spread function. It is scaled to sum to 1, except for a Kernel given to Convolve.
-/// Unlike Filter, it will not gain alternatives.
-using Psf = std::variant<GaussianPsf, DiskPsf, MotionPsf, PsfFile, Kernel>;
+using Psf = std::variant<GaussianPsf, DiskPsf, MotionPsf, Optics, PsfFile, Kernel>;
 
 struct Convolve {
+  static constexpr std::string_view type = "convolve";
   Psf kernel{};
   int channel = -1;  ///< The only one of a hyperstack that it filters; -1 for all.
   bool operator==(const Convolve&) const = default;
 };
 
 struct Wiener {
+  static constexpr std::string_view type = "wiener";
   Psf psf{};
   double noise = 0.005;
   int channel = -1;
@@ -144,6 +154,7 @@ struct Wiener {
 };
 
 struct RichardsonLucy {
+  static constexpr std::string_view type = "richardson_lucy";
   Psf psf{};
   int iterations = 20;
   int channel = -1;
@@ -154,6 +165,7 @@ struct RichardsonLucy {
 };
 
 struct Flatten {
+  static constexpr std::string_view type = "flatten";
   double sigma = 15;
   bool operator==(const Flatten&) const = default;
 };
@@ -162,27 +174,61 @@ struct Flatten {
 enum class StripeModel { offset, gain, streak, dead, automatic };
 
 struct Destripe {
-  double angle = 90;  ///< Of the stripes, as for MotionPsf: 0 is horizontal.
+  static constexpr std::string_view type = "destripe";
+  /// The stripes' direction, as for MotionPsf: 0 is horizontal. Without one, it is measured.
+  std::optional<double> angle = 90;
   double strength = 1;
   StripeModel model = StripeModel::offset;
-  bool find_angle = false;  ///< `angle: auto`, which ignores `angle`.
   bool operator==(const Destripe&) const = default;
 };
 
 struct Deperiodic {
+  static constexpr std::string_view type = "deperiodic";
   double sensitivity = 1;
   bool partial = false;  ///< Also remove fine patterns that cover only part of the frame.
   bool operator==(const Deperiodic&) const = default;
 };
 
 struct Descreen {
+  static constexpr std::string_view type = "descreen";
   double sharpness = 1;  ///< Scales the cutoff that each screen sets.
   bool operator==(const Descreen&) const = default;
 };
 
-/// Later releases may add alternatives at the end.
-using Filter =
-    std::variant<Lowpass, Highpass, Bandpass, Bandstop, Blur, Sharpen, Notch, ImagejBandpass,
-                 Convolve, Wiener, RichardsonLucy, Flatten, Destripe, Deperiodic, Descreen>;
+/// The settings of any one filter, such as `Filter filter = Blur{2}`.
+class Filter {
+ public:
+  Filter() : Filter(Lowpass{}) {}
+  template <class Settings, class = std::enable_if_t<std::is_aggregate_v<Settings>,
+                                                     decltype(Settings::type.size())>>
+  Filter(Settings settings)
+      : type_(Settings::type), settings_(std::move(settings)), equals_(equals<Settings>) {}
+
+  /// Its `type` in a settings file.
+  std::string_view type() const { return type_; }
+  /// Null if it is of another type.
+  template <class Settings>
+  const Settings* as() const {
+    return std::any_cast<Settings>(&settings_);
+  }
+  template <class Settings>
+  Settings* as() {
+    return std::any_cast<Settings>(&settings_);
+  }
+
+  bool operator==(const Filter& other) const {
+    return type_ == other.type_ && equals_(*this, other);
+  }
+
+ private:
+  template <class Settings>
+  static bool equals(const Filter& a, const Filter& b) {
+    return *a.as<Settings>() == *b.as<Settings>();
+  }
+
+  std::string_view type_;
+  std::any settings_;
+  bool (*equals_)(const Filter&, const Filter&);
+};
 
 }  // namespace fourcorner

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "fourcorner/diagnostic.hpp"
-#include "fourcorner/filters.hpp"
+#include "fourcorner/finding.hpp"
 #include "fourcorner/image_info.hpp"
 
 namespace fourcorner {
@@ -39,6 +39,9 @@ struct Alignment {
   int inliers = 0;  ///< Those of them that look alike.
 };
 
+/// What a frame takes from the others of its recording. The library fills it in.
+struct FrameContext;
+
 struct Frame {
   /// CV_8U, CV_16U, CV_32F or CV_64F; grey, grey with alpha, BGR or BGRA, unless `info.bands`
   /// says otherwise; any row stride.
@@ -54,35 +57,11 @@ struct Frame {
   double duration = 0;  ///< Seconds that a video shows it for; 0 if that is not known.
   /// With `align`: the frame is warped by this, and not measured.
   std::optional<Alignment> alignment{};
+  std::shared_ptr<const FrameContext> context{};
 
   bool on_device() const { return image.empty() && !device_image.size.empty(); }
   cv::Size size() const { return on_device() ? device_image.size : image.size(); }
   int type() const { return on_device() ? device_image.type : image.type(); }
-};
-
-/// A sinusoid that `deperiodic` removed.
-struct Tone {
-  float fx = 0;         ///< Cycles per pixel, from 0 to 0.5.
-  float fy = 0;         ///< From -0.5 to 0.5.
-  float amplitude = 0;  ///< In the input's units.
-  int channel = 0;
-};
-
-/// A print screen that `descreen` removed.
-struct PrintScreen {
-  float period = 0;  ///< From one dot to the next, in pixels.
-  float angle = 0;   ///< Of the rows of dots, from 0 to 90 degrees, clockwise from horizontal.
-  cv::Rect box{};
-  float lines_per_inch = 0;  ///< 0 if the frame's resolution is not known.
-};
-
-/// Stripes of one kind that `destripe` removed.
-struct Stripes {
-  StripeModel model = StripeModel::offset;  ///< Never `automatic`.
-  float angle = 0;                          ///< From 0 to 180 degrees, as `Destripe::angle`.
-  float rms = 0;                            ///< Of the change to the frame, in the input's units.
-  int lines = 0;                            ///< How many were dead; 0 for the other models.
-  int channel = 0;
 };
 
 /// This frame against the previous one, or against the reference image.
@@ -108,22 +87,25 @@ struct Track {
 struct Result {
   Frame input{};
   cv::Mat filtered{};  ///< Empty unless `output.save` has `filtered` or `overlay`.
-  std::vector<cv::KeyPoint> keypoints{};
-  cv::Mat descriptors{};               ///< For ORB: a row of 32 bytes for each keypoint.
-  std::int64_t dropped_keypoints = 0;  ///< By `features.grid` and `features.max_count`.
-  Matches matches{};
-  std::vector<Tone> tones{};  ///< By channel, strongest first.
-  cv::Mat spectrum{};  ///< Of the input, as an 8-bit picture; if `output.save` has `spectrum`.
-  ImageInfo info{};    ///< Of the filtered image.
   /// In place of `filtered`, after `Processor::keep_on_device`. Its `owner` holds the pixels: keep
   /// it until your own work on them is done.
   DeviceImage device_filtered{};
-  std::vector<PrintScreen> screens{};     ///< The largest first.
-  std::vector<Stripes> stripes{};         ///< By channel. `offset` at a stated angle reports none.
-  std::vector<std::string> warnings{};    ///< Of the steps that looked and found nothing.
-  std::vector<Diagnostic> diagnostics{};  ///< The same warnings, with their codes.
+  ImageInfo info{};    ///< What the filtered image's pixels mean.
+  cv::Mat spectrum{};  ///< The input's, as an 8-bit picture, if `output.save` has `spectrum`.
+
+  std::vector<cv::KeyPoint> keypoints{};
+  cv::Mat descriptors{};               ///< For ORB: a row of 32 bytes for each keypoint.
+  std::int64_t dropped_keypoints = 0;  ///< How many `features.grid` and `max_count` left out.
+  Matches matches{};
   std::vector<Track> tracks{};
   std::optional<Alignment> alignment{};  ///< With `align`; `filtered` is then the aligned image.
+
+  std::vector<Finding> findings{};     ///< All that the filters found. The next three repeat some.
+  std::vector<Tone> tones{};           ///< They go by channel, with the strongest first.
+  std::vector<PrintScreen> screens{};  ///< The largest comes first.
+  std::vector<Stripes> stripes{};      ///< `offset` at a stated angle reports none.
+  std::vector<Diagnostic> diagnostics{};  ///< A step warns if it looked and found nothing.
+  std::vector<std::string> warnings{};    ///< The sentences of those.
 };
 
 /// Hands out images in the memory that the back end reads fastest: pinned, for CUDA. It is safe to

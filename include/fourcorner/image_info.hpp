@@ -66,7 +66,7 @@ struct FileTags;
 struct Chroma;
 
 /// What an image's pixels mean. It travels with them from the reader to the writer, and whatever
-/// turns or scales them updates it. Later releases may add members at the end.
+/// turns or scales them updates it.
 struct ImageInfo {
   Resolution resolution{};
   int orientation = 1;  ///< How the file's pixels were turned upright, in EXIF's numbers; 1 is not.

@@ -15,6 +15,7 @@
 #include "batch/volumes.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"
+#include "filter/report.hpp"
 #include "fourcorner/batch.hpp"
 #include "settings/schema.hpp"
 
@@ -143,6 +144,7 @@ class Run {
   }
 
   void record(std::size_t job, InputOutcome outcome, const std::optional<Diagnostic>& error) {
+    filter::list_by_kind(outcome);
     outcome.warnings = sentences_of(outcome.diagnostics);
     if (error) {
       outcome.status = error->code == codes::skipped ? InputStatus::skipped : InputStatus::failed;
@@ -163,9 +165,13 @@ class Run {
   Progress progress_;
 };
 
-BatchSummary run_with(const BatchRequest& request, const std::string& result_name,
-                      const Options& options, BatchObserver& observer,
-                      const std::stop_token& stop) {
+}  // namespace
+
+BatchSummary run_naming(const BatchRequest& request, const std::string& result_name,
+                        const Options& options, BatchObserver& observer,
+                        const std::stop_token& stop) {
+  check_request(request);
+  validate(options);
   check_output_folder(request, options);
   const io::EncoderTraits encoder = io::traits_of(io::VideoEncoding::of(options.output));
   Volumes volumes(options);
@@ -192,16 +198,6 @@ BatchSummary run_with(const BatchRequest& request, const std::string& result_nam
   lock.release();
   observer.on_finish(summary);
   return summary;
-}
-
-}  // namespace
-
-BatchSummary run_naming(const BatchRequest& request, const std::string& result_name,
-                        const Options& options, BatchObserver& observer,
-                        const std::stop_token& stop) {
-  check_request(request);
-  validate(options);
-  return run_with(request, result_name, options_to_run(request, options), observer, stop);
 }
 
 }  // namespace batch

@@ -159,7 +159,7 @@ Volumes::Volumes(const Options& options)
     if (psfs_.has_depth(i)) deep_ = {any() ? deep_.start : i, i + 1};
   }
   for (int i = deep_.start; i < deep_.end; ++i) {
-    if (psf::psf_of(filters[i]) == nullptr) {
+    if (filter::psf_use(filters[i]).psf == nullptr) {
       throw SettingsError(
           "filters." + std::to_string(i),
           "it works plane by plane, so put it before or after all filters whose PSF has depth");

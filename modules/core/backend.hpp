@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <future>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "core/device_decoders.hpp"
@@ -10,6 +11,28 @@
 #include "fourcorner/options.hpp"
 
 namespace fourcorner {
+
+/// What some filters must know of all of a channel's samples before they start on a part.
+struct SampleSums {
+  double low = 0;
+  double high = 0;
+  double sum = 0;
+  double count = 0;
+  double negatives = 0;
+};
+
+struct FrameContext {
+  /// The frames around this one, in order and without itself, for a filter that asks for them.
+  std::vector<Frame> window{};
+  int before = 0;  ///< How many of them are earlier.
+  /// What a survey of the recording has made of each filter that asks for one.
+  std::shared_ptr<const std::vector<std::pair<Filter, Filter>>> settled{};
+  std::vector<SampleSums> sums{};  ///< For a tile: those of each channel of the whole frame.
+};
+
+inline std::span<const Frame> window_of(const Frame& frame) {
+  return frame.context ? frame.context->window : std::span<const Frame>();
+}
 
 /// Validated settings. They travel with each frame and never change, so a live edit cannot race.
 struct Snapshot {

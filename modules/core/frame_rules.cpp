@@ -87,6 +87,23 @@ ValueRange detection_range(int input_type, const Options& options) {
   return range.automatic() && CV_MAT_DEPTH(input_type) == CV_8U ? ValueRange{0, 255} : range;
 }
 
+double no_data_of(const Missing& missing, const ImageInfo& info) {
+  if (missing.rule == MissingRule::value) return missing.value;
+  return missing.rule == MissingRule::automatic ? info.no_data.value_or(NAN) : NAN;
+}
+
+Options only_filtering(Options options, std::vector<Filter> filters) {
+  options.filters = std::move(filters);
+  options.align = {};
+  options.features = {.detector = Detector::none};
+  options.output = {.save = {Product::filtered}, .depth = OutputDepth::float32};
+  return options;
+}
+
+bool detects(const Options& options) { return options.features.detector != Detector::none; }
+
+bool matches(const Options& options) { return options.features.match.against != MatchTarget::none; }
+
 bool aligns(const Options& options) { return options.align.model != AlignModel::none; }
 
 bool tracks(const Options& options) {
@@ -97,8 +114,7 @@ bool tracks(const Options& options) {
 bool measures_motion(const Options& options) { return aligns(options) || tracks(options); }
 
 bool warps(const Options& options) {
-  return aligns(options) &&
-         (wants_filtered(options) || options.features.detector != Detector::none);
+  return aligns(options) && (wants_filtered(options) || detects(options));
 }
 
 }  // namespace fourcorner

@@ -32,6 +32,13 @@ bool wants_filtered(const Options& options);
 /// The samples that detection maps to 0 and 255; automatic if it has to measure them.
 ValueRange detection_range(int input_type, const Options& options);
 
+/// The sample that marks a hole; NaN if there is none.
+double no_data_of(const Missing& missing, const ImageInfo& info);
+/// The settings for a step that applies just those filters, and does not round.
+Options only_filtering(Options options, std::vector<Filter> filters);
+
+bool detects(const Options& options);
+bool matches(const Options& options);
 bool aligns(const Options& options);
 bool tracks(const Options& options);
 /// Whether frames go through `motion`, which must see them in order.

@@ -6,7 +6,7 @@
 #include <opencv2/core/mat.hpp>
 #include <optional>
 
-#include "fourcorner/options.hpp"
+#include "core/backend.hpp"
 
 namespace fourcorner {
 
@@ -14,15 +14,6 @@ namespace fourcorner {
 using Lengths = std::array<int, 3>;
 
 inline std::size_t voxels_in(Lengths size) { return std::size_t{1} * size[0] * size[1] * size[2]; }
-
-/// What Richardson-Lucy must know of all samples before it starts.
-struct SampleSums {
-  double low = 0;
-  double high = 0;
-  double sum = 0;
-  double count = 0;
-  double negatives = 0;
-};
 
 /// One filter on blocks of one size.
 struct BlockPlan {
@@ -86,12 +77,5 @@ class VolumeBackend {
     return nullptr;
   }
 };
-
-/// How many arrays of the padded size the filter holds, with the transforms' work area.
-inline int arrays_for(const Filter& filter, bool has_margin) {
-  const auto* iterative = std::get_if<RichardsonLucy>(&filter);
-  if (iterative == nullptr) return 5;
-  return 6 + (has_margin ? 1 : 0) + (iterative->accelerate ? 1 : 0);
-}
 
 }  // namespace fourcorner

@@ -14,7 +14,8 @@ fourcorner_module(cpu
   filter/volume_backend.cpp
   filter/weighted_sum.cpp
   motion/frame_motion.cpp
-  workbench.cpp)
+  worker.cpp)
+fourcorner_compile_filters(fourcorner_cpu cpu/filter/executor.hpp fourcorner::cpu::Executor cpp)
 target_compile_options(fourcorner_cpu PRIVATE -fno-trapping-math)
 # Its vectors pass only between inlined functions.
 set_source_files_properties(motion/frame_motion.cpp PROPERTIES COMPILE_OPTIONS -Wno-psabi SKIP_PRECOMPILE_HEADERS ON)
@@ -25,4 +26,4 @@ target_link_libraries(fourcorner_cpu
 target_include_directories(fourcorner_cpu SYSTEM PRIVATE ${FFTW_INCLUDE_DIRS})
 fourcorner_precompile(cpu)
 # Highway includes its files again for each instruction set.
-set_target_properties(fourcorner_cpu PROPERTIES UNITY_BUILD OFF)
+set_source_files_properties(features/fast.cpp filter/weighted_sum.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

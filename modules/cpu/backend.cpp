@@ -9,7 +9,7 @@
 #include "core/frame_pool.hpp"
 #include "core/stop_scope.hpp"
 #include "cpu/features/matcher.hpp"
-#include "cpu/workbench.hpp"
+#include "cpu/worker.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner::cpu {
@@ -36,11 +36,11 @@ void match(const Job& job, Result& result) {
       match_descriptors(result.descriptors, others, {options.cross_check, options.ratio});
 }
 
-void work_on(Job job, Workbench& bench) {
+void work_on(Job job, Worker& worker) {
   const StopScope scope(job.stop);
   std::optional<Result> result;
   try {
-    Result own = bench.process(job.submission);
+    Result own = worker.process(job.submission);
     // A copy, since the caller may change the result's.
     job.descriptors.set_value(own.descriptors.clone());
     result = std::move(own);
@@ -91,7 +91,7 @@ class CpuBackend final : public Backend {
     std::unique_lock lock(mutex_);
     std::future<Result> result = std::move(results_.front());
     results_.pop_front();
-    if (!uses_threads_) work_on(take_job(), benches_.front());
+    if (!uses_threads_) work_on(take_job(), workers_.front());
     lock.unlock();
     result.wait();
     lock.lock();
@@ -114,13 +114,13 @@ class CpuBackend final : public Backend {
 
   void start_thread() {
     const int index = static_cast<int>(threads_.size());
-    Workbench& bench = index == 0 ? benches_.front() : benches_.emplace_back(pool_);
+    Worker& worker = index == 0 ? workers_.front() : workers_.emplace_back(pool_);
     threads_.emplace_back(
-        [this, index, &bench](const std::stop_token& stop) { serve(stop, index, bench); });
+        [this, index, &worker](const std::stop_token& stop) { serve(stop, index, worker); });
   }
 
   /// Large frames go to the first threads only, so that the others never hold plans for them.
-  void serve(const std::stop_token& stop, int index, Workbench& bench) {
+  void serve(const std::stop_token& stop, int index, Worker& worker) {
     whole_team = cores_;
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] {
@@ -133,7 +133,7 @@ class CpuBackend final : public Backend {
       changed_.notify_all();
       lock.unlock();
       omp_set_num_threads(algo::ceil_div(cores_, sharers));
-      work_on(std::move(job), bench);
+      work_on(std::move(job), worker);
       lock.lock();
       --busy_;
     }
@@ -141,8 +141,8 @@ class CpuBackend final : public Backend {
 
   int cores_ = omp_get_max_threads();
   FramePool pool_;
-  std::list<Workbench> benches_ = [this] {
-    std::list<Workbench> one;
+  std::list<Worker> workers_ = [this] {
+    std::list<Worker> one;
     one.emplace_back(pool_);
     return one;
   }();

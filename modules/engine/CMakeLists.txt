@@ -10,17 +10,17 @@ fourcorner_module(engine
   psf/library.cpp
   psf/measured.cpp
   psf/optics.cpp
-  sequence_state.cpp
+  sequence/frame_tiles.cpp
+  sequence/state.cpp
+  sequence/tiler.cpp
   snapshot.cpp
-  tiles.cpp
   traits.cpp
   volume/block_io.cpp
-  volume/division.cpp
   volume/volume_processor.cpp
   volume/whole_array.cpp)
 target_link_libraries(fourcorner_engine
   PUBLIC fourcorner_settings ${FOURCORNER_OPENCV_FEATURES}
-  PRIVATE fourcorner_algo fourcorner_cpu fourcorner_filter fourcorner_motion opencv_imgproc fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE fourcorner_cpu fourcorner_motion opencv_imgproc fmt::fmt ${CMAKE_DL_LIBS})
 
 set(plugin "")
 if(FOURCORNER_HAS_CUDA)

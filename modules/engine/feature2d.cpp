@@ -36,8 +36,9 @@ std::optional<FeatureOptions> features_like(const cv::ORB& orb) {
 /// Holds its arguments in a real cv::ORB, and passes all work on to the detector that suits them.
 class OrbAdapter final : public cv::ORB {
  public:
-  OrbAdapter(cv::Ptr<cv::ORB> arguments, cv::Ptr<cv::Feature2D> worker)
-      : arguments_(std::move(arguments)), worker_(std::move(worker)) {}
+  explicit OrbAdapter(cv::Ptr<cv::ORB> arguments) : arguments_(std::move(arguments)) {
+    choose_worker();
+  }
 
   void choose_worker() {
     const std::optional<FeatureOptions> features = features_like(*arguments_);
@@ -109,28 +110,17 @@ class OrbAdapter final : public cv::ORB {
 
 }  // namespace
 
-OrbPtr& OrbPtr::operator=(const cv::Ptr<cv::Feature2D>& detector) {
-  cv::Ptr<cv::ORB> orb = detector.dynamicCast<cv::ORB>();
-  if (detector && !orb) orb = cv::makePtr<OrbAdapter>(cv::ORB::create(), detector);
-  swap(orb);
-  return *this;
-}
-
 cv::Ptr<cv::Feature2D> create_fast(int threshold, bool nonmax) {
   return cv::makePtr<ProcessorFeature2D>(FeatureOptions{.threshold = threshold, .nonmax = nonmax},
                                          BackendChoice::automatic);
 }
 
-OrbPtr create_orb(int max_count, double scale, int levels, int edge_threshold, int first_level,
-                  int wta_k, cv::ORB::ScoreType score_type, int patch_size, int fast_threshold) {
-  const auto adapter = cv::makePtr<OrbAdapter>(
-      cv::ORB::create(max_count, static_cast<float>(scale), levels, edge_threshold, first_level,
-                      wta_k, score_type, patch_size, fast_threshold),
-      nullptr);
-  adapter->choose_worker();
-  OrbPtr orb;
-  orb = adapter;
-  return orb;
+cv::Ptr<cv::ORB> create_orb(int max_count, double scale, int levels, int edge_threshold,
+                            int first_level, int wta_k, cv::ORB::ScoreType score_type,
+                            int patch_size, int fast_threshold) {
+  return cv::makePtr<OrbAdapter>(cv::ORB::create(max_count, static_cast<float>(scale), levels,
+                                                 edge_threshold, first_level, wta_k, score_type,
+                                                 patch_size, fast_threshold));
 }
 
 }  // namespace fourcorner

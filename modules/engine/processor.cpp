@@ -7,9 +7,9 @@
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/processor_access.hpp"
-#include "engine/sequence_state.hpp"
+#include "engine/sequence/frame_tiles.hpp"
+#include "engine/sequence/state.hpp"
 #include "engine/snapshot.hpp"
-#include "engine/tiles.hpp"
 #include "motion/match_model.hpp"
 
 namespace fourcorner {

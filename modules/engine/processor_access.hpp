@@ -2,7 +2,7 @@
 
 #include "core/device_decoders.hpp"
 #include "engine/named_image.hpp"
-#include "engine/sequence_state.hpp"
+#include "engine/sequence/state.hpp"
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/frame_rules.hpp"
-#include "filter/linear_plan.hpp"
 #include "filter/report.hpp"
 
 namespace fourcorner {
@@ -17,7 +16,7 @@ bool tells_colours_apart(const Options& options) {
 
 bool gains_by_graphs(const Options& options) {
   const auto is_one_transform = [](const Filter& each) {
-    return filter::is_linear(each) && !std::holds_alternative<Wiener>(each);
+    return filter::is_linear(each) && filter::psf_use(each).gain != filter::KernelUse::invert;
   };
   return options.features.detector == Detector::orb ||
          !std::all_of(options.filters.begin(), options.filters.end(), is_one_transform);

@@ -1,97 +1,111 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <memory>
-#include <vector>
 
-#include "filter/deperiodic/operator.hpp"
-#include "filter/descreen/operator.hpp"
-#include "filter/destripe/offsets.hpp"
-#include "filter/destripe/operator.hpp"
-#include "filter/flatten.hpp"
 #include "filter/linear.hpp"
-#include "filter/richardson_lucy.hpp"
-#include "filter/wiener.hpp"
 
 namespace fourcorner::filter {
 
 /// All of `options.filters`, planned for one frame size. Nothing is rounded between operators.
-template <class Executor, class Real>
-class Chain final : public Operator {
+template <class Executor>
+class Chain {
  public:
-  Chain(Executor& executor, const Options& options, Extent size) {
+  Chain(Executor& executor, const Options& options, Extent size)
+      : executor_(executor), size_(size), is_double_(options.precision == Precision::float64) {
     const std::vector<Filter> filters = in_working_order(options.filters);
     for (auto next = filters.begin(); next != filters.end();) {
-      const auto linear_end = std::find_if_not(next, filters.end(), is_linear);
-      if (linear_end == next) {
-        operators_.push_back(nonlinear_operator(executor, *next++, size, options.border));
-      } else {
-        operators_.push_back(
-            linear_operator(executor, plan_linear({next, linear_end}, size, options.border)));
-        next = linear_end;
-      }
+      const auto end = std::max(std::find_if_not(next, filters.end(), is_linear), next + 1);
+      if (const OtherFrames frames = other_frames(*next); frames.before + frames.after > 0)
+        windowed_ = steps_.size();
+      steps_.push_back(
+          {make({{next, end}, size, options.border, options.precision}), index_of(*next)});
+      next = end;
     }
-    for (std::size_t i = 0; i < between_.size() && i + 1 < operators_.size(); ++i) {
-      between_[i] = GridBuffer<Executor, Real>(size);
-    }
+    for (std::size_t i = 0; i < between_.size() && i + 1 < steps_.size(); ++i) room_in(between_[i]);
   }
 
-  void measure(Channel in, int count, OperatorContext context) override {
-    for (const auto& each : operators_) each->measure(in, count, context);
-  }
-
-  void run(Channel in, Channel out, OperatorContext context) override {
-    for (std::size_t i = 0; i < operators_.size(); ++i) {
-      const Channel result = i + 1 == operators_.size() ? out : between_[i % 2].channel();
-      operators_[i]->run(in, result, context);
-      in = result;
+  /// Takes `count` interleaved channels of a frame of the window through the filters before the one
+  /// that asked for it. All of the window comes before the frame's own `run`.
+  void take_neighbour(std::size_t index, Channel in, int count, OperatorContext context) {
+    context.log = nullptr;
+    measure(windowed_, in, count, context);
+    for (int color = 0; color < count; ++color) {
+      window_[color].resize(index + 1);
+      window_[color][index] = room_in(window_storage_[{index, color}]);
+      run_steps(windowed_, in.next(color), window_[color][index], context.next(color));
     }
   }
 
-  void run_colors(Channel in, Channel out, int count, OperatorContext context) override {
-    if (operators_.size() == 1) return operators_.front()->run_colors(in, out, count, context);
-    Operator::run_colors(in, out, count, context);
+  /// `in` and `out` are the first of `count` interleaved channels.
+  void run(Channel in, Channel out, int count, OperatorContext context) {
+    measure(steps_.size(), in, count, context);
+    if (steps_.size() == 1 && context.window.count == 0) {
+      context.filter = steps_.front().filter;
+      return steps_.front().work->run_colors(in, out, count, context);
+    }
+    for (int color = 0; color < count; ++color) {
+      context.window.frames = window_[color].data();
+      run_steps(steps_.size(), in.next(color), out.next(color), context.next(color));
+    }
   }
 
  private:
-  /// Straight before `descreen`, `deperiodic` would notch the text to be rid of a screen.
+  struct Step {
+    std::unique_ptr<Operator> work;
+    int filter;
+  };
+
   static std::vector<Filter> in_working_order(std::vector<Filter> filters) {
     for (std::size_t i = 0; i + 1 < filters.size(); ++i) {
-      if (std::holds_alternative<Deperiodic>(filters[i]) &&
-          std::holds_alternative<Descreen>(filters[i + 1]))
+      if (descriptor_of(filters[i]).yields_to == filters[i + 1].type())
         std::swap(filters[i], filters[i + 1]);
     }
     return filters;
   }
 
-  static std::unique_ptr<Operator> linear_operator(Executor& executor, const LinearPlan& plan) {
-    if (plan.estimates_margin)
-      return std::make_unique<WienerOperator<Executor, Real>>(executor, plan);
-    return std::make_unique<LinearOperator<Executor, Real>>(executor, plan);
+  std::unique_ptr<Operator> make(const OperatorSetup& setup) {
+    for (const Filter& filter : setup.filters) {
+      const auto own = factory_of<Executor>(filter).make;
+      if (auto made = own != nullptr ? own(executor_, setup) : nullptr) return made;
+    }
+    const LinearPlan plan =
+        plan_linear({setup.filters.begin(), setup.filters.end()}, size_, setup.border);
+    if (is_double_) return std::make_unique<LinearOperator<Executor, double>>(executor_, plan);
+    return std::make_unique<LinearOperator<Executor, float>>(executor_, plan);
   }
 
-  static std::unique_ptr<Operator> nonlinear_operator(Executor& executor, const Filter& filter,
-                                                      Extent size, Border border) {
-    if (const auto* each = std::get_if<RichardsonLucy>(&filter)) {
-      return std::make_unique<RichardsonLucyOperator<Executor, Real>>(executor, *each, size,
-                                                                      border);
-    }
-    if (const auto* each = std::get_if<Flatten>(&filter)) {
-      return std::make_unique<FlattenOperator<Executor, Real>>(executor, *each, size, border);
-    }
-    if (const auto* each = std::get_if<Destripe>(&filter)) {
-      if (each->model == StripeModel::offset && !each->find_angle)
-        return std::make_unique<destripe::OffsetOperator<Executor>>(executor, *each, size);
-      return std::make_unique<destripe::DestripeOperator<Executor>>(executor, *each, size);
-    }
-    if (const auto* each = std::get_if<Descreen>(&filter))
-      return std::make_unique<descreen::DescreenOperator<Executor>>(executor, *each, size);
-    return std::make_unique<deperiodic::DeperiodicOperator<Executor>>(
-        executor, std::get<Deperiodic>(filter), size);
+  Channel room_in(Buffer<Executor, std::byte>& storage) const {
+    storage.reserve(size_.area() * (is_double_ ? sizeof(double) : sizeof(float)));
+    return is_double_ ? Channel::of(Grid<double>{reinterpret_cast<double*>(storage.data()), size_})
+                      : Channel::of(Grid<float>{reinterpret_cast<float*>(storage.data()), size_});
   }
 
-  std::vector<std::unique_ptr<Operator>> operators_;
-  std::array<GridBuffer<Executor, Real>, 2> between_;
+  void measure(std::size_t steps, Channel in, int count, OperatorContext context) {
+    for (std::size_t i = 0; i < steps; ++i) {
+      context.filter = steps_[i].filter;
+      steps_[i].work->measure(in, count, context);
+    }
+  }
+
+  void run_steps(std::size_t steps, Channel in, Channel out, OperatorContext context) {
+    if (steps == 0) convert(executor_, in, out);
+    for (std::size_t i = 0; i < steps; ++i) {
+      const Channel result = i + 1 == steps ? out : room_in(between_[i % 2]);
+      context.filter = steps_[i].filter;
+      steps_[i].work->run(in, result, context);
+      in = result;
+    }
+  }
+
+  Executor& executor_;
+  Extent size_;
+  bool is_double_;
+  std::vector<Step> steps_;
+  std::size_t windowed_ = 0;
+  std::array<Buffer<Executor, std::byte>, 2> between_;
+  std::array<std::vector<Channel>, 3> window_;  ///< There is one for each colour.
+  std::map<std::pair<std::size_t, int>, Buffer<Executor, std::byte>> window_storage_;
 };
 
 }  // namespace fourcorner::filter

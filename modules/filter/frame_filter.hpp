@@ -13,13 +13,17 @@ struct ChannelGroup;
 struct HoleRule;
 struct Summary;
 template <class Executor>
+class Chain;
+template <class Executor>
 class HoleFill;
 template <class Executor>
 class SpectrumPicture;
 
-/// What filtering found out about a frame. It lives in the executor's memory.
-struct Findings {
-  std::uint32_t non_finite_samples;  ///< Set for float frames only.
+/// What a frame's filters see beside its own pixels.
+struct Surroundings {
+  std::vector<Image> window{};  ///< See `FrameContext`. The pixels are in the executor's memory.
+  int before = 0;
+  const SampleSums* sums = nullptr;
 };
 
 /// Everything between a frame's arrival and its features: colour, the chain, and the 8-bit grey
@@ -30,11 +34,12 @@ class FrameFilter {
   explicit FrameFilter(Executor& executor);
   ~FrameFilter();
 
-  /// Looks for samples that would ruin the result.
-  void inspect(const Options& options, FrameLayout layout, const Image& input, Findings* findings);
+  /// Counts the samples of a float frame that would ruin the result, in the executor's memory.
+  void inspect(const Options& options, FrameLayout layout, const Image& input,
+               std::uint32_t* count);
   /// `output` has the layout of `filtered_type`. `log` is filled if `keeps_log(options)`.
   void apply(const Options& options, FrameLayout layout, const Image& input, const Image& output,
-             FilterLog* log);
+             FilterLog* log, const Surroundings& around = {});
   /// `picture` is 8-bit grey, of the input's size. Each field's spectrum takes that field's rows,
   /// so the picture shows the frequencies that the filters see.
   void draw_spectrum(const Options& options, FrameLayout layout, const Image& input,
@@ -66,20 +71,21 @@ class FrameFilter {
   };
 
   void filter_moment(const Options& options, FrameLayout layout, const Image& input,
-                     const Image& output, FilterLog* log);
-  void filter_brightness(Operator& chain, const HoleRule& rule, const Image& input,
-                         const Image& output, FilterLog* log);
+                     const Image& output, FilterLog* log, const Surroundings& around);
+  /// The first of the channels that the chain takes of `image`, with their holes filled in.
+  Channel for_chain(const HoleRule& rule, const Image& image, bool greys, OperatorContext& context,
+                    int colors);
   Holes find_holes(const Image& input, ChannelGroup group, const HoleRule& rule);
   /// A copy of `count` channels from `first` on, with the holes last found filled in.
   Image filled(Channel first, int count, Holes holes);
   /// The grey version of `image`, with the holes of `input` filled in.
   Image whole_grey(const HoleRule& rule, const Image& input, const Image& image);
-  std::shared_ptr<Operator> chain_for(const Options& options, Extent size);
+  std::shared_ptr<Chain<Executor>> chain_for(const Options& options, Extent size);
   /// The first channel of the result is the grey version of `image`.
   Image as_grey(const Image& image, Buffer<Executor, std::byte>& storage);
 
   Executor& executor_;
-  LruCache<ChainKey, Operator> chains_;
+  LruCache<ChainKey, Chain<Executor>> chains_;
   LruCache<Extent, SpectrumPicture<Executor>> spectra_;
   Buffer<Executor, std::byte> grey_;
   Buffer<Executor, std::byte> brightness_;

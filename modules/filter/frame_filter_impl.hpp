@@ -29,24 +29,25 @@ FrameFilter<Executor>::~FrameFilter() = default;
 
 template <class Executor>
 void FrameFilter<Executor>::inspect(const Options& options, FrameLayout layout, const Image& input,
-                                    Findings* findings) {
+                                    std::uint32_t* count) {
   if (!input.is_float()) return;
   Channel samples = input.channel(0);
   samples.size.width *= input.channels;
   samples.pixel_stride = 1;
   const HoleRule rule(options.missing, layout, input);
   if (input.depth == algo::Depth::f32) {
-    count_non_finite(executor_, samples.as<float>(), rule, &findings->non_finite_samples);
+    count_non_finite(executor_, samples.as<float>(), rule, count);
   } else {
-    count_non_finite(executor_, samples.as<double>(), rule, &findings->non_finite_samples);
+    count_non_finite(executor_, samples.as<double>(), rule, count);
   }
 }
 
-/// Calls `action` with the parts of two images that are one moment: each field, or the whole.
+/// Calls `action` for each field or else once, with a function that gives that part of an image.
 template <class Action>
-void for_each_moment(FrameLayout layout, const Image& in, const Image& out, Action action) {
-  if (!layout.has_fields || in.size.height < 2) return action(in, out);
-  for (const int field : {0, 1}) action(in.field(field), out.field(field));
+void for_each_moment(FrameLayout layout, int rows, Action action) {
+  const bool has_fields = layout.has_fields && rows >= 2;
+  for (int field = 0; field < (has_fields ? 2 : 1); ++field)
+    action([=](const Image& image) { return has_fields ? image.field(field) : image; });
 }
 
 inline Image part_of(const Image& image, Region region) {
@@ -56,14 +57,12 @@ inline Image part_of(const Image& image, Region region) {
 
 template <class Executor>
 void clear(Executor& executor, FilterLog* log) {
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    log->tones.count = log->screens.count = log->stripes.count = 0;
-  });
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) { log->count = 0; });
 }
 
 template <class Executor>
 void FrameFilter<Executor>::apply(const Options& options, FrameLayout layout, const Image& input,
-                                  const Image& output, FilterLog* log) {
+                                  const Image& output, FilterLog* log, const Surroundings& around) {
   if (keeps_log(options)) clear(executor_, log);
   if (options.filters.empty() || !options.region.whole()) {
     const bool greys = output.color_channels() < input.color_channels();
@@ -76,37 +75,12 @@ void FrameFilter<Executor>::apply(const Options& options, FrameLayout layout, co
     }
   }
   if (options.filters.empty()) return;
-  for_each_moment(
-      layout, part_of(input, options.region), part_of(output, options.region),
-      [&](const Image& in, const Image& out) { filter_moment(options, layout, in, out, log); });
-}
-
-template <class Executor>
-void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout layout,
-                                          const Image& input, const Image& output, FilterLog* log) {
-  const auto chain = chain_for(options, input.size);
-  const HoleRule rule(options.missing, layout, input);
-  if (options.color == Color::luma && input.color_channels() == 3 && !layout.bands.present)
-    return filter_brightness(*chain, rule, input, output, log);
-  const bool greys = output.color_channels() < input.color_channels();
-  const Image source = greys ? as_grey(input, grey_) : input;
-  const int colors = layout.bands.present ? 1 : output.color_channels();
-  for (int index = 0; index < output.channels;) {
-    const Channel in = source.channel(index);
-    const Channel out = output.channel(index);
-    if (index == layout.alpha_of(output.channels)) {
-      convert(executor_, in, out);
-      ++index;
-      continue;
-    }
-    OperatorContext context{index, log};
-    if (rule.any()) context.holes = find_holes(input, {index, greys ? 3 : colors}, rule);
-    const Channel whole = rule.any() ? filled(in, colors, context.holes).channel(0) : in;
-    chain->measure(whole, colors, context);
-    chain->run_colors(whole, out, colors, context);
-    if (rule.any()) restore_holes(executor_, in, colors, context.holes, rule.value, out);
-    index += colors;
-  }
+  for_each_moment(layout, part_of(input, options.region).size.height, [&](auto moment_of) {
+    const auto part = [&](const Image& image) { return moment_of(part_of(image, options.region)); };
+    Surroundings own = around;
+    for (Image& other : own.window) other = part(other);
+    filter_moment(options, layout, part(input), part(output), log, own);
+  });
 }
 
 /// Adding the same to each colour leaves their differences, and so the chroma, as they were.
@@ -119,20 +93,53 @@ void add_change(Executor& executor, Channel colors, Channel before, Channel afte
 }
 
 template <class Executor>
-void FrameFilter<Executor>::filter_brightness(Operator& chain, const HoleRule& rule,
-                                              const Image& input, const Image& output,
-                                              FilterLog* log) {
-  const Channel before = whole_grey(rule, input, input).channel(0);
-  const Channel after =
-      image_in(brightness_, input.size, 1, algo::greater(input.depth, algo::Depth::f32)).channel(0);
-  OperatorContext context{0, log};
-  if (rule.any()) context.holes = {{hole_marks_.data(), input.size}};
-  chain.measure(before, 1, context);
-  chain.run(before, after, context);
-  add_change(executor_, input.channel(0), before, after, output.channel(0));
-  if (rule.any())
-    restore_holes(executor_, input.channel(0), 3, context.holes, rule.value, output.channel(0));
-  if (input.channels == 4) convert(executor_, input.channel(3), output.channel(3));
+void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout layout,
+                                          const Image& input, const Image& output, FilterLog* log,
+                                          const Surroundings& around) {
+  const auto chain = chain_for(options, input.size);
+  const HoleRule rule(options.missing, layout, input);
+  const bool is_luma =
+      options.color == Color::luma && input.color_channels() == 3 && !layout.bands.present;
+  const bool greys = is_luma || output.color_channels() < input.color_channels();
+  const int colors = layout.bands.present ? 1 : output.color_channels();
+  const int taken = is_luma ? 1 : colors;
+  for (int index = 0; index < output.channels;) {
+    const Channel out = output.channel(index);
+    if (index == layout.alpha_of(output.channels)) {
+      convert(executor_, input.channel(index++), out);
+      continue;
+    }
+    const Window window{nullptr, static_cast<int>(around.window.size()), around.before};
+    OperatorContext context{index, log, {}, around.sums, window};
+    for (std::size_t i = 0; i < around.window.size(); ++i) {
+      const Channel other = for_chain(rule, around.window[i], greys, context, taken);
+      chain->take_neighbour(i, other, taken, context);
+    }
+    const Channel whole = for_chain(rule, input, greys, context, taken);
+    if (is_luma) {
+      const Channel after =
+          image_in(brightness_, input.size, 1, algo::greater(input.depth, algo::Depth::f32))
+              .channel(0);
+      chain->run(whole, after, 1, context);
+      add_change(executor_, input.channel(0), whole, after, out);
+    } else {
+      chain->run(whole, out, colors, context);
+    }
+    const Channel unfilled = greys && !is_luma
+                                 ? image_in(grey_, input.size, 1, input.depth).channel(0)
+                                 : input.channel(index);
+    if (rule.any()) restore_holes(executor_, unfilled, colors, context.holes, rule.value, out);
+    index += colors;
+  }
+}
+
+template <class Executor>
+Channel FrameFilter<Executor>::for_chain(const HoleRule& rule, const Image& image, bool greys,
+                                         OperatorContext& context, int colors) {
+  const Channel first = (greys ? as_grey(image, grey_) : image).channel(context.channel);
+  if (!rule.any()) return first;
+  context.holes = find_holes(image, {context.channel, greys ? 3 : colors}, rule);
+  return filled(first, colors, context.holes).channel(0);
 }
 
 template <class Executor>
@@ -164,11 +171,12 @@ template <class Executor>
 void FrameFilter<Executor>::draw_spectrum(const Options& options, FrameLayout layout,
                                           const Image& input, const Image& picture) {
   const Image grey = whole_grey({options.missing, layout, input}, input, input);
-  for_each_moment(layout, grey, picture, [&](const Image& in, const Image& out) {
+  for_each_moment(layout, grey.size.height, [&](auto moment_of) {
+    const Image in = moment_of(grey);
     const auto painter = spectra_.get(in.size, in.size.area(), [&] {
       return std::make_shared<SpectrumPicture<Executor>>(executor_, in.size);
     });
-    painter->draw(in.channel(0), out.channel(0).as<std::uint8_t>());
+    painter->draw(in.channel(0), moment_of(picture).channel(0).template as<std::uint8_t>());
   });
 }
 
@@ -205,13 +213,10 @@ Plane<std::uint8_t> FrameFilter<Executor>::detection_mask(const Options& options
 }
 
 template <class Executor>
-std::shared_ptr<Operator> FrameFilter<Executor>::chain_for(const Options& options, Extent size) {
-  return chains_.get(ChainProbe{options, size}, size.area(), [&]() -> std::shared_ptr<Operator> {
-    if (options.precision == Precision::float64) {
-      return std::make_shared<Chain<Executor, double>>(executor_, options, size);
-    }
-    return std::make_shared<Chain<Executor, float>>(executor_, options, size);
-  });
+std::shared_ptr<Chain<Executor>> FrameFilter<Executor>::chain_for(const Options& options,
+                                                                  Extent size) {
+  return chains_.get(ChainProbe{options, size}, size.area(),
+                     [&] { return std::make_shared<Chain<Executor>>(executor_, options, size); });
 }
 
 template <class Executor>

@@ -4,8 +4,7 @@
 
 #include <variant>
 
-#include "algo/fft_size.hpp"
-#include "algo/gain.hpp"
+#include "filter/factory.hpp"
 #include "filter/linear_plan.hpp"
 #include "filter/pixel_ops.hpp"
 #include "filter/taps.hpp"
@@ -43,19 +42,6 @@ GainTable<Executor, Real> transfer_function(Executor& executor, const Taps& taps
   return table;
 }
 
-template <class Executor, class Real, class Formula>
-void multiply_by_formula(Executor& executor, Grid<Complex<Real>> table, Extent padded,
-                         Formula formula) {
-  executor.for_each(table.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const double gain = algo::gain(formula, algo::bin_frequency(x, padded.width),
-                                   algo::bin_frequency(y, padded.height));
-    table(x, y) = table(x, y) * static_cast<Real>(gain);
-  });
-}
-
-enum class KernelUse { convolve, invert, project };
-
-/// `project` is inverting and then convolving: it keeps what the kernel could have made.
 template <class Executor, class Real>
 void multiply_by_kernel(Executor& executor, Grid<Complex<Real>> table, Grid<Complex<Real>> kernel,
                         KernelUse use, Real noise) {
@@ -85,17 +71,15 @@ template <class Real, class Executor>
 GainTable<Executor, Real> gain_table(Executor& executor, const LinearPlan& plan) {
   const Extent padded = plan.padding.padded;
   GainTable<Executor, Real> table = unit_gain<Real>(executor, padded);
-  const auto multiply = [&]<class Each>(const Each& each) {
-    if constexpr (algo::HasFormula<Each>) {
-      multiply_by_formula(executor, table.grid(), padded, each);
-    } else if constexpr (std::is_same_v<Each, Convolve>) {
-      multiply_by_taps(executor, table.grid(), padded, taps_of(each), KernelUse::convolve);
-    } else if constexpr (std::is_same_v<Each, Wiener>) {
-      multiply_by_taps(executor, table.grid(), padded, taps_of(each.psf), KernelUse::invert,
-                       each.noise);
+  for (const Filter& filter : plan.filters) {
+    if (const PsfUse use = psf_use(filter); use.gain) {
+      multiply_by_taps(executor, table.grid(), padded, taps_of(use), *use.gain, use.noise);
+    } else {
+      factory_of<Executor>(filter).multiply(
+          executor, filter, table.grid().data,
+          std::is_same_v<Real, double> ? Precision::float64 : Precision::float32, padded);
     }
-  };
-  for (const Filter& filter : plan.filters) std::visit(multiply, filter);
+  }
   return table;
 }
 

@@ -24,6 +24,10 @@
 #include "algo/image_view.hpp"
 #include "filter/filter_log.hpp"
 
+namespace fourcorner {
+struct SampleSums;
+}
+
 namespace fourcorner::filter {
 
 using algo::Channel;
@@ -73,13 +77,34 @@ struct Holes {
   FOURCORNER_HD bool at(int x, int y) const { return marks.data != nullptr && marks(x, y) != 0; }
 };
 
-/// Which channel an operator is working on, and where it reports.
+/// One channel of the frames around the one that is filtered, in order, as the filters before have
+/// left them. It lacks those that the recording does not have. Only the host can read the list.
+struct Window {
+  const Channel* frames = nullptr;
+  int count = 0;
+  int before = 0;  ///< How many of them are earlier. The frame itself is not among them.
+};
+
+/// Which channel an operator is working on, what lies around it, and where it reports.
 struct OperatorContext {
   int channel = 0;
   FilterLog* log = nullptr;
   Holes holes{};
+  const SampleSums* sums = nullptr;  ///< For a tile, the whole frame's by channel, on the host.
+  Window window{};
+  int filter = 0;
 
-  OperatorContext next(int count) const { return {channel + count, log, holes}; }
+  OperatorContext next(int count) const {
+    return {channel + count, log, holes, sums, window, filter};
+  }
+  /// Only one thread at a time may report.
+  template <class... Numbers>
+  FOURCORNER_HD void report(Numbers... values) const {
+    if (log == nullptr || log->count == FilterLog::capacity) return;
+    log->entries[log->count++] = {static_cast<std::int16_t>(filter),
+                                  static_cast<std::int16_t>(channel),
+                                  {static_cast<float>(values)...}};
+  }
 };
 
 /// A filter, or several in a row, planned for one frame size.

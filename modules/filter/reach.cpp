@@ -10,11 +10,9 @@
 #include <complex>
 #include <limits>
 #include <opencv2/core.hpp>
-#include <set>
 
 #include "algo/fft_size.hpp"
-#include "algo/gain.hpp"
-#include "core/overloaded.hpp"
+#include "filter/descriptor.hpp"
 
 namespace fourcorner::filter {
 namespace {
@@ -23,75 +21,16 @@ namespace {
 /// out a slow one. Those die quickly, so holding them to a tighter bound costs little margin.
 constexpr double slow_tail_weight = 12;
 
-/// Where a chain's gain changes, and how sharply.
-struct Landmarks {
-  std::set<double> cuts{0, 0.125, 0.25, 0.375, 0.5};
-  double finest_width = 0.5;
-  int order = 1;
-  int notches = 0;
-
-  void add_ring(double radius) {
-    finest_width = std::min(finest_width, radius);
-    for (const double share : {0.5, 0.8, 1.0}) cuts.insert(std::min(share * radius, 0.5));
-  }
-
-  /// A ringing kernel adds up across the cut by about the root of its order, and so do notches.
-  double allowance() const { return 1.2 * std::sqrt(order * std::max(1.0, 1.6 * notches)); }
-};
-
-Landmarks find_landmarks(std::span<const Filter> filters, Axis axis) {
-  Landmarks marks;
-  const auto add = [&](const auto& filter) {
-    if constexpr (requires { filter.cutoff; }) marks.add_ring(filter.cutoff);
-    if constexpr (requires { filter.low; }) {
-      marks.add_ring(filter.low);
-      marks.add_ring(filter.high);
-    }
-    if constexpr (requires { filter.sigma; }) marks.add_ring(0.19 / std::max(filter.sigma, 0.1));
-    if constexpr (requires { filter.large; }) {
-      marks.add_ring(0.42 / filter.large);
-      marks.add_ring(0.42 / std::max(filter.small, 0.1));
-    }
-    if constexpr (requires { filter.order; }) {
-      if (filter.shape == Shape::butterworth) marks.order = std::max(marks.order, filter.order);
-    }
-  };
-  const auto add_notch = [&](const Notch& notch) {
-    marks.finest_width = std::min(marks.finest_width, notch.radius);
-    marks.cuts.insert(std::abs(axis == Axis::x ? notch.fy : notch.fx));
-    ++marks.notches;
-  };
-  for (const Filter& filter : filters) std::visit(Overloaded{add_notch, add}, filter);
-  return marks;
-}
-
-/// An ideal filter rings for ever. It gets the margin of a steep Butterworth one.
-std::vector<Filter> with_finite_reach(std::span<const Filter> filters) {
-  std::vector<Filter> smooth(filters.begin(), filters.end());
-  const auto soften = [](auto& filter) {
-    if constexpr (requires { filter.shape; }) {
-      if (filter.shape != Shape::ideal) return;
-      filter.shape = Shape::butterworth;
-      filter.order = 4;
-    }
-  };
-  for (Filter& filter : smooth) std::visit(soften, filter);
-  return smooth;
-}
-
 std::vector<std::complex<double>> kernel_of_cut(std::span<const Filter> filters, Axis axis,
                                                 double across, int length) {
   std::vector<std::complex<double>> line(length, 1.0 / length);
-  const auto multiply = [&](const auto& filter) {
-    if constexpr (algo::HasFormula<decltype(filter)>) {
-      for (int bin = 0; bin < length; ++bin) {
-        const double along = algo::bin_frequency(bin, length);
-        line[bin] *=
-            axis == Axis::x ? algo::gain(filter, along, across) : algo::gain(filter, across, along);
-      }
+  for (const Filter& filter : filters) {
+    const auto& gain = descriptor_of(filter).gain;
+    for (int bin = 0; gain && bin < length; ++bin) {
+      const double along = algo::bin_frequency(bin, length);
+      line[bin] *= axis == Axis::x ? gain(filter, along, across) : gain(filter, across, along);
     }
-  };
-  for (const Filter& filter : filters) std::visit(multiply, filter);
+  }
   cv::Mat in_place(1, length, CV_64FC2, line.data());
   cv::dft(in_place, in_place, cv::DFT_INVERSE);
   return line;
@@ -121,8 +60,11 @@ std::vector<double> measure_tail(std::span<const Filter> filters, Axis axis, con
 }  // namespace
 
 Reach::Reach(std::span<const Filter> filters, Axis axis, int max_distance) {
-  const std::vector<Filter> smooth = with_finite_reach(filters);
-  const Landmarks marks = find_landmarks(smooth, axis);
+  std::vector<Filter> smooth(filters.begin(), filters.end());
+  Landmarks marks{axis};
+  for (Filter& filter : smooth) {
+    if (const auto& outline = descriptor_of(filter).outline) outline(filter, marks);
+  }
   const int longest = 8 * std::max(max_distance, 128);
   // Shorter cuts could step over the finest feature of the gain.
   const auto shortest =

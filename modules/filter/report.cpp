@@ -1,75 +1,64 @@
 #include "filter/report.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "core/frame_layout.hpp"
 #include "core/frame_rules.hpp"
 
 namespace fourcorner::filter {
-namespace {
 
-template <class Kind>
-bool has(const Options& options) {
-  return std::any_of(options.filters.begin(), options.filters.end(),
-                     [](const Filter& each) { return std::holds_alternative<Kind>(each); });
-}
-
-bool looks_for_stripes(const Options& options) {
-  return std::any_of(options.filters.begin(), options.filters.end(), [](const Filter& each) {
-    const auto* destripe = std::get_if<Destripe>(&each);
-    return destripe != nullptr && (destripe->find_angle || destripe->model != StripeModel::offset);
-  });
-}
-
-PrintScreen screen_in_frame(const LoggedScreen& logged, const Options& options,
-                            const Frame& frame) {
-  const int rows = FrameLayout(frame.info).has_fields ? 2 : 1;
-  const cv::Rect region = region_in(options.region, frame.size());
-  const cv::Rect box(cv::Point(logged.left, logged.top * rows),
-                     cv::Point(logged.right, logged.bottom * rows));
-  const double fx = logged.fx;
-  const double fy = logged.fy / static_cast<double>(rows);
-  const Resolution& resolution = frame.info.resolution;
-  // An angle a hair below 90 degrees is the same screen as 0.
-  const double angle = std::fmod(std::round(std::atan2(fy, fx) * 1800 / algo::pi) + 1800, 900) / 10;
-  return {static_cast<float>(1 / std::hypot(fx, fy)), static_cast<float>(angle),
-          (box + region.tl()) & region,
-          static_cast<float>(std::hypot(fx * resolution.x_dpi(), fy * resolution.y_dpi()))};
-}
-
-/// Either of `descreen` and `deperiodic` may take a pattern, so they are judged together.
-void warn_of_nothing_found(const Options& options, Result& result) {
-  if (result.tones.empty() && result.screens.empty()) {
-    if (has<Descreen>(options)) {
-      result.diagnostics.push_back(
-          {codes::nothing_found, has<Deperiodic>(options)
-                                     ? "descreen and deperiodic found no screen or periodic noise"
-                                     : "descreen found no print screen"});
-    } else if (has<Deperiodic>(options)) {
-      result.diagnostics.push_back({codes::nothing_found, "deperiodic found no periodic noise"});
-    }
+/// Two filters that may take the same pattern are judged together.
+static void warn_of_nothing_found(const Options& options, const std::set<int>& finders,
+                                  Result& result) {
+  std::map<std::string_view, std::set<int, std::greater<>>> groups;
+  for (const Filter& filter : options.filters) {
+    const Descriptor& own = descriptor_of(filter);
+    if (searches(filter) && !own.looks_for.empty())
+      groups[own.yields_to.empty() ? filter.type() : own.yields_to].insert(index_of(filter));
   }
-  if (result.stripes.empty() && looks_for_stripes(options))
-    result.diagnostics.push_back({codes::nothing_found, "destripe found no stripes"});
+  for (const auto& [name, group] : groups) {
+    if (std::ranges::any_of(group, [&](int each) { return finders.contains(each); })) continue;
+    std::vector<std::string> types;
+    Names sought;
+    for (const int each : group) {
+      types.emplace_back(table()[each].defaults.type());
+      sought.push_back(table()[each].looks_for);
+    }
+    result.diagnostics.push_back(
+        {codes::nothing_found,
+         fmt::format("{} found no {}", fmt::join(types, " and "), fmt::join(sought, " or ")),
+         types});
+  }
 }
 
-}  // namespace
-
-bool keeps_log(const Options& options) {
-  return has<Deperiodic>(options) || has<Descreen>(options) || looks_for_stripes(options);
+std::vector<Finding> kinds_of_findings() {
+  std::vector<Finding> kinds;
+  for (const Descriptor& each : table()) {
+    if (each.finding != nullptr) kinds.push_back(each.finding({}, {}));
+  }
+  return kinds;
 }
+
+bool keeps_log(const Options& options) { return std::ranges::any_of(options.filters, searches); }
 
 void report(const FilterLog& log, const Options& options, Result& result) {
-  for (const LoggedTone& tone : log.tones)
-    result.tones.push_back({tone.fx, tone.fy, tone.amplitude, tone.channel});
-  for (const LoggedScreen& screen : log.screens)
-    result.screens.push_back(screen_in_frame(screen, options, result.input));
-  std::stable_sort(
-      result.screens.begin(), result.screens.end(),
-      [](const PrintScreen& a, const PrintScreen& b) { return a.box.area() > b.box.area(); });
-  for (const LoggedStripes& each : log.stripes)
-    result.stripes.push_back({each.model, each.angle, each.rms, each.lines, each.channel});
-  warn_of_nothing_found(options, result);
+  const Frame& frame = result.input;
+  const Placement placement{region_in(options.region, frame.size()),
+                            FrameLayout(frame.info).has_fields ? 2 : 1, frame.info.resolution};
+  std::set<int> finders;
+  for (const LogEntry& entry : std::span(log.entries, log.count)) {
+    result.findings.push_back(table()[entry.filter].finding(entry, placement));
+    finders.insert(entry.filter);
+  }
+  std::ranges::stable_sort(result.findings, std::greater(), [](const Finding& each) {
+    const auto* const box = each.find<cv::Rect>("box");
+    return box != nullptr ? box->area() : 0;
+  });
+  list_by_kind(result);
+  warn_of_nothing_found(options, finders, result);
 }
 
 }  // namespace fourcorner::filter

@@ -1,15 +1,41 @@
 #pragma once
 
-#include "filter/filter_log.hpp"
+#include "filter/descriptor.hpp"
 #include "fourcorner/frame.hpp"
-#include "fourcorner/options.hpp"
 
 namespace fourcorner::filter {
 
 /// Whether any of the filters looks for something, and so writes to the FilterLog.
 bool keeps_log(const Options& options);
 
-/// Fills the result's tones, screens, stripes and warnings. `log` must be in host memory.
+/// Fills the result's findings, and warns of filters that have none. `log` is in host memory.
 void report(const FilterLog& log, const Options& options, Result& result);
+
+/// A finding of each kind that there is, for its names and types.
+std::vector<Finding> kinds_of_findings();
+
+inline constexpr std::array<std::string_view, 5> stripe_model_names{"offset", "gain", "streak",
+                                                                    "dead", "auto"};
+
+/// Repeats the findings of a Result or an InputOutcome in the lists that those have for three
+/// kinds.
+template <class Holder>
+void list_by_kind(Holder& holder) {
+  for (const Finding& each : holder.findings) {
+    const auto number = [&](const char* name) { return *each.find<float>(name); };
+    const auto whole = [&](const char* name) { return *each.find<int>(name); };
+    if (each.kind == "tones") {
+      holder.tones.push_back({number("fx"), number("fy"), number("amplitude"), whole("channel")});
+    } else if (each.kind == "screens") {
+      holder.screens.push_back({number("period"), number("angle"), *each.find<cv::Rect>("box"),
+                                std::fmax(number("lines_per_inch"), 0.F)});
+    } else if (each.kind == "stripes") {
+      const auto model = std::find(stripe_model_names.begin(), stripe_model_names.end(),
+                                   *each.find<std::string>("model"));
+      holder.stripes.push_back({static_cast<StripeModel>(model - stripe_model_names.begin()),
+                                number("angle"), number("rms"), whole("lines"), whole("channel")});
+    }
+  }
+}
 
 }  // namespace fourcorner::filter

@@ -69,6 +69,7 @@ Taps draw(const Kernel& kernel) {
 }
 
 Taps draw(const PsfFile& file) { throw Error(file.path + " has not been read"); }
+Taps draw(const Optics& /*lens*/) { throw Error("a lens's PSF has not been computed"); }
 
 }  // namespace
 
@@ -90,9 +91,9 @@ Taps taps_of(const Psf& psf) {
   return taps;
 }
 
-Taps taps_of(const Convolve& filter) {
-  const auto* given = std::get_if<Kernel>(&filter.kernel);
-  return given != nullptr ? draw(*given) : taps_of(filter.kernel);
+Taps taps_of(const PsfUse& use) {
+  const auto* given = std::get_if<Kernel>(use.psf);
+  return given != nullptr && use.gain == KernelUse::convolve ? draw(*given) : taps_of(*use.psf);
 }
 
 }  // namespace fourcorner::filter

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "algo/basics.hpp"
-#include "fourcorner/filters.hpp"
+#include "filter/descriptor.hpp"
 
 namespace fourcorner::filter {
 
@@ -15,10 +14,15 @@ struct Taps {
   double sum() const;
   double magnitude() const;  ///< The sum of the absolute values.
   void normalise();
+  /// Its size times that much, rounded down.
+  algo::Extent times(double factor) const {
+    return {static_cast<int>(size.width * factor), static_cast<int>(size.height * factor)};
+  }
 };
 
-/// They sum to 1. A PsfFile must have been made into a Kernel.
+/// They sum to 1. A PsfFile or Optics must have been made into a Kernel.
 Taps taps_of(const Psf& psf);
-Taps taps_of(const Convolve& filter);
+/// The same, but rows of numbers that are to be convolved with keep their sum.
+Taps taps_of(const PsfUse& use);
 
 }  // namespace fourcorner::filter

@@ -36,6 +36,7 @@ fourcorner_module(io
   natural_order.cpp
   open_source.cpp
   plugins.cpp
+  products.cpp
   tables/csv.cpp
   tables/npy.cpp
   tables/opencv_yaml.cpp)

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "fourcorner/frame.hpp"
+#include "fourcorner/options.hpp"
 #include "io/atomic_file.hpp"
 
 namespace fourcorner::io {
@@ -17,6 +19,12 @@ class TableSink {
   /// Makes the file a whole table of the frames so far. More may follow.
   virtual void flush() {}
 };
+
+/// For a product that is a table. `file` makes one with the extension that it is given.
+std::unique_ptr<TableSink> open_table(Product product, const Options& options,
+                                      const std::function<AtomicFile&(const char*)>& file);
+/// For the other products.
+std::pair<cv::Mat, ImageInfo> picture_of(Product product, const Result& result);
 
 std::unique_ptr<TableSink> make_keypoint_csv(AtomicFile& file, bool has_descriptors);
 std::unique_ptr<TableSink> make_keypoint_npy(AtomicFile& file, bool has_descriptors);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/frame_pool.hpp"
-#include "engine/sequence_state.hpp"
+#include "engine/sequence/state.hpp"
 #include "python/process_local.hpp"
 #include "python/recipe.hpp"
 #include "python/results.hpp"

@@ -10,12 +10,13 @@
 #include <opencv2/core.hpp>
 
 #include "core/frame_rules.hpp"
+#include "filter/descriptor.hpp"
 #include "fourcorner/settings.hpp"
 #include "fourcorner/version.hpp"
 #include "python/frame_runner.hpp"
 #include "python/volume_runner.hpp"
-#include "settings/help.hpp"
 #include "settings/presets.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::python {
 namespace {
@@ -39,6 +40,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 
 void bind_schema(nb::module_& module) {
   module.def("keys_of", keys_of);
+  module.def("columns_of_findings", columns_of_findings);
   module.def("keys_of_filters", keys_of_filters);
   module.def("presets", [] {
     std::map<std::string_view, std::string_view> descriptions;
@@ -48,8 +50,8 @@ void bind_schema(nb::module_& module) {
   });
   module.def("filter_types", [] {
     std::map<std::string_view, std::string_view> descriptions;
-    for (const std::string_view type : filter_names())
-      descriptions[type] = settings::help_for_filter(type).text;
+    for (const filter::Descriptor& each : filter::table())
+      descriptions[each.defaults.type()] = each.help;
     return descriptions;
   });
   nb::class_<Recipe>(module, "Recipe")
@@ -75,9 +77,7 @@ void bind_results(nb::module_& module) {
       .def("keypoints", &Results::keypoints)
       .def("matches", &Results::matches)
       .def("tracks", &Results::tracks)
-      .def("tones", &Results::tones)
-      .def("screens", &Results::screens)
-      .def("stripes", &Results::stripes)
+      .def("findings", &Results::findings)
       .def("transforms", &Results::transforms)
       .def("has_warnings", &Results::has_warnings)
       .def("warnings", &Results::warnings);

@@ -69,7 +69,7 @@ Recipe::Recipe(const std::string& base, const std::vector<std::string>& override
   ImagesByName by_name;
   for (const auto& [name, array] : arrays) by_name[name] = copy_of(Frames(array, is_rgb));
   for (Filter& filter : options.filters) {
-    if (auto* const convolve = std::get_if<Convolve>(&filter)) spell_out_kernel(*convolve, by_name);
+    if (auto* const convolve = filter.as<Convolve>()) spell_out_kernel(*convolve, by_name);
   }
   images = [by_name = std::move(by_name)](const std::string& name) {
     const auto found = by_name.find(name);
@@ -107,10 +107,10 @@ std::vector<std::string> keys_of(const std::string& base) {
 
 std::map<std::string_view, std::vector<std::string>> keys_of_filters() {
   std::map<std::string_view, std::vector<std::string>> keys;
-  for (std::size_t i = 0; i < filter_names().size(); ++i) {
-    const settings::Node all = settings::parse_yaml(to_yaml({.filters = {default_filter(i)}}), {});
+  for (const filter::Descriptor& each : filter::table()) {
+    const settings::Node all = settings::parse_yaml(to_yaml({.filters = {each.defaults}}), {});
     const auto filters = std::ranges::find(all.children, "filters", &settings::Node::key);
-    list_keys(filters->children.front(), "", keys[filter_names()[i]]);
+    list_keys(filters->children.front(), "", keys[each.defaults.type()]);
   }
   return keys;
 }

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/frame_rules.hpp"
+#include "filter/report.hpp"
 #include "python/interruptible.hpp"
-#include "settings/schema.hpp"
 
 namespace fourcorner::python {
 namespace {
@@ -41,12 +41,31 @@ cv::Mat next_plane(cv::Mat& stack, const cv::Mat& image, std::size_t index, std:
   return {image.size(), image.type(), stack.ptr(static_cast<int>(index))};
 }
 
-template <class Finding>
-void count_from_red(std::vector<Finding>& findings) {
-  for (Finding& finding : findings) finding.channel = 2 - finding.channel;
+/// A finding's word is cut to this.
+using Word = std::array<char32_t, 16>;
+
+void count_from_red(Finding& finding) {
+  for (auto& [name, value] : finding.values) {
+    if (name == "channel") value = 2 - std::get<int>(value);
+  }
 }
 
 }  // namespace
+
+std::map<std::string, std::vector<std::pair<std::string, std::string>>> columns_of_findings() {
+  std::map<std::string, std::vector<std::pair<std::string, std::string>>> kinds;
+  for (const Finding& kind : filter::kinds_of_findings()) {
+    for (const auto& [name, value] : kind.values) {
+      if (std::holds_alternative<cv::Rect>(value)) {
+        for (const char* part : {"x", "y", "width", "height"})
+          kinds[kind.kind].emplace_back(part, "i4");
+      } else {
+        kinds[kind.kind].emplace_back(name, std::array{"f4", "i4", "U16"}.at(value.index()));
+      }
+    }
+  }
+  return kinds;
+}
 
 Results::Results(const Frames& frames, const Options& options, bool are_pinned)
     : count_(frames.count()),
@@ -54,7 +73,7 @@ Results::Results(const Frames& frames, const Options& options, bool are_pinned)
       are_pinned_(are_pinned),
       counts_from_red_(options.color == Color::keep && frames.must_swap(frames.type())),
       has_descriptors_(options.features.detector == Detector::orb),
-      has_transforms_(aligns(options) || options.features.match.against != MatchTarget::none) {}
+      has_transforms_(aligns(options) || fourcorner::matches(options)) {}
 
 void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
   if (const cv::Mat image = std::move(result.filtered); !image.empty()) {
@@ -92,10 +111,7 @@ const std::vector<Result>& Results::collected() {
 void Results::add_tables(Result result) {
   if (const cv::Mat image = std::move(result.spectrum); !image.empty())
     image.copyTo(next_plane(spectra_, image, results_.size(), count_));
-  if (counts_from_red_) {
-    count_from_red(result.tones);
-    count_from_red(result.stripes);
-  }
+  if (counts_from_red_) std::ranges::for_each(result.findings, count_from_red);
   result.input = {.index = result.input.index, .time = result.input.time};
   results_.push_back(std::move(result));
 }
@@ -149,32 +165,22 @@ nb::bytearray Results::tracks() {
   return table.bytes();
 }
 
-nb::bytearray Results::tones() {
+nb::bytearray Results::findings(const std::string& kind) {
   Table table;
+  const auto add = [&]<class Value>(const Value& value) {
+    if constexpr (std::is_same_v<Value, std::string>) {
+      Word word{};
+      std::copy_n(value.begin(), std::min(value.size(), word.size()), word.begin());
+      table.add(word);
+    } else {
+      table.add(value);
+    }
+  };
   for (const Result& result : collected()) {
-    for (const Tone& tone : result.tones)
-      table.add_row(result, tone.fx, tone.fy, tone.amplitude, tone.channel);
-  }
-  return table.bytes();
-}
-
-nb::bytearray Results::screens() {
-  Table table;
-  for (const Result& result : collected()) {
-    for (const PrintScreen& screen : result.screens)
-      table.add_row(result, screen.period, screen.angle, screen.box);
-  }
-  return table.bytes();
-}
-
-nb::bytearray Results::stripes() {
-  Table table;
-  for (const Result& result : collected()) {
-    for (const Stripes& stripes : result.stripes) {
-      const std::string_view name = stripe_model_names().at(static_cast<int>(stripes.model));
-      std::array<char32_t, 8> model{};
-      std::copy_n(name.begin(), std::min(name.size(), model.size()), model.begin());
-      table.add_row(result, model, stripes.angle, stripes.rms, stripes.lines, stripes.channel);
+    for (const Finding& finding : result.findings) {
+      if (finding.kind != kind) continue;
+      table.add_row(result);
+      for (const auto& [name, value] : finding.values) std::visit(add, value);
     }
   }
   return table.bytes();

@@ -6,6 +6,9 @@
 
 namespace fourcorner::python {
 
+/// The name and NumPy's type of each column, for each kind of finding.
+std::map<std::string, std::vector<std::pair<std::string, std::string>>> columns_of_findings();
+
 /// What became of the frames of one array. The tables are rows of bytes, which `_result.py` gives
 /// their fields, and are made only when they are asked for.
 class Results {
@@ -29,9 +32,7 @@ class Results {
   nb::bytearray keypoints();
   nb::bytearray matches();
   nb::bytearray tracks();
-  nb::bytearray tones();
-  nb::bytearray screens();
-  nb::bytearray stripes();
+  nb::bytearray findings(const std::string& kind);
   /// Nine doubles for each frame and then its score, with NaN for what there is not.
   nb::bytearray transforms();
   /// It does not wait for a frame whose settings cannot warn.

@@ -10,13 +10,12 @@ configure_file(presets.cpp.in presets.cpp @ONLY)
 
 fourcorner_module(settings
   ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp
-  help.cpp
-  named_files.cpp
+  migration.cpp
   node.cpp
   read.cpp
   scalars.cpp
   schema.cpp
   validate.cpp
   write.cpp)
-target_link_libraries(fourcorner_settings PUBLIC fourcorner_core PRIVATE fmt::fmt PkgConfig::YAML)
+target_link_libraries(fourcorner_settings PUBLIC fourcorner_core fourcorner_filter PRIVATE fmt::fmt PkgConfig::YAML)
 fourcorner_precompile(settings)

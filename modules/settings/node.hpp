@@ -38,6 +38,9 @@ struct Node {
 
 Node parse_yaml(std::string text, const Origin& origin);
 
+/// Makes settings of any version into those of the newest, which then state none.
+void migrate(Node& root);
+
 /// Applies "dotted.key=value". A number in the key picks an item of a list, from 0.
 void apply_override(Node& root, const std::string& assignment);
 

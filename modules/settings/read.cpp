@@ -10,6 +10,7 @@
 
 #include "core/input_file.hpp"
 #include "core/text.hpp"
+#include "filter/descriptor.hpp"
 #include "fourcorner/error.hpp"
 #include "fourcorner/settings.hpp"
 #include "settings/presets.hpp"
@@ -51,10 +52,7 @@ class Reader final : public FieldVisitor {
   Options read(const Node& root) {
     Options options;
     try {
-      within(root, "", [&] {
-        check_version();
-        visit_fields(options, *this);
-      });
+      within(root, "", [&] { visit_fields(options, *this); });
       validate(options);
     } catch (const SettingsError& error) {
       throw node_of(error.key()).error(printable(error.key()), error.problem());
@@ -62,15 +60,15 @@ class Reader final : public FieldVisitor {
     return options;
   }
 
-  void number(Key key, double& value, Limits /*limits*/) override {
+  void number(const Key& key, double& value, Limits /*limits*/) override {
     if (const Node* node = take(key)) value = to_number(*node, full_key(key));
   }
 
-  void integer(Key key, int& value, Limits limits) override {
+  void integer(const Key& key, int& value, Limits limits) override {
     if (const Node* node = take(key)) value = to_integer(*node, full_key(key), limits);
   }
 
-  void number_or_word(Key key, double& value, Limits /*limits*/, int& word,
+  void number_or_word(const Key& key, double& value, Limits /*limits*/, int& word,
                       const Names& words) override {
     const Node* node = take(key);
     if (node == nullptr) return;
@@ -85,7 +83,7 @@ class Reader final : public FieldVisitor {
     }
   }
 
-  void region(Key key, Region& region) override {
+  void region(const Key& key, Region& region) override {
     const Node* node = take(key);
     if (node == nullptr || items_of(*node).empty()) return;
     if (items_of(*node).size() != 4) throw SettingsError(full_key(key), region_rule);
@@ -96,16 +94,16 @@ class Reader final : public FieldVisitor {
     if (region.whole()) throw SettingsError(full_key(key), region_rule);
   }
 
-  void flag(Key key, bool& value) override {
+  void flag(const Key& key, bool& value) override {
     if (const Node* node = take(key)) value = to_flag(*node, full_key(key));
   }
 
-  void choice_index(Key key, int& index, const Names& names) override {
+  void choice_index(const Key& key, int& index, const Names& names) override {
     if (const Node* node = take(key)) index = to_choice(*node, full_key(key), names);
   }
 
-  void cutoff(double& value, Limits limits) override {
-    number("cutoff", value, limits);
+  void cutoff(const Key& key, double& value, Limits limits) override {
+    number(key, value, limits);
     const Node* node = take("period");
     if (node == nullptr) return;
     if (scope_.map->find("cutoff") != nullptr) {
@@ -116,7 +114,7 @@ class Reader final : public FieldVisitor {
     value = 1 / period;
   }
 
-  void value_range(Key key, ValueRange& range) override {
+  void value_range(const Key& key, ValueRange& range) override {
     const Node* node = take(key);
     if (node == nullptr || lower_case(node->text) == "auto") return;
     if (node->kind == Node::Kind::list && node->children.size() == 2) {
@@ -127,7 +125,7 @@ class Reader final : public FieldVisitor {
     throw SettingsError(full_key(key), "must be auto, or [low, high] with low below high");
   }
 
-  void products(Key key, std::vector<Product>& products) override {
+  void products(const Key& key, std::vector<Product>& products) override {
     const Node* node = take(key);
     if (node == nullptr) return;
     products.clear();
@@ -136,7 +134,7 @@ class Reader final : public FieldVisitor {
     }
   }
 
-  void filters(Key key, std::vector<Filter>& filters) override {
+  void filters(const Key& key, std::vector<Filter>& filters) override {
     const Node* node = take(key);
     if (node == nullptr) return;
     for (const Node& item : items_of(*node)) {
@@ -145,7 +143,7 @@ class Reader final : public FieldVisitor {
     }
   }
 
-  void path(Key key, std::string& path) override {
+  void path(const Key& key, std::string& path) override {
     const Node* node = take(key);
     if (node == nullptr || node->kind == Node::Kind::null) return;
     if (node->kind != Node::Kind::scalar) {
@@ -157,7 +155,7 @@ class Reader final : public FieldVisitor {
       path = std::filesystem::absolute(node->origin->folder / path);
   }
 
-  void text(Key key, std::string& text) override {
+  void text(const Key& key, std::string& text) override {
     const Node* node = take(key);
     if (node == nullptr || node->kind == Node::Kind::null) return;
     if (node->kind != Node::Kind::scalar)
@@ -166,13 +164,13 @@ class Reader final : public FieldVisitor {
     text = node->text;
   }
 
-  void texts(Key key, std::map<std::string, std::string>& texts) override {
+  void texts(const Key& key, std::map<std::string, std::string>& texts) override {
     section(key, [&] {
-      for (const Node& entry : scope_.map->children) text(entry.key, texts[entry.key]);
+      for (const Node& entry : scope_.map->children) text({entry.key}, texts[entry.key]);
     });
   }
 
-  void psf(Key key, Psf& psf) override {
+  void psf(const Key& key, Psf& psf) override {
     const Node* node = take(key);
     if (node == nullptr) return;
     if (node->kind == Node::Kind::list) {
@@ -189,7 +187,7 @@ class Reader final : public FieldVisitor {
         psf = PsfFile{};
       } else {
         int shape = 0;
-        choice_index("shape", shape, psf_shape_names());
+        choice_index({"shape"}, shape, psf_shape_names());
         psf = default_psf(shape);
         take("file");
       }
@@ -197,11 +195,11 @@ class Reader final : public FieldVisitor {
     });
   }
 
-  void section(Key key, const std::function<void()>& visit_members) override {
+  void section(const Key& key, const std::function<void()>& visit_members) override {
     if (const Node* node = take(key)) within(*node, full_key(key), visit_members);
   }
 
-  void require_given(Key key, std::string_view problem) override {
+  void require_given(const std::string& key, std::string_view problem) override {
     if (scope_.map->find(key) != nullptr) return;
     // A misspelt key says more than a missing one.
     refuse_unknown_keys();
@@ -215,9 +213,12 @@ class Reader final : public FieldVisitor {
     std::vector<std::string> known_keys{};
   };
 
-  std::string full_key(Key key) const { return join_keys(scope_.path, key); }
+  std::string full_key(const std::string& key) const { return join_keys(scope_.path, key); }
+  std::string full_key(const Key& key) const { return full_key(key.name); }
 
-  const Node* take(Key key) {
+  const Node* take(const Key& key) { return take(key.name); }
+
+  const Node* take(const std::string& key) {
     scope_.known_keys.push_back(key);
     const Node* node = scope_.map->find(key);
     if (node != nullptr) nodes_[full_key(key)] = node;
@@ -268,23 +269,17 @@ class Reader final : public FieldVisitor {
     }
   }
 
-  void check_version() {
-    const Node* node = take("version");
-    if (node == nullptr || to_number(*node, "version") == settings_version) return;
-    throw SettingsError("version", fmt::format("this release reads version {}, not {}",
-                                               settings_version, describe(*node)));
-  }
-
   Filter read_filter(const Node& item, const std::string& item_path) {
     nodes_[item_path] = &item;
     if (item.kind == Node::Kind::scalar) {
-      return default_filter(to_choice(item, item_path, filter_names()));
+      return filter::table()[to_choice(item, item_path, filter_names())].defaults;
     }
     Filter filter;
     within(item, item_path, [&] {
       const Node* type = take("type");
       if (type == nullptr) throw SettingsError(item_path, "needs a type, as in {type: lowpass}");
-      filter = default_filter(to_choice(*type, full_key("type"), filter_names()));
+      filter =
+          fourcorner::filter::table()[to_choice(*type, full_key("type"), filter_names())].defaults;
       visit_fields(filter, *this);
     });
     return filter;
@@ -297,6 +292,7 @@ class Reader final : public FieldVisitor {
 Options read_options(const std::string& yaml, const Origin& origin,
                      const std::vector<std::string>& overrides) {
   Node root = parse_yaml(yaml, origin);
+  migrate(root);
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   return Reader().read(root);
 }

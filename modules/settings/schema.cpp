@@ -1,245 +1,302 @@
 #include "settings/schema.hpp"
 
-#include <array>
 #include <cfloat>
-#include <numeric>
-#include <utility>
+
+#include "core/products.hpp"
+#include "filter/shared_keys.hpp"
 
 namespace fourcorner {
 namespace {
 
-constexpr Limits frequency{1e-6, 0.5};
-constexpr Limits signed_frequency{-0.5, 0.5};
-constexpr Limits sigma{0, 1e5};
-constexpr Limits wavelength{100, 5000};
-constexpr Limits angle{-360, 360};
+constexpr const char* needs_reference = "'against: reference' and 'reference: PATH' go together";
+constexpr const char* needs_cell = "a grid needs a cell of 4 pixels or more";
 
-template <class Shaped>
-void describe_shape(Shaped& filter, FieldVisitor& v) {
-  v.choice("shape", filter.shape, {"gaussian", "butterworth", "ideal"});
-  v.integer("order", filter.order, {1, 100});
+void describe(GaussianPsf& psf, FieldVisitor& v) {
+  v.number(filter::sigma_key(), psf.sigma, {0.01, 200});
 }
 
-template <class Band>
-void describe_band(Band& filter, FieldVisitor& v) {
-  describe_shape(filter, v);
-  v.number("low", filter.low, frequency);
-  v.number("high", filter.high, frequency);
-  v.require("low", filter.low < filter.high, "must be below high");
+void describe(DiskPsf& psf, FieldVisitor& v) {
+  v.number(
+      {"radius", "The radius of the disk that a point is spread into.", Unit::pixels, {{0.5, 50}}},
+      psf.radius, {0.1, 1000});
 }
-
-void describe(Lowpass& filter, FieldVisitor& v) {
-  describe_shape(filter, v);
-  v.cutoff(filter.cutoff, frequency);
-}
-
-void describe(Highpass& filter, FieldVisitor& v) {
-  describe_shape(filter, v);
-  v.cutoff(filter.cutoff, frequency);
-  v.flag("keep_mean", filter.keep_mean);
-}
-
-void describe(Bandpass& filter, FieldVisitor& v) {
-  describe_band(filter, v);
-  v.flag("keep_mean", filter.keep_mean);
-}
-
-void describe(Bandstop& filter, FieldVisitor& v) { describe_band(filter, v); }
-
-void describe(Blur& filter, FieldVisitor& v) { v.number("sigma", filter.sigma, sigma); }
-
-void describe(Sharpen& filter, FieldVisitor& v) {
-  v.number("sigma", filter.sigma, sigma);
-  v.number("amount", filter.amount, {0, 100});
-}
-
-void describe(Notch& filter, FieldVisitor& v) {
-  v.number("fx", filter.fx, signed_frequency);
-  v.number("fy", filter.fy, signed_frequency);
-  v.number("radius", filter.radius, frequency);
-  v.require("fx", filter.fx != 0 || filter.fy != 0,
-            "a notch needs fx or fy; to remove the lowest frequencies, use highpass");
-}
-
-void describe(ImagejBandpass& filter, FieldVisitor& v) {
-  v.number("large", filter.large, {0.1, 1e5});
-  v.number("small", filter.small, {0, 1e5});
-  v.require("small", filter.small < filter.large, "must be below large");
-}
-
-void describe(GaussianPsf& psf, FieldVisitor& v) { v.number("sigma", psf.sigma, {0.01, 200}); }
-void describe(DiskPsf& psf, FieldVisitor& v) { v.number("radius", psf.radius, {0.1, 1000}); }
-void describe(Kernel& /*kernel*/, FieldVisitor& /*v*/) {}
 
 void describe(MotionPsf& psf, FieldVisitor& v) {
-  v.number("length", psf.length, {0, 2000});
-  v.number("angle", psf.angle, angle);
+  v.number({"length", "How long the smear is.", Unit::pixels, {{1, 100}}}, psf.length, {0, 2000});
+  v.number(
+      {"angle", "The smear's direction, clockwise from horizontal.", Unit::degrees, {{0, 180}}},
+      psf.angle, {-360, 360});
 }
 
 void describe(VoxelSize& voxel, FieldVisitor& v) {
-  v.section("voxel", [&] {
-    v.number("xy", voxel.xy, {0, 1e9});
-    v.number("z", voxel.z, {0, 1e9});
-  });
+  v.number({"xy", "Across a plane.", Unit::nanometres}, voxel.xy, {0, 1e9});
+  v.number({"z", "From one plane to the next.", Unit::nanometres}, voxel.z, {0, 1e9});
 }
 
 void describe(Optics& lens, FieldVisitor& v) {
-  v.number("na", lens.na, {0.01, 1.8});
-  v.number("wavelength", lens.wavelength, wavelength);
-  v.number("index", lens.index, {1, 2});
+  constexpr Limits wavelength{100, 5000};
+  v.number({"na", "The lens's numerical aperture."}, lens.na, {0.01, 1.8});
+  v.number({"wavelength", "That of the emitted light.", Unit::nanometres}, lens.wavelength,
+           wavelength);
+  v.number({"index", "The immersion's refractive index: 1 for air, 1.33 for water, 1.515 for oil."},
+           lens.index, {1, 2});
   v.require("na", lens.na < lens.index,
             "must be below index, which is 1 for air, 1.33 for water and 1.515 for oil");
   if (lens.microscope != Microscope::confocal) return;
-  v.number("excitation", lens.excitation, wavelength);
-  v.number("pinhole", lens.pinhole, {0, 20});
+  v.number({"excitation", "The laser's wavelength.", Unit::nanometres}, lens.excitation,
+           wavelength);
+  v.number({"pinhole", "Its diameter in Airy units."}, lens.pinhole, {0, 20});
 }
-
-void describe_channel(int& channel, FieldVisitor& v) { v.integer("channel", channel, {-1, 65535}); }
 
 void describe(PsfFile& psf, FieldVisitor& v) {
-  if (psf.optics) return describe(*psf.optics, v);
-  v.path("file", psf.path);
+  v.path({"file", "An image or a stack of one bead."}, psf.path);
   v.require("file", !psf.path.empty(), "needs the path of an image");
-  int word = psf.background ? 1 : 0;
-  double background = psf.background.value_or(0);
-  v.number_or_word("background", background, {-1e30, 1e30}, word, {"auto"});
-  psf.background = word == 0 ? std::nullopt : std::optional(background);
-  v.choice("centre", psf.centre, {"auto", "always", "never"});
-  describe(psf.voxel, v);
+  v.number_or_auto({"background", "The camera's offset: what a pixel reads without any light."},
+                   psf.background, {-1e30, 1e30});
+  v.choice({"centre", "Whether the PSF is moved to the middle. auto does so for a measured bead."},
+           psf.centre, {"auto", "always", "never"});
+  v.section({"voxel", "The size of the PSF's own voxels. 0 takes the file's own."},
+            [&] { describe(psf.voxel, v); });
 }
 
-void describe(Convolve& filter, FieldVisitor& v) {
-  v.psf("kernel", filter.kernel);
-  describe_channel(filter.channel, v);
-}
-
-void describe_blur(Psf& psf, FieldVisitor& v) {
-  v.psf("psf", psf);
-  const Kernel* kernel = std::get_if<Kernel>(&psf);
-  if (kernel == nullptr) return;
-  double sum = 0;
-  for (const auto& row : kernel->rows) sum = std::accumulate(row.begin(), row.end(), sum);
-  v.require("psf", sum > 1e-300, "must sum to more than zero");
-}
-
-void describe(Wiener& filter, FieldVisitor& v) {
-  describe_blur(filter.psf, v);
-  v.number("noise", filter.noise, {1e-12, 1000});
-  describe_channel(filter.channel, v);
-}
-
-void describe(RichardsonLucy& filter, FieldVisitor& v) {
-  describe_blur(filter.psf, v);
-  v.integer("iterations", filter.iterations, {1, 10000});
-  describe_channel(filter.channel, v);
-  v.number("background", filter.background, {0, 1e30});
-  v.flag("accelerate", filter.accelerate);
-  v.number("regularize", filter.regularize, {0, 0.1});
-}
-
-void describe(Flatten& filter, FieldVisitor& v) { v.number("sigma", filter.sigma, {1, sigma.max}); }
-
-void describe(Destripe& filter, FieldVisitor& v) {
-  int word = filter.find_angle ? 0 : 1;
-  v.number_or_word("angle", filter.angle, angle, word, {"auto"});
-  filter.find_angle = word == 0;
-  v.number("strength", filter.strength, {0.1, 10});
-  v.choice("model", filter.model, stripe_model_names());
-}
-
-void describe(Descreen& filter, FieldVisitor& v) {
-  v.number("sharpness", filter.sharpness, {0.5, 1.5});
-}
+void describe(Kernel& /*kernel*/, FieldVisitor& /*v*/) {}
 
 void describe(Missing& missing, FieldVisitor& v) {
   int word = static_cast<int>(missing.rule);
-  v.number_or_word("missing", missing.value, {-DBL_MAX, DBL_MAX}, word, {"auto", "none"});
+  v.number_or_word({"missing",
+                    "Which pixels are holes rather than data. Filters leave them as they are and "
+                    "do not spread them, and no corner is found on their rims. auto takes NaN, the "
+                    "file's no-data value and alpha 0. Or a number, or none."},
+                   missing.value, {-DBL_MAX, DBL_MAX}, word, {"auto", "none"});
   missing.rule = static_cast<MissingRule>(word);
 }
 
-void describe(Deperiodic& filter, FieldVisitor& v) {
-  v.number("sensitivity", filter.sensitivity, {0.01, 2});
-  v.flag("partial", filter.partial);
-}
-
 void describe(GridOptions& grid, FieldVisitor& v) {
-  v.integer("cell", grid.cell, {0, 1 << 20});
-  v.integer("per_cell", grid.per_cell, {1, 1e6});
-  v.integer("min_threshold", grid.min_threshold, {0, 255});
-  v.require("cell", grid.cell >= 4 || grid.cell == 0, "a grid needs a cell of 4 pixels or more");
-  if (grid != GridOptions{}) v.require_given("cell", "a grid needs a cell of 4 pixels or more");
+  v.integer({"cell", "In pixels. 0 turns the grid off.", Unit::pixels}, grid.cell, {0, 1 << 20});
+  v.integer({"per_cell", "How many each cell keeps."}, grid.per_cell, {1, 1e6});
+  v.integer({"min_threshold", "A lower threshold for cells that would be empty. 0 leaves them so."},
+            grid.min_threshold, {0, 255});
+  v.require("cell", grid.cell >= 4 || grid.cell == 0, needs_cell);
+  if (grid != GridOptions{}) v.require_given("cell", needs_cell);
 }
 
 void describe(MatchOptions& match, FieldVisitor& v) {
-  v.choice("against", match.against, {"none", "previous", "reference"});
-  v.path("reference", match.reference);
-  v.flag("cross_check", match.cross_check);
-  v.number("ratio", match.ratio, {0.01, 1});
-  v.number("max_error", match.max_error, {0.01, 1000});
-  v.choice("model", match.model, {"homography", "similarity", "fundamental"});
+  v.choice({"against", "none, previous (the frame before) or reference."}, match.against,
+           {"none", "previous", "reference"});
+  v.path({"reference", "The image for `against: reference`."}, match.reference);
+  v.flag({"cross_check", "Keep a pair only if each is the other's nearest."}, match.cross_check);
+  v.number({"ratio",
+            "Keep a pair only if it is nearer than this times the second nearest. 1 turns the test "
+            "off."},
+           match.ratio, {0.01, 1});
+  v.number(
+      {"max_error", "How many pixels a pair may be from the model and still count as an inlier.",
+       Unit::pixels},
+      match.max_error, {0.01, 1000});
+  v.choice({"model",
+            "homography (a flat scene, or a camera that only turns), similarity, or fundamental (a "
+            "scene with depth)."},
+           match.model, {"homography", "similarity", "fundamental"});
   v.require("reference", match.reference.empty() != (match.against == MatchTarget::reference),
-            "'against: reference' and 'reference: PATH' go together");
+            needs_reference);
 }
 
 void describe(FeatureOptions& features, FieldVisitor& v) {
-  v.choice("detector", features.detector, {"fast", "orb", "none"});
-  v.integer("threshold", features.threshold, {0, 255});
-  v.flag("nonmax", features.nonmax);
-  v.integer("max_count", features.max_count, {0, 1e6});
-  v.integer("arc", features.arc, {9, 12});
-  v.flag("keep_ties", features.keep_ties);
-  v.value_range("range", features.range);
-  v.path("mask", features.mask);
-  v.section("grid", [&] { describe(features.grid, v); });
-  v.integer("levels", features.levels, {1, 16});
-  v.number("scale", features.scale, {1.01, 2});
-  v.section("match", [&] { describe(features.match, v); });
+  v.choice({"detector", "fast, orb or none."}, features.detector, {"fast", "orb", "none"});
+  v.integer({"threshold",
+             "How much brighter or darker than its centre a corner's arc must be: 0 to 255.",
+             Unit::none,
+             {{1, 255}}},
+            features.threshold, {0, 255});
+  v.flag({"nonmax", "Keep a corner only if it beats its eight neighbours."}, features.nonmax);
+  v.integer({"max_count", "Keep the strongest N. 0 keeps all for fast, and 2000 for orb."},
+            features.max_count, {0, 1e6});
+  v.integer({"arc", "How many ring pixels in a row make a corner: 9 to 12."}, features.arc,
+            {9, 12});
+  v.flag({"keep_ties", "Keep the first of equal neighbours, where OpenCV's rule keeps none."},
+         features.keep_ties);
+  v.value_range(
+      {"range",
+       "The values that detection maps to 0 and 255, as [low, high]. auto leaves 8-bit frames as "
+       "they are, and stretches each deeper frame from its darkest value to its brightest."},
+      features.range);
+  v.path({"mask",
+          "An image of the frame's size: no features where it is black or transparent. Paths are "
+          "relative to the settings file."},
+         features.mask);
+  v.section({"grid", "Spreads the features by keeping the best of each square cell."},
+            [&] { describe(features.grid, v); });
+  v.integer({"levels", "How many levels ORB's pyramid has."}, features.levels, {1, 16});
+  v.number({"scale", "How many times smaller each is than the one before."}, features.scale,
+           {1.01, 2});
+  v.section({"match", "Pairs features by their descriptors, so it needs orb."},
+            [&] { describe(features.match, v); });
   v.require("match",
             features.match.against == MatchTarget::none || features.detector == Detector::orb,
             "matching needs descriptors; set features.detector to orb");
-  v.flag("track", features.track);
+  v.flag({"track", "Follow fast's corners from frame to frame. Saving tracks turns this on too."},
+         features.track);
   v.require("track", !features.track || features.detector != Detector::orb,
             "tracks start at FAST's corners; set features.detector to fast");
 }
 
 void describe(AlignOptions& align, FieldVisitor& v) {
-  v.choice("model", align.model, {"none", "shift", "rigid", "similarity", "affine"});
-  v.choice("against", align.against, {"first", "previous", "mean", "reference"});
-  v.path("reference", align.reference);
-  v.number("smooth", align.smooth, {0, 600});
-  v.integer("channel", align.channel, {0, 65535});
+  v.choice({"model",
+            "none, shift, rigid (it also turns), similarity (and zooms) or affine (and shears)."},
+           align.model, {"none", "shift", "rigid", "similarity", "affine"});
+  v.choice({"against",
+            "first, previous (each frame is measured against the one before), mean (against that "
+            "of the aligned frames so far) or reference."},
+           align.against, {"first", "previous", "mean", "reference"});
+  v.path({"reference", "The image for `against: reference`."}, align.reference);
+  v.number({"smooth", "Seconds. Above 0, the camera's slow path stays, and only the shake goes.",
+            Unit::seconds},
+           align.smooth, {0, 600});
+  v.integer({"channel", "The channel of a hyperstack that the others follow, counted from 0."},
+            align.channel, {0, 65535});
   v.require("reference", align.reference.empty() != (align.against == AlignTarget::reference),
-            "'against: reference' and 'reference: PATH' go together");
+            needs_reference);
 }
 
 void describe(OutputOptions& output, FieldVisitor& v) {
-  v.products("save", output.save);
-  v.choice("depth", output.depth, {"same", "float"});
-  v.choice("keypoint_format", output.keypoint_format, {"csv", "npy", "yaml"});
-  v.choice("video", output.video, {"h264", "lossless"});
-  v.text("codec", output.codec);
-  v.texts("codec_options", output.codec_options);
-  v.choice("image", output.image, {"auto", "same", "png", "tiff", "jpeg"});
-  v.integer("quality", output.quality, {1, 100});
-  v.choice("compression", output.compression, {"none", "deflate"});
+  v.products(
+      {"save", "Any of filtered, keypoints, overlay, spectrum, matches, tracks and transforms."},
+      output.save);
+  v.choice({"depth", "same as the input, or float: unrounded and unclipped, in the input's units."},
+           output.depth, {"same", "float"});
+  v.choice({"keypoint_format", "csv, npy, or yaml for cv::FileStorage."}, output.keypoint_format,
+           {"csv", "npy", "yaml"});
+  v.choice({"video", "h264 in an .mp4, which plays anywhere, or lossless: FFV1 in an .mkv."},
+           output.video, {"h264", "lossless"});
+  v.text({"codec", "Any of FFmpeg's video encoders in its place, such as h264_nvenc or libx265."},
+         output.codec);
+  v.texts({"codec_options", "For the encoder, named as in ffmpeg: {preset: slow, crf: 14}."},
+          output.codec_options);
+  v.choice({"image",
+            "For pictures. auto writes TIFF for TIFF, floats and stacks, and PNG for the rest. Or "
+            "same as the input, png, tiff or jpeg."},
+           output.image, {"auto", "same", "png", "tiff", "jpeg"});
+  v.integer({"quality", "Of JPEG: 1 to 100."}, output.quality, {1, 100});
+  v.choice(
+      {"compression", "Of TIFF: none, which is the fastest, or deflate. Both keep every value."},
+      output.compression, {"none", "deflate"});
 }
 
 void describe(CameraOptions& camera, FieldVisitor& v) {
-  v.integer("width", camera.width, {0, 1 << 15});
-  v.integer("height", camera.height, {0, 1 << 15});
-  v.number("rate", camera.rate, {0, 1000});
-  v.choice("format", camera.format, {"auto", "mjpeg", "yuyv", "nv12", "gray"});
+  v.integer({"width", "In pixels."}, camera.width, {0, 1 << 15});
+  v.integer({"height", "Likewise. Give both or neither."}, camera.height, {0, 1 << 15});
+  v.number({"rate", "Frames a second."}, camera.rate, {0, 1000});
+  v.choice({"format",
+            "auto, mjpeg, yuyv, nv12 or gray. Most USB cameras need mjpeg for 30 frames a second "
+            "at 1080p."},
+           camera.format, {"auto", "mjpeg", "yuyv", "nv12", "gray"});
   v.require("width", (camera.width == 0) == (camera.height == 0), "width and height go together");
 }
 
-template <class Variant, std::size_t... Index>
-Variant alternative_at(std::size_t index, std::index_sequence<Index...> /*all*/) {
-  return std::array{Variant(std::in_place_index<Index>)...}.at(index);
+/// Calls `add` with each member of Options, its traits, and a function that visits its keys.
+template <class Add>
+void list_settings(Add add) {
+  constexpr unsigned of_setup = keeps_results | outlasts_job | read_at_opening;
+  add(&Options::backend, of_setup, [](auto& value, FieldVisitor& v) {
+    v.choice({"backend",
+              "auto takes the GPU if there is one, and says why not otherwise. Or cuda, or cpu."},
+             value, backend_names());
+  });
+  add(&Options::device, of_setup, [](auto& value, FieldVisitor& v) {
+    v.integer({"device", "Which GPU, as `fourcorner devices` numbers them."}, value, {0, 1023});
+  });
+  add(&Options::decoder, outlasts_job, [](auto& value, FieldVisitor& v) {
+    v.choice({"decoder",
+              "With a GPU, auto decodes longer videos there, to the same pixels. gpu adds short "
+              "videos, and reads and writes JPEG, whose pixels can differ by a few levels. "
+              "software never uses it."},
+             value, {"auto", "gpu", "software"});
+  });
+  add(&Options::damaged, of_setup, [](auto& value, FieldVisitor& v) {
+    v.choice({"damaged",
+              "A video that is damaged or cut short fails. keep takes every frame that decodes, "
+              "with a warning."},
+             value, {"fail", "keep"});
+  });
+  add(&Options::reconnect, keeps_results | outlasts_job, [](auto& value, FieldVisitor& v) {
+    v.number({"reconnect",
+              "How many seconds batch waits for a camera or a stream to come back. 0 ends the "
+              "recording at once.",
+              Unit::seconds},
+             value, {0, 1e9});
+  });
+  add(&Options::color, 0, [](auto& value, FieldVisitor& v) {
+    v.choice({"color",
+              "keep filters each colour channel and passes alpha through. gray converts first. "
+              "luma filters only the brightness, and passes the colour through."},
+             value, {"keep", "gray", "luma"});
+  });
+  add(&Options::precision, 0, [](auto& value, FieldVisitor& v) {
+    v.choice({"precision", "Of the transforms: single or double."}, value, {"single", "double"});
+  });
+  add(&Options::border, 0, [](auto& value, FieldVisitor& v) {
+    v.choice({"border",
+              "What lies beyond the image's edge: reflect (a mirror), replicate (the edge pixel), "
+              "wrap or zero."},
+             value, {"reflect", "replicate", "wrap", "zero"});
+  });
+  add(&Options::missing, outlasts_job, [](auto& value, FieldVisitor& v) { describe(value, v); });
+  add(&Options::region, outlasts_job, [](auto& value, FieldVisitor& v) {
+    v.region(
+        {"region", "[x, y, width, height]: filter and detect only there. [] is the whole frame."},
+        value);
+  });
+  add(&Options::voxel, outlasts_job, [](auto& value, FieldVisitor& v) {
+    v.section({"voxel",
+               "The size of a voxel in nanometres, for a PSF that is computed or resampled. 0 "
+               "takes the file's own."},
+              [&] { describe(value, v); });
+  });
+  add(&Options::memory, outlasts_job, [](auto& value, FieldVisitor& v) {
+    v.number({"memory",
+              "Gigabytes for filtering one volume or frame. One that would take more goes in "
+              "overlapping blocks."},
+             value, {0.001, 1e5});
+  });
+  add(&Options::filters, 0, [](auto& value, FieldVisitor& v) { v.filters({"filters"}, value); });
+  add(&Options::align, 0, [](auto& value, FieldVisitor& v) {
+    v.section(
+        {"align",
+         "Moves each filtered frame onto a reference. docs/motion.md says which to use for what."},
+        [&] { describe(value, v); });
+  });
+  add(&Options::features, 0, [](auto& value, FieldVisitor& v) {
+    v.section({"features", "The corners that are found in each filtered frame."},
+              [&] { describe(value, v); });
+  });
+  add(&Options::output, 0, [](auto& value, FieldVisitor& v) {
+    v.section({"output", "What batch writes."}, [&] { describe(value, v); });
+  });
+  add(&Options::camera, outlasts_job | read_at_opening, [](auto& value, FieldVisitor& v) {
+    v.section({"camera",
+               "What to ask camera:N for. It gives the nearest that it has; 0 and auto leave the "
+               "choice to it."},
+              [&] { describe(value, v); });
+  });
 }
 
-template <class Variant>
-Variant alternative_at(std::size_t index) {
-  return alternative_at<Variant>(index, std::make_index_sequence<std::variant_size_v<Variant>>());
+struct PathCollector final : FieldVisitor {
+  void path(const Key& /*key*/, std::string& path) override {
+    if (!path.empty()) paths.push_back(path);
+  }
+  void filters(const Key& /*key*/, std::vector<Filter>& filters) override {
+    for (Filter& filter : filters) visit_fields(filter, *this);
+  }
+  void psf(const Key& /*key*/, Psf& psf) override { visit_fields(psf, *this); }
+
+  std::vector<std::string> paths;
+};
+
+template <class Table, class Name>
+Names names_in(const Table& table, Name name) {
+  Names names;
+  std::ranges::transform(table, std::back_inserter(names), name);
+  return names;
 }
 
 }  // namespace
@@ -250,21 +307,13 @@ const Names& backend_names() {
 }
 
 const Names& product_names() {
-  static const Names names{"filtered", "keypoints", "overlay",   "spectrum",
-                           "matches",  "tracks",    "transforms"};
-  return names;
-}
-
-const Names& stripe_model_names() {
-  static const Names names{"offset", "gain", "streak", "dead", "auto"};
+  static const Names names = names_in(product_table, &ProductDescriptor::name);
   return names;
 }
 
 const Names& filter_names() {
-  static const Names names{"lowpass",  "highpass",   "bandpass",        "bandstop",
-                           "blur",     "sharpen",    "notch",           "imagej_bandpass",
-                           "convolve", "wiener",     "richardson_lucy", "flatten",
-                           "destripe", "deperiodic", "descreen"};
+  static const Names names =
+      names_in(filter::table(), [](const auto& each) { return each.defaults.type(); });
   return names;
 }
 
@@ -273,20 +322,16 @@ const Names& psf_shape_names() {
   return names;
 }
 
-Filter default_filter(std::size_t index) { return alternative_at<Filter>(index); }
-
-constexpr int flat_shapes = 3;
-
 Psf default_psf(int shape) {
-  if (shape < flat_shapes) return alternative_at<Psf>(shape);
-  return PsfFile{.optics = Optics{static_cast<Microscope>(shape - flat_shapes)}};
+  return std::array<Psf, 5>{GaussianPsf{}, DiskPsf{}, MotionPsf{}, Optics{Microscope::widefield},
+                            Optics{Microscope::confocal}}
+      .at(shape);
 }
 
 int shape_of(const Psf& psf) {
-  const auto* const file = std::get_if<PsfFile>(&psf);
-  if (file != nullptr && file->optics)
-    return flat_shapes + static_cast<int>(file->optics->microscope);
-  return psf.index() < flat_shapes ? static_cast<int>(psf.index()) : -1;
+  if (std::holds_alternative<PsfFile>(psf) || std::holds_alternative<Kernel>(psf)) return -1;
+  const auto* const lens = std::get_if<Optics>(&psf);
+  return static_cast<int>(psf.index()) + (lens != nullptr ? static_cast<int>(lens->microscope) : 0);
 }
 
 void visit_fields(Psf& psf, FieldVisitor& visitor) {
@@ -294,40 +339,36 @@ void visit_fields(Psf& psf, FieldVisitor& visitor) {
 }
 
 void visit_fields(Filter& filter, FieldVisitor& visitor) {
-  std::visit([&](auto& alternative) { describe(alternative, visitor); }, filter);
+  filter::descriptor_of(filter).keys(filter, visitor);
 }
 
 void visit_fields(Options& options, FieldVisitor& visitor) {
-  visitor.choice("backend", options.backend, backend_names());
-  visitor.integer("device", options.device, {0, 1023});
-  visitor.choice("decoder", options.decoder, {"auto", "gpu", "software"});
-  visitor.choice("damaged", options.damaged, {"fail", "keep"});
-  visitor.number("reconnect", options.reconnect, {0, 1e9});
-  visitor.choice("color", options.color, {"keep", "gray", "luma"});
-  visitor.choice("precision", options.precision, {"single", "double"});
-  visitor.choice("border", options.border, {"reflect", "replicate", "wrap", "zero"});
-  describe(options.missing, visitor);
-  visitor.region("region", options.region);
-  describe(options.voxel, visitor);
-  visitor.number("memory", options.memory, {0.001, 1e5});
-  visitor.filters("filters", options.filters);
-  visitor.section("align", [&] { describe(options.align, visitor); });
-  visitor.section("features", [&] { describe(options.features, visitor); });
-  visitor.section("output", [&] { describe(options.output, visitor); });
-  visitor.section("camera", [&] { describe(options.camera, visitor); });
-  visitor.require("output.save",
-                  !options.output.saves(Product::matches) ||
-                      options.features.match.against != MatchTarget::none,
-                  "saving matches needs features.match.against: previous or reference");
-  visitor.require(
-      "output.save",
-      !options.output.saves(Product::tracks) || options.features.detector == Detector::fast,
-      "saving tracks needs features.detector: fast");
-  visitor.require("output.save",
-                  !options.output.saves(Product::transforms) ||
-                      options.align.model != AlignModel::none ||
-                      options.features.match.against != MatchTarget::none,
-                  "saving transforms needs align.model or features.match.against");
+  list_settings(
+      [&](auto member, unsigned /*traits*/, auto visit) { visit(options.*member, visitor); });
+  for (const ProductDescriptor& each : product_table) {
+    if (!each.requirement.empty() && options.output.saves(each.product) && !each.is_made(options))
+      visitor.require(
+          "output.save", false,
+          "saving " + std::string(each.name) + " needs " + std::string(each.requirement));
+  }
+  const auto has_window = [](const Filter& each) {
+    return filter::other_frames(each).before + filter::other_frames(each).after > 0;
+  };
+  visitor.require("filters", std::ranges::count_if(options.filters, has_window) <= 1,
+                  "only one of them can use the frames before and after");
+}
+
+Options with_settings_of(Options options, const Options& other, SettingTrait trait) {
+  list_settings([&](auto member, unsigned traits, auto /*visit*/) {
+    if ((traits & trait) != 0) options.*member = other.*member;
+  });
+  return options;
+}
+
+std::vector<std::string> files_named_by(Options options) {
+  PathCollector collector;
+  visit_fields(options, collector);
+  return collector.paths;
 }
 
 }  // namespace fourcorner

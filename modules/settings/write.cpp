@@ -14,21 +14,23 @@ class Writer final : public FieldVisitor {
  public:
   std::string write(Options options) {
     out_ << YAML::BeginMap;
-    entry("version") << settings_version;
+    entry({"version"}) << settings_version;
     visit_fields(options, *this);
     out_ << YAML::EndMap;
     return std::string(out_.c_str()) + "\n";
   }
 
-  void number(Key key, double& value, Limits /*limits*/) override { entry(key) << shortest(value); }
-  void integer(Key key, int& value, Limits /*limits*/) override { entry(key) << value; }
-  void flag(Key key, bool& value) override { entry(key) << value; }
+  void number(const Key& key, double& value, Limits /*limits*/) override {
+    entry(key) << shortest(value);
+  }
+  void integer(const Key& key, int& value, Limits /*limits*/) override { entry(key) << value; }
+  void flag(const Key& key, bool& value) override { entry(key) << value; }
 
-  void choice_index(Key key, int& index, const Names& names) override {
+  void choice_index(const Key& key, int& index, const Names& names) override {
     entry(key) << std::string(names.at(index));
   }
 
-  void value_range(Key key, ValueRange& range) override {
+  void value_range(const Key& key, ValueRange& range) override {
     if (range.automatic()) {
       entry(key) << "auto";
     } else {
@@ -37,19 +39,19 @@ class Writer final : public FieldVisitor {
     }
   }
 
-  void number_or_word(Key key, double& value, Limits limits, int& word,
+  void number_or_word(const Key& key, double& value, Limits limits, int& word,
                       const Names& words) override {
     if (word < std::ssize(words)) return choice_index(key, word, words);
     number(key, value, limits);
   }
 
-  void region(Key key, Region& region) override {
+  void region(const Key& key, Region& region) override {
     entry(key) << YAML::Flow << YAML::BeginSeq;
     if (!region.whole()) out_ << region.x << region.y << region.width << region.height;
     out_ << YAML::EndSeq;
   }
 
-  void products(Key key, std::vector<Product>& products) override {
+  void products(const Key& key, std::vector<Product>& products) override {
     entry(key) << YAML::Flow << YAML::BeginSeq;
     for (const Product product : products) {
       out_ << std::string(product_names().at(static_cast<int>(product)));
@@ -57,29 +59,33 @@ class Writer final : public FieldVisitor {
     out_ << YAML::EndSeq;
   }
 
-  void filters(Key key, std::vector<Filter>& filters) override {
+  void filters(const Key& key, std::vector<Filter>& filters) override {
     entry(key) << (filters.empty() ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
     for (Filter& filter : filters) {
       out_ << YAML::Flow << YAML::BeginMap;
-      entry("type") << std::string(filter_names().at(filter.index()));
+      entry({"type"}) << std::string(filter.type());
       visit_fields(filter, *this);
       out_ << YAML::EndMap;
     }
     out_ << YAML::EndSeq;
   }
 
-  void path(Key key, std::string& path) override { entry(key) << YAML::DoubleQuoted << path; }
+  void path(const Key& key, std::string& path) override {
+    entry(key) << YAML::DoubleQuoted << path;
+  }
 
-  void text(Key key, std::string& text) override { entry(key) << YAML::DoubleQuoted << text; }
+  void text(const Key& key, std::string& text) override {
+    entry(key) << YAML::DoubleQuoted << text;
+  }
 
-  void texts(Key key, std::map<std::string, std::string>& texts) override {
+  void texts(const Key& key, std::map<std::string, std::string>& texts) override {
     entry(key) << YAML::Flow << YAML::BeginMap;
     for (const auto& [name, value] : texts)
       out_ << YAML::Key << YAML::DoubleQuoted << name << YAML::Value << YAML::DoubleQuoted << value;
     out_ << YAML::EndMap;
   }
 
-  void psf(Key key, Psf& psf) override {
+  void psf(const Key& key, Psf& psf) override {
     if (const Kernel* kernel = std::get_if<Kernel>(&psf)) {
       entry(key) << YAML::BeginSeq;
       for (const std::vector<double>& row : kernel->rows) numbers(row);
@@ -88,19 +94,19 @@ class Writer final : public FieldVisitor {
     }
     section(key, [&] {
       int shape = shape_of(psf);
-      if (shape >= 0) choice_index("shape", shape, psf_shape_names());
+      if (shape >= 0) choice_index({"shape"}, shape, psf_shape_names());
       visit_fields(psf, *this);
     });
   }
 
-  void section(Key key, const std::function<void()>& visit_members) override {
+  void section(const Key& key, const std::function<void()>& visit_members) override {
     entry(key) << YAML::BeginMap;
     visit_members();
     out_ << YAML::EndMap;
   }
 
  private:
-  YAML::Emitter& entry(Key key) { return out_ << YAML::Key << key << YAML::Value; }
+  YAML::Emitter& entry(const Key& key) { return out_ << YAML::Key << key.name << YAML::Value; }
 
   void numbers(const std::vector<double>& values) {
     out_ << YAML::Flow << YAML::BeginSeq;

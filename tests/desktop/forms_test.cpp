@@ -52,7 +52,7 @@ TEST_F(DesktopForms, SlidersBoxesAndKeysEditTheSettings) {
   EXPECT_EQ(options().filters, Chain{Bandpass{}}) << "also from within a box";
 
   for (const char* key : {"Esc", "]"}) press(key);
-  EXPECT_GT(std::get<Bandpass>(options().filters[0]).low, Bandpass().low);
+  EXPECT_GT(options().filters[0].as<Bandpass>()->low, Bandpass().low);
   for (const char* key : {"N", "F", ".", "D"}) press(key);
   EXPECT_EQ(options().filters.at(1), Filter(Lowpass{}));
   EXPECT_GT(options().features.threshold, 20);
@@ -82,7 +82,7 @@ TEST_F(DesktopForms, LengthsAreInMicrometresAndAVolumeDeconvolvesWhileTheWindowA
   start(scratch / "z.tif");
   add("Deconvolve (Richardson-Lucy)");
   enter("psf.sigma in µm", "0.25");
-  EXPECT_NEAR(std::get<GaussianPsf>(std::get<RichardsonLucy>(options().filters[0]).psf).sigma, 2.5,
+  EXPECT_NEAR(std::get<GaussianPsf>(options().filters[0].as<RichardsonLucy>()->psf).sigma, 2.5,
               1e-6);
   choose("psf", "confocal");
   enter("iterations", "10000");

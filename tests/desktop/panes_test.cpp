@@ -21,7 +21,7 @@ class DesktopPanes : public User {
     view(with_pattern(with_less_contrast(scene(size)), three_tones(size)));
     press("4");
   }
-  Notch notch(std::size_t index) const { return std::get<Notch>(options().filters.at(index)); }
+  Notch notch(std::size_t index) const { return *options().filters.at(index).as<Notch>(); }
   /// What is on the screen at that pixel of the frame.
   int grey_at(const QString& pane, cv::Point2d pixel) {
     auto* const shown = find<PicturePane>(pane);

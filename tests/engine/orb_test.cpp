@@ -201,26 +201,6 @@ TEST(Feature2d, OrbTakesEveryArgumentAndSetterOfOpenCvs) {
   EXPECT_THROW(create_orb(-1), SettingsError);
 }
 
-TEST(Feature2d, OrbStillMixesWithOtherDetectors) {
-  const cv::Mat image = scene({400, 300});
-  std::vector<cv::KeyPoint> keypoints;
-  for (const bool wants_fast : {true, false}) {
-    const auto chosen = wants_fast ? create_fast() : create_orb();
-    EXPECT_EQ(chosen->descriptorSize(), wants_fast ? 0 : 32);
-  }
-  auto detector = create_orb();
-  for (const auto& fast :
-       {create_fast(), cv::Ptr<cv::Feature2D>(cv::FastFeatureDetector::create())}) {
-    detector = fast;
-    detector->detect(image, keypoints);
-    EXPECT_TRUE(same_keypoints(keypoints, opencv_fast(image, 10)));
-  }
-  detector = cv::ORB::create(77);
-  EXPECT_EQ(detector->getMaxFeatures(), 77);
-  detector = nullptr;
-  EXPECT_TRUE(detector.empty());
-}
-
 void expect_identical_features(const std::vector<cv::Mat>& images) {
   for (const char* features : {"{detector: orb, match: {against: previous, ratio: 1}}",
                                "{detector: orb, levels: 5, scale: 2, arc: 10, keep_ties: true, "

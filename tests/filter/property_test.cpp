@@ -1,3 +1,4 @@
+#include "filter/descriptor.hpp"
 #include "settings/schema.hpp"
 #include "support/backends.hpp"
 #include "support/images.hpp"
@@ -43,49 +44,49 @@ class Scrambler final : public FieldVisitor {
  public:
   explicit Scrambler(int seed) : random_(seed * std::uint64_t{2654435761}) {}
 
-  void number(Key /*key*/, double& value, Limits limits) override {
+  void number(const Key& /*key*/, double& value, Limits limits) override {
     value = random_.uniform(limits.min, limits.max);
   }
-  void integer(Key /*key*/, int& value, Limits limits) override {
+  void integer(const Key& /*key*/, int& value, Limits limits) override {
     value = cvRound(random_.uniform(limits.min, limits.max));
   }
-  void flag(Key /*key*/, bool& value) override { value = below(2) == 1; }
-  void choice_index(Key /*key*/, int& index, const Names& names) override {
+  void flag(const Key& /*key*/, bool& value) override { value = below(2) == 1; }
+  void choice_index(const Key& /*key*/, int& index, const Names& names) override {
     index = below(names.size());
   }
-  void number_or_word(Key key, double& value, Limits limits, int& word,
+  void number_or_word(const Key& key, double& value, Limits limits, int& word,
                       const Names& words) override {
     word = below(words.size() + 1);
     FieldVisitor::number_or_word(
         key, value, {std::max(limits.min, -1e300), std::min(limits.max, 1e300)}, word, words);
   }
-  void region(Key /*key*/, Region& region) override {
+  void region(const Key& /*key*/, Region& region) override {
     if (below(2) == 1) region = {below(99), below(99), below(99), below(99)};
   }
-  void value_range(Key /*key*/, ValueRange& range) override {
+  void value_range(const Key& /*key*/, ValueRange& range) override {
     range = {-random_.uniform(0.0, 1.0), 1e9 * below(2)};
   }
-  void products(Key key, std::vector<Product>& products) override {
+  void products(const Key& key, std::vector<Product>& products) override {
     products.resize(below(4));
     for (Product& product : products) choice(key, product, product_names());
   }
-  void filters(Key /*key*/, std::vector<Filter>& filters) override {
+  void filters(const Key& /*key*/, std::vector<Filter>& filters) override {
     filters.resize(below(4));
     for (Filter& filter : filters)
-      visit_fields(filter = default_filter(below(filter_names().size())), *this);
+      visit_fields(filter = filter::table()[below(filter_names().size())].defaults, *this);
   }
-  void path(Key /*key*/, std::string& path) override {
+  void path(const Key& /*key*/, std::string& path) override {
     path = pick(random_,
                 std::array{"", "", "/a b/#c: 'd' \"e\".png", "/null", "/\xE6\x97\xA5\n\t\\[1, 2]"});
   }
-  void psf(Key /*key*/, Psf& psf) override {
+  void psf(const Key& /*key*/, Psf& psf) override {
     const int shape = below(psf_shape_names().size() + 2) - 2;
     psf = shape >= 0 ? default_psf(shape) : shape == -1 ? Psf(PsfFile{}) : Psf(Kernel{});
     visit_fields(psf, *this);
     if (auto* kernel = std::get_if<Kernel>(&psf))
       kernel->rows.assign(1 + below(3), std::vector(1 + below(3), random_.uniform(0.1, 1.0)));
   }
-  void section(Key /*key*/, const std::function<void()>& visit_members) override {
+  void section(const Key& /*key*/, const std::function<void()>& visit_members) override {
     visit_members();
   }
 

@@ -15,13 +15,14 @@ modules/core
 modules/algo      core
 modules/filter    core algo
 modules/motion    core algo filter
-modules/cpu       core algo filter motion
-cuda              core algo filter motion
-modules/settings  core
+modules/graph     core algo filter motion
+modules/cpu       core algo filter motion graph
+cuda              core algo filter motion graph
+modules/settings  core filter
 modules/engine    core algo filter motion cpu settings
-modules/python    core motion settings engine
+modules/python    core filter motion settings engine
 modules/io        core algo
 modules/pipeline  core engine io
-modules/batch     core algo motion settings engine io pipeline
+modules/batch     core algo filter motion settings engine io pipeline
 END
 exit "$status"

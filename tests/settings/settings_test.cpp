@@ -183,8 +183,14 @@ TEST(Settings, SizeNestingAndAliasesAreBounded) {
 }
 
 TEST(Settings, EachFilterTypeHasItsName) {
-  ASSERT_EQ(filter_names().size(), std::variant_size_v<Filter>);
-  EXPECT_TRUE(std::holds_alternative<Sharpen>(parse_options("filters: sharpen").filters.at(0)));
+  for (const std::string_view name : filter_names()) {
+    const std::string keys = name == "notch" ? ", fx: 0.1}" : "}";
+    EXPECT_EQ(parse_options("filters: {type: " + std::string(name) + keys).filters.at(0).type(),
+              name);
+  }
+  const Filter filter = parse_options("filters: {type: sharpen, amount: 3}").filters.at(0);
+  EXPECT_EQ(filter.as<Sharpen>()->amount, 3);
+  EXPECT_EQ(filter.as<Blur>(), nullptr);
 }
 
 }  // namespace

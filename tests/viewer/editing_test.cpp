@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "filter/descriptor.hpp"
 #include "fourcorner/settings.hpp"
 #include "settings/presets.hpp"
 #include "viewer/edit/fields.hpp"
@@ -65,7 +66,7 @@ TEST(ViewerQuickEdits, EveryTypeHasASliderThatWorks) {
     if (filter_names()[type] == "notch") continue;
     cycle_filter_type(recipe, 1);
     const Options before = recipe.options();
-    ASSERT_EQ(before.filters.at(0).index(), type);
+    ASSERT_EQ(before.filters.at(0).type(), filter_names()[type]);
     nudge_filter(recipe, -1);
     EXPECT_NE(recipe.options(), before) << to_yaml(before);
   }
@@ -104,24 +105,30 @@ std::set<std::string> printed_keys(const Filter& filter) {
 
 TEST(ViewerFields, EveryKeyOfEveryFilterAndPsfIsThereWithItsHelp) {
   Options options;
-  for (std::size_t type = 0; type < filter_names().size(); ++type)
-    options.filters.push_back(default_filter(type));
+  for (const filter::Descriptor& each : filter::table()) options.filters.push_back(each.defaults);
   for (int shape = 0; shape < std::ssize(psf_shape_names()); ++shape)
     options.filters.emplace_back(Wiener{default_psf(shape)});
   options.filters.insert(options.filters.end(),
                          {Wiener{PsfFile{"a.tif"}}, Convolve{Kernel{{{1, 2}}}}});
   for (std::size_t i = 0; i < options.filters.size(); ++i) {
-    EXPECT_NE(settings::help_for_filter(filter_names()[options.filters[i].index()]).text, "");
+    EXPECT_NE(filter::descriptor_of(options.filters[i]).help, "");
     std::set<std::string> keys{"type", "shape"};
     for (const Field& field : fields_of(options, i)) {
       keys.insert(field.key.substr(field.key.rfind('.') + 1));
-      EXPECT_NE(field.help.text, "") << field.key;
+      EXPECT_NE(field.help, "") << field.key;
     }
     EXPECT_THAT(printed_keys(options.filters[i]), testing::IsSubsetOf(keys));
   }
-  for (const Field& field : fields_of(options, {})) EXPECT_NE(field.help.text, "") << field.key;
-  EXPECT_EQ(settings::help_for_setting("features.match.cross_check").text,
-            "Keep a pair only if each is the other's nearest.");
+  // The file of defaults is a page of the manual, and must say what the forms say.
+  std::string page;
+  std::istringstream lines(std::string(
+      std::ranges::find(settings::presets(), "default", &settings::Preset::name)->yaml));
+  for (std::string word; lines >> word;) page += word == "#" ? "" : word + " ";
+  for (const Field& field : fields_of(options, {})) {
+    EXPECT_NE(field.help, "") << field.key;
+    EXPECT_THAT(page, HasSubstr(std::string(field.help) + " " +
+                                field.key.substr(field.key.rfind('.') + 1) + ":"));
+  }
 }
 
 TEST(ViewerFields, ListsAndMapsAreTypedAsInAFile) {
@@ -143,7 +150,7 @@ TEST(ViewerFields, ListsAndMapsAreTypedAsInAFile) {
 }
 
 TEST(ViewerUnits, FollowTheFile) {
-  using settings::Unit;
+  using Unit;
   const Scale scan = Scale::of({.resolution = {600, 600}}, {});
   EXPECT_DOUBLE_EQ(other_unit(Unit::frequency, scan)->from_own(0.25), 150);
   EXPECT_DOUBLE_EQ(other_unit(Unit::pixels, scan)->to_own(25.4), 600);

@@ -54,8 +54,8 @@ FieldRow::FieldRow(viewer::Field field, viewer::Scale scale)
     case Kind::path:
     case Kind::text: add_text(); break;
   }
-  if (!field_.help.text.empty())
-    grid_->addWidget(make_label(qt(field_.help.text), inks::faint), grid_->rowCount(), 0, 1, 2);
+  if (!field_.help.empty())
+    grid_->addWidget(make_label(qt(field_.help), inks::faint), grid_->rowCount(), 0, 1, 2);
   display(field_);
 }
 
@@ -67,7 +67,7 @@ void FieldRow::display(const viewer::Field& field) {
 void FieldRow::add_editor(QWidget* editor, int row) {
   editor->setObjectName(qt(field_.key) + (row == 0 ? "" : " number"));
   editor->setAccessibleName(title_of(field_.key));
-  editor->setAccessibleDescription(qt(field_.help.text));
+  editor->setAccessibleDescription(qt(field_.help));
   grid_->addWidget(editor, row, 1);
 }
 
@@ -85,12 +85,12 @@ void FieldRow::set_choice(int choice) {
 
 void FieldRow::add_number(viewer::Scale scale, int row) {
   const bool is_whole = field_.kind == Kind::integer;
-  auto* const box = new NumberBox(field_.limits.min, field_.limits.max,
-                                  viewer::name_of(field_.help.unit), is_whole);
+  auto* const box =
+      new NumberBox(field_.limits.min, field_.limits.max, viewer::name_of(field_.unit), is_whole);
   add_editor(box, row);
   connect(box, &NumberBox::valueChanged, this, &FieldRow::set_number);
   displays_.emplace_back([=, this] { box->display(field_.number); });
-  const auto other = viewer::other_unit(field_.help.unit, scale);
+  const auto other = viewer::other_unit(field_.unit, scale);
   if (other && !is_whole) {
     const auto [low, high] =
         std::minmax({other->from_own(field_.limits.min), other->from_own(field_.limits.max)});

@@ -3,6 +3,7 @@
 #include <QApplication>
 
 #include "desktop/theme.hpp"
+#include "filter/descriptor.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner::app::desktop {
@@ -12,7 +13,7 @@ using viewer::Field;
 using viewer::Recipe;
 
 bool takes_same_row(const Field& a, const Field& b) {
-  return a.key == b.key && a.kind == b.kind && a.help.text == b.help.text &&
+  return a.key == b.key && a.kind == b.kind && a.help == b.help &&
          (a.kind != Field::Kind::number_or_word || a.choice == b.choice);
 }
 
@@ -81,11 +82,9 @@ void Form::display(const std::string& problem) {
   const bool lacks_filter = subject_ && *subject_ >= draft_.filters.size();
   introduction_->setVisible(subject_.has_value());
   if (subject_) {
-    introduction_->setText(
-        lacks_filter
-            ? "Add a filter, select one, or click a peak in the spectrum."
-            : qt(settings::help_for_filter(filter_names().at(draft_.filters[*subject_].index()))
-                     .text));
+    introduction_->setText(lacks_filter
+                               ? "Add a filter, select one, or click a peak in the spectrum."
+                               : qt(filter::descriptor_of(draft_.filters[*subject_]).help));
   }
   add_rows(lacks_filter ? std::vector<Field>() : viewer::fields_of(draft_, subject_));
 }

@@ -5,21 +5,18 @@
 #include <QMenu>
 
 #include "desktop/theme.hpp"
+#include "filter/descriptor.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {
 
 using viewer::Recipe;
 
-settings::FilterHelp help_for(const Filter& filter) {
-  return settings::help_for_filter(filter_names().at(filter.index()));
-}
-
 /// With its first two numbers of note, to tell it from others of its type.
 QString summary_of(const Options& options, std::size_t index) {
-  std::string summary(help_for(options.filters[index]).title);
+  std::string summary(filter::descriptor_of(options.filters[index]).title);
   for (int shown = 0; const viewer::Field& field : viewer::fields_of(options, index)) {
-    const bool is_place = field.help.unit == settings::Unit::frequency_step;
+    const bool is_place = field.unit == Unit::frequency_step;
     if ((field.knob() || is_place) && ++shown <= 2)
       summary += fmt::format("{} {} {:.4g}", shown == 1 ? ":" : ",",
                              field.key.substr(field.key.rfind('.') + 1), field.number);
@@ -92,13 +89,13 @@ QPushButton* ChainPanel::make_add_button() {
   auto* const button = new QPushButton("Add");
   auto* const menu = new QMenu(button);
   menu->setToolTipsVisible(true);
-  for (std::size_t type = 0; type < filter_names().size(); ++type) {
-    Filter filter = default_filter(type);
+  for (const filter::Descriptor& each : filter::table()) {
+    Filter filter = each.defaults;
     // Its default lies on the mean, which is not allowed.
-    if (auto* const notch = std::get_if<Notch>(&filter)) notch->fx = notch->fy = 0.25;
-    menu->addAction(qt(help_for(filter).title), this,
+    if (auto* const notch = filter.as<Notch>()) notch->fx = notch->fy = 0.25;
+    menu->addAction(qt(each.title), this,
                     [=, this] { document_.edit([&](Recipe& recipe) { recipe.add(filter); }); })
-        ->setToolTip(qt(help_for(filter).text));
+        ->setToolTip(qt(each.help));
   }
   connect(button, &QPushButton::clicked, this,
           [=] { menu->popup(button->mapToGlobal(button->rect().bottomLeft())); });

@@ -57,7 +57,7 @@ std::optional<std::size_t> SpectrumPane::notch_under(cv::Point2d pointer) const 
 }
 
 std::optional<cv::Point2d> SpectrumPane::resize_handle() const {
-  const auto* const notch = std::get_if<Notch>(document_.recipe().selected());
+  const auto* const notch = document_.recipe().selected_notch();
   if (notch == nullptr) return std::nullopt;
   return pixel_of(viewport(), {notch->fx, notch->fy}) +
          cv::Point2d(ring_radius(notch->radius) + 5, 0);
@@ -74,7 +74,7 @@ Pane::Drag SpectrumPane::drag_from(cv::Point2d pointer) {
       resizes ? std::optional(document_.recipe().selected_index()) : notch_under(pointer);
   if (!index) return nullptr;
   document_.edit([&](Recipe& recipe) { recipe.select(*index); });
-  const Notch held = std::get<Notch>(document_.recipe().filters()[*index]);
+  const Notch held = *document_.recipe().filters()[*index].as<Notch>();
   return [=, this](cv::Point2d at) {
     Notch notch = viewer::notch_at(snapped(at), result().input.image.size());
     notch.radius = held.radius;
@@ -85,8 +85,7 @@ Pane::Drag SpectrumPane::drag_from(cv::Point2d pointer) {
     }
     document_.edit([&](Recipe& recipe) {
       // A key may have changed the chain during the drag.
-      if (std::get_if<Notch>(recipe.selected()) != nullptr)
-        recipe.set(recipe.selected_index(), notch);
+      if (recipe.selected_notch() != nullptr) recipe.set(recipe.selected_index(), notch);
     });
   };
 }
@@ -171,7 +170,7 @@ void SpectrumPane::mark_findings(QPainter& painter) const {
     for (const double side : {-5, 5})
       painter.drawLine(ridge.translated(qt(direction_of(stripes.angle) * side)));
   }
-  if (result().tones.empty() && result().screens.empty() && result().stripes.empty() &&
+  if (result().findings.empty() &&
       std::ranges::count(result().diagnostics, codes::nothing_found, &Diagnostic::code) > 0)
     draw_findings(painter, {{"Nothing found", true}});
 }
@@ -180,7 +179,7 @@ void SpectrumPane::mark_notches(QPainter& painter) const {
   const Recipe& recipe = document_.recipe();
   painter.setBrush(Qt::NoBrush);
   for (std::size_t i = 0; i < recipe.filters().size(); ++i) {
-    const auto* const notch = std::get_if<Notch>(&recipe.filters()[i]);
+    const auto* const notch = recipe.filters()[i].as<Notch>();
     if (notch == nullptr) continue;
     draw_rings(painter, {notch->fx, notch->fy}, ring_radius(notch->radius),
                QPen(inks::notch, i == recipe.selected_index() ? 3 : 1.8,

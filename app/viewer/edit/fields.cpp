@@ -32,51 +32,54 @@ class Flattener final : public FieldVisitor {
  public:
   explicit Flattener(std::function<void(Field&)> visit) : visit_(std::move(visit)) {}
 
-  void number(Key key, double& value, Limits limits) override {
-    value = show({.key = key, .kind = Kind::number, .limits = limits, .number = value}).number;
+  void number(const Key& key, double& value, Limits limits) override {
+    value = show(key, {.kind = Kind::number, .limits = limits, .number = value}).number;
   }
-  void integer(Key key, int& value, Limits limits) override {
+  void integer(const Key& key, int& value, Limits limits) override {
     value = static_cast<int>(
-        show({.key = key, .kind = Kind::integer, .limits = limits, .number = 1.0 * value}).number);
+        show(key, {.kind = Kind::integer, .limits = limits, .number = 1.0 * value}).number);
   }
-  void flag(Key key, bool& value) override {
-    value = show({.key = key, .kind = Kind::flag, .choice = value ? 1 : 0}).choice != 0;
+  void flag(const Key& key, bool& value) override {
+    value = show(key, {.kind = Kind::flag, .choice = value ? 1 : 0}).choice != 0;
   }
-  void choice_index(Key key, int& index, const Names& names) override {
-    index = show({.key = key, .kind = Kind::choice, .names = names, .choice = index}).choice;
+  void choice_index(const Key& key, int& index, const Names& names) override {
+    index = show(key, {.kind = Kind::choice, .names = names, .choice = index}).choice;
   }
-  void number_or_word(Key key, double& value, Limits limits, int& word,
+  void number_or_word(const Key& key, double& value, Limits limits, int& word,
                       const Names& words) override {
-    const Field field = show({key, Kind::number_or_word, words, limits, {}, word, value});
+    const Field field = show(key, {.kind = Kind::number_or_word,
+                                   .names = words,
+                                   .limits = limits,
+                                   .choice = word,
+                                   .number = value});
     word = field.choice;
     value = field.number;
   }
-  void path(Key key, std::string& path) override { show_text(key, Kind::path, path); }
-  void text(Key key, std::string& text) override { show_text(key, Kind::text, text); }
+  void path(const Key& key, std::string& path) override { show_text(key, Kind::path, path); }
+  void text(const Key& key, std::string& text) override { show_text(key, Kind::text, text); }
 
-  void value_range(Key key, ValueRange& range) override {
+  void value_range(const Key& key, ValueRange& range) override {
     const std::string now =
         range.automatic() ? "auto" : fmt::format("[{}, {}]", range.low, range.high);
     if (const auto typed = retyped(key, now))
       range = parsed("features.range", *typed).features.range;
   }
-  void region(Key key, Region& region) override {
+  void region(const Key& key, Region& region) override {
     const std::string now = region.whole() ? "[]"
                                            : fmt::format("[{}, {}, {}, {}]", region.x, region.y,
                                                          region.width, region.height);
     if (const auto typed = retyped(key, now)) region = parsed("region", *typed).region;
   }
-  void texts(Key key, std::map<std::string, std::string>& texts) override {
+  void texts(const Key& key, std::map<std::string, std::string>& texts) override {
     if (const auto typed = retyped(key, printed({.codec_options = texts}, "codec_options")))
       texts = parsed("output.codec_options", *typed).output.codec_options;
   }
 
-  void products(Key key, std::vector<Product>& products) override {
+  void products(const Key& key, std::vector<Product>& products) override {
     int before = 0;
     for (const Product product : products) before |= 1 << static_cast<int>(product);
     const int now =
-        show({.key = key, .kind = Kind::several, .names = product_names(), .choice = before})
-            .choice;
+        show(key, {.kind = Kind::several, .names = product_names(), .choice = before}).choice;
     if (now == before) return;
     products.clear();
     for (int each = 0; each < std::ssize(product_names()); ++each) {
@@ -84,7 +87,7 @@ class Flattener final : public FieldVisitor {
     }
   }
 
-  void psf(Key key, Psf& psf) override {
+  void psf(const Key& key, Psf& psf) override {
     Names shapes = psf_shape_names();
     const auto file = static_cast<int>(shapes.size());
     shapes.insert(shapes.end(), {"file", "numbers"});
@@ -97,37 +100,37 @@ class Flattener final : public FieldVisitor {
     within(key, [&] {
       visit_fields(psf, *this);
       if (const Kernel* kernel = std::get_if<Kernel>(&psf)) {
-        if (const auto typed = retyped("rows", fmt::format("{}", kernel->rows)))
-          psf = std::get<Convolve>(parsed("filters.0.kernel", *typed).filters[0]).kernel;
+        if (const auto typed =
+                retyped({"rows", "Rows of numbers, as in [[1, 2, 1], [2, 4, 2], [1, 2, 1]]."},
+                        fmt::format("{}", kernel->rows)))
+          psf = parsed("filters.0.kernel", *typed).filters[0].as<Convolve>()->kernel;
       }
     });
   }
 
-  void filters(Key /*key*/, std::vector<Filter>& /*filters*/) override {}
-  void section(Key key, const std::function<void()>& visit_members) override {
-    show({key, Kind::heading});
+  void section(const Key& key, const std::function<void()>& visit_members) override {
+    show(key, {.kind = Kind::heading});
     within(key, visit_members);
   }
 
  private:
-  Field show(Field field) {
-    field.key = join_keys(parent_, field.key);
+  Field show(const Key& key, Field field) {
+    std::tie(field.key, field.help, field.unit, field.useful) =
+        std::tuple(join_keys(parent_, key.name), key.help, key.unit, key.useful);
     visit_(field);
     return field;
   }
-  void show_text(Key key, Kind kind, std::string& text) {
-    Field field{key, kind};
-    field.text = text;
-    text = show(field).text;
+  void show_text(const Key& key, Kind kind, std::string& text) {
+    text = show(key, {.kind = kind, .text = text}).text;
   }
   /// Nothing if it is left as it is.
-  std::optional<std::string> retyped(Key key, const std::string& now) {
+  std::optional<std::string> retyped(const Key& key, const std::string& now) {
     std::string typed = now;
     text(key, typed);
     return typed == now ? std::nullopt : std::optional(typed);
   }
-  void within(Key key, const std::function<void()>& visit_members) {
-    const std::string outer = std::exchange(parent_, join_keys(parent_, key));
+  void within(const Key& key, const std::function<void()>& visit_members) {
+    const std::string outer = std::exchange(parent_, join_keys(parent_, key.name));
     visit_members();
     parent_ = outer;
   }
@@ -145,21 +148,14 @@ void for_each_field(Options& options, Subject subject, std::function<void(Field&
 }  // namespace
 
 std::optional<Knob> Field::knob() const {
-  if (!help.useful || (kind == Kind::number_or_word && choice < std::ssize(names))) return {};
-  return Knob{number, std::max(help.useful->min, limits.min),
-              std::min(help.useful->max, limits.max), kind == Kind::integer};
+  if (!useful || (kind == Kind::number_or_word && choice < std::ssize(names))) return {};
+  return Knob{number, std::max(useful->min, limits.min), std::min(useful->max, limits.max),
+              kind == Kind::integer};
 }
 
 std::vector<Field> fields_of(Options options, Subject subject) {
   std::vector<Field> fields;
   for_each_field(options, subject, [&](const Field& field) { fields.push_back(field); });
-  for (Field& field : fields) {
-    // Within a filter, only a PSF has keys of its own.
-    field.help = subject ? settings::help_for_filter_key(
-                               filter_names().at(options.filters[*subject].index()),
-                               field.key.substr(field.key.find('.') + 1))
-                         : settings::help_for_setting(field.key);
-  }
   if (subject) return fields;
   // A key at the top that came after a section would seem to be in it.
   std::ranges::stable_partition(fields, [](const Field& field) {

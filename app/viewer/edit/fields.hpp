@@ -2,7 +2,7 @@
 
 // The schema as a flat list of rows, so that a form needs to know no key.
 
-#include "settings/help.hpp"
+#include "settings/schema.hpp"
 #include "viewer/edit/knob.hpp"
 
 namespace fourcorner::app::viewer {
@@ -20,11 +20,13 @@ struct Field {
     text
   };
 
-  std::string key;  ///< Dotted, from the filter or from the top.
+  std::string key{};  ///< Dotted, from the filter or from the top.
   Kind kind;
   Names names{};
   Limits limits{};
-  settings::Help help{};
+  std::string_view help{};
+  Unit unit = Unit::none;
+  std::optional<Limits> useful{};
   int choice = 0;
   double number = 0;
   std::string text{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "filter/descriptor.hpp"
 #include "viewer/edit/fields.hpp"
 
 namespace fourcorner::app::viewer {
@@ -26,12 +27,12 @@ void cycle_filter_type(Recipe& recipe, int steps) {
   const std::size_t index = recipe.selected_index();
   // Removing any other would select the one after it.
   const bool may_go = index + 1 >= recipe.filters().size();
-  int type = recipe.selected() != nullptr ? static_cast<int>(recipe.selected()->index()) : none;
+  int type = recipe.selected() != nullptr ? filter::index_of(*recipe.selected()) : none;
   do {
     type = (type + steps + none + 1) % (none + 1);
-  } while (type == none ? !may_go : std::holds_alternative<Notch>(default_filter(type)));
-  if (recipe.selected() == nullptr) return recipe.add(default_filter(type));
-  if (type != none) return recipe.set(index, default_filter(type));
+  } while (type == none ? !may_go : filter_names()[type] == Notch::type);
+  if (recipe.selected() == nullptr) return recipe.add(filter::table()[type].defaults);
+  if (type != none) return recipe.set(index, filter::table()[type].defaults);
   recipe.remove(index);
   recipe.select(index);
 }
@@ -77,7 +78,7 @@ std::optional<std::size_t> notch_near(const Recipe& recipe, cv::Point2d frequenc
   std::optional<std::size_t> nearest;
   double least = INFINITY;
   for (std::size_t i = 0; i < recipe.filters().size(); ++i) {
-    const auto* notch = std::get_if<Notch>(&recipe.filters()[i]);
+    const auto* notch = recipe.filters()[i].as<Notch>();
     if (notch == nullptr) continue;
     const cv::Point2d centre(notch->fx, notch->fy);
     const double distance = std::min(cv::norm(frequency - centre), cv::norm(frequency + centre));

@@ -8,29 +8,19 @@
 
 #include "fourcorner/settings.hpp"
 #include "settings/presets.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {
 
-bool is_notch(const Filter& filter) { return std::holds_alternative<Notch>(filter); }
+bool is_notch(const Filter& filter) { return filter.type() == Notch::type; }
 
 std::ptrdiff_t leading_notches(const std::vector<Filter>& filters) {
   return std::find_if_not(filters.begin(), filters.end(), is_notch) - filters.begin();
 }
 
 Options preset_for(const settings::Preset& preset, const Options& own) {
-  Options options = parse_options(std::string(preset.yaml));
-  options.backend = own.backend;
-  options.device = own.device;
-  options.decoder = own.decoder;
-  options.damaged = own.damaged;
-  options.reconnect = own.reconnect;
-  options.missing = own.missing;
-  options.region = own.region;
-  options.voxel = own.voxel;
-  options.memory = own.memory;
-  options.camera = own.camera;
-  return options;
+  return with_settings_of(parse_options(std::string(preset.yaml)), own, outlasts_job);
 }
 
 /// With their numbers in the chain, from 1.

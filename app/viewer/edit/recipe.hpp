@@ -42,6 +42,9 @@ class Recipe {
   /// It is the number of filters if none is selected.
   std::size_t selected_index() const { return now_.selected; }
   const Filter* selected() const;
+  const Notch* selected_notch() const {
+    return selected() != nullptr ? selected()->as<Notch>() : nullptr;
+  }
   void select(std::size_t index) { now_.selected = index % (filters().size() + 1); }
   const std::vector<Filter>& filters() const { return now_.options.filters; }
   bool is_on(std::size_t index) const { return now_.is_on.at(index); }

@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "algo/gain.hpp"
+#include "filter/descriptor.hpp"
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner::app::viewer {
@@ -11,10 +11,8 @@ cv::Mat1f measure_kernels(const std::vector<Filter>& filters) {
   Options options{.backend = BackendChoice::cpu,
                   .border = Border::wrap,
                   .features = {.detector = Detector::none}};
-  std::copy_if(
-      filters.begin(), filters.end(), std::back_inserter(options.filters), [](const Filter& each) {
-        return std::holds_alternative<Convolve>(each) || std::holds_alternative<Wiener>(each);
-      });
+  std::copy_if(filters.begin(), filters.end(), std::back_inserter(options.filters),
+               [](const Filter& each) { return filter::psf_use(each).gain.has_value(); });
   cv::Mat1f gain(1, 1, 1.F);
   if (options.filters.empty()) return gain;
   cv::Mat1f impulse(512, 512, 0.F);
@@ -36,15 +34,17 @@ cv::Mat1f gain_map(const std::vector<Filter>& filters, const cv::Mat1f& of_kerne
                    const Viewport& spectrum) {
   const cv::Rect visible = spectrum.visible();
   cv::Mat1f map(visible.size());
+  std::vector<std::function<double(double, double)>> formulas;
+  for (const Filter& each : filters) {
+    if (const auto& gain = filter::descriptor_of(each).gain)
+      formulas.emplace_back(std::bind_front(gain, filter::Given(each)));
+  }
   for (int y = 0; y < map.rows; ++y) {
     for (int x = 0; x < map.cols; ++x) {
       const cv::Point2d f = frequency_at(spectrum, {visible.x + x + 0.5, visible.y + y + 0.5});
       double gain = of_kernels(algo::wrap_index(cvRound(f.y * of_kernels.rows), of_kernels.rows),
                                algo::wrap_index(cvRound(f.x * of_kernels.cols), of_kernels.cols));
-      const auto multiply = [&](const auto& each) {
-        if constexpr (algo::HasFormula<decltype(each)>) gain *= algo::gain(each, f.x, f.y);
-      };
-      for (const Filter& filter : filters) std::visit(multiply, filter);
+      for (const auto& formula : formulas) gain *= formula(f.x, f.y);
       map(y, x) = static_cast<float>(gain);
     }
   }

@@ -4,8 +4,6 @@
 
 namespace fourcorner::app::viewer {
 
-using settings::Unit;
-
 Scale Scale::of(const ImageInfo& info, VoxelSize voxel) {
   if (const double nanometres = voxel.or_else(info.voxel).xy; nanometres > 0)
     return {.micrometres = nanometres / 1000};

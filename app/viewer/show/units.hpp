@@ -4,7 +4,7 @@
 #include <string>
 
 #include "fourcorner/image_info.hpp"
-#include "settings/help.hpp"
+#include "settings/schema.hpp"
 
 namespace fourcorner::app::viewer {
 
@@ -28,7 +28,7 @@ struct OtherUnit {
   double to_own(double other) const { return is_reciprocal ? factor / other : other / factor; }
 };
 
-std::string name_of(settings::Unit unit);
-std::optional<OtherUnit> other_unit(settings::Unit unit, Scale scale);
+std::string name_of(Unit unit);
+std::optional<OtherUnit> other_unit(Unit unit, Scale scale);
 
 }  // namespace fourcorner::app::viewer

@@ -6,11 +6,10 @@
 #include <sstream>
 #include <unordered_map>
 
-#include "batch/folder/json_lines.hpp"
+#include "batch/folder/findings_json.hpp"
 #include "batch/folder/output_folder.hpp"
 #include "core/passwords.hpp"
 #include "io/atomic_file.hpp"
-#include "settings/schema.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -20,32 +19,6 @@ namespace fs = std::filesystem;
 constexpr int manifest_version = 1;
 
 std::string shown_input(const Job& job) { return as_text(without_passwords(job.input)); }
-
-void add_findings(const InputOutcome& outcome, Json& line) {
-  // Widening a float would print digits that it never had.
-  const auto plain = [](float value) { return Json::parse(fmt::format("{}", value)); };
-  for (const Tone& tone : outcome.tones) {
-    line["tones"].push_back({{"fx", plain(tone.fx)},
-                             {"fy", plain(tone.fy)},
-                             {"amplitude", plain(tone.amplitude)},
-                             {"channel", tone.channel}});
-  }
-  for (const PrintScreen& screen : outcome.screens) {
-    const cv::Rect& box = screen.box;
-    line["screens"].push_back(
-        {{"period", plain(screen.period)},
-         {"angle", plain(screen.angle)},
-         {"box", {box.x, box.y, box.width, box.height}},
-         {"lines_per_inch", screen.lines_per_inch > 0 ? plain(screen.lines_per_inch) : Json()}});
-  }
-  for (const Stripes& stripes : outcome.stripes) {
-    line["stripes"].push_back({{"model", stripe_model_names().at(static_cast<int>(stripes.model))},
-                               {"angle", plain(stripes.angle)},
-                               {"rms", plain(stripes.rms)},
-                               {"lines", stripes.lines},
-                               {"channel", stripes.channel}});
-  }
-}
 
 Json to_json(const Job& job, const InputOutcome& outcome, const std::string& backend,
              std::int64_t max_frames) {
@@ -63,9 +36,6 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"dropped_keypoints", outcome.dropped_keypoints},
             {"backend", backend},
             {"decoder", outcome.decoder.empty() ? Json() : Json(outcome.decoder)},
-            {"tones", Json::array()},
-            {"screens", Json::array()},
-            {"stripes", Json::array()},
             {"outputs", Json::array()},
             {"output_bytes", Json::array()},
             {"name", as_text(job.name)},
@@ -78,7 +48,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"dropped_frames", outcome.dropped_frames}};
   for (const std::string& warning : outcome.warnings) line["warnings"].push_back(as_text(warning));
   for (const Diagnostic& each : outcome.diagnostics) line["codes"].push_back(each.code);
-  add_findings(outcome, line);
+  add_findings(outcome.findings, line);
   for (const OutputFile& file : outcome.outputs) {
     line["outputs"].push_back(as_text(file.path));
     line["output_bytes"].push_back(file.bytes);

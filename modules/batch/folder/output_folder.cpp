@@ -6,7 +6,7 @@
 
 #include "batch/folder/folder_lock.hpp"
 #include "batch/folder/folder_settings.hpp"
-#include "settings/schema.hpp"
+#include "core/products.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -26,13 +26,11 @@ bool has_products(const fs::path& folder) {
 
 }  // namespace
 
-std::string product_folder(Product product) {
-  return std::string(product_names().at(static_cast<int>(product)));
-}
+std::string product_folder(Product product) { return std::string(descriptor_of(product).name); }
 
 std::vector<fs::path> product_folders(const fs::path& folder) {
   std::vector<fs::path> folders;
-  for (const std::string_view name : product_names()) folders.push_back(folder / name);
+  for (const ProductDescriptor& each : product_table) folders.push_back(folder / each.name);
   return folders;
 }
 

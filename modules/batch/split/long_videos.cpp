@@ -2,16 +2,11 @@
 
 #include <opencv2/core/utility.hpp>
 
-#include "core/frame_rules.hpp"
+#include "core/products.hpp"
 #include "io/file_format.hpp"
 
 namespace fourcorner::batch {
 namespace {
-
-bool saves_pictures(const OutputOptions& output) {
-  return output.saves(Product::filtered) || output.saves(Product::overlay) ||
-         output.saves(Product::spectrum);
-}
 
 /// Damage changes the frames' numbers, motion builds on all earlier frames, floats go into a TIFF,
 /// and a live input cannot wait.
@@ -75,7 +70,7 @@ LongVideos::LongVideos(const WriterSetup& setup, const Decoding& decoding,
 /// little, and two for each of an H100's seven decoders fill them.
 int LongVideos::count_lanes(BackendChoice backend) const {
   const int cores = cv::getNumberOfCPUs();
-  const bool encodes = saves_pictures(setup_.options.output);
+  const bool encodes = writes_any(setup_.options, true);
   if (encodes && setup_.encoder.is_hardware) return 1;
   if (!encodes && backend == BackendChoice::cuda) return std::min(cores, 14);
   return std::clamp(cores / 4, 1, 8);

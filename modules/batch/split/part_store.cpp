@@ -4,24 +4,18 @@
 
 #include <algorithm>
 
-#include "batch/folder/json_lines.hpp"
+#include "batch/folder/findings_json.hpp"
 #include "fourcorner/settings.hpp"
 #include "fourcorner/version.hpp"
 #include "io/checksum.hpp"
-
-namespace cv {
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
-}  // namespace cv
+#include "settings/schema.hpp"
 
 namespace fourcorner {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tone, fx, fy, amplitude, channel)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PrintScreen, period, angle, box, lines_per_inch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stripes, model, angle, rms, lines, channel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, sentence, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputOutcome, frames, keypoints, dropped_keypoints, decoder,
-                                   tones, screens, stripes, outputs, diagnostics)
+                                   outputs, diagnostics)
 
 namespace batch {
 namespace {
@@ -32,15 +26,12 @@ std::string folder_name(const Job& job) {
   return fmt::format(".video-{:016x}.part", std::hash<std::string>()(job.name));
 }
 
-/// Of all that decides what is in a part. As between inputs, the device may change.
-std::uint32_t signature_of(Options options, const Job& job) {
-  options.backend = BackendChoice::automatic;
-  options.device = 0;
-  options.reconnect = 0;
-  return io::crc32_of(
-      fmt::format("{} {} {} {} {}", FOURCORNER_VERSION, job.source, job.fingerprint.bytes,
-                  job.fingerprint.modified_ns, to_yaml(options)),
-      job.settings_files_crc);
+/// It covers all that decides what is in a part.
+std::uint32_t signature_of(const Options& options, const Job& job) {
+  return io::crc32_of(fmt::format("{} {} {} {} {}", FOURCORNER_VERSION, job.source,
+                                  job.fingerprint.bytes, job.fingerprint.modified_ns,
+                                  to_yaml(with_settings_of(options, {}, keeps_results))),
+                      job.settings_files_crc);
 }
 
 }  // namespace
@@ -59,6 +50,7 @@ void PartStore::load() {
   for_each_line(request_.folder / name_ / list_name, [&](const nlohmann::json& line) {
     Written written{.outcome = line.at("outcome"),
                     .frames_by_warning = line.at("frames_by_warning")};
+    written.outcome.findings = findings_in(line.at("findings"));
     const std::vector<OutputFile>& files = written.outcome.outputs;
     if (line.at("signature") == signature_ && std::all_of(files.begin(), files.end(), is_whole))
       finished_[line.at("part")] = std::move(written);
@@ -81,7 +73,10 @@ const Written* PartStore::find(int part) const {
 
 void PartStore::add(int part, const Written& written) {
   finished_[part] = {.outcome = written.outcome, .frames_by_warning = written.frames_by_warning};
-  const nlohmann::json line{{"signature", signature_},
+  Json findings;
+  add_findings(written.outcome.findings, findings);
+  const nlohmann::json line{{"findings", findings},
+                            {"signature", signature_},
                             {"part", part},
                             {"outcome", written.outcome},
                             {"frames_by_warning", written.frames_by_warning}};

@@ -8,8 +8,7 @@
 
 #include "batch/folder/output_folder.hpp"
 #include "batch/write/picture_format.hpp"
-#include "core/frame_rules.hpp"
-#include "io/drawing.hpp"
+#include "core/products.hpp"
 #include "io/file_tags.hpp"
 
 namespace fourcorner::batch {
@@ -18,25 +17,13 @@ namespace {
 /// About as much of a recording as a kill can cost.
 constexpr double checkpoint_seconds = 0.5;
 
-/// An overlay has the frame's geometry, but colours of its own.
-ImageInfo geometry_of(const ImageInfo& info) {
-  return {.resolution = info.resolution,
-          .pixel_aspect = info.pixel_aspect,
-          .field_order = info.field_order};
-}
-
-std::pair<cv::Mat, ImageInfo> picture_of(Product product, const Result& result) {
-  if (product == Product::filtered) return {result.filtered, result.info};
-  if (product == Product::overlay) return {io::draw_overlay(result), geometry_of(result.info)};
-  return {result.spectrum, {}};
-}
-
-/// Those of the first frame that had any.
-template <class Findings>
-void keep_first(const Findings& found, InputOutcome& outcome) {
-  if (outcome.tones.empty()) outcome.tones = found.tones;
-  if (outcome.screens.empty()) outcome.screens = found.screens;
-  if (outcome.stripes.empty()) outcome.stripes = found.stripes;
+/// Each kind is kept from the first frame that had any.
+void keep_first(const std::vector<Finding>& found, std::vector<Finding>& kept) {
+  const auto earlier = std::ssize(kept);
+  for (const Finding& each : found) {
+    if (std::ranges::count(kept.begin(), kept.begin() + earlier, each.kind, &Finding::kind) == 0)
+      kept.push_back(each);
+  }
 }
 
 }  // namespace
@@ -46,7 +33,7 @@ JobWriter::JobWriter(const WriterSetup& setup, const Job& job, SourceInfo info, 
 
 void JobWriter::write(const Result& result) {
   if (outcome_.frames++ == 0) open_files(result);
-  keep_first(result, outcome_);
+  keep_first(result.findings, outcome_.findings);
   for (const Diagnostic& warning : result.diagnostics) count(warning, 1);
   outcome_.dropped_keypoints += result.dropped_keypoints;
   outcome_.keypoints += std::ssize(result.keypoints);
@@ -70,14 +57,14 @@ void JobWriter::append(const Written& part, const Result& first) {
   outcome_.frames += added.frames;
   outcome_.keypoints += added.keypoints;
   outcome_.dropped_keypoints += added.dropped_keypoints;
-  keep_first(added, outcome_);
+  keep_first(added.findings, outcome_.findings);
   warnings_.add_all(added.diagnostics);
   for (const auto& [warning, frames] : part.frames_by_warning) count(warning, frames);
   const auto path_of = [&](std::size_t output) {
     return request_.folder / added.outputs.at(output).path;
   };
   for (const Picture& picture : pictures_) {
-    const auto [image, info] = picture_of(picture.product, first);
+    const auto [image, info] = io::picture_of(picture.product, first);
     picture.sink->append(path_of(picture.output), image, info);
   }
   for (const Table& table : tables_) table.sink->append(path_of(table.output));
@@ -137,33 +124,16 @@ void JobWriter::open_files(const Result& first) {
   const bool is_software = !first.input.on_device() || tags_of(first.info).is_uploaded;
   outcome_.decoder = is_software ? "software" : on_gpu;
   if (io::is_live(job_.kind) && !request_.overwrite) name_ = name_for_recording();
-  const OutputOptions& output = options_.output;
-  const auto add_picture = [&](Product product) {
-    if (output.saves(product))
-      pictures_.push_back({product, open_sink(product, first), files_.size() - 1});
-  };
-  const auto add_table = [&](std::unique_ptr<io::TableSink> sink) {
-    tables_.push_back({std::move(sink), files_.size() - 1});
-  };
-  add_picture(Product::filtered);
-  if (output.saves(Product::keypoints) && options_.features.detector != Detector::none) {
-    constexpr std::array extensions{".csv", ".npy", ".yml"};
-    constexpr std::array makers{io::make_keypoint_csv, io::make_keypoint_npy,
-                                io::make_keypoint_yaml};
-    const auto format = static_cast<std::size_t>(output.keypoint_format);
-    add_table(makers[format](add_file(product_folder(Product::keypoints), extensions[format]),
-                             options_.features.detector == Detector::orb));
+  for (const ProductDescriptor& each : product_table) {
+    if (!is_written(each, options_)) continue;
+    const std::size_t output = files_.size();
+    if (each.is_picture) {
+      pictures_.push_back({each.product, open_sink(each.product, first), output});
+    } else {
+      const auto file = std::bind_front(&JobWriter::add_file, this, std::string(each.name));
+      tables_.push_back({io::open_table(each.product, options_, file), output});
+    }
   }
-  const auto add_csv = [&](Product product, auto make) {
-    add_table(make(add_file(product_folder(product), ".csv")));
-  };
-  if (output.saves(Product::matches)) add_csv(Product::matches, io::make_match_csv);
-  if (output.saves(Product::matches) || output.saves(Product::transforms))
-    add_csv(Product::transforms,
-            aligns(options_) ? io::make_alignment_csv : io::make_transform_csv);
-  if (output.saves(Product::tracks)) add_csv(Product::tracks, io::make_track_csv);
-  add_picture(Product::overlay);
-  add_picture(Product::spectrum);
 }
 
 /// A run that was killed has left its recording, but no line in the manifest.
@@ -187,7 +157,7 @@ void JobWriter::write_picture(const Picture& picture, const Result& result) {
       return picture.sink->write_from_device(result.device_filtered, *setup_.gpu, time,
                                              result.info);
   }
-  const auto [image, info] = picture_of(picture.product, result);
+  const auto [image, info] = io::picture_of(picture.product, result);
   picture.sink->write(image, time, info);
 }
 

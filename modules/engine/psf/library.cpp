@@ -11,19 +11,9 @@
 namespace fourcorner::psf {
 namespace {
 
-/// -1 for all.
-int channel_of(const Filter& filter) {
-  const auto own = [](const auto& each) {
-    if constexpr (requires { each.channel; }) return each.channel;
-    return -1;
-  };
-  return std::visit(own, filter);
-}
-
-bool is_lens(const Psf* psf) {
-  const auto* const file = std::get_if<PsfFile>(psf);
-  return file != nullptr && file->optics.has_value();
-}
+const Psf* psf_of(const Filter& any) { return filter::psf_use(any).psf; }
+int channel_of(const Filter& any) { return filter::psf_use(any).channel; }
+bool is_lens(const Psf* psf) { return std::get_if<Optics>(psf) != nullptr; }
 
 cv::Mat1d stacked(const std::vector<cv::Mat>& planes) {
   const cv::Size size = planes.front().size();
@@ -41,13 +31,6 @@ cv::Mat1d as_volume(const cv::Mat1d& plane) {
 
 }  // namespace
 
-const Psf* psf_of(const Filter& filter) {
-  if (const auto* convolve = std::get_if<Convolve>(&filter)) return &convolve->kernel;
-  if (const auto* wiener = std::get_if<Wiener>(&filter)) return &wiener->psf;
-  if (const auto* iterative = std::get_if<RichardsonLucy>(&filter)) return &iterative->psf;
-  return nullptr;
-}
-
 bool applies_to(const Filter& filter, int channel) {
   return channel_of(filter) < 0 || channel_of(filter) == channel;
 }
@@ -56,7 +39,7 @@ Library::Library(std::vector<Filter> filters, const NamedImages& images)
     : filters_(std::move(filters)) {
   for (std::size_t i = 0; i < filters_.size(); ++i) {
     const auto* const file = std::get_if<PsfFile>(psf_of(filters_[i]));
-    if (file == nullptr || file->optics) continue;
+    if (file == nullptr) continue;
     with_image(images, fmt::format("filters.{}", i), file->path, [&](const NamedImage& image) {
       // Some writers put a stack's planes there unless they are told its axes.
       if (image.channels.size() > 6 && image.channels.front().size() == 1) {
@@ -88,8 +71,8 @@ cv::Mat1d Library::sample(std::size_t filter, int channel, VoxelSize voxel, int 
   const Psf* const psf = psf_of(filters_[filter]);
   cv::Mat1d values;
   const auto* const file = std::get_if<PsfFile>(psf);
-  if (file != nullptr && file->optics) {
-    values = draw(*file->optics, voxel, planes);
+  if (is_lens(psf)) {
+    values = draw(std::get<Optics>(*psf), voxel, planes);
   } else if (file != nullptr) {
     const std::vector<Measured>& channels = files_.at(filter);
     if (channels.size() > 1 && channel >= std::ssize(channels))
@@ -98,8 +81,7 @@ cv::Mat1d Library::sample(std::size_t filter, int channel, VoxelSize voxel, int 
     values = psf::sample(channels[channels.size() > 1 ? channel : 0], voxel);
     if (planes == 1) values = as_volume(plane_of(values, values.size[0] / 2));
   } else {
-    const auto* const convolve = std::get_if<Convolve>(&filters_[filter]);
-    filter::Taps taps = convolve != nullptr ? filter::taps_of(*convolve) : filter::taps_of(*psf);
+    filter::Taps taps = filter::taps_of(filter::psf_use(filters_[filter]));
     return as_volume({taps.size.height, taps.size.width, taps.values.data()});
   }
   const double sum = cv::sum(values)[0];

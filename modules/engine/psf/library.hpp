@@ -4,11 +4,10 @@
 
 #include "engine/named_image.hpp"
 #include "engine/psf/measured.hpp"
+#include "filter/descriptor.hpp"
 
 namespace fourcorner::psf {
 
-/// Null for a filter that has none.
-const Psf* psf_of(const Filter& filter);
 bool applies_to(const Filter& filter, int channel);
 
 /// The PSFs of a list of filters, with their files read.

@@ -5,6 +5,7 @@
 
 #include "algo/bridge.hpp"
 #include "core/frame_rules.hpp"
+#include "engine/sequence/tiler.hpp"
 
 namespace fourcorner {
 namespace {
@@ -18,17 +19,6 @@ void bridge_holes(const VolumeScope& scope, cv::Mat1f& rows) {
   for (int y = 0; y < rows.rows; ++y) {
     if (algo::bridge_row(rows[y], rows.cols, holes_of(scope))) continue;
     for (int x = 0; x < rows.cols; ++x) rows(y, x) = y > 0 ? rows(y - 1, x) : 0;
-  }
-}
-
-/// Calls `action(from, to)` with the runs that `count` samples from `start` on make of a circle.
-template <class Action>
-void for_each_run(int start, int count, int period, Action action) {
-  for (int done = 0; done < count;) {
-    const int from = algo::modulo(start + done, period);
-    const int length = std::min(count - done, period - from);
-    action(cv::Range(from, from + length), cv::Range(done, done + length));
-    done += length;
   }
 }
 
@@ -68,12 +58,7 @@ void HostBlockIo::start_plane(int plane, SampleSums& sums) {
   }
   if (!cv::checkRange(values, true, nullptr, -FLT_MAX, FLT_MAX))
     throw_non_finite_volume(scope_.has_nan_holes);
-  double low = 0;
-  double high = 0;
-  cv::minMaxIdx(values, &low, &high);
-  sums = {std::min(sums.low, low), std::max(sums.high, high), sums.sum + cv::sum(values)[0],
-          sums.count + static_cast<double>(values.total()),
-          sums.negatives + (low < 0 ? cv::countNonZero(values < 0) : 0)};
+  add_samples(values, {}, sums);
 }
 
 void HostBlockIo::load(const BlockPlace& place) {

@@ -23,20 +23,13 @@ int overlap_for(const cv::Mat1f& psf, int axis) {
 }
 
 AxisDemand demand_of(const BlockPlan& plan, int axis, int length) {
-  const Filter& filter = plan.filter;
+  const int reaches = filter::psf_use(plan.filter).spreads;
   const int psf_length = plan.psf.size[axis];
   const bool wraps = plan.border == Border::wrap;
-  if (std::holds_alternative<Convolve>(filter))
-    return {length, psf_length / 2, psf_length / 2 * 2, wraps};
+  if (reaches == 0) return {length, psf_length / 2, psf_length / 2 * 2, wraps};
   // Undoing a blur reaches further than the blur did, but the margin is a guess in any case.
-  const int reaches = std::holds_alternative<Wiener>(filter) ? 2 : 1;
   return {length, reaches * overlap_for(plan.psf, axis),
           std::min(reaches * (psf_length / 2 * 2), std::max(2 * length, 32)), wraps};
-}
-
-double no_data_of(const Missing& missing, const ImageInfo& info) {
-  if (missing.rule == MissingRule::value) return missing.value;
-  return missing.rule == MissingRule::automatic ? info.no_data.value_or(NAN) : NAN;
 }
 
 }  // namespace
@@ -100,7 +93,8 @@ const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const ImageIn
 
   BlockPlan plan{options_.filters[filter], {}, {}, {}, options_.border};
   psfs_.sample(filter, channel, voxel, size[0]).convertTo(plan.psf, CV_32F);
-  if (std::holds_alternative<RichardsonLucy>(plan.filter)) {
+  const filter::PsfUse use = filter::psf_use(plan.filter);
+  if (!use.gain) {
     cv::max(plan.psf, 0, plan.psf);
     plan.psf.convertTo(plan.psf, CV_32F, 1 / cv::sum(plan.psf)[0]);
   }
@@ -109,7 +103,7 @@ const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const ImageIn
   for (int axis = 0; axis < 3; ++axis) axes.at(axis) = demand_of(plan, axis, size.at(axis));
   // A twentieth more is for the spectra's extra columns and for small tables.
   const auto voxel_bytes = [&](bool has_margin) {
-    return 4.2 * arrays_for(plan.filter, has_margin);
+    return 4.2 * (use.volume_arrays + (has_margin ? use.margin_arrays : 0));
   };
   const double budget = 1e9 * options_.memory;
   const bool is_bare = plan.border == Border::wrap &&
@@ -127,16 +121,13 @@ bool VolumeProcessor::run(const Step& step, BlockIo& io,
                           const std::function<bool(double)>& goes_on) {
   const std::optional<SampleSums> sums = io.start([&] { return goes_on(0); });
   if (!sums) return false;
-  const auto& [deep, down, across] = step.division;
-  const int blocks = deep.count * down.count * across.count;
+  const std::vector<BlockPlace> places = places_of(step.division);
+  const auto blocks = static_cast<int>(places.size());
   for (int index = 0; index < blocks; ++index) {
-    const BlockPlace place{deep.block(index / across.count / down.count),
-                           down.block(index / across.count % down.count),
-                           across.block(index % across.count)};
-    io.load(place);
+    io.load(places[index]);
     if (!step.backend->run(*sums, [&](double share) { return goes_on((index + share) / blocks); }))
       return false;
-    io.store(place);
+    io.store(places[index]);
     if (!goes_on((index + 1.0) / blocks)) return false;
   }
   return true;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/psf/library.hpp"
-#include "engine/volume/division.hpp"
+#include "engine/sequence/tiler.hpp"
 #include "engine/volume/planes.hpp"
 
 namespace fourcorner {

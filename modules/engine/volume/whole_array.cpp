@@ -20,9 +20,9 @@ ArrayFilter::ArrayFilter(const Options& options, const NamedImages& images) : op
   validate(options);
   const auto count = static_cast<int>(options.filters.size());
   for (int i = 0; i < count; ++i) {
-    if (psf::psf_of(options.filters[i]) == nullptr)
+    if (filter::psf_use(options.filters[i]).psf == nullptr)
       throw SettingsError("filters." + std::to_string(i),
-                          "a volume takes only convolve, wiener and richardson_lucy");
+                          "a volume takes only filters that have a PSF, such as richardson_lucy");
   }
   const ChosenBackend chosen = choose_backend(options);
   backend_ = chosen.backend->kind();

@@ -6,6 +6,7 @@
 #include "filter/deperiodic/refine.hpp"
 #include "filter/deperiodic/skirts.hpp"
 #include "filter/deperiodic/wander.hpp"
+#include "filter/factory.hpp"
 
 namespace fourcorner::filter::deperiodic {
 
@@ -40,8 +41,7 @@ void log_tones(Executor& executor, const ToneSet* tones, const Clipping* clippin
     for (int i = 0; i < ridges->count; ++i) {
       const Ridge& ridge = ridges->ridges[i];
       if (ridge.confidence == 0) continue;
-      context.log->tones.add({static_cast<float>(ridge.fx), 0,
-                              ridge.confidence * ridge.amplitude * scale->range, context.channel});
+      context.report(ridge.fx, 0, ridge.confidence * ridge.amplitude * scale->range);
     }
     for (int i = 0; i < tones->count; ++i) {
       const Wave& wave = tones->waves[i];
@@ -49,9 +49,8 @@ void log_tones(Executor& executor, const ToneSet* tones, const Clipping* clippin
           wave.strength() * (is_strong(*tones, i) ? clipping->strong_gain : clipping->weak_gain);
       if (amplitude < min_amplitude && wave.skirt == 0) continue;
       const double sign = algo::wrapped(wave.fx) < 0 ? -1 : 1;
-      context.log->tones.add({static_cast<float>(sign * algo::wrapped(wave.fx)),
-                              static_cast<float>(sign * algo::wrapped(wave.fy)),
-                              amplitude * scale->range, context.channel});
+      context.report(sign * algo::wrapped(wave.fx), sign * algo::wrapped(wave.fy),
+                     amplitude * scale->range);
     }
   });
 }
@@ -61,8 +60,8 @@ void log_tones(Executor& executor, const ToneSet* tones, const Clipping* clippin
 template <class Executor>
 class DeperiodicOperator final : public Operator {
  public:
-  DeperiodicOperator(Executor& executor, const Deperiodic& filter, Extent size)
-      : executor_(executor), filter_(filter), size_(size) {}
+  DeperiodicOperator(Executor& executor, const Deperiodic& filter, const OperatorSetup& setup)
+      : executor_(executor), filter_(filter), size_(setup.size) {}
 
   void run(Channel in, Channel out, OperatorContext context) override {
     if (size_.width < min_side || size_.height < min_side) return convert(executor_, in, out);
@@ -179,5 +178,10 @@ class DeperiodicOperator final : public Operator {
   Buffer<Executor, Clipping> clipping_{1};
   GridBuffer<Executor, float> levels_{{rings * sectors, max_tones}};
 };
+
+template <class Executor>
+Factory<Executor> factory() {
+  return {make_operator<Executor, Deperiodic, DeperiodicOperator<Executor>>};
+}
 
 }  // namespace fourcorner::filter::deperiodic

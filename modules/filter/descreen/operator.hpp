@@ -1,6 +1,7 @@
 #pragma once
 
 #include "filter/descreen/patches.hpp"
+#include "filter/factory.hpp"
 
 namespace fourcorner::filter::descreen {
 
@@ -48,8 +49,8 @@ void blend(Executor& executor, Grid<float> smooth, Cells cells, int ruling, Chan
 template <class Executor>
 class DescreenOperator final : public Operator {
  public:
-  DescreenOperator(Executor& executor, const Descreen& filter, Extent size)
-      : executor_(executor), filter_(filter), size_(size) {}
+  DescreenOperator(Executor& executor, const Descreen& filter, const OperatorSetup& setup)
+      : executor_(executor), filter_(filter), size_(setup.size) {}
 
   void measure(Channel in, int count, OperatorContext context) override {
     const Grid<float> mean{pixels_.grid().data, size_};
@@ -61,7 +62,7 @@ class DescreenOperator final : public Operator {
     executor_.unless_zero(found_.data(), [&] {
       test_cells(executor_, mean, range_.scale(), screens.fine, sources_.grid(), cover_.grid());
       tidy_cover();
-      find_patches(context.log);
+      find_patches(context);
     });
   }
 
@@ -94,14 +95,14 @@ class DescreenOperator final : public Operator {
     spread({2, 0}, Pick::most);
   }
 
-  void find_patches(FilterLog* log) {
+  void find_patches(OperatorContext context) {
     Cells draft = cells();
     draft.labels = spare_labels_.grid();
     start_labels(executor_, draft);
     for (const bool down : {false, true, false, true}) sweep_labels(executor_, draft, down);
     follow_labels(executor_, draft.labels, labels_.grid());
     list_patches(executor_, cells(), row_counts_.data(), list_.data());
-    assign_rulings(executor_, cells(), size_, list_.data(), log);
+    assign_rulings(executor_, cells(), size_, list_.data(), context);
   }
 
   void smooth(Channel in, int ruling, Channel out) {
@@ -139,5 +140,10 @@ class DescreenOperator final : public Operator {
   GridBuffer<Executor, float> pixels_{padded_};
   GridBuffer<Executor, Complex<float>> bins_{algo::half_spectrum(padded_)};
 };
+
+template <class Executor>
+Factory<Executor> factory() {
+  return {make_operator<Executor, Descreen, DescreenOperator<Executor>>};
+}
 
 }  // namespace fourcorner::filter::descreen

@@ -196,16 +196,16 @@ FOURCORNER_HD void choose_rulings(PatchList& list) {
 /// Gives each cell its ruling in place of its label, and reports the patches.
 template <class Executor>
 void assign_rulings(Executor& executor, Cells cells, Extent image, PatchList* list,
-                    FilterLog* log) {
+                    OperatorContext context) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     choose_rulings(*list);
     for (int i = 0; i < list->count; ++i) {
       const Patch& patch = list->patches[i];
       const TileScreen& screen = cells.tiles[patch.best_tile];
       for (int ink = 0; ink < screen.inks && list->ruling_of[i] >= 0; ++ink) {
-        log->screens.add({screen.lattices[ink].fx, screen.lattices[ink].fy, patch.left * cell_side,
-                          patch.top * cell_side, algo::lesser(patch.right * cell_side, image.width),
-                          algo::lesser(patch.bottom * cell_side, image.height)});
+        context.report(screen.lattices[ink].fx, screen.lattices[ink].fy, patch.left * cell_side,
+                       patch.top * cell_side, algo::lesser(patch.right * cell_side, image.width),
+                       algo::lesser(patch.bottom * cell_side, image.height));
       }
     }
   });

@@ -88,7 +88,7 @@ class OffsetOperator final : public Operator {
   OffsetOperator(Executor& executor, const Destripe& filter, Extent size)
       : executor_(executor),
         strength_(filter.strength),
-        lines_(plan_stripe_lines(size, filter.angle)) {}
+        lines_(plan_stripe_lines(size, *filter.angle)) {}
 
   void run(Channel in, Channel out, OperatorContext context) override {
     const Geometry geometry{lines_.transposed, lines_.lines.width, rows_.data(),

@@ -6,7 +6,9 @@
 #include "filter/destripe/direction.hpp"
 #include "filter/destripe/evidence.hpp"
 #include "filter/destripe/fixed.hpp"
+#include "filter/destripe/offsets.hpp"
 #include "filter/destripe/streaks.hpp"
+#include "filter/factory.hpp"
 
 namespace fourcorner::filter::destripe {
 
@@ -69,8 +71,8 @@ void log_dead_lines(Executor& executor, const Change* change, Workspace work,
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     if (change->lines == 0) return;
     const float rms = std::sqrt(change->squares / static_cast<float>(work.image.size.area()));
-    context.log->stripes.add({StripeModel::dead, work.transposed ? 0.F : 90.F,
-                              rms * work.scale->range, change->lines, context.channel});
+    context.report(static_cast<int>(StripeModel::dead), work.transposed ? 0 : 90,
+                   rms * work.scale->range, change->lines);
   });
 }
 
@@ -82,8 +84,8 @@ void log_stripes(Executor& executor, const StripeShares* shares, const Response*
       const double rms = std::sqrt(squares / static_cast<double>(work.image.size.area()));
       // A change that is too small to see is no finding, least of all a doubtful one.
       if (rms < (certainty < 0.5F ? 1e-3 : 1e-4)) return;
-      context.log->stripes.add({model, work.slant->angle(work.transposed),
-                                static_cast<float>(rms * work.scale->range), 0, context.channel});
+      context.report(static_cast<int>(model), work.slant->angle(work.transposed),
+                     rms * work.scale->range);
     };
     if (shares->has_fixed != 0) {
       add(response->contrast(work.scale->low) > 0.3F ? StripeModel::gain : StripeModel::offset,
@@ -100,7 +102,7 @@ class DestripeOperator final : public Operator {
  public:
   DestripeOperator(Executor& executor, const Destripe& filter, Extent size)
       : executor_(executor), filter_(filter), size_(size) {
-    if (filter.find_angle && filter.model != StripeModel::dead && !is_too_small())
+    if (!filter.angle && filter.model != StripeModel::dead && !is_too_small())
       finder_.emplace(executor, size);
   }
 
@@ -112,7 +114,7 @@ class DestripeOperator final : public Operator {
         [&](auto plane) { load_image(executor_, plane, context.holes, range_.scale(), image); });
     if (finder_) finder_->find(executor_, image, workspace(false).steps, directions_.data());
     for (const bool transposed : {false, true}) {
-      if (!filter_.find_angle && transposed != stated_.transposed) continue;
+      if (filter_.angle && transposed != stated_.transposed) continue;
       if (transposed) transpose(executor_, image, workspace(true).image);
       clean(in, workspace(transposed), context);
       if (transposed) transpose(executor_, workspace(true).image, image);
@@ -151,8 +153,7 @@ class DestripeOperator final : public Operator {
   void clean(Channel in, const Workspace& work, OperatorContext context) {
     const StripeModel model = filter_.model;
     const bool is_automatic = model == StripeModel::automatic;
-    if ((is_automatic || model == StripeModel::dead) &&
-        (filter_.find_angle || stated_.slope == 0)) {
+    if ((is_automatic || model == StripeModel::dead) && (!filter_.angle || stated_.slope == 0)) {
       dead_lines_.mend(executor_, {work.image, work.transposed, in, context.holes, work.scale},
                        work.steps);
       log_dead_lines(executor_, dead_lines_.change(), work, context);
@@ -161,7 +162,7 @@ class DestripeOperator final : public Operator {
     StripeShares* const shares = shares_.data();
     Removed* const removed = removed_.data();
     executor_.unless_zero(&directions_.data()[work.transposed ? 1 : 0].is_worth_a_look, [&] {
-      if (is_automatic || filter_.find_angle)
+      if (is_automatic || !filter_.angle)
         evidence_.weigh(executor_, work.image, work.transposed, work.slant, work.scale, model,
                         shares);
       executor_.unless_zero(&shares->has_fixed, [&] {
@@ -186,7 +187,7 @@ class DestripeOperator final : public Operator {
   Executor& executor_;
   Destripe filter_;
   Extent size_;
-  StatedAngle stated_{filter_.angle};
+  StatedAngle stated_{filter_.angle.value_or(90)};
   Buffer<Executor, float> planes_[3] = {Buffer<Executor, float>(size_.area()),
                                         Buffer<Executor, float>(size_.area()),
                                         Buffer<Executor, float>(size_.area())};
@@ -201,5 +202,18 @@ class DestripeOperator final : public Operator {
   FixedStripes<Executor> fixed_{size_, filter_};
   Streaks<Executor> streaks_{size_, filter_};
 };
+
+template <class Executor>
+std::unique_ptr<Operator> make(Executor& executor, const OperatorSetup& setup) {
+  const auto& filter = setup.own<Destripe>();
+  if (filter.model == StripeModel::offset && filter.angle)
+    return std::make_unique<OffsetOperator<Executor>>(executor, filter, setup.size);
+  return std::make_unique<DestripeOperator<Executor>>(executor, filter, setup.size);
+}
+
+template <class Executor>
+Factory<Executor> factory() {
+  return {make<Executor>};
+}
 
 }  // namespace fourcorner::filter::destripe

@@ -36,9 +36,7 @@ _MATCH = _row(
     inlier="?",
 )
 _TRACK = _row(id="i8", x="f4", y="f4", age="i4")
-_TONE = _row(fx="f4", fy="f4", amplitude="f4", channel="i4")
-_SCREEN = _row(period="f4", angle="f4", x="i4", y="i4", width="i4", height="i4")
-_STRIPES = _row(model="U8", angle="f4", rms="f4", lines="i4", channel="i4")
+_FINDINGS = {kind: _row(**dict(own)) for kind, own in _native.columns_of_findings().items()}
 
 
 class Result:
@@ -73,19 +71,24 @@ class Result:
         return _table(self._results.tracks(), _TRACK)
 
     @kept_property
+    def findings(self) -> dict[str, Records]:
+        """A table for each kind of thing that filters find, such as "tones"."""
+        return {kind: _table(self._results.findings(kind), row) for kind, row in _FINDINGS.items()}
+
+    @property
     def tones(self) -> Records:
         """What `deperiodic` removed: `fx`, `fy`, `amplitude` and `channel`."""
-        return _table(self._results.tones(), _TONE)
+        return self.findings["tones"]
 
-    @kept_property
+    @property
     def screens(self) -> Records:
-        """What `descreen` removed: `period`, `angle`, `x`, `y`, `width` and `height`."""
-        return _table(self._results.screens(), _SCREEN)
+        """What `descreen` removed: `period`, `angle`, `x`, `y`, `width`, `height`, `lines_per_inch`."""
+        return self.findings["screens"]
 
-    @kept_property
+    @property
     def stripes(self) -> Records:
         """What `destripe` removed: `model`, `angle`, `rms`, `lines` and `channel`."""
-        return _table(self._results.stripes(), _STRIPES)
+        return self.findings["stripes"]
 
     @kept_property
     def transform(self) -> NDArray[np.float64] | None:
@@ -141,7 +144,8 @@ class Result:
 
     def __repr__(self) -> str:
         parts = [] if self.filtered is None else [f"filtered {tuple(self.filtered.shape)}"]
-        for name in ("keypoints", "matches", "tracks", "tones", "screens", "stripes", "warnings"):
-            if count := len(getattr(self, name)):
-                parts.append(f"{name} {count}")
+        tables = {name: getattr(self, name) for name in ("keypoints", "matches", "tracks")}
+        for name, rows in {**tables, **self.findings, "warnings": self.warnings}.items():
+            if len(rows):
+                parts.append(f"{name} {len(rows)}")
         return f"<fourcorner.Result: {', '.join(parts) or 'empty'}>"

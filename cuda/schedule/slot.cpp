@@ -1,0 +1,105 @@
+#include "cuda/schedule/slot.hpp"
+
+#include <utility>
+
+#include "algo/mat_view.hpp"
+#include "cuda/runtime/scopes.hpp"
+
+namespace fourcorner::gpu {
+
+static algo::Image pixels_of(const Frame& frame) {
+  if (!frame.on_device()) return algo::view_of(frame.image);
+  const DeviceImage& image = frame.device_image;
+  return algo::view_of(cv::Mat(image.size, image.type, const_cast<void*>(image.data), image.step));
+}
+
+Slot::Slot() {
+  memory.log = log_.reserve(1);
+  memory.alignment = alignment_.reserve(1);
+}
+
+algo::Image Slot::source() const { return pixels_of(frame()); }
+
+algo::Image Slot::target() const {
+  if (!submission.delivery || submission.delivery->target == nullptr) return {};
+  return algo::view_of(cv::Mat(frame().size(), filtered_type(frame().type(), options()),
+                               submission.delivery->target));
+}
+
+void Slot::copy(const algo::Image& from, const algo::Image& to, const Stream& stream) const {
+  if (swaps_colours() && from.channels >= 3) return swap_red_and_blue(from, to, stream);
+  if (from.data != to.data) copy_image(from, to, stream);
+}
+
+void Slot::make_room(FrameLayout layout, bool uses_callers_memory) {
+  const algo::Image given = source();
+  const auto place = [&](const algo::Image& callers, DeviceBuffer<std::byte>& storage, int type) {
+    if (uses_callers_memory && callers.data != nullptr && has_aligned_rows(callers) &&
+        !(swaps_colours() && callers.channels >= 3))
+      return callers;
+    return filter::image_in(storage, given.size, CV_MAT_CN(type), algo::depth_of_type(type));
+  };
+  memory.layout = layout;
+  memory.input = place(given, input_, frame().type());
+  memory.window.resize(window_of(frame()).size());
+  window_.resize(std::max(window_.size(), memory.window.size()));
+  for (std::size_t i = 0; i < memory.window.size(); ++i)
+    memory.window[i] = place({}, window_[i], frame().type());
+  const auto last = aligns(options()) ? graph::Made::aligned : graph::Made::filtered;
+  memory.make_room(options(), frame().type(), [&](graph::Made made, int type) {
+    return place(made == last ? target() : algo::Image{}, made_.at(static_cast<int>(made)), type);
+  });
+  track_count_ = submission.tracks ? motion::track_capacity(options().features, given.size) : 0;
+  if (submission.tracks) memory.tracks = tracks_.reserve(track_count_);
+}
+
+void Slot::upload(const Transfers& in_work, const Stream& stream) {
+  const TraceScope trace("upload");
+  if (!in_work.fetches) copy(source(), memory.input, stream);
+  for (std::size_t i = 0; i < memory.window.size(); ++i)
+    copy(pixels_of(window_of(frame())[i]), memory.window[i], stream);
+  if (std::exchange(transfers, in_work) != in_work) work.forget();
+}
+
+void Slot::upload_mask(const Stream& stream) {
+  const cv::Mat& given = frame().mask;
+  memory.mask = {};
+  if (given.empty() || (!detects(options()) && !submission.align)) return;
+  const algo::Image host = algo::view_of(given);
+  const algo::Image device = filter::image_in(mask_, host.size, 1, algo::Depth::u8);
+  const auto owner = given.data == submission.settings->mask.data ? submission.settings : nullptr;
+  if (!owner || owner != mask_owner_) copy_image(host, device, stream);
+  mask_owner_ = owner;
+  memory.mask = device.channel(0).as<std::uint8_t>();
+}
+
+ListDownloads Slot::lists() const {
+  ListDownloads downloads;
+  if (filter::keeps_log(options())) downloads.add(log_.download());
+  if (detects(options())) features.add_downloads(options().features, downloads);
+  if (aligns(options())) downloads.add(alignment_.download());
+  if (tracks(options())) downloads.add(tracks_.download());
+  return downloads;
+}
+
+Result Slot::take_result(const Stream& stream) {
+  done.synchronize();
+  const std::uint32_t faults = is_float() ? *non_finite.data() : 0;
+  const std::shared_ptr<const Snapshot> settings = submission.settings;
+  Result taken = std::move(result);
+  taken.input = std::move(submission.frame);
+  clear();
+  if (faults > 0) throw_non_finite(faults, settings->options);
+  if (detects(settings->options)) features.fill(settings->options.features, stream, taken);
+  graph::read_records(settings->options, log_.items(1, stream).front(),
+                      alignment_.items(1, stream).front(), tracks_.items(track_count_, stream),
+                      taken);
+  return taken;
+}
+
+void Slot::clear() {
+  submission = {};
+  result = {};
+}
+
+}  // namespace fourcorner::gpu

@@ -1,0 +1,106 @@
+#include "engine/sequence/state.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/frame_rules.hpp"
+
+namespace fourcorner {
+namespace {
+
+bool follows(const Options& options, const Frame& frame) {
+  return aligns(options) && !frame.alignment && frame.info.place.channel != options.align.channel;
+}
+
+bool leads(const Options& options, const Frame& frame) {
+  return aligns(options) && !frame.alignment && !follows(options, frame);
+}
+
+std::pair<int, int> moment_of(const Frame& frame) {
+  return {frame.info.place.plane, frame.info.place.time};
+}
+
+/// Null unless it `is_needed`.
+template <class Memory>
+std::shared_ptr<Memory> memory_for(const Frame& frame, bool is_needed,
+                                   std::map<int, std::shared_ptr<Memory>>& memories) {
+  if (!is_needed || frame.starts_sequence) memories.clear();
+  if (!is_needed) return nullptr;
+  std::shared_ptr<Memory>& memory = memories[frame.info.place.sequence];
+  if (!memory) memory = std::make_shared<Memory>();
+  return memory;
+}
+
+}  // namespace
+
+bool SequenceState::awaits_leader(const Options& options, const Frame& frame) const {
+  if (!follows(options, frame)) return false;
+  const auto lead = leads_.find(moment_of(frame));
+  return lead != leads_.end() && !lead->second;
+}
+
+void SequenceState::begin(Submission& submission) {
+  const Options& options = submission.settings->options;
+  Frame& frame = submission.frame;
+  begin_alignment(submission);
+  submission.tracks = memory_for(frame, tracks(options), track_memories_);
+  if (std::exchange(must_restart_, false)) frame.starts_sequence = true;
+  submission.sequence =
+      memory_for(frame, options.features.match.against == MatchTarget::previous, match_memories_);
+}
+
+void SequenceState::begin_alignment(Submission& submission) {
+  const Options& options = submission.settings->options;
+  Frame& frame = submission.frame;
+  if (aligned_by_.first != options.align || aligned_by_.second != options.region) {
+    aligned_by_ = {options.align, options.region};
+    align_memories_.clear();
+  }
+  submission.align = memory_for(frame, aligns(options), align_memories_);
+  if (leads(options, frame)) leads_[moment_of(frame)].reset();
+  if (!follows(options, frame)) return;
+  const auto lead = leads_.find(moment_of(frame));
+  frame.alignment = (lead != leads_.end() ? lead->second : std::nullopt).value_or(Alignment{});
+}
+
+void SequenceState::complete(const Snapshot& settings, Result& result) {
+  complete_matches(settings, result);
+  if (tracks(settings.options)) name_tracks(result);
+  if (leads(settings.options, result.input)) leads_[moment_of(result.input)] = result.alignment;
+}
+
+void SequenceState::complete_matches(const Snapshot& settings, Result& result) {
+  const MatchOptions& options = settings.options.features.match;
+  if (options.against != MatchTarget::previous || result.input.starts_sequence)
+    previous_keypoints_.clear();
+  const int sequence = result.input.info.place.sequence;
+  Matches& matches = result.matches;
+  if (options.against == MatchTarget::reference) {
+    matches.other_keypoints = settings.reference_keypoints;
+  } else if (previous_keypoints_.contains(sequence)) {
+    matches.other_keypoints = std::move(previous_keypoints_[sequence]);
+  } else {
+    matches.pairs.clear();
+  }
+  if (options.against == MatchTarget::previous) previous_keypoints_[sequence] = result.keypoints;
+}
+
+void SequenceState::name_tracks(Result& result) {
+  if (result.tracks.empty()) return;
+  std::vector<Track>& slots = tracks_by_slot_[result.input.info.place.sequence];
+  if (std::ssize(slots) <= result.tracks.back().id) slots.resize(result.tracks.back().id + 1);
+  for (Track& track : result.tracks) {
+    Track& before = slots[track.id];
+    if (track.age == before.age + 1) {
+      track.id = before.id;
+      track.tail[0] = before.point;
+      std::copy(before.tail.begin(), before.tail.end() - 1, track.tail.begin() + 1);
+    } else {
+      track.id = next_track_id_++;
+      track.tail.fill(track.point);
+    }
+    before = track;
+  }
+}
+
+}  // namespace fourcorner

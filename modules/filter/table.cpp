@@ -1,0 +1,46 @@
+#include "filter/descriptor.hpp"
+#include "fourcorner/error.hpp"
+
+namespace fourcorner::filter {
+
+#define FOURCORNER_FILTER(name) \
+  namespace name {              \
+  Descriptor describe();        \
+  }
+#include "filter/table.inc"
+#undef FOURCORNER_FILTER
+
+const std::vector<Descriptor>& table() {
+  static const std::vector<Descriptor> all{
+#define FOURCORNER_FILTER(name) name::describe(),
+#include "filter/table.inc"
+#undef FOURCORNER_FILTER
+  };
+  return all;
+}
+
+int index_of(const Filter& filter) {
+  for (int index = 0; index < std::ssize(table()); ++index) {
+    if (table()[index].defaults.type() == filter.type()) return index;
+  }
+  throw SettingsError("filters", "there is no filter of the type " + std::string(filter.type()));
+}
+
+PsfUse psf_use(const Filter& filter) {
+  const Descriptor& own = descriptor_of(filter);
+  return own.psf ? own.psf(filter) : PsfUse{};
+}
+
+OtherFrames other_frames(const Filter& filter) {
+  const Descriptor& own = descriptor_of(filter);
+  return own.frames ? own.frames(filter) : OtherFrames{};
+}
+
+bool is_linear(const Filter& filter) { return descriptor_of(filter).gain || psf_use(filter).gain; }
+
+bool searches(const Filter& filter) {
+  const Descriptor& own = descriptor_of(filter);
+  return own.searches ? own.searches(filter) : own.finding != nullptr;
+}
+
+}  // namespace fourcorner::filter

@@ -1,0 +1,127 @@
+#pragma once
+
+// The steps of a frame, for either back end. Those bring the memory and the feature finder, move
+// the pixels and the lists, and choose when each half runs.
+//
+//   input -+-> spectrum
+//          +-> filter -> align -> grey image, mask -> features -> tracks
+
+#include "core/frame_rules.hpp"
+#include "filter/frame_filter.hpp"
+#include "filter/report.hpp"
+#include "motion/frame_motion.hpp"
+
+namespace fourcorner::graph {
+
+/// The images that the steps make.
+enum class Made { filtered, aligned, spectrum };
+
+/// One frame's part of the executor's memory.
+template <class Executor>
+struct FrameMemory {
+  /// Asks `room(made, type)` for each image that the settings make of a frame of that type.
+  template <class Room>
+  void make_room(const Options& options, int type, Room room) {
+    const int result = filtered_type(type, options);
+    filtered = changes_pixels(type, options) ? room(Made::filtered, result) : input;
+    aligned = warps(options) ? room(Made::aligned, result) : algo::Image{};
+    spectrum =
+        options.output.saves(Product::spectrum) ? room(Made::spectrum, CV_8U) : algo::Image{};
+  }
+  const algo::Image& result() const { return aligned.data != nullptr ? aligned : filtered; }
+
+  // The back end sets these.
+  FrameLayout layout{};
+  algo::Image input{};
+  std::vector<algo::Image> window{};
+  algo::Plane<std::uint8_t> mask{};
+  filter::FilterLog* log = nullptr;
+  motion::AlignRecord* alignment = nullptr;
+  motion::TrackRecord* tracks = nullptr;
+
+  algo::Image filtered{};
+  algo::Image aligned{};
+  algo::Image spectrum{};
+  filter::Buffer<Executor, std::byte> grey{};
+  filter::Buffer<Executor, std::byte> narrowed_mask{};
+  motion::TrackedFrame searched{};
+};
+
+/// `find(grey, mask)` finds a frame's features, and returns its CornerList.
+template <class Executor>
+class FrameGraph {
+ public:
+  FrameGraph(Executor& executor, motion::FrameMotion<Executor>& motion)
+      : filter_(executor), motion_(motion) {}
+
+  /// See `FrameFilter::inspect`.
+  void inspect(const Options& options, FrameLayout layout, const algo::Image& input,
+               std::uint32_t* count) {
+    filter_.inspect(options, layout, input, count);
+  }
+
+  /// The steps that keep nothing from frame to frame. Given the same memory they queue the same
+  /// work, which can therefore be replayed.
+  template <class Find>
+  void run_alone(const Submission& submission, FrameMemory<Executor>& memory, Find find) {
+    const Options& options = submission.settings->options;
+    if (memory.spectrum.data != nullptr)
+      filter_.draw_spectrum(options, memory.layout, memory.input, memory.spectrum);
+    if (changes_pixels(submission.frame.type(), options)) {
+      filter::Surroundings around{memory.window};
+      if (const FrameContext* const context = submission.frame.context.get()) {
+        around.before = context->before;
+        if (!context->sums.empty()) around.sums = context->sums.data();
+      }
+      filter_.apply(options, memory.layout, memory.input, memory.filtered, memory.log, around);
+    }
+    if (!submission.align) detect(submission, memory.layout, memory.input, memory, find);
+  }
+
+  /// The steps that build on the sequence's earlier frames, and so must come in their order.
+  template <class Find>
+  void run_in_sequence(const Submission& submission, FrameMemory<Executor>& memory, Find find) {
+    const Frame& frame = submission.frame;
+    if (submission.align) {
+      // Aligning makes holes of its own, whatever was known of the input.
+      const FrameLayout layout(frame.info);
+      motion_.align(submission.settings,
+                    {memory.input, memory.filtered, layout, memory.mask, frame.time},
+                    frame.alignment, *submission.align, memory.alignment, memory.aligned);
+      detect(submission, layout, memory.aligned, memory, find);
+    }
+    if (submission.tracks)
+      motion_.track(submission.settings->options.features, memory.searched, *submission.tracks,
+                    memory.tracks);
+  }
+
+ private:
+  /// `holed` is the image whose holes count.
+  template <class Find>
+  void detect(const Submission& submission, FrameLayout layout, const algo::Image& holed,
+              FrameMemory<Executor>& memory, Find find) {
+    const Options& options = submission.settings->options;
+    if (!detects(options)) return;
+    const ValueRange range = detection_range(submission.frame.type(), options);
+    const algo::Image image =
+        filter_.detection_image(options, range, layout, holed, memory.result(), memory.grey);
+    const auto grey = image.channel(0).as<std::uint8_t>();
+    const auto mask =
+        filter_.detection_mask(options, layout, holed, memory.mask, memory.narrowed_mask);
+    memory.searched = {grey, mask, find(grey, mask)};
+  }
+
+  filter::FrameFilter<Executor> filter_;
+  motion::FrameMotion<Executor>& motion_;
+};
+
+/// Puts what the steps have recorded, once that is in the host's memory, into the result.
+inline void read_records(const Options& options, const filter::FilterLog& log,
+                         const motion::AlignRecord& alignment,
+                         std::span<const motion::TrackRecord> track_records, Result& result) {
+  if (filter::keeps_log(options)) filter::report(log, options, result);
+  if (aligns(options)) result.alignment = motion::alignment_of(alignment);
+  if (tracks(options)) result.tracks = motion::tracks_of(track_records);
+}
+
+}  // namespace fourcorner::graph
