@@ -12,7 +12,7 @@ namespace fourcorner::io {
 
 AtomicFile::AtomicFile(std::filesystem::path path, std::string_view writer)
     : path_(std::move(path)) {
-  // A hash, because the name itself may already be as long as names can be.
+  // The temporary name is a hash, because the name itself may already be as long as names can be.
   const std::size_t hash = std::hash<std::string>()(path_.filename().string().append(writer));
   temporary_ = path_.parent_path() / fmt::format(".{:016x}.part", hash);
   open();

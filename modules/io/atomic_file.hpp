@@ -17,7 +17,7 @@ class AtomicFile {
   /// Makes the parent folders. Processes that may write the same file at once give different
   /// `writer` names; a rerun under the same one replaces the leftovers of a killed run.
   explicit AtomicFile(std::filesystem::path path, std::string_view writer = {});
-  /// What cannot be made again is the exception: it grows under its own name, so that it outlasts a
+  /// A recording cannot be made again, so it grows under its own name, where it outlasts a
   /// kill. If it is not committed, it keeps what it had at the last `checkpoint`.
   struct Growing {};
   AtomicFile(std::filesystem::path path, Growing /*tag*/);
@@ -26,7 +26,7 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  /// For libraries that open the file themselves.
+  /// Libraries that open the file themselves must write to this path.
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
   void write(std::string_view bytes);
@@ -37,7 +37,7 @@ class AtomicFile {
   void overwrite(std::uint64_t position, std::string_view bytes);
   /// Declares a recording whole as it now stands.
   void checkpoint();
-  /// Closes it, and cuts it back to the last checkpoint. False if there was none.
+  /// Closes the file, and cuts it back to the last checkpoint. Returns false if there was none.
   bool fall_back();
   /// Flushes, which is where a full disk may first show.
   void close();
@@ -60,8 +60,7 @@ class AtomicFile {
   bool committed_ = false;
 };
 
-/// Waits until a file's bytes, or a folder's names, are on the disk. False leaves the cause in
-/// errno.
+/// Waits until a file's bytes or a folder's names are on the disk. Sets errno if it returns false.
 bool sync_path(const std::filesystem::path& path);
 
 }  // namespace fourcorner::io

@@ -24,7 +24,7 @@ struct PixelFormat {
   std::uint32_t fourcc;
   const char* name;
 };
-/// In the order of CameraFormat.
+/// The entries are in the order of CameraFormat.
 constexpr std::array<PixelFormat, 5> pixel_formats{{{0, ""},
                                                     {V4L2_PIX_FMT_MJPEG, "mjpeg"},
                                                     {V4L2_PIX_FMT_YUYV, "yuyv"},
@@ -37,7 +37,7 @@ std::optional<int> number_of_node(const fs::path& name) {
   return number;
 }
 
-/// Of a range, it gives the fastest.
+/// Lists the device's frame rates at one size. A range counts as its fastest rate.
 std::vector<double> rates_of(int device, std::uint32_t fourcc, cv::Size size) {
   std::vector<double> rates;
   v4l2_frmivalenum each{};
@@ -53,7 +53,7 @@ std::vector<double> rates_of(int device, std::uint32_t fourcc, cv::Size size) {
   return rates.empty() ? std::vector{0.0} : rates;
 }
 
-/// Of a range of sizes, it gives the largest.
+/// Lists the device's modes. A range of sizes counts as its largest size.
 std::vector<CameraOptions> modes_of(int device) {
   std::vector<CameraOptions> modes;
   for (const PixelFormat& format : pixel_formats) {
@@ -73,7 +73,7 @@ std::vector<CameraOptions> modes_of(int device) {
   return modes;
 }
 
-/// Nothing for a node that gives no pictures, such as the one for a USB camera's metadata.
+/// Returns nothing for a node that gives no pictures, such as the one for a USB camera's metadata.
 std::optional<Camera> ask(int number) {
   const auto attribute = [&](const char* name) {
     std::string value;

@@ -10,26 +10,26 @@
 namespace fourcorner::io {
 
 struct Camera {
-  std::string input;  ///< As in "camera:0".
+  std::string input;  ///< This opens the camera, as "camera:0" does.
   std::string name;
-  std::vector<CameraOptions> modes{};  ///< The largest and fastest first.
-  std::string problem{};               ///< Why it could not be asked for them.
+  std::vector<CameraOptions> modes{};  ///< The largest and fastest come first.
+  std::string problem{};               ///< This says why the modes could not be listed.
 };
 
-/// The V4L2 devices that give pictures. Asking does not start them.
+/// Lists the V4L2 devices that give pictures, without starting them.
 std::vector<Camera> list_cameras();
 
-/// N, if the path is /dev/videoN or a link to it.
+/// Returns N if the path is /dev/videoN or a link to it.
 std::optional<int> camera_at(const std::string& path);
 
-/// 0 for `automatic`.
+/// Returns 0 for `automatic`.
 std::uint32_t fourcc_of(CameraFormat format);
-/// `automatic` for a format that settings have no name for.
+/// Returns `automatic` for a format that settings have no name for.
 CameraFormat camera_format_of(std::uint32_t fourcc);
 
-/// Such as "1280x720 mjpeg at 30 frames/s". It leaves out what the mode leaves open.
+/// Returns text such as "1280x720 mjpeg at 30 frames/s", without what the mode leaves open.
 std::string describe_mode(const CameraOptions& mode);
-/// A warning if `given` is not what was `asked` for; otherwise "".
+/// Returns a warning if `given` is not what was `asked` for, and otherwise "".
 std::string unmet_wishes(const CameraOptions& asked, const CameraOptions& given);
 
 }  // namespace fourcorner::io

@@ -44,7 +44,7 @@ class LiveCapture final : public Source {
   bool read(Frame& frame, ImageAllocator& allocator) override {
     // Only a reader that keeps us waiting is behind. Frames that come in bursts are not late.
     if (const double kept = seconds_since(handed_over_); next_index_ > 0 && kept > 0.001) {
-      // Nor is the source's own silence, as before a playlist's next segment.
+      // The source's own silence, as before a playlist's next segment, is no backlog either.
       backlog_ += kept + std::min(seconds_since(asked_) - kept, 1 / info_.frame_rate);
     }
     asked_ = Clock::now();
@@ -112,7 +112,7 @@ class LiveCapture final : public Source {
     asked_ = Clock::now();
   }
 
-  /// False if it was cancelled.
+  /// Waits before the next try to connect. Returns false if it was cancelled.
   bool pause() {
     std::mutex mutex;
     std::unique_lock lock(mutex);

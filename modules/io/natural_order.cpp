@@ -24,7 +24,7 @@ class Pieces {
   bool may_be_fraction(int i) const {
     return continues_number(i) && !continues_number(i - 2) && !continues_number(i + 2);
   }
-  /// What names that differ only in their numbers share, with the place of one of those.
+  /// Returns a key for the number at `place`, shared by all names that differ only in numbers.
   std::pair<std::string, int> family(int place) const {
     std::string text;
     for (int i = 0; i < size(); ++i) text += is_number(i) ? '0' : lower_case(pieces_[i].front());

@@ -19,19 +19,19 @@ struct EncoderTraits {
   bool is_hardware = false;  ///< A card allows only a few such encoders at once.
 };
 
-/// Through FFmpeg's libraries if the build has them, or else through OpenCV's videoio.
+/// Video goes through FFmpeg's libraries if the build has them, or else through OpenCV's videoio.
 struct VideoPlugin {
   std::unique_ptr<Source> (*open_video)(const std::filesystem::path& path,
                                         const Decoding& decoding);
   std::unique_ptr<Source> (*open_stream)(const std::string& url, const Decoding& decoding);
-  /// Null if the file is too short to be worth it, or has no place where it can be cut.
+  /// Returns null if the file is too short to be worth it, or has no place where it can be cut.
   std::unique_ptr<VideoParts> (*split_video)(const std::filesystem::path& path,
                                              const Decoding& decoding);
   /// Takes 8- or 16-bit frames of one size.
   std::unique_ptr<PictureSink> (*make_sink)(AtomicFile& file, const VideoSettings& settings);
-  /// Throws SettingsError for an encoder or an option that there is not.
+  /// Throws SettingsError for an encoder or an option that does not exist.
   EncoderTraits (*check_encoder)(const VideoEncoding& encoding);
-  /// Such as "FFmpeg 5.1".
+  /// Returns a name such as "FFmpeg 5.1".
   std::string (*library_name)();
   void (*silence_library)();
 };
@@ -43,7 +43,7 @@ const VideoPlugin& video_plugin();
 /// Turns FFmpeg's log off once that is loaded. It is the whole process's, so only `app/` may ask.
 void silence_video_library();
 
-/// It loads nothing for the two encoders that `output.video` chooses between.
+/// Describes the encoder. No plugin is loaded for the two that `output.video` chooses between.
 EncoderTraits traits_of(const VideoEncoding& encoding);
 
 }  // namespace fourcorner::io

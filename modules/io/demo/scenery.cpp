@@ -39,7 +39,7 @@ cv::Mat paint_sky(int width, int height, cv::RNG& random) {
   return sky;
 }
 
-/// Transparent, but already in the layer's colour, so that shrinking leaves no dark fringe.
+/// The strip is transparent but has the layer's colour, so that shrinking leaves no dark fringe.
 cv::Mat blank_strip(int height, const Color& color) {
   return {height * oversampling, strip_width * oversampling, CV_8UC4,
           cv::Scalar(color[0], color[1], color[2], 0)};

@@ -9,7 +9,7 @@ namespace fourcorner::io {
 struct Layer {
   cv::Mat pixels;
   int top;
-  int speed;  ///< Pixels a frame.
+  int speed;  ///< The strip moves this many pixels a frame.
 };
 
 struct Scenery {

@@ -43,7 +43,7 @@ std::string exif_from_tiff(TiffDirectory fields, Warnings& warnings) {
   std::erase_if(fields, [](const TiffField& field) { return field.tag == TIFFTAG_COLORMAP; });
   if (std::erase_if(fields, [](const TiffField& field) { return !belongs_in_exif(field.tag); }) > 0)
     warnings.left_behind("private tags" + remedy);
-  // The header has a resolution that is known.
+  // The format's own header holds a known resolution, so that alone needs no EXIF.
   if (std::all_of(fields.begin(), fields.end(), is_resolution_field)) return {};
   const std::string header = tiff_header({});
   return header + encode_directory(std::move(fields), {}, header.size());
@@ -74,7 +74,7 @@ std::string as_description(const std::vector<FileTags::Text>& texts) {
 }  // namespace
 
 void warn_of_png_chunks(const FileTags& tags, Warnings& warnings) {
-  // What has no tags is taken for sRGB, and a profile overrules them.
+  // A picture without colour chunks is taken for sRGB, and a profile overrules such chunks.
   const bool is_color_settled = tags.png_chunks.contains("sRGB") || !tags.icc_profile.empty();
   for (const auto& [type, data] : tags.png_chunks) {
     if (!is_color_settled || (type != "sRGB" && type != "gAMA" && type != "cHRM"))

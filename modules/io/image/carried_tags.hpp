@@ -1,6 +1,6 @@
 #pragma once
 
-// What each format takes of a frame's tags. The rest becomes a warning.
+// Picks the tags of a frame that each format can hold. The rest becomes a warning.
 
 #include <opencv2/core/mat.hpp>
 
@@ -14,11 +14,11 @@ struct PhotoTags {
   std::string xmp;
 };
 
-/// For PNG and JPEG, which deal with IPTC and texts themselves.
+/// Returns the tags for PNG and JPEG, whose writers deal with IPTC and texts themselves.
 PhotoTags tags_for_photo(const cv::Mat& image, const ImageInfo& info, Warnings& warnings);
-/// All of a page's fields but those that say how its pixels are stored.
+/// Returns all of a page's fields but those that say how its pixels are stored.
 TiffDirectory tags_for_tiff(const cv::Mat& image, const ImageInfo& info, Warnings& warnings);
-/// For the formats other than PNG.
+/// Warns of the PNG chunks that any other format loses.
 void warn_of_png_chunks(const FileTags& tags, Warnings& warnings);
 
 }  // namespace fourcorner::io

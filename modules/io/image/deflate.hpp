@@ -21,7 +21,7 @@ class Deflater {
     stream_->gzip_flag = IGZIP_ZLIB;
   }
 
-  /// The next part of the stream, which lasts until the next call. After the end, a new one starts.
+  /// Returns the stream's next bytes, valid until the next call. A new stream starts after the end.
   std::string_view add(std::string_view bytes, bool is_end) {
     filled_ = 0;
     // ISA-L's fast routine hashes the stream's own address in place of its third byte, so files

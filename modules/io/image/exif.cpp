@@ -50,7 +50,7 @@ class Quiet {
   static inline Exiv2::LogMsg::Handler earlier = nullptr;
 };
 
-/// Throws for a block that is none.
+/// Throws if the block is not EXIF.
 Exiv2::ByteOrder decode(std::string_view block, Exiv2::ExifData& data) {
   return Exiv2::ExifParser::decode(data, reinterpret_cast<const Exiv2::byte*>(block.data()),
                                    static_cast<std::uint32_t>(block.size()));
@@ -88,7 +88,7 @@ void zoom_resolutions(Exiv2::ExifData& data, double zoom) {
   }
 }
 
-/// Makes it describe the pixels as they are now. Returns whether anything changed.
+/// Makes the EXIF describe the pixels as they are now. Returns whether anything changed.
 bool restate(Exiv2::ExifData& data, const ImageInfo& info) {
   const auto fields = data.count();
   Exiv2::ExifThumb(data).erase();
@@ -126,7 +126,7 @@ TiffDirectory fields_of(const Exiv2::ExifData& data, const std::string& group) {
   return fields;
 }
 
-/// What `action` makes of the block's data; or else nothing, and a warning.
+/// Returns what `action` makes of the block's data. A damaged block gives nothing, and a warning.
 template <class Action>
 auto with_decoded(std::string_view block, Warnings& warnings, Action action) {
   Exiv2::ExifData data;

@@ -9,19 +9,19 @@
 namespace fourcorner::io {
 
 struct Exif {
-  int orientation = 1;  ///< 1 to 8.
+  int orientation = 1;  ///< EXIF numbers the orientations from 1 to 8.
   Resolution resolution{};
 };
 
 /// Puts a block, with or without its "Exif" prefix, into `tags`, or a warning if it is unreadable.
 Exif take_exif(std::string_view block, FileTags& tags);
 
-/// The block for the upright picture, without the thumbnail, which would show it unfiltered.
+/// Returns the block for the upright picture, less the thumbnail, which would show it unfiltered.
 std::string upright_exif(const ImageInfo& info, Warnings& warnings);
-/// The same as fields for a TIFF's directory.
+/// Returns that same EXIF as fields for a TIFF's directory.
 TiffDirectory upright_exif_fields(const ImageInfo& info, Warnings& warnings);
 
-/// The IPTC record among Photoshop's resources; empty if there is none.
+/// Returns the IPTC record among Photoshop's resources, or "" if there is none.
 std::string iptc_within(std::string_view resources);
 
 }  // namespace fourcorner::io

@@ -68,7 +68,7 @@ Owner<heif_image, heif_image_release> decode(const heif_image_handle* handle, he
   return Owner<heif_image, heif_image_release>(decoded);
 }
 
-/// Only decoding tells, so it looks again only at a picture that has no colour in its first row.
+/// Only a second decoding tells, so that is done only if the first row has no colour.
 bool is_monochrome(const heif_image_handle* handle, const cv::Mat& rgb) {
   std::vector<cv::Mat> row;
   cv::split(rgb.row(0), row);
@@ -103,7 +103,7 @@ cv::Mat pixels_of(const heif_image_handle* handle, ImageAllocator& allocator) {
   return image;
 }
 
-/// What libheif applies, as an EXIF orientation. It cannot be asked for that before version 1.16.
+/// Returns the turn that libheif applies, as an EXIF orientation. It only tells from version 1.16.
 /// EXIF has only a copy, which viewers ignore.
 int orientation_of(std::string_view file) {
   using namespace std::string_view_literals;
@@ -118,7 +118,7 @@ int orientation_of(std::string_view file) {
   };
   const int quarters = std::max(value_of("\0\0\0\x09irot"sv), 0) & 3;
   const int mirror = value_of("\0\0\0\x09imir"sv);
-  // Not mirrored, top to bottom, and left to right; each after 0 to 3 quarter turns to the left.
+  // Rows are unmirrored, top to bottom and left to right. Columns count quarter turns to the left.
   constexpr int orientations[3][4] = {{1, 8, 3, 6}, {4, 5, 2, 7}, {2, 7, 4, 5}};
   return orientations[mirror < 0 ? 0 : 1 + (mirror & 1)][quarters];
 }
@@ -167,7 +167,7 @@ class HeifSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_heif(const std::filesystem::path& path) {
-  // It finds the decoders, and counts its callers, so a program's own use is not disturbed.
+  // This finds the decoders. libheif counts its callers, so a program's own use is not disturbed.
   static const heif_error started = heif_init(nullptr);
   check(started);
   return std::make_unique<HeifSource>(path);

@@ -61,7 +61,7 @@ class Decompressor : public jpeg_decompress_struct {
   }
 
   bool ran_out() const { return ran_out_; }
-  /// Whether a scan had more data than its pixels took.
+  /// Returns whether a scan had more data than its pixels took.
   bool has_leftovers() const { return has_leftovers_; }
 
  private:
@@ -159,7 +159,7 @@ StillHeader header_of(Decompressor& decoder) {
   return header;
 }
 
-/// Whether the scans have a run of zeros, as a lost sector leaves, that is not padding before a
+/// Looks in the scans for a run of zeros, as a lost sector leaves, that is not padding before a
 /// marker. A flat area can have one too, so it proves damage only beside another sign.
 bool has_hole(std::string_view scans) {
   if (const std::size_t end = scans.find("\xff\xd9"); end != std::string_view::npos)
@@ -190,7 +190,7 @@ cv::Mat inks_to_bgr(const cv::Mat& inks, ImageAllocator& allocator) {
   return bgr;
 }
 
-/// Whether the scan's data runs up to an end marker, with no other than restarts on the way.
+/// Returns whether the scan's data runs up to an end marker, with only restart markers on the way.
 bool is_complete(std::string_view scan) {
   for (std::size_t at = scan.find('\xff'); at < scan.size() - 1; at = scan.find('\xff', at + 1)) {
     const auto marker = static_cast<unsigned char>(scan[at + 1]);
@@ -200,7 +200,7 @@ bool is_complete(std::string_view scan) {
   return false;
 }
 
-/// The sampling for which nvJPEG fills in the chroma as libjpeg does: 4:4:4, 4:2:2 and 4:2:0.
+/// nvJPEG fills in the chroma as libjpeg does only for 4:4:4, 4:2:2 and 4:2:0.
 bool has_common_sampling(const Decompressor& decoder) {
   // libjpeg does not interpolate the chroma of the very narrowest images.
   if (std::min(decoder.image_width, decoder.image_height) < 16) return false;

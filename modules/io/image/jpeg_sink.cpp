@@ -93,7 +93,7 @@ class JpegSink final : public PictureSink {
   void finish() override {}
 
  private:
-  /// At a higher quality, that would be the larger loss.
+  /// Halved chroma would be the larger loss at a higher quality.
   bool halves_chroma() const { return quality_ < 90; }
 
   /// Only the size and the type of `image` matter.

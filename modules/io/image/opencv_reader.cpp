@@ -36,7 +36,7 @@ ImageInfo info_of(const std::string& bytes) {
   return info;
 }
 
-/// Of a BMP without compression; otherwise 0.
+/// Returns the length that an uncompressed BMP must have, or 0 for a compressed one.
 std::uint64_t checked_bmp_length(const std::string& bytes) {
   const std::int64_t width = std::abs(bmp_field(bytes, 18));
   const std::int64_t height = std::abs(bmp_field(bytes, 22));
@@ -47,7 +47,7 @@ std::uint64_t checked_bmp_length(const std::string& bytes) {
   return read_number(bytes, 10, 4, false) + row_bytes * height;
 }
 
-/// The least that a PNM file with this header can have. `maxval_at` becomes that number's place.
+/// Returns the least length of a PNM file with this header, and sets the place of its maxval.
 std::uint64_t checked_pnm_length(const std::string& bytes, std::size_t& maxval_at) {
   const int kind = bytes[1] - '0';
   std::string text = bytes.substr(2, 4096);

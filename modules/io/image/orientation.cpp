@@ -15,7 +15,7 @@ void reset_orientation(const pugi::xml_document& xmp) {
   }
 }
 
-/// They only repeat the file's own tags.
+/// XMP's resolutions only repeat the file's own tags, so they can go.
 void drop_resolutions(const pugi::xml_document& xmp) {
   for (const pugi::xpath_node& found : xmp.select_nodes(
            "(//* | //@*)[name()='tiff:XResolution' or name()='tiff:YResolution' or "
@@ -34,7 +34,7 @@ void turn_upright(Frame& frame, int orientation, ImageAllocator& allocator) {
   cv::Mat shown = allocator.allocate(
       transposed ? cv::Size(stored.rows, stored.cols) : stored.size(), stored.type());
   if (transposed) cv::transpose(stored, shown);
-  // After any transposing: nothing, left to right, both ways, top to bottom.
+  // The flips that follow any transposing are none, left to right, both ways and top to bottom.
   const int flip = (orientation - 1) % 4;
   constexpr int flip_codes[] = {0, 1, -1, 0};
   if (flip != 0) cv::flip(transposed ? shown : stored, shown, flip_codes[flip]);

@@ -44,7 +44,7 @@ struct Handles {
   Handles& operator=(const Handles&) = delete;
 };
 
-/// ImageMagick's way to put bytes in a text: a name, their number, and then each in hex.
+/// Reads bytes as ImageMagick puts them in a text: a name, their number, and then each in hex.
 std::string from_raw_profile(const std::string& text) {
   std::istringstream words(text);
   std::string hex;

@@ -21,7 +21,7 @@ std::string big_endian(std::uint32_t value) {
           static_cast<char>(value >> 8), static_cast<char>(value)};
 }
 
-/// As PNG has them: red first, and the high byte first.
+/// Copies a row's samples in PNG's order: red first, and the high byte first.
 void copy_samples(const cv::Mat& row, cv::Mat& bytes) {
   const int channels = row.channels();
   const int sample_bytes = static_cast<int>(row.elemSize1());

@@ -12,10 +12,10 @@ namespace fourcorner::io {
 
 inline constexpr double metres_an_inch = 0.0254;
 
-/// From the three tags that TIFF and EXIF share.
+/// Reads the three tags that TIFF and EXIF share.
 inline Resolution resolution_from_tags(double x, double y, int unit) {
   const bool is_length = unit == RESUNIT_INCH || unit == RESUNIT_CENTIMETER;
-  // Beyond this, TIFF's fractions could not be written again.
+  // Outside this range, TIFF's fractions could not be written again.
   const auto is_sane = [](double value) { return value >= 0x1p-31 && value <= 0x1p31; };
   if (!is_length || !is_sane(x) || !is_sane(y)) return {};
   return {x, y, unit == RESUNIT_INCH ? ResolutionUnit::inch : ResolutionUnit::centimetre};

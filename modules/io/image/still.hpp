@@ -11,7 +11,7 @@ struct StillHeader {
   FileTags tags{};
   Exif exif{};
 
-  /// For JPEG's and PNG's densities where they have no unit.
+  /// JPEG's and PNG's densities give only the pixel aspect where they have no unit.
   void set_aspect(std::int64_t x_density, std::int64_t y_density) {
     if (x_density > 0 && y_density > 0 && x_density != y_density)
       info.pixel_aspect = {static_cast<int>(y_density), static_cast<int>(x_density)};

@@ -10,7 +10,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// 0 for a type that TIFF does not have.
+/// Returns the bytes in one value, or 0 for a type that TIFF does not have.
 std::size_t width_of(std::uint16_t type) {
   return type == 0 || type > TIFF_IFD8 ? 0 : TIFFDataWidth(static_cast<TIFFDataType>(type));
 }
@@ -19,7 +19,7 @@ bool points_to_directory(std::uint16_t tag) {
   return tag == TIFFTAG_EXIFIFD || tag == TIFFTAG_GPSIFD || tag == TIFFTAG_INTEROPERABILITYIFD;
 }
 
-/// Empty unless it is all there.
+/// Returns "" unless the file has all of those bytes.
 std::string bytes_at(InputFile& file, std::uint64_t at, std::uint64_t bytes) {
   if (at > INT64_MAX / 2) return {};
   file.seek(at);

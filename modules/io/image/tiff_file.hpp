@@ -15,7 +15,7 @@ namespace fourcorner::io {
 /// Owns a libtiff handle for reading, and keeps its first error instead of printing it.
 class TiffFile {
  public:
-  /// `get()` is null if that failed.
+  /// `get()` is null if the file cannot be opened.
   explicit TiffFile(const std::filesystem::path& path) {
     TIFFOpenOptions* options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, this);
@@ -35,7 +35,7 @@ class TiffFile {
     throw InputError("the TIFF is damaged or cut short: " + error_);
   }
 
-  /// The tag's value, or else the standard's default, or else `fallback`.
+  /// Returns the tag's value, or else the standard's default, or else `fallback`.
   template <class Value>
   Value field(std::uint32_t tag, Value fallback = {}) const {
     TIFFGetFieldDefaulted(get(), tag, &fallback);
@@ -74,7 +74,7 @@ class TiffFile {
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
 
-/// TIFF keeps red first, and frames blue. It works both ways.
+/// Maps a TIFF's sample to a frame's channel, or back: TIFF keeps red first, and frames blue.
 inline int channel_of_sample(int sample, int samples) {
   return samples >= 3 && sample >= 0 && sample < 3 ? 2 - sample : sample;
 }

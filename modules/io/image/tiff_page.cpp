@@ -14,7 +14,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// The OpenCV depth that holds one stored sample.
+/// Returns the OpenCV depth that holds one stored sample.
 int stored_depth(const TiffPage& page) {
   const int bits = page.bits;
   const int format = page.format;
@@ -228,7 +228,7 @@ cv::Mat read_direct(const TiffFile& file, const TiffPage& page, ImageAllocator& 
   return image;
 }
 
-/// Pictures' palettes, YCbCr and Lab, which libtiff turns into 8-bit RGB.
+/// Reads pictures' palettes, YCbCr and Lab, which libtiff turns into 8-bit RGB.
 cv::Mat read_rendered(const TiffFile& file, const TiffPage& page, ImageAllocator& allocator) {
   if (char why[1024]; TIFFRGBAImageOK(file.get(), why) == 0) throw InputError(why);
   cv::Mat rgba(page.size, CV_8UC4);

@@ -12,12 +12,12 @@ struct TiffPage {
   /// Fills `bytes` bytes with a strip, and returns how many it got.
   using ReadStrip = std::function<tmsize_t(std::uint32_t strip, void* to, tmsize_t bytes)>;
 
-  /// With `is_measured`, a palette is known to be only for display.
+  /// `is_measured` says that any palette is only for display.
   TiffPage(const TiffFile& file, bool is_measured);
 
-  /// Whether its samples are the values that we want, or nearly.
+  /// Returns whether the page's samples are the values that we want, or nearly.
   bool is_direct() const;
-  /// Whether it has others beside its colours, which decoding drops.
+  /// Returns whether the page has samples beside its colours, which decoding drops.
   bool loses_samples() const;
   /// `read_strip` takes libtiff's place, if it is given.
   Frame decode(const TiffFile& file, ImageAllocator& allocator, const ReadStrip& read_strip) const;
@@ -31,7 +31,7 @@ struct TiffPage {
   bool planar;
   bool has_display_lut = false;
   bool has_extra_ink = false;
-  // For the reader to set: whether blocks may be left out, and what they then hold.
+  // The reader sets these: whether blocks may be left out, and what they then hold.
   bool may_be_sparse = false;
   double no_data = 0;
 };

@@ -149,7 +149,7 @@ class TiffSink final : public PictureSink {
                      page_bytes_ < classic_limit / 2 && description != nullptr &&
                      kind_of_stack(description->text()) == StackKind::imagej &&
                      pages_behind_one_directory(description->text(), 1) == described_pages_;
-    // Half of classic TIFF's 4 GB, since later pages may be larger or more than expected.
+    // BigTIFF starts at half the classic 4 GB, since pages may be larger or more than expected.
     const double expected = static_cast<double>(page_bytes_) * settings_.expected_pages;
     flavor_.is_big = !is_contiguous_ && (settings_.expected_pages == 0 || expected > 0x1p31);
     put(tiff_header(flavor_));
@@ -157,7 +157,7 @@ class TiffSink final : public PictureSink {
     first_strips_ = {std::vector<std::uint64_t>(storage.strips()),
                      std::vector<std::uint64_t>(storage.strips())};
     const std::size_t bytes = encode_directory(first_directory(false), flavor_, first_at_).size();
-    // With room for the description to grow, and so that the pixels are aligned.
+    // The padding leaves room for the description to grow, and aligns the pixels.
     put(std::string((bytes + bytes / 16 + 31) / 16 * 16 - first_at_ % 16, '\0'));
   }
 

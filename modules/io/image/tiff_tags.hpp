@@ -1,6 +1,6 @@
 #pragma once
 
-// Which of a TIFF's fields can go into another file.
+// Decides which of a TIFF's fields can go into another file.
 
 #include "io/file_tags.hpp"
 
@@ -9,11 +9,11 @@ namespace fourcorner::io {
 inline constexpr std::uint16_t imagej_sizes_tag = 50838;
 inline constexpr std::uint16_t imagej_data_tag = 50839;
 inline constexpr std::uint16_t no_data_tag = 42113;
-/// In MetaMorph's STK: its settings, and a record for each plane.
+/// MetaMorph's STK keeps its settings, and a record for each plane, under these tags.
 inline constexpr std::uint16_t stk_settings_tag = 33628;
 inline constexpr std::uint16_t stk_planes_tag = 33629;
 
-/// Whether `take_tiff_fields` or a stack's description has any use for such a field's value.
+/// Returns whether `take_tiff_fields` or a stack's description has a use for such a field's value.
 bool is_worth_reading(std::uint16_t tag, std::uint16_t type);
 
 /// Leaves out what says how the pixels were stored, and, with a warning, what may hold positions in
@@ -23,7 +23,7 @@ TiffDirectory movable_fields(TiffDirectory fields, Warnings& warnings);
 /// Sorts a page's fields into `tags`.
 void take_tiff_fields(TiffDirectory fields, TiffFlavor flavor, FileTags& tags);
 
-/// Whether other formats have a place for it, in their EXIF.
+/// Returns whether other formats have a place for the tag, in their EXIF.
 bool belongs_in_exif(std::uint16_t tag);
 bool is_georeferenced(const TiffDirectory& fields);
 bool is_resolution_field(const TiffField& field);

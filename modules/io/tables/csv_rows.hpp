@@ -66,7 +66,7 @@ class CsvRows {
   static constexpr std::ptrdiff_t max_number_bytes = 32;
   static constexpr std::ptrdiff_t max_row_bytes = 20 * max_number_bytes;
 
-  /// The fewest digits that read back as the same value. Most are whole, which is far quicker.
+  /// Writes the fewest digits that read back exactly. Most values are whole, which is far quicker.
   template <class Number>
   static char* put(char* out, Number value) {
     char* const limit = out + max_number_bytes - 1;

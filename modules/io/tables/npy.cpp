@@ -49,7 +49,7 @@ class KeypointNpy final : public TableSink {
   void flush() override { file_.overwrite(0, header()); }
 
  private:
-  /// Always of one length, since the number of rows is known only at the end.
+  /// The header has a fixed length, since the number of rows is known only at the end.
   std::string header() const {
     constexpr std::size_t text_bytes = 310;
     const std::string fields = fmt::format(

@@ -5,7 +5,7 @@
 
 namespace fourcorner {
 
-/// Its samples are scaled to 8 or 16 bits, as the brightness is.
+/// The colour planes of a YUV frame. Their samples are scaled to 8 or 16 bits, as its luma is.
 struct Chroma {
   std::array<cv::Mat, 2> planes{};  ///< U and V.
   int halves_across = 1;

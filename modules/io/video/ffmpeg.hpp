@@ -47,28 +47,28 @@ std::string error_text(int code);
 
 inline constexpr AVRational microseconds{1, AV_TIME_BASE};
 
-// What FFmpeg's versions keep in different places.
+// FFmpeg's versions keep these properties in different places.
 bool is_key_frame(const AVFrame& frame);
 FieldOrder field_order_of(const AVFrame& frame);
 void set_field_order(AVFrame& frame, FieldOrder order);
 std::int64_t duration_of(const AVFrame& frame);
-/// Empty if there is none.
+/// Returns "" if the stream has no side data of that type.
 std::string_view side_data_of(const AVStream& stream, AVPacketSideDataType type);
 void add_side_data(AVStream& stream, AVPacketSideDataType type, std::string_view bytes);
 
-/// The layout of most video, and the one that is converted alike on the CPU and the GPU.
+/// Most video is 8-bit 4:2:0 of an even size, which the CPU and the GPU convert alike.
 inline bool is_plain_420(AVPixelFormat format, int width, int height) {
   return (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) && width % 2 == 0 &&
          height % 2 == 0;
 }
 
-/// Whether it is YUV with each part in a plane of its own, as plain numbers.
+/// Returns whether Y, U and V each have a plane of their own, with unshifted samples.
 bool is_planar_yuv(AVPixelFormat format);
-/// The one whose chroma is halved so many times across and down; AV_PIX_FMT_NONE if there is none.
+/// Returns the planar YUV format whose chroma is halved so many times, or AV_PIX_FMT_NONE.
 AVPixelFormat planar_format(int halves_across, int halves_down, int bits);
-/// Part 0, 1 or 2 of a picture in such a format. It shares the pixels.
+/// Returns plane 0, 1 or 2 of a planar YUV picture, without copying its pixels.
 cv::Mat plane_of(const AVFrame& picture, int index);
-/// A picture with pixels of its own.
+/// Allocates a picture and its pixels.
 Buffer make_picture(AVPixelFormat format, cv::Size size);
 
 /// Fails the file if `status` is an error.
@@ -89,7 +89,7 @@ void encode(AVCodecContext& encoder, const AVFrame* frame, const AtomicFile& fil
   }
 }
 
-/// A context that logs nothing. FFmpeg's own log level is global, so it is the program's to set.
+/// Makes a context that logs nothing. FFmpeg's log level is global, so only the program may set it.
 Codec quiet_codec(const AVCodec& codec);
 inline constexpr int below_any_log_level = AV_LOG_MAX_OFFSET;
 

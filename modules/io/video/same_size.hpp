@@ -9,7 +9,7 @@
 
 namespace fourcorner::io {
 
-/// Fills `to`. Fields stay apart.
+/// Scales `from` into `to`. Interlaced fields are scaled one by one, so that they do not mix.
 inline void scale_fields(const cv::Mat& from, bool has_fields, const cv::Mat& to) {
   const int fields = has_fields && from.rows % 2 == 0 && to.rows % 2 == 0 ? 2 : 1;
   for (int field = 0; field < fields; ++field) {

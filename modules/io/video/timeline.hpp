@@ -13,7 +13,7 @@ class Timeline {
  public:
   Timeline(const ffmpeg::Demuxer& demuxer, const AVStream& video);
 
-  /// Such containers also leap forward, and players close the gap.
+  /// Returns whether the container lets stamps leap forward too. Players close such a gap.
   static bool may_leap(const ffmpeg::Demuxer& demuxer) {
     return (demuxer->iformat->flags & AVFMT_TS_DISCONT) != 0;
   }
@@ -21,16 +21,16 @@ class Timeline {
 
   /// Moves the stamps of the video's packets, and only looks at the others.
   void mend(AVPacket& packet);
-  /// In seconds, by which the last video packet came later than the one before had ended.
+  /// Returns the seconds between the last video packet and the end of the one before it.
   double last_gap() const { return last_gap_; }
-  /// How often the stamps have started again.
+  /// Returns how often the stamps have started again.
   int restarts() const { return restarts_; }
-  /// The latest time at which a packet so far is shown.
+  /// Returns the latest time at which any packet so far is shown.
   std::int64_t last_shown() const { return last_shown_; }
   bool has_leapt() const { return has_leapt_; }
-  /// What is now added to the stamps.
+  /// Returns the offset that is now added to the stamps.
   std::int64_t offset_us() const { return av_rescale_q(offset_, time_base_, ffmpeg::microseconds); }
-  /// For a seek to before any restart.
+  /// Forgets all restarts, as a seek to before the first one requires.
   void rewind();
 
  private:
@@ -45,7 +45,7 @@ class Timeline {
   std::int64_t last_shown_ = INT64_MIN;
   std::int64_t end_ = INT64_MIN;
   std::int64_t offset_ = 0;
-  double sound_start_ = 0;  ///< Of the latest stretch of sound without a break, in seconds.
+  double sound_start_ = 0;  ///< The latest unbroken sound began at this time, in seconds.
   double sound_end_ = -INFINITY;
   double last_gap_ = 0;
   int restarts_ = 0;

@@ -82,7 +82,7 @@ std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path, Dam
 
 std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
   cv::VideoCapture camera(number, cv::CAP_V4L2);
-  // In this order, because the format limits the sizes, and the size the rates.
+  // The order matters, because the format limits the sizes, and the size limits the rates.
   if (options.format != CameraFormat::automatic)
     camera.set(cv::CAP_PROP_FOURCC, fourcc_of(options.format));
   if (options.width > 0) {

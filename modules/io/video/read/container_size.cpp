@@ -50,7 +50,7 @@ Element asf_object(std::string_view head) {
   return size < head_bytes ? Element{} : Element{head_bytes, size - head_bytes};
 }
 
-/// A GIF states no length, but each of its blocks does. Many lack the final byte, so that may.
+/// A GIF states no length, but each of its blocks does. Many lack the final byte, which is fine.
 bool ends_within_gif_block(std::uint64_t file_bytes, const ReadAt& read_at) {
   const auto byte_at = [&](std::uint64_t at) { return read_number(read_at(at, 1), 0, 1, false); };
   const auto palette_bytes = [](std::uint64_t flags) { return flags < 128 ? 0 : 6 << (flags & 7); };

@@ -9,12 +9,12 @@
 
 namespace fourcorner::io {
 
-/// What becomes of damage to a video: an error, or with `keeps`, a warning that says where.
+/// Turns damage to a video into an error or, with `keeps`, into a warning that says where it is.
 class DamageLog {
  public:
   explicit DamageLog(bool keeps) : keeps_(keeps) {}
 
-  /// Places the reports that follow.
+  /// Sets the place in the video that later reports name.
   void reach(std::int64_t frames, double seconds) {
     frames_ = frames;
     seconds_ = seconds;

@@ -28,7 +28,7 @@ int find_streams_quietly(AVFormatContext& demuxer) {
   return status;
 }
 
-/// As a camera's MJPEG does. FFmpeg would make up 25 frames a second.
+/// A bare stream, such as a camera's MJPEG, has no stamps. FFmpeg would assume 25 frames a second.
 bool lacks_stamps(const AVFormatContext& demuxer) {
   const bool is_bare = (demuxer.iformat->flags & AVFMT_NOTIMESTAMPS) != 0 ||
                        std::string_view(demuxer.iformat->name).ends_with("_pipe");
@@ -136,7 +136,7 @@ int Demuxer::read(AVPacket& packet) {
 }
 
 std::string Demuxer::shortfall(bool has_restarted) {
-  // These state how long they are. FFmpeg passes over a segment that it cannot get.
+  // These formats state their duration. FFmpeg passes over a segment that it cannot get.
   if (is_format("hls") || is_format("flv") || is_format("mxf")) {
     const std::int64_t start =
         is_format("hls") ? std::max<std::int64_t>(context_->start_time, 0) : 0;
@@ -156,7 +156,7 @@ std::string Demuxer::shortfall(bool has_restarted) {
   });
 }
 
-/// The demuxers of these drop a broken end without a word.
+/// Looks for a broken end in the formats whose demuxers drop one silently.
 bool Demuxer::has_unread_end(std::int64_t file_bytes) const {
   constexpr int usual_packet = 188;
   if (std::int64_t packet_bytes = 0; is_format("mpegts")) {
@@ -167,7 +167,7 @@ bool Demuxer::has_unread_end(std::int64_t file_bytes) const {
     file.seek(file_bytes - rest);
     return file.read(1) == "G";
   }
-  // Its last frame may stand for long, but then only the index of key frames is left.
+  // Matroska's last frame may be shown for long, but then only the index of key frames is left.
   if (is_format("matroska,webm")) {
     return reached_us_ + AV_TIME_BASE / 2 < context_->duration &&
            file_bytes - last_at_ - last_bytes_ > 2048 + 64 * key_frames_;
@@ -175,7 +175,7 @@ bool Demuxer::has_unread_end(std::int64_t file_bytes) const {
   if (!is_format("gif") && !is_format("yuv4mpegpipe")) return false;
   InputFile file(input_);
   file.seek(last_at_ + last_bytes_);
-  // The first letter of a frame in either.
+  // A frame starts with "F" in Y4M, and with "!" or "," in GIF.
   return file.read(1).find_first_of("F!,") == 0;
 }
 

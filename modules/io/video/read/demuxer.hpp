@@ -12,7 +12,7 @@ namespace fourcorner::io::ffmpeg {
 /// An open video file or URL, and its packets. It gives up on a server that stays silent.
 class Demuxer {
  public:
-  /// A file is opened as one whatever its name looks like. Throws InputError.
+  /// Opens a file as a file, even if its name looks like a URL or a pattern. Throws InputError.
   explicit Demuxer(const std::string& input, std::stop_token stop = {});
   Demuxer(const Demuxer&) = delete;
   Demuxer& operator=(const Demuxer&) = delete;
@@ -20,18 +20,18 @@ class Demuxer {
   AVFormatContext* get() const { return context_.get(); }
   AVFormatContext* operator->() const { return get(); }
   std::span<AVStream*> streams() const { return {context_->streams, context_->nb_streams}; }
-  /// The one that is processed. Throws InputError if there is none.
+  /// Returns the video stream that is processed. Throws InputError if there is none.
   AVStream& video() const;
   bool is_format(std::string_view name) const { return context_->iformat->name == name; }
   bool is_url() const { return is_url_; }
-  /// Whether it is a URL that has no end in sight.
+  /// Returns whether the input is a URL without a known end.
   bool is_live() const;
 
-  /// As `av_read_frame`, but a failure to read is never taken for the end.
+  /// Works like `av_read_frame`, but never takes a failure to read for the end.
   int read(AVPacket& packet);
-  /// After the end: why it came too early, or else "".
+  /// Says why the input ended too early, or returns "". Call it after the last packet.
   std::string shortfall(bool has_restarted);
-  /// Any thread may call it. It ends the wait for a server.
+  /// Ends the wait for a server. Any thread may call it.
   void cancel() { cancelled_ = true; }
 
  private:

@@ -14,7 +14,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// Whether it is in one of the formats for pictures, and has only one.
+/// Returns whether the input is in an image format, and holds only one picture.
 bool is_still(const ffmpeg::Demuxer& opened, const std::string& input) {
   const std::string_view name = opened->iformat->name;
   if (opened.is_live() ||
@@ -65,7 +65,7 @@ class FfmpegSource final : public CuttableSource {
 
   void start_in_software() {
     decoder_ = ffmpeg::open_decoder(stream_, [&](AVCodecContext& decoder) {
-      // With threads, what is made of a damaged picture varies. And each thread holds a frame back.
+      // Threads make the repair of a damaged picture vary, and each of them holds a frame back.
       if (keeps_damage_)
         decoder.thread_count =
             info_.live ? std::clamp(static_cast<int>(info_.frame_rate / 8), 1, 4) : 1;
@@ -133,7 +133,7 @@ class FfmpegSource final : public CuttableSource {
 
   bool enter(const Cut& cut) override {
     if (!first_stamp() || !packets_.go_to(cut)) return false;
-    // That would start the GPU's H.264 decoder anew, and its cuts make it forget anyway.
+    // A flush would restart the GPU's H.264 decoder, which forgets its state at a cut anyway.
     if (!gpu_ || decoder_->codec_id != AV_CODEC_ID_H264 || is_draining_ ||
         after_draining_ != nullptr)
       avcodec_flush_buffers(decoder_.get());
@@ -275,7 +275,7 @@ class FfmpegSource final : public CuttableSource {
            stream_.time_base.den;
   }
 
-  /// In Matroska, and in MP4 with reordering, only the file's length shows that the last is long.
+  /// Matroska, and MP4 with reordering, show a long last frame only in the file's duration.
   double picture_duration() {
     const double unit = av_q2d(stream_.time_base);
     const double own = static_cast<double>(ffmpeg::duration_of(*picture_)) * unit;
@@ -314,7 +314,7 @@ class FfmpegSource final : public CuttableSource {
   std::string shortfall_;
   Warnings warnings_;
   VideoPackets packets_{demuxer_, damage_};
-  std::unique_ptr<VideoContext> gpu_;  ///< Set while `decoder_` is on the GPU.
+  std::unique_ptr<VideoContext> gpu_;  ///< This is null unless `decoder_` is on the GPU.
   ffmpeg::Codec decoder_;
   ffmpeg::Buffer picture_{ffmpeg::allocated(av_frame_alloc())};
   FrameMaker maker_;

@@ -16,7 +16,7 @@ std::string_view side_data_of(const AVFrame& picture, AVFrameSideDataType type) 
   return side == nullptr ? "" : std::string_view(reinterpret_cast<char*>(side->data), side->size);
 }
 
-/// A display matrix as an EXIF orientation.
+/// Converts a display matrix to an EXIF orientation.
 int orientation_of(std::string_view bytes, int fallback) {
   std::int32_t matrix[9];
   if (bytes.size() < sizeof matrix) return fallback;
@@ -48,13 +48,13 @@ ColorTags colors_of(const AVFrame& picture) {
   color.matrix = stated(picture.colorspace);
   color.full_range = picture.color_range == AVCOL_RANGE_JPEG;
   if (color.matrix != ColorTags::unspecified) return color;
-  // Players go by the size.
+  // Players guess an unstated matrix from the size.
   const cv::Size size = shown_size(picture);
   color.matrix = size.width >= 1280 || size.height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
   return color;
 }
 
-/// Of codecs that do not say it for each picture, only the container knows.
+/// Takes the field order from the container if the codec does not state it for each picture.
 FieldOrder fields_of(const AVFrame& picture, const AVCodecParameters& video) {
   const FieldOrder own = ffmpeg::field_order_of(picture);
   if (own != FieldOrder::progressive || video.codec_id == AV_CODEC_ID_MPEG2VIDEO ||
@@ -147,7 +147,7 @@ void FrameMaker::note_what_stays_behind(const AVFrame& picture, FileTags& tags) 
        "the live stream's sound");
 }
 
-/// A stream states it now and then, and it holds until the next time.
+/// A stream states its orientation only now and then, and each statement holds until the next.
 void FrameMaker::follow_orientation(const AVFrame& picture) {
   orientation_ = orientation_of(side_data_of(picture, AV_FRAME_DATA_DISPLAYMATRIX), orientation_);
 }

@@ -12,7 +12,7 @@ class FrameMaker {
   /// Only a still keeps its alpha.
   FrameMaker(const ffmpeg::Demuxer& demuxer, bool is_still, VideoPlanes planes);
 
-  /// For a decoder in software. Call it before `begin`.
+  /// Lets the GPU convert the pictures of a software decoder. Call it before `begin`.
   void convert_on(DeviceDecoders& gpu);
   /// Takes the first picture, which decides the size and more.
   void begin(AVFrame& first);
@@ -39,7 +39,7 @@ class FrameMaker {
   ColorTags first_colors_;
   cv::Size size_;
   PixelAspect aspect_;
-  AVRational own_aspect_{0, 1};  ///< The first picture's, which the container may overrule.
+  AVRational own_aspect_{0, 1};  ///< The container may overrule this aspect of the first picture.
   std::shared_ptr<const FileTags> tags_;
   Warnings warnings_;
 };

@@ -7,19 +7,19 @@
 
 namespace fourcorner::io {
 
-/// Whether it becomes a frame, in a video whose first has the stamp `first`.
+/// Returns whether the packet becomes a frame, in a video whose frame 0 has the stamp `first`.
 bool is_shown(const AVPacket& packet, const AVStream& video, std::int64_t first);
 
-/// The time stamp of each frame of a video, by its number. A rate cannot give it, since rates vary.
+/// Finds the time stamp of a frame by its number. The frame rate cannot give it, since rates vary.
 /// It reads the packets, without decoding them, as far as it is asked.
 class FrameStamps {
  public:
   /// `first` is the stamp of frame 0.
   FrameStamps(const std::string& path, std::int64_t first);
 
-  /// Nothing if the file ends before that frame, or if its packets do not tell.
+  /// Returns nothing if the file ends before that frame, or if its packets do not tell.
   std::optional<std::int64_t> of(std::int64_t index);
-  /// Whether all the stamps are known, and that frame is not among them.
+  /// Returns whether all the stamps are known, and that frame is not among them.
   bool ends_before(std::int64_t index) const { return ended_ && index >= std::ssize(stamps_); }
   /// The frames that `of` has given lie before this byte. Stamps beyond it may repeat theirs.
   std::int64_t position() const { return position_; }

@@ -22,7 +22,7 @@ NalUnit::Kind kind_of(unsigned char header, AVCodecID codec) {
   return type >= 1 && type < 5 ? other_slice : type == 7 || type == 8 ? parameters : other;
 }
 
-/// `bytes` starts with a unit, and start codes part it from any others.
+/// `bytes` starts with a unit, and start codes separate it from any others.
 void add_units(std::string_view bytes, AVCodecID codec, std::vector<NalUnit>& units) {
   for (;;) {
     const std::size_t end = bytes.find(start_code);
@@ -33,7 +33,7 @@ void add_units(std::string_view bytes, AVCodecID codec, std::vector<NalUnit>& un
   }
 }
 
-/// How many bytes state the length of each unit; 0 if start codes part them instead.
+/// Returns how many bytes state the length of each unit, or 0 if start codes separate them.
 std::size_t length_bytes(const AVCodecParameters& video) {
   const int at = video.codec_id == AV_CODEC_ID_HEVC ? 21 : 4;
   return video.extradata_size > at && video.extradata[0] == 1 ? (video.extradata[at] & 3) + 1 : 0;

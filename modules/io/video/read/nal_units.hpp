@@ -13,7 +13,7 @@ struct NalUnit {
   std::string_view bytes;
 };
 
-/// Empty for other codecs.
+/// Splits a packet of H.264 or HEVC into its units. Returns none for other codecs.
 std::vector<NalUnit> nal_units_of(const AVCodecParameters& video, const AVPacket& packet);
 
 }  // namespace fourcorner::io

@@ -5,7 +5,7 @@
 #include "core/input_file.hpp"
 #include "io/video/read/to_bgr.hpp"
 
-// With these, FFmpeg's header does without the toolkit's.
+// These stand-ins let FFmpeg's header compile without the CUDA toolkit's.
 #define CUDA_VERSION 12000
 using CUcontext = void*;
 using CUstream = void*;
@@ -17,7 +17,7 @@ extern "C" {
 namespace fourcorner::io::nvdec {
 namespace {
 
-/// With smaller frames, or fewer pixels in all, the CPU is done first. The GPU's decoders take a
+/// The CPU is done first if the frames are small or few. The GPU's decoders take a
 /// tenth of a second each to start, and start one at a time.
 bool is_worth_starting(const AVCodecParameters& video, std::int64_t frames) {
   const double area = static_cast<double>(video.width) * video.height;

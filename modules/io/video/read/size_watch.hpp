@@ -4,7 +4,7 @@
 
 namespace fourcorner::io {
 
-/// At a new size, FFmpeg's decoders of H.264, MPEG-1 and MPEG-2 drop the frame that they were
+/// FFmpeg's decoders of H.264, MPEG-1 and MPEG-2 meet a new size by dropping the frame they were
 /// holding back for reordering. So they must be drained before the packet that brings it.
 class SizeWatch {
  public:
@@ -19,7 +19,7 @@ class SizeWatch {
   }
 
  private:
-  /// The bytes that state it, among other things.
+  /// Returns the bytes of the packet that state the size, among other things.
   std::string_view size_in(const AVPacket& packet) const {
     using namespace std::string_view_literals;
     if (video_.codec_id == AV_CODEC_ID_MPEG1VIDEO || video_.codec_id == AV_CODEC_ID_MPEG2VIDEO) {

@@ -9,7 +9,7 @@
 
 namespace fourcorner::io {
 
-// See VideoPlugin.
+// These fill the VideoPlugin, which describes them.
 std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding);
 std::unique_ptr<Source> open_stream(const std::string& url, const Decoding& decoding);
 std::unique_ptr<VideoParts> split_video(const std::filesystem::path& path,

@@ -9,12 +9,12 @@ namespace {
 
 constexpr const char* incomplete = "a packet is incomplete";
 
-/// After damage, their demuxers go on at the next place that they recognise.
+/// The demuxers of these formats skip damage, and go on at the next place that they recognise.
 bool resyncs_silently(const ffmpeg::Demuxer& demuxer) {
   return demuxer.is_format("matroska,webm") || demuxer.is_format("flv");
 }
 
-/// On one thread, since with more the decoder does not always say so.
+/// Decodes a key frame on one thread, since with more the decoder does not always report flaws.
 bool has_flaws(const AVStream& video, const AVPacket& key_frame) {
   const ffmpeg::Codec decoder =
       ffmpeg::open_decoder(video, [](AVCodecContext& alone) { alone.thread_count = 1; });
@@ -56,7 +56,7 @@ const AVPacket* VideoPackets::next(bool tolerates_loss) {
 
 bool VideoPackets::read() {
   if (std::exchange(holds_packet_, false)) return true;
-  // A file's demuxer may find its feet again, but a connection that broke stays so.
+  // A file's demuxer may recover from an error, but a broken connection stays broken.
   for (int tries = demuxer_.is_url() ? 1 : 100; tries > 0; --tries) {
     status_ = demuxer_.read(*packet_);
     if (status_ >= 0) return true;

@@ -11,21 +11,21 @@ class VideoPackets {
  public:
   VideoPackets(ffmpeg::Demuxer& demuxer, DamageLog& damage);
 
-  /// Null at the end. The packet lasts until the next call. With `tolerates_loss`, as before the
-  /// first frame, an incomplete one is no damage.
+  /// Returns the next packet, which lasts until the next call, or null at the end. An incomplete
+  /// packet counts as damage unless `tolerates_loss` is set, as it is before the first frame.
   const AVPacket* next(bool tolerates_loss);
   /// Goes to a key frame that is shown at `stamp` or before.
   bool seek(std::int64_t stamp);
-  /// Makes its packet the next.
+  /// Seeks so that the cut's packet comes next.
   bool go_to(const Cut& cut);
 
-  /// Whether time is missing at what looks like a join, which may be a loss instead.
+  /// Returns whether time is missing at what looks like a join, which may be a loss instead.
   bool has_gap_at_join() const { return has_gap_at_join_; }
   bool has_ended_cleanly() const { return status_ == AVERROR_EOF; }
   const Timeline& timeline() const { return timeline_; }
-  /// Of the first packet that was meant to be shown.
+  /// Returns the stamp of the first packet that was meant to be shown.
   std::optional<std::int64_t> first_stamp() const { return first_stamp_; }
-  /// In the file, of the first packet since the last seek.
+  /// Returns the file position of the first packet since the last seek.
   std::int64_t landed_at() const { return landed_at_; }
 
  private:

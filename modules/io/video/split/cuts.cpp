@@ -8,7 +8,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// Whether its key frames forget all that came before them.
+/// Returns whether the codec's key frames are independent of all that came before them.
 bool can_be_cut(AVCodecID id) {
   constexpr std::array predicted{AV_CODEC_ID_H264, AV_CODEC_ID_HEVC, AV_CODEC_ID_VP8,
                                  AV_CODEC_ID_VP9,  AV_CODEC_ID_AV1,  AV_CODEC_ID_MPEG2VIDEO,
@@ -57,8 +57,7 @@ void CutFinder::read_packet() {
   const bool is_entry = (packet.flags & AV_PKT_FLAG_KEY) != 0 && stands_alone(packet);
   if (!is_shown(packet, video_, first_)) return;
   if (candidate_) {
-    // Frames that are shown before a key frame may follow it in the file, but not by more than
-    // this.
+    // Frames that are shown before a key frame may follow it in the file, by up to this many.
     constexpr int max_reordering = 32;
     if (packet.pts < candidate_->stamp) ++candidate_->index;
     if (frames_ > candidate_->index + max_reordering) accept_candidate();

@@ -12,7 +12,7 @@ namespace fourcorner::io {
 struct Cut {
   std::int64_t index = 0;
   std::int64_t stamp = 0;
-  std::int64_t position = 0;  ///< Of its packet in the file.
+  std::int64_t position = 0;  ///< Its packet starts at this byte of the file.
   int bytes = 0;
 };
 
@@ -23,8 +23,7 @@ class CutFinder {
   /// `first` is the stamp of frame 0.
   CutFinder(const std::string& path, std::int64_t first, std::int64_t spacing);
 
-  /// The first from frame `number * spacing` on, for a number above 0. It gives up at frame
-  /// `limit`.
+  /// Returns the first cut from frame `number * spacing` on (`number` > 0). Gives up at `limit`.
   std::optional<Cut> find(std::size_t number, std::int64_t limit = INT64_MAX);
 
  private:
@@ -50,13 +49,13 @@ class CuttableSource : public Source {
  public:
   /// Decodes the first frame, if that is not done yet.
   virtual std::optional<std::int64_t> first_stamp() = 0;
-  /// Makes it the next frame to be read. After false, this source is of no more use.
+  /// Makes the cut the next frame to be read. After false, this source is of no more use.
   virtual bool enter(const Cut& cut) = 0;
-  /// Whether it was the frame last read, and `enter` would have left this source as it now is.
+  /// Returns whether the cut was the frame last read, and `enter` would have led to the same state.
   virtual bool has_reached(const Cut& cut) const = 0;
 };
 
-/// On the GPU, the caller must hold a `pause_recording` for all that it does with the result.
+/// If it decodes on the GPU, the caller must hold a `pause_recording` whenever it uses the source.
 std::unique_ptr<CuttableSource> open_cuttable(const std::filesystem::path& path,
                                               const Decoding& decoding);
 

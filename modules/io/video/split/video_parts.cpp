@@ -9,7 +9,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// About as often as an encoder puts a key frame anyway.
+/// Encoders put a key frame about this often anyway.
 constexpr std::int64_t usual_part_frames = 240;
 constexpr std::int64_t max_parts = 1000;
 constexpr const char* bad_cut = "the video cannot be split at its key frames";
@@ -64,7 +64,7 @@ class FileParts final : public VideoParts {
     return finder_->find(part);
   }
 
-  /// Null leaves it to the caller to open one.
+  /// Returns an idle source, or null if the caller must open one.
   std::unique_ptr<CuttableSource> borrow(bool may_be_used, int max_open) {
     std::unique_lock lock(mutex_);
     has_room_.wait(lock, [&] { return open_count_ < max_open; });
@@ -81,7 +81,7 @@ class FileParts final : public VideoParts {
   std::int64_t first_stamp_;
   std::mutex finder_mutex_;
   std::optional<CutFinder> finder_;
-  std::mutex mutex_;  ///< Guards the rest.
+  std::mutex mutex_;  ///< It guards the members below.
   std::condition_variable has_room_;
   std::vector<std::unique_ptr<CuttableSource>> idle_;
   int open_count_ = 0;

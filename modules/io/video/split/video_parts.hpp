@@ -14,7 +14,7 @@ class VideoParts {
 
   virtual SourceInfo info() const = 0;
   virtual int count() const = 0;
-  /// Its frames have the numbers and times that they have in the whole. Each part but the first
+  /// A part's frames keep their numbers and times in the whole video. Each part but the first
   /// starts with the last frame of the one before, and some have no frame at all. An InputError may
   /// be only the cut's fault. It waits while `max_open` others are open, and must not outlive this.
   virtual std::unique_ptr<Source> open(int part, int max_open) = 0;

@@ -57,7 +57,7 @@ class AacTrack final : public Track {
     if (first_channel > 0) part.stream->disposition &= ~AV_DISPOSITION_DEFAULT;
     AVCodecContext& encoder = *part.encoder;
     av_channel_layout_default(&encoder.ch_layout, count);
-    // AAC has these too, and their channels are not those of the usual ones.
+    // AAC has these layouts too, and their channels differ from those of the default ones.
     for (const std::uint64_t mask :
          {AV_CH_LAYOUT_SURROUND, AV_CH_LAYOUT_QUAD, AV_CH_LAYOUT_2_2, AV_CH_LAYOUT_4POINT1,
           AV_CH_LAYOUT_6POINT0, AV_CH_LAYOUT_7POINT0}) {
@@ -187,7 +187,7 @@ class AacTrack final : public Track {
   int rate_;
   std::unique_ptr<SwrContext, ffmpeg::FreeByAddress<swr_free>> resampler_;
   std::tuple<int, int, int> format_;
-  std::vector<std::vector<float>> pending_;  ///< By channel, from `next_sample_` on.
+  std::vector<std::vector<float>> pending_;  ///< Each channel starts at `next_sample_`.
   std::int64_t next_sample_ = 0;
   std::vector<Part> parts_;
 };

@@ -11,7 +11,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// More than any encoder holds back.
+/// No encoder holds back this many frames.
 constexpr std::size_t remembered_stamps = 4096;
 
 bool codes_fields(AVCodecID codec) {
@@ -128,7 +128,7 @@ void VideoEncoder::set_time(FrameTime time) {
   if (const auto last = durations_.find(before); last != durations_.end())
     last->second = stamp - before;
   const double duration = time.duration > 0 ? time.duration : 1 / settings_.frame_rate;
-  // MP4 gives durations in decoding order, so a frame that stands for long must not be reordered.
+  // MP4 gives durations in decoding order, so a long-lasting frame must not be reordered.
   const bool stands = duration > 0.5 && !is_first && ticks(duration) > 2 * (stamp - before);
   picture_->pict_type = stands ? AV_PICTURE_TYPE_I : AV_PICTURE_TYPE_NONE;
   is_slow_ = !is_first && stamp - before > ticks(0.4);

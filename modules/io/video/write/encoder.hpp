@@ -19,15 +19,15 @@ class VideoEncoder {
                const ImageInfo& info, Warnings& warnings);
 
   const AVCodecContext& context() const { return *encoder_; }
-  /// Of the packets.
+  /// Returns the unit of the packets' times.
   AVRational time_base() const { return time_base_; }
   std::int64_t frames() const { return frames_; }
-  /// Of the last frame, in seconds.
+  /// Returns when the last frame ends, in seconds.
   double end_time() const { return end_time_; }
 
   void take(const cv::Mat& image, const ImageInfo& info);
   void take(const DeviceImage& image, DeviceEncoders& gpu, const ImageInfo& info);
-  /// Of the frame last taken. Packets may come later, and in another order.
+  /// Encodes the frame last taken. Packets may come later, and in another order.
   void encode(FrameTime time, const Use& use);
   void finish(const Use& use);
 
@@ -54,8 +54,9 @@ class VideoEncoder {
   std::optional<PictureFiller> filler_;
   ffmpeg::Buffer picture_;
   ffmpeg::Packet held_{ffmpeg::allocated(av_packet_alloc())};
-  std::map<std::int64_t, std::int64_t> durations_;  ///< Of the frames in the encoder, by stamp.
-  std::deque<std::int64_t> stamps_;                 ///< Of the latest frames.
+  /// It maps the stamp of each frame that is still in the encoder to that frame's duration.
+  std::map<std::int64_t, std::int64_t> durations_;
+  std::deque<std::int64_t> stamps_;  ///< Only the latest stamps are kept.
   std::int64_t frames_ = 0;
   double end_time_ = 0;
 };

@@ -23,7 +23,7 @@ std::string option_or(const VideoEncoding& encoding, const char* key, const char
   return found == encoding.options.end() ? fallback : found->second;
 }
 
-/// Null if it takes any.
+/// Returns the pixel formats that the encoder takes, or null if it takes any.
 const AVPixelFormat* formats_of(const AVCodec& codec) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
   const void* formats = nullptr;
@@ -58,7 +58,7 @@ void set_users_options(AVCodecContext& encoder, const VideoEncoding& encoding) {
 
 /// Our x264-params come first, so the user's overrule them.
 void set_up_x264(AVCodecContext& encoder, const VideoSettings& settings, VideoEncoding& encoding) {
-  // Without these, the pixels would depend on the processor and on the number of threads, which
+  // These parameters keep the pixels independent of the processor and the number of threads, which
   // must also be above one.
   std::string parameters = "cpu-independent=1";
   if (settings.is_recording) {
@@ -134,7 +134,7 @@ AVPixelFormat choose_pixel_format(const AVCodec& codec, const VideoEncoding& enc
   } else if (codec.id == AV_CODEC_ID_FFV1 && first.channels() > 1) {
     wanted = is_deep ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_0RGB32;
   }
-  // It lists the others too, but takes them only outside the standard.
+  // The MJPEG encoder lists other formats too, but takes them only outside the standard.
   constexpr std::array for_jpeg{AV_PIX_FMT_YUVJ420P, AV_PIX_FMT_YUVJ422P, AV_PIX_FMT_YUVJ444P,
                                 AV_PIX_FMT_NONE};
   if (std::string_view(codec.name) == "mjpeg")
@@ -149,7 +149,7 @@ void set_encoder_options(AVCodecContext& encoder, const VideoSettings& settings)
   encoder.thread_count = settings.is_recording ? 0 : fixed_threads;
   if (name_of(encoding) == "libx264") set_up_x264(encoder, settings, encoding);
   if (encoder.codec_id == AV_CODEC_ID_FFV1) set_up_ffv1(encoder);
-  // It writes to the terminal by itself.
+  // x265 writes to the terminal by itself.
   if (name_of(encoding) == "libx265")
     encoding.options["x265-params"] = "log-level=none:" + option_or(encoding, "x265-params", "");
   av_opt_set(&encoder, "forced-idr", "1", AV_OPT_SEARCH_CHILDREN);

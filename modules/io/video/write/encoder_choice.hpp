@@ -1,19 +1,19 @@
 #pragma once
 
-// Which encoder a video gets, with which pixel format and options.
+// Chooses a video's encoder, its pixel format and its options.
 
 #include "io/plugins.hpp"
 #include "io/video/ffmpeg.hpp"
 
 namespace fourcorner::io {
 
-/// Fails the file if this FFmpeg lacks it.
+/// Fails the file if this FFmpeg lacks the encoder.
 const AVCodec& encoder_for(const VideoEncoding& encoding, const AtomicFile& file);
 EncoderTraits traits_of(const AVCodec& codec, const VideoEncoding& encoding);
-/// See VideoPlugin.
+/// Fills the VideoPlugin's entry of this name, which describes it.
 EncoderTraits check_encoder(const VideoEncoding& encoding);
 
-/// The one that keeps the most of such frames, and for lossy video one that plays everywhere.
+/// Picks the format that keeps the most of such frames, or for lossy video one that plays anywhere.
 AVPixelFormat choose_pixel_format(const AVCodec& codec, const VideoEncoding& encoding,
                                   const cv::Mat& first, const ImageInfo& info);
 

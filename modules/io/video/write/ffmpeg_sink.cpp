@@ -23,7 +23,7 @@ struct Chunk {
   std::int32_t size = 0;
 };
 
-/// All that the parts of one stream must agree in.
+/// Returns everything that the parts of one stream must agree in.
 std::string header_of(const AVCodecContext& encoder) {
   return fmt::format("{} {} {} {} {} {} ", av_get_pix_fmt_name(encoder.pix_fmt),
                      static_cast<int>(encoder.colorspace), static_cast<int>(encoder.color_range),
@@ -100,7 +100,7 @@ class PartSink final : public EncodingSink {
   }
 };
 
-/// Null at the end of the file.
+/// Returns null at the end of the file.
 ffmpeg::Packet read_chunk(const InputFile& part) {
   Chunk chunk;
   if (std::fread(&chunk, sizeof chunk, 1, part.get()) == 0 && std::feof(part.get()) != 0)
@@ -131,7 +131,7 @@ class FileSink final : public EncodingSink {
     if (!header || std::string_view(reinterpret_cast<char*>(header->data), header->size) != header_)
       throw InputError("the parts of the video are encoded in different ways");
     while (ffmpeg::Packet packet = read_chunk(part)) {
-      // Only the next part shows how long the last frame of one stands.
+      // Only the next part shows how long a part's last frame lasts.
       if (held_ && held_->pts == held_->dts && packet->pts == packet->dts)
         held_->duration = packet->pts - held_->pts;
       if (held_) add_joined(*held_);
@@ -170,7 +170,7 @@ class FileSink final : public EncodingSink {
     try {
       side_streams_.emplace(settings_, start_us, muxer_, warnings_);
     } catch (const InputError& error) {
-      // As with a server that gives a file only once.
+      // The original may not open again, as when a server gives a file only once.
       if (muxer_->nb_streams > 1) throw;
       warnings_.left_behind(std::string("any sound and subtitles: ") + error.what());
     }

@@ -29,7 +29,7 @@ BgrMatrix matrix_to_yuv(const ColorTags& color) {
           row(-chroma * blue / (1 - red), chroma, 0), color.full_range ? 0 : 16};
 }
 
-/// The one conversion that the GPU has too.
+/// Returns whether this is the one conversion that the GPU has too.
 bool is_bgr_to_420(int type, bool has_fields, const AVFrame& picture) {
   return type == CV_8UC3 &&
          ffmpeg::is_plain_420(format_of(picture), picture.width, picture.height) &&
@@ -89,7 +89,7 @@ AVPixelFormat own_format(const cv::Mat& image, const ImageInfo& info) {
   if (info.chroma) {
     const AVPixelFormat format =
         ffmpeg::planar_format(info.chroma->halves_across, info.chroma->halves_down, info.bits);
-    // Turned on its side, 4:1:1 has no name.
+    // FFmpeg has no format for 4:1:1 that is turned on its side.
     return format != AV_PIX_FMT_NONE ? format : ffmpeg::planar_format(0, 0, info.bits);
   }
   const bool deep = image.depth() == CV_16U;

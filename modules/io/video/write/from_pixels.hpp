@@ -1,13 +1,13 @@
 #pragma once
 
-// From frames to the pictures that an encoder takes.
+// Turns frames into the pictures that an encoder takes.
 
 #include "core/device_encoders.hpp"
 #include "io/video/ffmpeg.hpp"
 
 namespace fourcorner::io {
 
-/// The pixel format that holds such a frame as it is.
+/// Returns the pixel format that holds such a frame as it is.
 AVPixelFormat own_format(const cv::Mat& image, const ImageInfo& info);
 
 /// Fills pictures whose YUV, if they have any, is as `color` says.

@@ -12,7 +12,7 @@
 namespace fourcorner::io {
 namespace {
 
-/// Whether MP4's usual list of tags lacks any of these.
+/// Returns whether any of the tags is missing from MP4's usual list.
 bool has_unusual_tags(const AVDictionary* tags) {
   static const std::set<std::string> usual{
       "album", "album_artist", "artist", "comment",  "composer",     "copyright", "creation_time",
@@ -24,7 +24,7 @@ bool has_unusual_tags(const AVDictionary* tags) {
   return false;
 }
 
-/// Beyond it, the milliseconds that both containers count in by default are too coarse.
+/// Above this rate, the milliseconds that both containers count in by default are too coarse.
 constexpr double fastest_usual_rate = 500;
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace fourcorner::io {
 
-/// Holds the times of all common frame rates exactly, and those of this one.
+/// Returns a unit of time that is exact for all common frame rates, and for this one.
 AVRational picture_time_base(double frame_rate);
 
 /// The MP4 or Matroska file that a video's streams go into. Failures throw OutputError.
@@ -19,7 +19,7 @@ class Muxer {
   bool is_mp4() const { return is_mp4_; }
 
   AVStream& add_stream();
-  /// After the last stream is added.
+  /// Writes the header. Call it after the last stream is added.
   void start();
   /// Keeps each stream's decoding times rising, as containers need.
   void write(AVPacket& packet, AVRational time_base, const AVStream& stream);

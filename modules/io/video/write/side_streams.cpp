@@ -14,7 +14,7 @@ constexpr double restart_seconds = 0.15;
 
 double as_seconds(std::int64_t us) { return static_cast<double>(us) / AV_TIME_BASE; }
 
-/// Whether each packet comes where the samples before it end. MP4 has no way to state a gap.
+/// Returns whether each packet starts where the one before ends. MP4 has no way to state a gap.
 bool runs_evenly(const std::string& input, int index, double for_seconds) {
   ffmpeg::Demuxer demuxer(input);
   for (AVStream* stream : demuxer.streams()) {
@@ -99,7 +99,7 @@ std::unique_ptr<Track> SideStreams::track_for(const AVStream& from) {
   return nullptr;
 }
 
-/// Into an MP4, if players take it there.
+/// Returns whether the sound can go into an MP4 as it is, so that players take it.
 bool SideStreams::can_copy_sound(const AVStream& from) const {
   const AVCodecID id = from.codecpar->codec_id;
   const bool is_mp3 = id == AV_CODEC_ID_MP3 && from.codecpar->sample_rate >= 16000;
@@ -229,7 +229,7 @@ void SideStreams::pass_on(AVPacket& packet, Route& route) {
 
 void SideStreams::finish(double end_seconds) {
   end_ = end_seconds;
-  // In the file, sound may come well after its picture.
+  // Sound may lie well after its picture in the file.
   write_until(end_seconds + 2);
   for (auto& [index, route] : routes_) {
     release(route, timeline_.restarts() > route.restarts);

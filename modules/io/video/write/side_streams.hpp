@@ -25,11 +25,11 @@ class SideStreams {
  private:
   struct Route {
     std::unique_ptr<Track> track;
-    std::optional<std::int64_t> end_us{};  ///< Of the last packet, on the original's clock.
+    std::optional<std::int64_t> end_us{};  ///< The last packet ended then, in the original.
     std::int64_t offset_us = 0;
-    int restarts = 0;         ///< Of the pictures, when `offset_us` was set.
-    double step_seconds = 0;  ///< Of the last break in its stamps.
-    /// Since that break, until the pictures' stamps start again too and so give the offset.
+    int restarts = 0;         ///< `offset_us` was set after this many picture restarts.
+    double step_seconds = 0;  ///< The stamps jumped this far at their last break.
+    /// Packets wait here after a break, until the pictures restart too and so give the offset.
     std::deque<ffmpeg::Packet> waiting{};
   };
 

@@ -80,7 +80,7 @@ class TextTrack final : public Track {
   Warnings& warnings_;
   ffmpeg::Codec decoder_;
   ffmpeg::Codec encoder_;
-  ffmpeg::Packet held_{ffmpeg::allocated(av_packet_alloc())};  ///< Until the next one starts.
+  ffmpeg::Packet held_{ffmpeg::allocated(av_packet_alloc())};  ///< It waits for the next subtitle.
   AVStream& stream_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The ways for a stream of sound or subtitles into a new file.
+// A track carries one stream of sound or subtitles into a new file.
 
 #include "io/video/write/muxer.hpp"
 
@@ -9,12 +9,12 @@ namespace fourcorner::io {
 class Track {
  public:
   virtual ~Track() = default;
-  /// Its times count from the first frame, in the old stream's unit.
+  /// The packet's times count from the first frame, in the old stream's unit.
   virtual void add(AVPacket& packet) = 0;
   virtual void finish() {}
 };
 
-/// A new stream with the old one's language, title and role.
+/// Adds a stream with the old one's language, title and role.
 AVStream& add_stream_like(const AVStream& from, Muxer& muxer);
 
 std::unique_ptr<Track> make_copied_track(const AVStream& from, Muxer& muxer);
@@ -23,7 +23,7 @@ std::unique_ptr<Track> make_text_track(const AVStream& from, Muxer& muxer, Warni
 /// AAC, in which gaps become silence, so that it stays in step in any player.
 std::unique_ptr<Track> make_aac_track(const AVStream& from, Muxer& muxer, Warnings& warnings);
 
-/// How far sound may be from its stated time. Timing in files is often this rough.
+/// Sound may be this far from its stated time, since timing in files is often this rough.
 inline constexpr double sound_slack_seconds = 0.03;
 
 }  // namespace fourcorner::io
