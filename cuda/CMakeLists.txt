@@ -9,7 +9,6 @@ fourcorner_module(cuda
   features/grid.cu
   features/list_corners.cu
   features/match.cu
-  features/matcher.cpp
   features/orb.cu
   features/pyramid.cu
   features/strongest.cu

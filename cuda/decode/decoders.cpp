@@ -4,7 +4,6 @@
 
 #include "algo/mat_view.hpp"
 #include "cuda/decode/jpeg.hpp"
-#include "cuda/decode/nv12.hpp"
 #include "cuda/runtime/pools.hpp"
 #include "cuda/runtime/transfer.hpp"
 
@@ -24,8 +23,7 @@ class CudaVideoContext : public VideoContext {
     const TraceScope trace("decode");
     const cv::Mat block = pool_.allocate(picture.size, CV_8UC3);
     nv12_to_bgr(picture, block.data, block.step, stream_);
-    stream_.record(done_);
-    done_.synchronize();
+    stream_.synchronize(done_);
     return lend(block);
   }
 
@@ -43,8 +41,7 @@ class CudaVideoContext : public VideoContext {
                          picture.chroma_step);
       copy_image(algo::view_of(from), algo::view_of(interleaved), stream_);
     }
-    stream_.record(done_);
-    done_.synchronize();
+    stream_.synchronize(done_);
     if (chroma != nullptr) {
       for (cv::Mat& plane : *chroma) plane = plain_.allocate(interleaved.size(), CV_8U);
       cv::split(interleaved, chroma->data());

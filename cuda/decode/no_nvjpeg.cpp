@@ -1,6 +1,6 @@
 #include "cuda/backend.hpp"
 #include "cuda/decode/jpeg.hpp"
-#include "cuda/encode/jpeg.hpp"
+#include "cuda/encode/encoders.hpp"
 
 namespace fourcorner::gpu {
 

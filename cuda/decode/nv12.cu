@@ -1,5 +1,5 @@
 #include "algo/yuv.hpp"
-#include "cuda/decode/nv12.hpp"
+#include "cuda/decode/decoders.hpp"
 #include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {

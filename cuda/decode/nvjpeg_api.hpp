@@ -5,7 +5,6 @@
 #include <dlfcn.h>
 #include <nvjpeg.h>
 
-#include <memory>
 #include <string>
 
 namespace fourcorner::gpu::nvjpeg {

@@ -1,9 +1,7 @@
 #include "cuda/encode/encoders.hpp"
 
 #include "algo/mat_view.hpp"
-#include "cuda/encode/jpeg.hpp"
 #include "cuda/encode/object_pool.hpp"
-#include "cuda/encode/yuv420.hpp"
 #include "cuda/runtime/pools.hpp"
 #include "cuda/runtime/transfer.hpp"
 
@@ -56,8 +54,7 @@ class CudaEncoders : public DeviceEncoders {
   cv::Mat to_host(const DeviceImage& image, const Converter& lane) {
     cv::Mat copy = pinned_pool_.allocate(image.size, image.type);
     copy_image(view_of(image), algo::view_of(copy), lane.stream);
-    lane.stream.record(lane.done);
-    lane.done.synchronize();
+    lane.stream.synchronize(lane.done);
     return copy;
   }
 

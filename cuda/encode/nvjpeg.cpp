@@ -1,5 +1,5 @@
 #include "cuda/decode/nvjpeg_api.hpp"
-#include "cuda/encode/jpeg.hpp"
+#include "cuda/encode/encoders.hpp"
 #include "cuda/encode/object_pool.hpp"
 #include "cuda/runtime/stream.hpp"
 
@@ -32,14 +32,14 @@ class Worker {
       (library_, state_.get(), parameters_.get(), &source, NVJPEG_INPUT_BGRI, width, height,
        stream_.get());
     }
-    wait();
+    stream_.synchronize(done_);
     std::size_t length = 0;
     FOURCORNER_NVJPEG(EncodeRetrieveBitstream)
     (library_, state_.get(), nullptr, &length, stream_.get());
     std::string file(length, '\0');
     FOURCORNER_NVJPEG(EncodeRetrieveBitstream)
     (library_, state_.get(), reinterpret_cast<unsigned char*>(file.data()), &length, stream_.get());
-    wait();
+    stream_.synchronize(done_);
     file.resize(length);
     return file;
   }
@@ -50,11 +50,6 @@ class Worker {
     FOURCORNER_NVJPEG(EncoderParamsSetQuality)(parameters_.get(), quality, stream_.get());
     FOURCORNER_NVJPEG(EncoderParamsSetSamplingFactors)(parameters_.get(), sampling, stream_.get());
     set_for_ = {quality, sampling};
-  }
-
-  void wait() {
-    stream_.record(done_);
-    done_.synchronize();
   }
 
   nvjpegHandle_t library_;

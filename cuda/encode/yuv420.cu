@@ -1,5 +1,5 @@
 #include "algo/yuv.hpp"
-#include "cuda/encode/yuv420.hpp"
+#include "cuda/encode/encoders.hpp"
 #include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {

@@ -3,7 +3,7 @@
 // The steps after FAST. All arrays, and all their lengths, are in device memory.
 
 #include "algo/matching.hpp"
-#include "algo/pyramid.hpp"
+#include "algo/orb.hpp"
 #include "cuda/runtime/stream.hpp"
 
 namespace fourcorner::gpu {

@@ -34,10 +34,6 @@ void CufftPlan::lend(void* work_area) const {
   FOURCORNER_CHECK(cufftSetWorkArea(handle_, work_area));
 }
 
-void CufftPlan::execute(void* in, void* out) const { run(in, out, direction_); }
-
-void CufftPlan::execute_backwards(void* in, void* out) const { run(in, out, CUFFT_INVERSE); }
-
 void CufftPlan::run(void* in, void* out, int direction) const {
   if (bound_ != stream_.get()) {
     FOURCORNER_CHECK(cufftSetStream(handle_, stream_.get()));

@@ -30,9 +30,9 @@ class CufftPlan {
   void lend(void* work_area) const;
 
   /// `complex_to_real` overwrites its input.
-  void execute(void* in, void* out) const;
+  void execute(void* in, void* out) const { run(in, out, direction_); }
   /// The inverse of a complex `forward` plan.
-  void execute_backwards(void* in, void* out) const;
+  void execute_backwards(void* in, void* out) const { run(in, out, CUFFT_INVERSE); }
 
  private:
   explicit CufftPlan(const Stream& stream);

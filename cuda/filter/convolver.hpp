@@ -1,8 +1,8 @@
 #pragma once
 
 #include "algo/border.hpp"
+#include "cuda/fft/cufft_plan.hpp"
 #include "cuda/filter/column_pass.hpp"
-#include "cuda/filter/real_fft.hpp"
 #include "cuda/runtime/buffer.hpp"
 #include "filter/operator.hpp"
 

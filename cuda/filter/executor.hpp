@@ -6,8 +6,8 @@
 #include "core/lru_cache.hpp"
 #include "cuda/fft/cufft_plan.hpp"
 #include "cuda/filter/convolver.hpp"
-#include "cuda/runtime/branch.hpp"
 #include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/graph.hpp"
 
 namespace fourcorner::gpu {
 
@@ -17,6 +17,9 @@ struct Gates {
   std::size_t count = 0;
 };
 
+template <class Real>
+class RealFft;
+class TileFft;
 struct Team;
 class VolumeConvolver;
 
@@ -102,16 +105,37 @@ class Executor {
   Gates gates_;
 };
 
+/// Unscaled 2D transforms on an executor's stream.
 template <class Real>
-RealFft<Real>::RealFft(Executor& executor, algo::Extent size) {
-  const auto plan = [&](FftKind kind) {
-    return executor.plan({kind, std::is_same_v<Real, double>, {size.height, size.width}});
-  };
-  forward_ = plan(FftKind::real_to_complex);
-  inverse_ = plan(FftKind::complex_to_real);
-}
+class RealFft {
+ public:
+  RealFft(Executor& executor, algo::Extent size)
+      : forward_(plan(executor, FftKind::real_to_complex, size)),
+        inverse_(plan(executor, FftKind::complex_to_real, size)) {}
 
-inline TileFft::TileFft(Executor& executor, int side, int count)
-    : plan_(executor.plan({FftKind::real_to_complex, false, {side, side}, count})) {}
+  void forward(Real* in, algo::Complex<Real>* out) { forward_->execute(in, out); }
+  /// Overwrites its input.
+  void inverse(algo::Complex<Real>* in, Real* out) { inverse_->execute(in, out); }
+
+ private:
+  static std::shared_ptr<CufftPlan> plan(Executor& executor, FftKind kind, algo::Extent size) {
+    return executor.plan({kind, std::is_same_v<Real, double>, {size.height, size.width}});
+  }
+
+  std::shared_ptr<CufftPlan> forward_;
+  std::shared_ptr<CufftPlan> inverse_;
+};
+
+/// The forward transforms of square tiles that lie one below the other.
+class TileFft {
+ public:
+  TileFft(Executor& executor, int side, int count)
+      : plan_(executor.plan({FftKind::real_to_complex, false, {side, side}, count})) {}
+
+  void forward(float* in, algo::Complex<float>* out) const { plan_->execute(in, out); }
+
+ private:
+  std::shared_ptr<CufftPlan> plan_;
+};
 
 }  // namespace fourcorner::gpu

@@ -1,4 +1,4 @@
-#include "cuda/runtime/branch.hpp"
+#include "cuda/runtime/graph.hpp"
 #include "cuda/runtime/launch.cuh"
 
 namespace fourcorner::gpu {

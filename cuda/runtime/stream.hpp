@@ -57,6 +57,11 @@ class Stream {
   cudaStream_t own() const { return own_.get(); }
   void record(const Event& event) const { FOURCORNER_CHECK(cudaEventRecord(event.get(), get())); }
   void synchronize() const { FOURCORNER_CHECK(cudaStreamSynchronize(get())); }
+  /// Waits through `event`, which can sleep where the stream itself would spin.
+  void synchronize(const Event& event) const {
+    record(event);
+    event.synchronize();
+  }
   /// For destructors and error paths, which must not throw.
   void synchronize_unchecked() const noexcept { cudaStreamSynchronize(get()); }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "algo/matching.hpp"
-#include "algo/pyramid.hpp"
+#include "algo/orb.hpp"
 
 namespace fourcorner::algo {
 

@@ -1,12 +1,10 @@
 fourcorner_module(cpu
   backend.cpp
-  features/describe.cpp
   features/fast.cpp
   features/feature_finder.cpp
   features/matcher.cpp
   fft/fft_backend.cpp
   fft/fftw_plan.cpp
-  fft/real_fft.cpp
   filter/fft_convolver.cpp
   filter/frame_filter.cpp
   filter/separable_convolver.cpp

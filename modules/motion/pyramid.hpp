@@ -1,7 +1,6 @@
 #pragma once
 
 #include "filter/operator.hpp"
-#include "motion/affine.hpp"
 #include "motion/patch.hpp"
 
 namespace fourcorner::motion {

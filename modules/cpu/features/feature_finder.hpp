@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "algo/pyramid.hpp"
+#include "algo/orb.hpp"
 #include "cpu/features/fast.hpp"
 #include "fourcorner/frame.hpp"
 

@@ -9,37 +9,25 @@
 namespace fourcorner::cpu {
 namespace {
 
+/// FFTW's types and functions for one precision.
 template <class Real>
-struct Api;
+struct Api {
+  static constexpr bool is_float = std::is_same_v<Real, float>;
+  static constexpr auto pick(auto for_float, auto for_double) {
+    return std::get < is_float ? 0 : 1 > (std::pair(for_float, for_double));
+  }
 
-template <>
-struct Api<float> {
-  using Plan = fftwf_plan;
-  using Complex = fftwf_complex;
-  static constexpr auto plan_r2c = fftwf_plan_guru64_dft_r2c;
-  static constexpr auto plan_c2r = fftwf_plan_guru64_dft_c2r;
-  static constexpr auto plan_c2c = fftwf_plan_guru64_dft;
-  static constexpr auto execute_r2c = fftwf_execute_dft_r2c;
-  static constexpr auto execute_c2r = fftwf_execute_dft_c2r;
-  static constexpr auto execute_c2c = fftwf_execute_dft;
-  static constexpr auto destroy = fftwf_destroy_plan;
-  static constexpr auto init_threads = fftwf_init_threads;
-  static constexpr auto set_threads = fftwf_plan_with_nthreads;
-};
-
-template <>
-struct Api<double> {
-  using Plan = fftw_plan;
-  using Complex = fftw_complex;
-  static constexpr auto plan_r2c = fftw_plan_guru64_dft_r2c;
-  static constexpr auto plan_c2r = fftw_plan_guru64_dft_c2r;
-  static constexpr auto plan_c2c = fftw_plan_guru64_dft;
-  static constexpr auto execute_r2c = fftw_execute_dft_r2c;
-  static constexpr auto execute_c2r = fftw_execute_dft_c2r;
-  static constexpr auto execute_c2c = fftw_execute_dft;
-  static constexpr auto destroy = fftw_destroy_plan;
-  static constexpr auto init_threads = fftw_init_threads;
-  static constexpr auto set_threads = fftw_plan_with_nthreads;
+  using Plan = std::conditional_t<is_float, fftwf_plan, fftw_plan>;
+  using Complex = std::conditional_t<is_float, fftwf_complex, fftw_complex>;
+  static constexpr auto plan_r2c = pick(fftwf_plan_guru64_dft_r2c, fftw_plan_guru64_dft_r2c);
+  static constexpr auto plan_c2r = pick(fftwf_plan_guru64_dft_c2r, fftw_plan_guru64_dft_c2r);
+  static constexpr auto plan_c2c = pick(fftwf_plan_guru64_dft, fftw_plan_guru64_dft);
+  static constexpr auto execute_r2c = pick(fftwf_execute_dft_r2c, fftw_execute_dft_r2c);
+  static constexpr auto execute_c2r = pick(fftwf_execute_dft_c2r, fftw_execute_dft_c2r);
+  static constexpr auto execute_c2c = pick(fftwf_execute_dft, fftw_execute_dft);
+  static constexpr auto destroy = pick(fftwf_destroy_plan, fftw_destroy_plan);
+  static constexpr auto init_threads = pick(fftwf_init_threads, fftw_init_threads);
+  static constexpr auto set_threads = pick(fftwf_plan_with_nthreads, fftw_plan_with_nthreads);
 };
 
 /// The batch comes first, as one more dimension.

@@ -1,14 +1,22 @@
 #pragma once
 
-#include <variant>
+#include <memory>
 
-#include "cpu/filter/fft_convolver.hpp"
-#include "cpu/filter/separable_convolver.hpp"
+#include "algo/border.hpp"
+#include "cpu/filter/separable_kernel.hpp"
 #include "filter/operator.hpp"
 
 namespace fourcorner::cpu {
 
 class Executor;
+
+/// Filters one channel, and adds a constant to the result.
+template <class Real>
+class ConvolutionMethod {
+ public:
+  virtual ~ConvolutionMethod() = default;
+  virtual void apply(algo::Channel in, algo::Channel out, Real added) = 0;
+};
 
 /// Applies a gain by transforms, or by its kernel where that is the same and quicker.
 template <class Real>
@@ -17,25 +25,23 @@ class Convolver {
   using Gain = algo::Grid<algo::Complex<Real>>;
 
   /// Keeps what it needs of `gain`, a half spectrum.
-  Convolver(Executor& /*executor*/, const algo::Padding& padding, Gain gain, bool gain_is_real)
-      : method_(choose(padding, gain, gain_is_real)) {}
+  Convolver(Executor& /*executor*/, const algo::Padding& padding, Gain gain, bool gain_is_real) {
+    const auto kernel = find_separable_kernel(gain, padding.padded);
+    method_ = kernel ? by_kernel(padding, *kernel) : by_transforms(padding, gain, gain_is_real);
+  }
 
   /// `in` and `out` are the first of `channels` interleaved ones.
   void apply(algo::Channel in, algo::Channel out, filter::Offset offset = {}, int channels = 1) {
-    for (int i = 0; i < channels; ++i) {
-      const auto added = static_cast<Real>(offset.value(i));
-      std::visit([&](auto& method) { method.apply(in.next(i), out.next(i), added); }, method_);
-    }
+    for (int i = 0; i < channels; ++i)
+      method_->apply(in.next(i), out.next(i), static_cast<Real>(offset.value(i)));
   }
 
  private:
-  using Method = std::variant<FftConvolver<Real>, SeparableConvolver<Real>>;
+  using Method = std::unique_ptr<ConvolutionMethod<Real>>;
 
-  static Method choose(const algo::Padding& padding, Gain gain, bool gain_is_real) {
-    if (const auto kernel = find_separable_kernel(gain, padding.padded))
-      return SeparableConvolver<Real>(padding, *kernel);
-    return FftConvolver<Real>(padding, gain, gain_is_real);
-  }
+  // These are defined in separable_convolver.cpp and fft_convolver.cpp.
+  static Method by_kernel(const algo::Padding& padding, const SeparableKernel& kernel);
+  static Method by_transforms(const algo::Padding& padding, Gain gain, bool gain_is_real);
 
   Method method_;
 };

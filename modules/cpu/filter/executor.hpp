@@ -3,7 +3,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "cpu/fft/real_fft.hpp"
-#include "cpu/fft/tile_fft.hpp"
 #include "cpu/filter/convolver.hpp"
 #include "cpu/runtime/buffer.hpp"
 #include "cpu/runtime/parallel.hpp"
