@@ -1,6 +1,5 @@
 # Everything but main, so that tests can link it.
 add_library(fourcorner_desktop STATIC
-  advice.cpp
   dialogs/dialogs.cpp
   dialogs/file_dialogs.cpp
   document.cpp
@@ -11,15 +10,15 @@ add_library(fourcorner_desktop STATIC
   main_window.cpp
   menus.cpp
   panels/chain_panel.cpp
-  panels/histogram_panel.cpp
-  panels/job_list.cpp
+  panels/histogram_panel.hpp
+  panels/job_list.hpp
   panels/run_panel.cpp
-  panels/start_page.cpp
-  panels/status_line.cpp
+  panels/start_page.hpp
+  panels/status_line.hpp
   panels/transport_bar.cpp
   panes/pane.cpp
   panes/pane_grid.cpp
-  panes/picture_pane.cpp
+  panes/picture_pane.hpp
   panes/spectrum_pane.cpp
   panes/spectrum_picture.cpp
   scene.cpp

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <QApplication>
 #include <QDockWidget>
 #include <QScreen>
 #include <QSettings>

@@ -1,8 +1,6 @@
 #include "desktop/session_thread.hpp"
 
 #include "desktop/advice.hpp"
-
-#include "core/messages.hpp"
 #include "viewer/show/gain_map.hpp"
 
 namespace fourcorner::app::desktop {
@@ -17,11 +15,7 @@ SessionThread::SessionThread(Open open, Options options, bool detects)
 }
 
 SessionThread::~SessionThread() {
-  {
-    const std::lock_guard lock(mutex_);
-    must_end_ = true;
-  }
-  has_work_.notify_all();
+  request_end();
   ended_.wait();
 }
 
@@ -65,12 +59,14 @@ void SessionThread::stop() {
   while (recording.valid() && recording.wait_for(20ms) != std::future_status::ready) {
     if (ended_.wait_for(0s) == std::future_status::ready) recording = {};
   }
-  {
-    const std::lock_guard lock(mutex_);
-    must_end_ = true;
-  }
-  has_work_.notify_all();
+  request_end();
   if (recording.valid()) recording.get();
+}
+
+void SessionThread::request_end() {
+  const std::lock_guard lock(mutex_);
+  must_end_ = true;
+  has_work_.notify_all();
 }
 
 void SessionThread::run(const Open& open, const Options& first) {

@@ -51,6 +51,7 @@ class SessionThread : public QObject {
   void updated();
 
  private:
+  void request_end();
   void run(const Open& open, const Options& first);
   std::optional<std::vector<Command>> take_commands(bool may_sleep);
   void measure_kernels(const Options& options);

@@ -1,7 +1,6 @@
 # What both windows share. It knows no toolkit.
 add_library(fourcorner_viewer STATIC
   edit/fields.cpp
-  edit/knob.cpp
   edit/quick_edits.cpp
   edit/recipe.cpp
   edit/settings_files.cpp
@@ -16,7 +15,6 @@ add_library(fourcorner_viewer STATIC
   session.cpp
   show/findings.cpp
   show/gain_map.cpp
-  show/meter.cpp
   show/peaks.cpp
   show/pictures.cpp
   show/pyramid.cpp

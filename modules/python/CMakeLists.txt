@@ -8,7 +8,6 @@ if(SKBUILD)
   set(split BACKEND_MODULE nanobind_backend)
 endif()
 nanobind_add_module(fourcorner_python ${split} NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN fourcorner
-  backlog.cpp
   frame_runner.cpp
   frames.cpp
   interruptible.cpp

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <QGridLayout>
-#include <QHeaderView>
 
 #include "batch/export.hpp"
 #include "common/console.hpp"

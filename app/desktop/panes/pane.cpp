@@ -1,6 +1,5 @@
 #include "desktop/panes/pane.hpp"
 
-#include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
 
