@@ -26,7 +26,7 @@ void print_gpus() {
   }
 }
 
-/// A line for each size and format, at its highest rate.
+/// Prints a line for each size and format, at its highest rate.
 void print_cameras() {
   const std::vector<io::Camera> cameras = io::list_cameras();
   for (const io::Camera& camera : cameras) {

@@ -22,7 +22,7 @@ using namespace std::chrono_literals;
 constexpr const char* window = "fourcorner";
 const cv::Size largest(1200, 660);
 
-/// Highgui would abort without one.
+/// Highgui would abort without a display, so this asks first.
 bool has_display() {
   const std::unique_ptr<xcb_connection_t, decltype(&xcb_disconnect)> x11(
       xcb_connect(nullptr, nullptr), xcb_disconnect);
@@ -110,7 +110,7 @@ class PlainWindow {
 
   void draw() const {
     const Status& status = session_.status();
-    // Always of one size, since a window that grows would run off the screen.
+    // The canvas keeps one size, since a window that grows would run off the screen.
     cv::Mat4b canvas(largest, {0, 0, 0, 255});
     if (status.result) {
       const cv::Mat4b picture = picture_of(*status.result, shows_features_);
@@ -131,7 +131,7 @@ class PlainWindow {
   Meter::Clock::time_point next_poll_{};
 };
 
-/// Once its input has been opened, it ends the process itself.
+/// Ends the process itself once the input has been opened.
 Exit run(int argc, char** argv) {
   ViewFlags flags;
   if (!flags.parse(argc, argv)) return Exit::done;

@@ -31,7 +31,7 @@ std::optional<Shard> place_in_array() {
   return Shard{(*id - first) / step, count};
 }
 
-/// By the title of the slurmstepd that this process descends from, such as "slurmstepd: [7.batch]".
+/// Reads the title of the slurmstepd above this process, such as "slurmstepd: [7.batch]".
 bool is_in_batch_script() {
   for (int process = getppid(); process > 1;) {
     const std::string folder = "/proc/" + std::to_string(process);
@@ -46,8 +46,8 @@ bool is_in_batch_script() {
   return false;
 }
 
-/// Not SLURM_NTASKS, which a batch script has too, though it runs only once. And a job that was
-/// submitted from within a step inherits that step's count, but has no such tasks beside it.
+/// SLURM_NTASKS will not do: a batch script has it too, though it runs only once. And a job that
+/// was submitted from within a step inherits that step's count, but has no such tasks beside it.
 std::optional<Shard> place_in_step() {
   const std::optional<int> count = slurm_number("SLURM_STEP_NUM_TASKS");
   if (!count || slurm_number("SLURM_NTASKS").value_or(*count) != *count || is_in_batch_script())

@@ -35,7 +35,7 @@ void catch_interrupts() {
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
   // A file size limit should fail the write, not kill the run.
   std::signal(SIGXFSZ, SIG_IGN);
-  // Nor should a reader of the messages that has had enough.
+  // A reader that closes the pipe of the messages should not kill the run either.
   std::signal(SIGPIPE, SIG_IGN);
 }
 

@@ -2,8 +2,7 @@
 
 namespace fourcorner::app {
 
-/// Makes the first Ctrl-C, SIGTERM or SIGHUP set `interrupted`, and the second end the process at
-/// once.
+/// The first Ctrl-C, SIGTERM or SIGHUP then sets `interrupted`, and the second ends the process.
 void catch_interrupts();
 bool interrupted();
 

@@ -6,7 +6,7 @@
 
 namespace fourcorner::app::desktop {
 
-/// A diagnostic's sentence, with advice on what to do in the window.
+/// Returns a diagnostic's sentence, with advice on what to do in the window.
 inline std::string in_window_terms(const Diagnostic& problem) {
   constexpr const char* replace = ". Take another folder, or choose to replace the results in it.";
   static const std::map<std::string, const char*> advice{

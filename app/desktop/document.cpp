@@ -71,7 +71,7 @@ bool Document::save_with(const std::function<void()>& write) {
   });
 }
 
-/// For settings that are now in step with their file.
+/// Notes that the settings now equal their file, and tells the user.
 void Document::note_in_step(const std::string& notice) {
   saved_ = chains();
   problem_.clear();

@@ -18,7 +18,7 @@ class Document : public QObject {
   const viewer::Recipe& recipe() const { return recipe_; }
   const viewer::SettingsFiles& files() const { return files_; }
   bool is_modified() const { return chains() != saved_; }
-  /// Why the last file or edit was not taken; "" once another has been.
+  /// Returns why the last file or edit was refused, or "" once another has been accepted.
   const std::string& problem() const { return problem_; }
 
   /// Returns what is wrong with the edit, which then has changed nothing; or "".
@@ -26,13 +26,13 @@ class Document : public QObject {
   /// Takes back the edit that led to these settings, which name a file that will not do. A recipe
   /// that was opened like that stays, so that it can be mended.
   void reject(const Options& options, const std::string& problem);
-  /// As `reject`, for settings that were in force before the input was opened. They stay too.
+  /// Works like `reject`, but keeps the settings, which were in force before the input was opened.
   void keep_despite(const Options& options, const std::string& problem);
 
   void open(const std::filesystem::path& path);
   // These return false if the file cannot be written, which `problem` explains.
   bool save_as(const std::filesystem::path& path);
-  /// As `SettingsFiles::save_in` the working folder.
+  /// Replaces the file that was last saved, or else makes a new one in the working folder.
   bool save();
 
  Q_SIGNALS:

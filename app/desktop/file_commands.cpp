@@ -24,12 +24,12 @@ bool is_on_disk(const std::string& input) {
   return !input.empty() && (kind == io::InputKind::file || kind == io::InputKind::folder);
 }
 
-/// The input's name as it holds from any working folder.
+/// Returns a name for the input that holds from any working folder.
 std::string full_name(const std::string& input) {
   return is_on_disk(input) ? fs::absolute(input).lexically_normal().string() : input;
 }
 
-/// A name beside the input, or in the working folder if that is no file.
+/// Returns a name beside the input, or in the working folder if the input is not on disk.
 fs::path beside(const std::string& input, const std::string& ending) {
   if (!is_on_disk(input)) return fs::absolute("fourcorner" + ending);
   fs::path path = full_name(input);
@@ -71,7 +71,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
   if (event->mimeData()->hasUrls()) event->acceptProposedAction();
 }
 
-/// A recipe and an input may come together. Of several inputs it takes the first.
+/// A recipe and an input may come together. Only the first of several inputs is opened.
 void MainWindow::dropEvent(QDropEvent* event) {
   QList<QUrl> urls = event->mimeData()->urls();
   std::ranges::reverse(urls);
@@ -170,7 +170,7 @@ void MainWindow::export_as(const std::string& input, const fs::path& target,
     return options;
   };
   run_->export_to(target, input, in_format(document_.recipe().options()), [=, this] {
-    // So that a batch with the recipe writes the same.
+    // The recipe takes the format, so that a batch with it writes the same files.
     document_.edit(
         [&](viewer::Recipe& recipe) { recipe.change(in_format(recipe.with_all_filters())); });
   });

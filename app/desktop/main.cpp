@@ -22,14 +22,14 @@ void on_starting_message(QtMsgType type, const QMessageLogContext& /*context*/,
   exit_at_once(Exit::failed);
 }
 
-/// Once its window has been opened, it ends the process itself.
+/// Ends the process itself once the window has been opened.
 Exit run(int argc, char** argv) {
   viewer::ViewFlags flags;
   if (!flags.parse(argc, argv)) return Exit::done;
   catch_interrupts();
   const Options options = flags.settings.load();
   const bool shows_features = flags.sets_features() || viewer::is_about_features(options);
-  // Before the window, so that a script gets an input's error as the command's own.
+  // The input opens before the window, so that a script gets its error as the command's own.
   std::unique_ptr<viewer::Session> session;
   if (!flags.input.empty())
     session = std::make_unique<viewer::Session>(

@@ -42,7 +42,7 @@ MainWindow::MainWindow(const Options& options, viewer::SettingsFiles files, bool
   startTimer(100ms);
 }
 
-/// The panels use the document, which would go before them.
+/// Deletes the panels first, since they use the document, which would be destroyed before them.
 MainWindow::~MainWindow() {
   disconnect(&document_, nullptr, nullptr, nullptr);
   qDeleteAll(findChildren<QDockWidget*>());
@@ -234,7 +234,7 @@ std::string MainWindow::activity() const {
   if (status.volume_share)
     return fmt::format("Deconvolving the volume: {:.0f}%", 100 * *status.volume_share);
   if (status.playing && status.lacks_volume) return "Pause to deconvolve this volume";
-  // Anything shorter would only flicker.
+  // A notice of a shorter wait would only flicker.
   if (!unsettled_.isValid() || !unsettled_.hasExpired(300)) return {};
   return status.results == 0 ? "Opening " + without_passwords(input_) + "…" : "Working…";
 }

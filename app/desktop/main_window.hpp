@@ -30,13 +30,13 @@ class MainWindow : public QMainWindow {
   MainWindow(const Options& options, viewer::SettingsFiles files, bool shows_features);
   ~MainWindow() override;
 
-  /// Shows an input. `session` is its own, if that has been opened already.
+  /// Shows an input. Pass its `session` if the input has been opened already.
   void open(const std::string& input, std::unique_ptr<viewer::Session> session = nullptr);
   /// Completes a recording, stops a run, and remembers the layout. Throws OutputError.
   void shut_down();
 
   const Document& document() const { return document_; }
-  /// Null on the start page.
+  /// Returns null on the start page.
   const SessionThread* session() const { return session_.get(); }
 
  private:
@@ -74,7 +74,7 @@ class MainWindow : public QMainWindow {
   void export_result();
   void export_as(const std::string& input, const std::filesystem::path& target,
                  const OutputOptions& format);
-  /// Empty unless the input is a file or a folder.
+  /// Returns an empty path unless the input is a file or a folder.
   std::filesystem::path input_folder() const;
   void run_on(const std::filesystem::path& input);
   void ask_before_losing(const QString& verb, const QString& more,
@@ -86,13 +86,13 @@ class MainWindow : public QMainWindow {
   Document document_;
   std::string input_;
   std::unique_ptr<SessionThread> session_;
-  std::vector<std::unique_ptr<SessionThread>> retired_;  ///< Until their filters end.
+  std::vector<std::unique_ptr<SessionThread>> retired_;  ///< They live until their filters end.
   FeatureOptions followed_features_;
   bool was_about_features_;
   int last_notice_ = 0;
   bool is_remembered_ = false;
   bool is_reopening_ = false;
-  std::string failure_;  ///< Of the last command.
+  std::string failure_;  ///< It says why the last command failed, or is "".
   QElapsedTimer unsettled_;
   bool may_close_ = false;
 

@@ -27,7 +27,7 @@ QAction* MainWindow::add(QMenu* menu, const QString& text, const QStringList& ke
                          const std::function<void()>& action) {
   QAction* const entry = menu->addAction(text, this, action);
   entry->setShortcuts(QList<QKeySequence>(keys.begin(), keys.end()));
-  // So that the keys also work while a panel floats.
+  // The window holds the action too, so that its keys work while a panel floats.
   addAction(entry);
   return entry;
 }
@@ -237,7 +237,7 @@ bool MainWindow::eventFilter(QObject* receiver, QEvent* event) {
   const bool is_shortcut = std::ranges::any_of(actions(), [&](const QAction* action) {
     return action->shortcuts().contains(QKeySequence(keys));
   });
-  // Or else Esc would quit, rather than close the list that has dropped down.
+  // An open list keeps the keys, or Esc would quit rather than close it.
   if (QApplication::activePopupWidget() != nullptr) {
     if (is_shortcut) event->accept();
     return is_shortcut;
@@ -246,8 +246,7 @@ bool MainWindow::eventFilter(QObject* receiver, QEvent* event) {
     return false;
   // A box would take Ctrl+Z for its own text, and Ctrl+E for the end of its line.
   const bool is_command = is_shortcut && keys.keyboardModifiers().testFlag(Qt::ControlModifier);
-  // Lists, buttons and sliders get the focus only by Tab, and then need the keys that play and
-  // step.
+  // Lists, buttons and sliders get the focus only by Tab, and then need the keys of the player.
   const bool navigates = (keys.key() == Qt::Key_Space ||
                           (keys.key() >= Qt::Key_Home && keys.key() <= Qt::Key_PageDown)) &&
                          (QApplication::focusWidget()->focusPolicy() & Qt::TabFocus) != 0;

@@ -46,7 +46,7 @@ Scene::Scene(std::shared_ptr<const Result> shown, const Scene* before, bool is_p
       viewer::spread_of(viewer::values_of(viewer::difference_of(some_input, some_result)), 0.005);
   removed_reach = std::max({-removed.low, removed.high, image.depth() <= CV_16U ? 2 : 1e-30});
 
-  // They are too slow to find for every frame, and too restless to click.
+  // Peaks are too slow to find for every frame, and would be too restless to click.
   if (is_playing && before != nullptr && peaks_found - before->peaks_found < 200ms) {
     peaks = before->peaks;
     peaks_found = before->peaks_found;

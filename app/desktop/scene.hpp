@@ -15,10 +15,9 @@ struct Histogram {
   Counts result{};
 };
 
-/// A result, with all that takes long to work out for showing it. It is made off the window's
-/// thread.
+/// A result, with all that is slow to prepare for drawing. It is made off the window's thread.
 struct Scene {
-  /// It takes over what still holds of the scene `before`, which may be null.
+  /// Reuses what still holds of the scene `before`, which may be null.
   Scene(std::shared_ptr<const Result> shown, const Scene* before, bool is_playing);
 
   std::shared_ptr<const Result> result;
@@ -26,7 +25,7 @@ struct Scene {
   viewer::Pyramid filtered;
   viewer::Pyramid spectrum;
   ValueRange range;
-  double removed_reach;  ///< Either way from 0, it shows the removed signal well.
+  double removed_reach;  ///< The removed signal is shown from minus this to plus this.
   Histogram histogram;
   std::vector<cv::Point2d> peaks;
   std::chrono::steady_clock::time_point peaks_found;

@@ -104,7 +104,7 @@ void SessionThread::run(const Open& open, const Options& first) {
   }
 }
 
-/// Nothing means the end.
+/// Returns nothing once the thread must end.
 std::optional<std::vector<SessionThread::Command>> SessionThread::take_commands(bool may_sleep) {
   std::unique_lock lock(mutex_);
   if (may_sleep) has_work_.wait_for(lock, 200ms, [&] { return must_end_ || !commands_.empty(); });
@@ -117,7 +117,7 @@ void SessionThread::measure_kernels(const Options& options) {
     next_.kernel_gain = viewer::measure_kernels(options.filters);
 }
 
-/// A window that is slow to draw gets only the newest.
+/// A window that is slow to draw gets only the newest update.
 void SessionThread::publish() {
   const std::lock_guard lock(mutex_);
   if (std::exchange(undelivered_, next_)) return;

@@ -27,7 +27,7 @@ class SessionThread : public QObject {
 
   /// `open` runs on the thread, and gives a Session with the settings that it is given.
   SessionThread(Open open, Options options, bool detects);
-  /// It waits for the filter that is running, unless that has `ended`.
+  /// Waits for the filter that is running, unless the thread has `ended`.
   ~SessionThread() override;
 
   const Update& latest() const { return latest_; }
@@ -58,14 +58,14 @@ class SessionThread : public QObject {
   void publish();
   void on_window_thread(std::function<void()> action);
 
-  // The window's own.
+  // Only the window's thread uses these.
   Options options_;
   bool detects_;
   Update latest_;
   int posted_ = 0;
   bool has_recorded_ = false;
   bool is_stopped_ = false;
-  // The thread's own.
+  // Only the session's thread uses these.
   Update next_;
   std::vector<Filter> measured_;
 

@@ -17,14 +17,14 @@ inline constexpr QColor found(0x5e, 0xea, 0xb0);
 inline constexpr QColor problem(0xff, 0x8f, 0x85);
 }  // namespace inks
 
-/// Dark, so that the pictures are the brightest thing on the screen.
+/// Makes the theme dark, so that the pictures are the brightest thing on the screen.
 void apply_theme();
 
 inline QString qt(std::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
-/// It wraps, and takes its text as it is, never as markup.
+/// The label wraps, and takes its text as it is, never as markup.
 QLabel* make_label(const QString& text = {}, QColor ink = inks::text);
 
 }  // namespace fourcorner::app::desktop

@@ -12,7 +12,7 @@ struct ViewFlags {
   std::string input;
   SettingsFlags settings;
 
-  /// As `parse_flags`.
+  /// Returns and throws what `parse_flags` does.
   bool parse(int argc, char** argv) {
     CLI::App cli("The window of `fourcorner view`.", "fourcorner-view");
     cli.add_option("INPUT", input, input_help);

@@ -5,7 +5,7 @@
 
 namespace fourcorner::gpu {
 
-/// Costs nothing until it is used. Its first use revokes the permit.
+/// The decoders cost nothing until they are used. Their first use revokes the permit.
 std::shared_ptr<DeviceDecoders> make_decoders(int device, std::shared_ptr<RecordingPermit> permit);
 
 void nv12_to_bgr(const Nv12Picture& picture, std::uint8_t* bgr, std::size_t step,

@@ -76,7 +76,7 @@ class EngineWorker final : public Worker {
   Owned<nvjpegJpegState_t> state_{FOURCORNER_NVJPEG(JpegStateDestroy)};
 };
 
-/// One file at a time, shared between the calling thread and the GPU's ordinary cores.
+/// Decodes one file at a time, partly on the calling thread and partly on the GPU's ordinary cores.
 class CoreWorker final : public Worker {
  public:
   explicit CoreWorker(nvjpegHandle_t library) : library_(library) {
@@ -113,8 +113,7 @@ class CoreWorker final : public Worker {
   Owned<nvjpegDecodeParams_t> parameters_{FOURCORNER_NVJPEG(DecodeParamsDestroy)};
 };
 
-/// Callers queue their jobs. One that finds a worker free decodes a batch of them, for the others
-/// too.
+/// Callers queue their jobs. One that finds a worker free decodes a batch, for the others too.
 class NvjpegDecoder final : public JpegDecoder {
  public:
   explicit NvjpegDecoder(nvjpegBackend_t backend)

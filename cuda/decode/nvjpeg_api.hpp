@@ -19,8 +19,7 @@ inline void* library() {
   return loaded;
 }
 
-/// Thrown by FOURCORNER_NVJPEG. The file then goes to libjpeg, which says what is wrong, if
-/// anything.
+/// FOURCORNER_NVJPEG throws this. The file then goes to libjpeg, which reports any real fault.
 struct Refusal {};
 
 template <class Function>

@@ -17,11 +17,11 @@ void bgr_to_yuv420(const algo::Image& bgr, const BgrMatrix& matrix, bool has_fie
 class JpegEncoder {
  public:
   virtual ~JpegEncoder() = default;
-  /// As `DeviceEncoders::encode_jpeg`, on threads that have its GPU as their current one.
+  /// Does the work of `DeviceEncoders::encode_jpeg`. Its GPU must be the thread's current one.
   virtual std::optional<std::string> encode(const DeviceImage& image, JpegSettings settings) = 0;
 };
 
-/// For the current GPU. Null if the build or the machine has no nvJPEG.
+/// Makes an encoder on the current GPU. Returns null if the build or the machine has no nvJPEG.
 std::unique_ptr<JpegEncoder> make_jpeg_encoder();
 
 }  // namespace fourcorner::gpu

@@ -14,7 +14,7 @@ class ObjectPool {
  public:
   explicit ObjectPool(std::size_t count) : idle_(count) {}
 
-  /// Waits for one. `arguments` are for its constructor.
+  /// Waits until an object is free. `arguments` go to the constructor of a new one.
   template <class... Arguments>
   auto borrow(Arguments... arguments) {
     std::unique_lock lock(mutex_);

@@ -13,9 +13,9 @@ inline constexpr int tile_words = tile_width / 32;
 /// An image's corners before they are listed, in device memory. It covers whole tiles.
 struct CornerMap {
   algo::Extent tiles;
-  std::uint32_t* bits;    ///< One for each pixel, row by row.
-  std::uint8_t* scores;   ///< One for each pixel, but written only where its bit is set.
-  std::uint32_t* counts;  ///< Of the set bits in each tile.
+  std::uint32_t* bits;    ///< Each pixel has one bit, row by row.
+  std::uint8_t* scores;   ///< A pixel's score is written only if its bit is set.
+  std::uint32_t* counts;  ///< Each tile has the count of its set bits.
 
   FOURCORNER_HD int row_words() const { return tiles.width * tile_words; }
   FOURCORNER_HD std::uint32_t* row_bits(int y) const {

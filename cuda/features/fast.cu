@@ -31,7 +31,7 @@ constexpr int tested_words = (tile_height + 2) * pitch_words;
 
 struct Shared {
   alignas(16) std::uint8_t pixels[rows * pitch];
-  alignas(16) std::uint8_t scores[rows * pitch];  ///< Plus one, so that 0 means no corner.
+  alignas(16) std::uint8_t scores[rows * pitch];  ///< Each is raised by 1, so 0 means no corner.
   std::uint16_t candidates[4 * tested_words];
   std::uint32_t bits[tile_height * tile_words];
   int candidate_count;
@@ -74,10 +74,10 @@ struct Halves {
 #endif
 };
 
-/// A pixel in the low half and its negative in the high half: one pass scores bright and dark arcs.
+/// Packs a pixel below its negative, so that one pass scores both bright and dark arcs.
 __device__ unsigned with_negative(unsigned pixel) { return pixel * 0xffff0001U + 0x00ff0000U; }
 
-/// The contrast of the best arc, which is one more than the response.
+/// Returns the contrast of the best arc, which is one more than the response.
 template <int Arc>
 __device__ int contrast_at(const std::uint8_t* centre) {
   unsigned ring[algo::ring_size];

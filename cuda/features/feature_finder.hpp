@@ -50,9 +50,9 @@ class FeatureLists {
   FeatureLists() { counts_.reserve(1); }
 
   void add_downloads(const FeatureOptions& features, ListDownloads& downloads) const;
-  /// Call it once those downloads are complete.
+  /// Call this once the downloads from `add_downloads` are complete.
   void fill(const FeatureOptions& features, const Stream& stream, Result& result);
-  /// FAST's keypoints, on the device.
+  /// Returns FAST's keypoints, which are on the device.
   motion::CornerList corners() const {
     return {corners_.device_data(), &counts_.device_data()->keypoints,
             static_cast<int>(corners_.capacity())};
@@ -71,7 +71,7 @@ class FeatureLists {
   bool has_matches_ = false;
 };
 
-/// From the 8-bit grey frame to keypoints and descriptors, without the host seeing a count.
+/// Finds the keypoints and descriptors of an 8-bit grey frame, without the host seeing a count.
 class FeatureFinder {
  public:
   explicit FeatureFinder(const Stream& stream) : stream_(stream) {}

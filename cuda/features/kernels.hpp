@@ -10,18 +10,18 @@ namespace fourcorner::gpu {
 
 struct FeatureCounts {
   std::uint32_t keypoints;
-  std::uint32_t dropped;  ///< Zeroed and valid only if something can drop corners.
+  std::uint32_t dropped;  ///< It is zeroed and valid only if something can drop corners.
   std::uint32_t found[algo::max_levels];
   std::uint32_t ranked[algo::max_levels];
 };
 
-/// From `counts->found[0]` corners to `counts->keypoints`.
+/// Keeps the strongest of `counts->found[0]` corners, and sets `counts->keypoints`.
 void keep_strongest(const algo::Corner* corners, int max_count, algo::Corner* kept,
                     FeatureCounts* counts, const Stream& stream);
 
 /// Gives the pixels of cv::resize with INTER_LINEAR_EXACT.
 void shrink(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to, const Stream& stream);
-/// As cv::ORB does: a pixel is kept only if those that it is made of are.
+/// Keeps a pixel only if all those that it is made of are kept, as cv::ORB does.
 void shrink_mask(algo::Plane<std::uint8_t> from, algo::Plane<std::uint8_t> to,
                  const Stream& stream);
 
@@ -29,15 +29,15 @@ struct OrbLevels {
   struct Level {
     algo::Plane<std::uint8_t> image;
     int quota;
-    algo::Corner* corners;     ///< FAST's, and afterwards the indices of the ranked ones in `x`.
-    algo::Corner* short_list;  ///< As long as `corners`.
-    float* responses;          ///< Likewise.
+    algo::Corner* corners;     ///< Ranking overwrites each `x` with an index into `short_list`.
+    algo::Corner* short_list;  ///< It is as long as `corners`.
+    float* responses;          ///< It has one Harris response for each of `short_list`.
   };
   int count;
   Level at[algo::max_levels];
 };
 
-/// From `counts->found` corners of each level to `counts->keypoints` points and descriptors.
+/// Turns each level's `counts->found` corners into `counts->keypoints` points and descriptors.
 void rank_and_describe(const OrbLevels& levels, int max_points, algo::OrbPoint* points,
                        algo::Descriptor* descriptors, FeatureCounts* counts, const Stream& stream);
 

@@ -47,7 +47,7 @@ __global__ void find_nearest(DescriptorList queries, DescriptorList others,
   }
 }
 
-// A thread a query.
+// Each thread takes one query.
 __global__ void accept_matches(DescriptorList queries, algo::MatchRule rule,
                                const algo::NearestTwo* nearest, algo::MatchKey* matches) {
   const int query = blockIdx.x * blockDim.x + threadIdx.x;

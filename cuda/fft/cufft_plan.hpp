@@ -10,7 +10,7 @@ namespace fourcorner::gpu {
 struct FftShape {
   FftKind kind;
   bool is_double;
-  std::vector<long long> lengths;  ///< Outermost first. The arrays are dense.
+  std::vector<long long> lengths;  ///< The outermost comes first. The arrays are dense.
   long long batch = 1;
   bool operator==(const FftShape&) const = default;
 };
@@ -31,7 +31,7 @@ class CufftPlan {
 
   /// `complex_to_real` overwrites its input.
   void execute(void* in, void* out) const { run(in, out, direction_); }
-  /// The inverse of a complex `forward` plan.
+  /// Runs the inverse of a complex `forward` plan.
   void execute_backwards(void* in, void* out) const { run(in, out, CUFFT_INVERSE); }
 
  private:

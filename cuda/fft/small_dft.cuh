@@ -11,7 +11,7 @@ namespace fourcorner::gpu {
 
 using Bin = algo::Complex<float>;
 
-/// cos and sin of 2 pi k / Length.
+/// Holds the cos and sin of 2 pi k / Length.
 template <int Length>
 struct UnitRoots {
   FOURCORNER_HD constexpr UnitRoots() {
@@ -33,7 +33,7 @@ struct UnitRoots {
   float sin[Length]{};
 };
 
-/// By k / Length of a turn: clockwise, unless `Inverse`.
+/// Rotates the value by k / Length of a turn: clockwise, unless `Inverse`.
 template <int Length, bool Inverse>
 __device__ __forceinline__ Bin turned(Bin value, int k) {
   constexpr UnitRoots<Length> roots;
@@ -71,7 +71,7 @@ __device__ __forceinline__ void odd_dft(Bin (&v)[Length]) {
   }
 }
 
-/// Unscaled, and in natural order.
+/// Transforms in place. The result is unscaled, and in natural order.
 template <int Length, bool Inverse>
 __device__ __forceinline__ void small_dft(Bin (&v)[Length]) {
   if constexpr (Length == 2) {
@@ -104,7 +104,7 @@ __device__ __forceinline__ void small_dft(Bin (&v)[Length]) {
   }
 }
 
-/// exp(-2 pi i k / length), for the stages between small transforms.
+/// Returns exp(-2 pi i k / length), for the stages between small transforms.
 inline std::vector<Bin> roots_of_unity(int length) {
   std::vector<Bin> roots(length);
   for (int k = 0; k < length; ++k) {

@@ -11,9 +11,9 @@ namespace block_io {
 
 /// A box of planes that lie one below the other. Kernels go over its rows, plane after plane.
 struct Box {
-  algo::Channel first;  ///< Its part of the first plane.
+  algo::Channel first;  ///< This is the box's part of the first plane.
   int planes;
-  int plane_rows;  ///< From one plane to the next.
+  int plane_rows;  ///< The planes start this many rows apart.
 
   algo::Extent rows() const { return {first.size.width, first.size.height * planes}; }
   __device__ int row(int y, int z) const { return z * plane_rows + y; }
@@ -74,7 +74,7 @@ void tally(Executor& executor, Box box, algo::VolumeHoles is_hole, Tally* total)
       total);
 }
 
-/// From `start` on, and round the far faces.
+/// Fills `to` with the samples from `start` on, and wraps round at the far faces.
 void gather(Executor& executor, Box from, int3 start, Box to) {
   executor.for_each(to.rows(), [=] __device__(int x, int y) {
     const int rows = to.first.size.height;
@@ -99,7 +99,7 @@ void bridge(Executor& executor, Box box, algo::VolumeHoles is_hole, bool* has_da
   });
 }
 
-/// Holes keep what they have.
+/// Stores the filtered samples, but leaves the holes as they are.
 void put_back(Executor& executor, Box from, algo::VolumeHoles is_hole, Box to) {
   executor.for_each(to.rows(), [=] __device__(int x, int y) {
     if (!is_hole(to.at(x, y))) filter::store(to.first, x, to.row(y), from.floats(y)[x]);

@@ -30,7 +30,7 @@ struct Shape {
   static constexpr int runs = First * Second;
   static constexpr int height = runs * Last;
   static constexpr int threads = columns * Last * teams;
-  /// Odd, so that neighbouring runs start in different banks.
+  /// The step is odd, so that neighbouring runs start in different banks.
   static constexpr int run_step = Last | 1;
   static constexpr int shared_bytes = runs * run_step * columns * sizeof(Bin);
 };
@@ -51,7 +51,7 @@ __device__ __forceinline__ void split(Bin (&v)[Radix], const Bin* roots, int roo
   for (int k = 0; k < Radix; ++k) to[k] = k == 0 ? v[k] : v[k] * roots[root * k];
 }
 
-/// Undoes that.
+/// Undoes `split`.
 template <int Radix>
 __device__ __forceinline__ void join(Strided from, const Bin* roots, int root, Bin (&v)[Radix]) {
   FOURCORNER_UNROLL
@@ -59,7 +59,7 @@ __device__ __forceinline__ void join(Strided from, const Bin* roots, int root, B
   small_dft<Radix, true>(v);
 }
 
-/// The last stage, the gain and the first stage back. `sign` is -1 in an opposite column.
+/// Does the last stage, the gain and the first stage back. `sign` is -1 in an opposite column.
 template <class S>
 __device__ __forceinline__ void turn_round(Bin* column, const Gain* gains, float angle,
                                            float sign) {
@@ -150,7 +150,7 @@ __global__ void __launch_bounds__(S::threads)
   }
 }
 
-// A thread a gain. `stored` has a row for each block of `filter`.
+// Each thread stores one gain. `stored` has a row for each block of `filter`.
 __global__ void store_gains(algo::Grid<Bin> gain, float scale, int first, int second,
                             algo::Grid<Gain> stored) {
   const auto [index, block] = thread_point();
@@ -217,7 +217,7 @@ std::unique_ptr<ColumnPass> make_column_pass(Executor& executor, algo::Extent pa
   using column_pass::make;
   // A last block's spare gains must lie within the spectrum, and offsets within an int.
   if (packed.width < 2 * column_pass::pairs || packed.area() > INT_MAX) return nullptr;
-  // The heights of `algo::fast_length` from 512 to 2,560.
+  // These shapes cover the heights of `algo::fast_length` from 512 to 2,560.
   if (packed.height < 1024) return make<8, 8, 8, 9, 10, 12, 14>(executor, packed, gain);
   if (packed.height < 2048) return make<16, 8, 8, 9, 10, 12, 14>(executor, packed, gain);
   return make<16, 16, 8, 9, 10>(executor, packed, gain);

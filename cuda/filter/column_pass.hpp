@@ -17,8 +17,8 @@ class ColumnPass {
   virtual void run(algo::Complex<float>* bins, int batch) const = 0;
 };
 
-/// Null for a size that it does not take on this GPU. It keeps its own copy of `gain`, the image's
-/// half spectrum, and undoes the transforms' scale.
+/// Returns null for a size that it does not take on this GPU. It keeps its own copy of `gain`, the
+/// image's half spectrum, and undoes the transforms' scale.
 std::unique_ptr<ColumnPass> make_column_pass(Executor& executor, algo::Extent packed,
                                              algo::Grid<algo::Complex<float>> gain);
 

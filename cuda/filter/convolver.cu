@@ -27,10 +27,10 @@ __device__ Complex<Real> conjugate(Complex<Real> value) {
 
 bool is_packed(Extent padded) { return padded.width % 2 == 0; }
 
-/// The rows from 0 to height / 2. The others are their opposites.
+/// Only the rows from 0 to height / 2 are kept. The others are their opposites.
 Extent packed_pairs(Extent padded) { return {padded.width / 2, padded.height / 2 + 1}; }
 
-// A thread a bin.
+// Each thread takes one bin.
 template <class Real, class Gain>
 __global__ void store_packed_gain(Grid<Complex<Real>> gain, Real scale,
                                   Grid<PackedGain<Gain>> stored) {
@@ -63,14 +63,14 @@ __global__ void multiply_packed(Grid<Complex<Real>> bins, Grid<PackedGain<Gain>>
       Complex<Real>{here.im, here.re} * conjugate(half_difference * cosine);
 }
 
-// A thread a bin.
+// Each thread takes one bin.
 template <class Real, class Gain>
 __global__ void store_gain(Grid<Complex<Real>> gain, Real scale, Grid<Gain> stored) {
   const auto [x, y] = thread_point();
   if (x < gain.size.width && y < gain.size.height) stored(x, y) = as_gain<Gain>(gain(x, y) * scale);
 }
 
-// A thread a bin.
+// Each thread takes one bin.
 template <class Real, class Gain>
 __global__ void multiply(Grid<Complex<Real>> bins, Grid<Gain> gains) {
   const auto [x, y] = thread_point();

@@ -18,7 +18,7 @@ class Convolver {
  public:
   using Complex = algo::Complex<Real>;
 
-  /// Keeps its own copy of `gain`, a half spectrum; only of the real part if `gain_is_real`.
+  /// Keeps its own copy of `gain`, a half spectrum, or of just its real part if `gain_is_real`.
   Convolver(Executor& executor, const algo::Padding& padding, algo::Grid<Complex> gain,
             bool gain_is_real);
 
@@ -34,11 +34,11 @@ class Convolver {
   Executor& executor_;
   algo::Padding padding_;
   bool gain_is_real_;
-  DeviceBuffer<Real> gain_;                  ///< With the transforms' scale folded in.
-  std::unique_ptr<ColumnPass> column_pass_;  ///< In its place.
+  DeviceBuffer<Real> gain_;                  ///< It includes the transforms' scale.
+  std::unique_ptr<ColumnPass> column_pass_;  ///< If there is one, it holds the gain instead.
   int batch_ = 0;
   DeviceBuffer<Real> padded_;
-  DeviceBuffer<Complex> spectrum_;  ///< For odd widths only.
+  DeviceBuffer<Complex> spectrum_;  ///< Only odd widths need it.
   std::shared_ptr<CufftPlan> forward_;
   std::shared_ptr<CufftPlan> inverse_;
 };

@@ -12,7 +12,7 @@
 
 namespace fourcorner::gpu::depth_pass {
 
-constexpr int width = 32;  ///< The columns of a block.
+constexpr int width = 32;  ///< A block takes this many columns.
 constexpr int teams = 8;
 constexpr int max_depth = 256;
 
@@ -20,7 +20,7 @@ struct Stages {
   int depth;
   int count;
   int radices[8];
-  const Bin* roots;  ///< exp(-2 pi i k / depth).
+  const Bin* roots;  ///< Root k is exp(-2 pi i k / depth).
 };
 
 /// One column, in the volume or in shared memory.
@@ -52,7 +52,7 @@ __device__ void stage(const Stages& stages, int length, Column from, Column to) 
   }
 }
 
-/// The last stage, the gain and the first stage back. Without a `table`, only the first of those.
+/// Does the last stage, the gain and the first stage back. Without a `table`, it only transforms.
 template <int Radix>
 __device__ void turn_round(const Stages& stages, Column from, Column table, filter::VolumeGain gain,
                            Column to) {
@@ -85,7 +85,7 @@ __device__ void with_radix(int radix, Action action) {
   action(std::integral_constant<int, 7>());
 }
 
-/// Without a `table`, it only transforms.
+/// Runs the whole pass. If `table` is null, it only transforms.
 __global__ void __launch_bounds__(width* teams, 4)
     run(const __grid_constant__ Stages stages, Bin* bins, Bin* table, std::size_t columns,
         filter::VolumeGain gain) {

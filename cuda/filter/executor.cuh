@@ -34,7 +34,7 @@ template <class Total>
 struct Sums {
   const int* count;
   int max_count;
-  Total* partials;  ///< gridDim.y for each sum.
+  Total* partials;  ///< Each sum has gridDim.y of them.
   int* finished_blocks;
   Total* totals;
 };
@@ -107,7 +107,7 @@ void Executor::reduce(algo::Extent size, Term term, Total* total, Then then) {
 template <class Term, class Total, class Then>
 void Executor::reduce_each(const int* count, int max_count, algo::Extent size, Term term,
                            Total* totals, Then then) {
-  // About what a large GPU holds at once.
+  // A large GPU holds about this many blocks at once.
   constexpr int wave = 1056;
   const int max_blocks = max_count == 1 ? 1024 : 160;
   const int blocks =

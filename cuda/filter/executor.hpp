@@ -73,7 +73,7 @@ class Executor {
     record_branch(stream_, flag, work);
   }
 
-  /// Synchronises.
+  /// Synchronises the stream.
   template <class T>
   Buffer<T> upload(const std::vector<T>& values) {
     Buffer<T> buffer(values.size());
@@ -90,7 +90,7 @@ class Executor {
   }
   void wait() const { stream_.synchronize(); }
 
-  /// Cached, because a plan takes milliseconds to make and new settings rarely change its size.
+  /// Plans are cached, because one takes milliseconds to make and new settings rarely resize it.
   std::shared_ptr<CufftPlan> plan(const FftShape& shape) {
     std::size_t points = shape.batch;
     for (const long long length : shape.lengths) points *= length;
@@ -101,7 +101,7 @@ class Executor {
   const Stream& stream_;
   LruCache<FftShape, CufftPlan> plans_{16, std::size_t{1} << 26};
   DeviceBuffer<std::byte> partial_totals_;
-  DeviceBuffer<int> finished_blocks_;  ///< For each sum; 0 between kernels.
+  DeviceBuffer<int> finished_blocks_;  ///< Each sum has a count, which is 0 between kernels.
   Gates gates_;
 };
 

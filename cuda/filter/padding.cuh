@@ -1,7 +1,7 @@
 #pragma once
 
-// Between an image's channels and the padded arrays that are transformed. A thread moves four
-// neighbours in each of four rows, which keeps enough loads in flight; blockIdx.z is the channel.
+// Copies between an image's channels and the padded arrays that are transformed. A thread moves
+// four neighbours in each of four rows, to keep enough loads in flight; blockIdx.z is the channel.
 
 #include "algo/border.hpp"
 #include "algo/pixel.hpp"
@@ -13,7 +13,7 @@ namespace kernels {
 
 inline constexpr int patch_side = 4;
 
-/// Moved by one instruction where their address allows it.
+/// Four samples, which one instruction moves where their address allows it.
 template <class T>
 struct alignas(algo::lesser<std::size_t>(4 * sizeof(T), 16)) Quad {
   T at[4];

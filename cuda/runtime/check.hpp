@@ -5,7 +5,7 @@
 
 namespace fourcorner::gpu {
 
-/// Throw DeviceError unless the status is success.
+/// These throw DeviceError unless the status is success.
 void check(cudaError_t status, const char* file, int line);
 void check(cufftResult status, const char* file, int line);
 

@@ -37,7 +37,7 @@ void RepeatedWork::run(const Stream& stream, RecordingPermit& permit,
 
 /// If anything goes wrong there is just no graph: the plain run that follows reports a real fault.
 void RepeatedWork::record(const Stream& stream, const std::function<void()>& enqueue) {
-  // A longer one takes more time to build than it will save.
+  // A longer graph takes more time to build than it will save.
   constexpr std::size_t max_nodes = 2000;
   // A caller's stream may be the default one, which cannot record.
   const Stream::Detour home(stream, stream.own());

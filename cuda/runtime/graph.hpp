@@ -48,7 +48,7 @@ class RecordingPermit {
 class RepeatedWork {
  public:
   void run(const Stream& stream, RecordingPermit& permit, const std::function<void()>& enqueue);
-  /// For when the work, or any buffer that it uses, has changed.
+  /// Call this when the work, or any buffer that it uses, has changed.
   void forget() { *this = {}; }
 
  private:

@@ -16,7 +16,7 @@ void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const Stre
   FOURCORNER_CHECK(cudaGetLastError());
 }
 
-/// Must come first in a kernel that `launch_early` starts.
+/// This call must come first in a kernel that `launch_early` starts.
 __device__ inline void wait_for_kernel_before() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
@@ -37,18 +37,18 @@ void launch_early(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, cons
   FOURCORNER_CHECK(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
-/// Blocks that cover `size`, with rows along the grid's x, which alone may exceed 65,535.
+/// Returns blocks that cover `size`. Rows go along the grid's x, which alone may exceed 65,535.
 inline dim3 blocks_over(algo::Extent size, dim3 threads) {
   return {algo::ceil_div<unsigned>(size.height, threads.y),
           algo::ceil_div<unsigned>(size.width, threads.x)};
 }
 
-/// The point that `blocks_over` gives this thread; it may lie outside the size.
+/// Returns the point that `blocks_over` gives this thread; it may lie outside the size.
 __device__ inline int2 thread_point() {
   return make_int2(blockIdx.y * blockDim.x + threadIdx.x, blockIdx.x * blockDim.y + threadIdx.y);
 }
 
-/// The sum of `value` over this lane and the ones below it.
+/// Returns the sum of `value` over this lane and the ones below it.
 __device__ inline int warp_inclusive_sum(int value) {
   const int lane = threadIdx.x % warp_size;
 #pragma unroll

@@ -9,7 +9,7 @@
 
 namespace fourcorner::gpu {
 
-/// The calling thread's CUcontext; null if it has none.
+/// Returns the calling thread's CUcontext, or null if it has none.
 void* current_context();
 
 /// Makes a GPU the calling thread's current one, and then leaves the thread as it was, even with no

@@ -62,7 +62,7 @@ class Stream {
     record(event);
     event.synchronize();
   }
-  /// For destructors and error paths, which must not throw.
+  /// Destructors and error paths use this, since they must not throw.
   void synchronize_unchecked() const noexcept { cudaStreamSynchronize(get()); }
 
   /// Makes later work here wait for all that `earlier` holds now. The host does not wait.

@@ -9,10 +9,10 @@ namespace fourcorner::gpu {
 
 /// Copies between images of one size and type, in any direction.
 void copy_image(const algo::Image& from, const algo::Image& to, const Stream& stream);
-/// The same within the device's memory, from RGB to BGR or back, with or without alpha.
+/// Copies within the device's memory, from RGB to BGR or back, with or without alpha.
 void swap_red_and_blue(const algo::Image& from, const algo::Image& to, const Stream& stream);
 
-/// Whether kernels can take it as they take an image of `algo::aligned_layout`.
+/// Whether kernels can take the image as they take an image of `algo::aligned_layout`.
 bool has_aligned_rows(const algo::Image& image);
 
 /// Rows that kernels can read in 16-byte pieces.
@@ -21,7 +21,7 @@ struct FetchableRows {
   std::size_t step;
 };
 
-/// Nothing for pageable memory, or rows that are not aligned.
+/// Returns nothing for pageable memory, or for rows that are not aligned.
 std::optional<FetchableRows> fetchable_rows(const algo::Image& image, int device);
 
 /// A kernel copies the rows that `*from`, in pinned memory, names by then. So one graph serves
@@ -32,9 +32,9 @@ void fetch_image(const FetchableRows* from, const algo::Image& to, const Stream&
 struct ListDownload {
   const void* from = nullptr;
   void* to = nullptr;
-  const std::uint32_t* count = nullptr;  ///< Without it, the list is `capacity` long.
+  const std::uint32_t* count = nullptr;  ///< If it is null, the list is `capacity` long.
   std::uint32_t capacity = 0;            ///< Items beyond this are not copied.
-  std::uint32_t item_bytes = 0;          ///< A multiple of 4.
+  std::uint32_t item_bytes = 0;          ///< It must be a multiple of 4.
   bool operator==(const ListDownload&) const = default;
 };
 

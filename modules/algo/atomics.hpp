@@ -1,6 +1,6 @@
 #pragma once
 
-// For values that the threads of one kernel or parallel loop share. They order nothing else.
+// These update values that the threads of one kernel or parallel loop share. They order nothing.
 
 #include <atomic>
 

@@ -11,7 +11,7 @@
 #else
 #define FOURCORNER_HD inline __attribute__((always_inline))
 #define FOURCORNER_DEVICE
-// For a lambda that returns a vector, which a call would pass in other registers.
+// This marks a lambda that returns a vector, which a call would pass in other registers.
 #define FOURCORNER_INLINE __attribute__((always_inline))
 #endif
 
@@ -23,7 +23,7 @@
 #define FOURCORNER_UNROLL _Pragma("GCC unroll 16")
 #endif
 
-// For a loop whose turns do not read what others write, so that it can use vectors without a check.
+// This marks a loop whose iterations are independent, so that it can use vectors without a check.
 #if defined(__CUDACC__) || defined(__clang__)
 #define FOURCORNER_INDEPENDENT
 #else
@@ -47,7 +47,7 @@ FOURCORNER_HD constexpr T square(T value) {
   return value * value;
 }
 
-// By value, unlike std::min and std::max, so that device code can pass constants.
+// These take values, unlike std::min and std::max, so that device code can pass constants.
 template <class T>
 FOURCORNER_HD constexpr T lesser(T a, T b) {
   return b < a ? b : a;
@@ -63,14 +63,14 @@ FOURCORNER_HD constexpr T clamp(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
 
-/// `a` for a `share` of 0, and `b` for 1.
+/// Returns `a` for a `share` of 0, and `b` for 1.
 template <class T>
 FOURCORNER_HD constexpr T mix(T a, T b, T share) {
   return a + (b - a) * share;
 }
 
-/// To two units in the last place. A GPU's exact division branches, which keeps a loop's loads from
-/// running ahead.
+/// Divides to within two units in the last place. A GPU's exact division branches, which keeps a
+/// loop's loads from running ahead.
 FOURCORNER_HD float quotient(float a, float b) {
 #ifdef __CUDA_ARCH__
   return __fdividef(a, b);
@@ -79,7 +79,7 @@ FOURCORNER_HD float quotient(float a, float b) {
 #endif
 }
 
-/// 0 up to `low`, 1 from `high` on, and straight in between.
+/// Returns 0 up to `low` and 1 from `high` on, and is linear in between.
 FOURCORNER_HD constexpr float ramp(float value, float low, float high) {
   return clamp((value - low) / (high - low), 0.F, 1.F);
 }
@@ -94,18 +94,18 @@ FOURCORNER_HD constexpr T round_up(T value, T multiple) {
   return ceil_div(value, multiple) * multiple;
 }
 
-/// The remainder in [0, period), also of negative values.
+/// Returns the remainder in [0, period), also of negative values.
 FOURCORNER_HD constexpr int modulo(int value, int period) {
   const int remainder = value % period;
   return remainder < 0 ? remainder + period : remainder;
 }
 
-/// `modulo`, for values that are mostly in range already.
+/// Equals `modulo`, but is quicker for values that are mostly in range already.
 FOURCORNER_HD constexpr int wrap_index(int value, int period) {
   return value >= 0 && value < period ? value : modulo(value, period);
 }
 
-/// Laid out as FFTW's and cuFFT's complex types.
+/// It is laid out like FFTW's and cuFFT's complex types.
 template <class Real>
 struct alignas(2 * sizeof(Real)) Complex {
   Real re;
@@ -121,7 +121,7 @@ struct alignas(2 * sizeof(Real)) Complex {
   FOURCORNER_HD Real power() const { return re * re + im * im; }
 };
 
-/// exp(2 pi i turns). Whole turns go first, in double, so that far pixels keep their phase.
+/// Returns exp(2 pi i turns). Whole turns come off in double, so that far pixels keep their phase.
 FOURCORNER_HD Complex<float> phasor(double turns) {
   const auto angle = static_cast<float>(2 * pi * (turns - std::rint(turns)));
   return {std::cos(angle), std::sin(angle)};

@@ -7,7 +7,7 @@ namespace fourcorner::algo {
 
 inline constexpr int outside = -1;
 
-/// Which of `length` samples stands at `position` of the endless extension; `outside` for a zero.
+/// Returns which of `length` samples is at `position` of the extended line; `outside` means zero.
 FOURCORNER_HD int extended_index(int position, int length, Border border) {
   if (position >= 0 && position < length) return position;
   switch (border) {

@@ -7,14 +7,14 @@ namespace fourcorner::algo {
 /// Which of a volume's samples are not data.
 struct VolumeHoles {
   bool by_nan;
-  float value;  ///< NaN for none.
+  float value;  ///< It is NaN if no value marks a hole.
 
   FOURCORNER_HD bool operator()(float sample) const {
     return std::isnan(sample) ? by_nan : sample == value;
   }
 };
 
-/// Draws a straight line across each run of holes. False, and no change, for a row of nothing else.
+/// Draws a straight line across each run of holes. Returns false if the row is all holes.
 FOURCORNER_HD bool bridge_row(float* row, int length, VolumeHoles is_hole) {
   for (int first = 0, end = 0; first < length; first = end + 1) {
     for (end = first; end < length && is_hole(row[end]);) ++end;

@@ -23,10 +23,10 @@ struct FastRule {
   bool nonmax = true;
   int arc = 9;
   bool keep_ties = false;      ///< A corner need only equal the neighbours that come after it.
-  int margin = 0;              ///< No corners this near to the edge.
-  Plane<std::uint8_t> mask{};  ///< Of the image's size.
+  int margin = 0;              ///< No corner may lie this near to the edge.
+  Plane<std::uint8_t> mask{};  ///< If there is one, it has the image's size.
 
-  /// Applies after suppression, as OpenCV's masks do.
+  /// This test comes after suppression, as OpenCV's masks do.
   FOURCORNER_HD bool admits(int x, int y, Extent image) const {
     if (x < margin || y < margin || x >= image.width - margin || y >= image.height - margin)
       return false;

@@ -27,7 +27,7 @@ constexpr bool is_smooth(int length) {
 /// The size of a real transform's result, which holds only the frequencies with fx >= 0.
 FOURCORNER_HD Extent half_spectrum(Extent size) { return {size.width / 2 + 1, size.height}; }
 
-/// In (-length / 2, length / 2].
+/// Returns the bin's number in (-length / 2, length / 2].
 FOURCORNER_HD int signed_bin(int bin, int length) { return 2 * bin <= length ? bin : bin - length; }
 
 FOURCORNER_HD double bin_frequency(int bin, int length) {

@@ -47,7 +47,7 @@ struct Grid {
 
   FOURCORNER_HD T* row(int y) const { return data + std::ptrdiff_t{y} * size.width; }
   FOURCORNER_HD T& operator()(int x, int y) const { return row(y)[x]; }
-  /// For a circular array, at any position.
+  /// Treats the array as circular, so any position is valid.
   FOURCORNER_HD T& wrapped(int x, int y) const {
     return (*this)(wrap_index(x, size.width), wrap_index(y, size.height));
   }
@@ -71,7 +71,7 @@ struct Channel {
     return {static_cast<T*>(data), size, row_stride, pixel_stride};
   }
 
-  /// The channel that is `count` further on in an interleaved image.
+  /// Returns the channel that is `count` further on in an interleaved image.
   FOURCORNER_HD Channel next(int count) const {
     return {static_cast<std::byte*>(data) + (count << static_cast<int>(depth)), size, row_stride,
             pixel_stride, depth};
@@ -105,7 +105,7 @@ struct Image {
     return {static_cast<std::byte*>(data) + y * row_bytes + x * channels * sample_bytes(),
             part_size, row_bytes, channels, depth};
   }
-  /// The even rows for 0, and the odd ones for 1.
+  /// Returns the even rows for 0, and the odd ones for 1.
   Image field(int index) const {
     return {static_cast<std::byte*>(data) + index * row_bytes,
             {size.width, (size.height + 1 - index) / 2},

@@ -1,6 +1,6 @@
 #pragma once
 
-// From the detectors' compact records to OpenCV's types.
+// Converts the detectors' compact records to OpenCV's types.
 
 #include <array>
 #include <opencv2/core/mat.hpp>
@@ -15,7 +15,7 @@ namespace fourcorner::algo {
 /// As cv::FAST does, this reports a response of 0 without suppression.
 inline void append_keypoints(std::span<const Corner> corners, bool nonmax,
                              std::vector<cv::KeyPoint>& keypoints) {
-  // A piece at a time: the first loop then stays in the nearest cache, and the copy is one call.
+  // Small pieces keep the first loop in the nearest cache, and each is copied by one call.
   std::array<cv::KeyPoint, 256> piece;
   for (cv::KeyPoint& point : piece) point.size = fast_keypoint_size;
   keypoints.reserve(keypoints.size() + corners.size());
@@ -47,7 +47,7 @@ inline cv::Mat descriptor_matrix(std::span<const Descriptor> descriptors) {
   return matrix;
 }
 
-/// `keys` has one for each query.
+/// `keys` has one entry for each query.
 inline std::vector<cv::DMatch> match_pairs(std::span<const MatchKey> keys) {
   std::vector<cv::DMatch> pairs;
   for (int query = 0; query < std::ssize(keys); ++query) {

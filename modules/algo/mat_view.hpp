@@ -19,7 +19,7 @@ inline Image view_of(const cv::Mat& mat) {
   return {mat.data, {mat.cols, mat.rows}, mat.step[0], mat.channels(), depth_of_type(mat.type())};
 }
 
-/// Of an empty mask, `data` is null.
+/// The plane's `data` is null if the matrix is empty.
 inline Plane<std::uint8_t> bytes_of(const cv::Mat& mat) {
   return {mat.empty() ? nullptr : mat.data,
           {mat.cols, mat.rows},

@@ -4,8 +4,7 @@
 
 namespace fourcorner::algo {
 
-/// A distance and an index in one number, so that the least is the nearest, and the first of
-/// equals.
+/// Packs a distance and an index, so that the least key is the nearest, and the first of equals.
 using MatchKey = std::uint32_t;
 inline constexpr MatchKey no_match = 0xffffffffU;
 

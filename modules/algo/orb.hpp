@@ -16,7 +16,7 @@ struct alignas(16) Descriptor {
 };
 
 struct OrbPoint {
-  Corner corner;  ///< In its level's pixels.
+  Corner corner;  ///< Its position is in the pixels of its level.
   float response;
   float angle;
   int level;
@@ -26,7 +26,7 @@ struct alignas(4) TestPair {
   std::int8_t x0, y0, x1, y1;
 };
 
-/// Harris' measure over 7x7 Sobel gradients.
+/// Returns Harris' measure over 7x7 Sobel gradients.
 FOURCORNER_HD float harris_response(const std::uint8_t* centre, std::ptrdiff_t stride) {
   int xx = 0;
   int yy = 0;
@@ -54,7 +54,7 @@ FOURCORNER_HD float harris_response(const std::uint8_t* centre, std::ptrdiff_t s
 
 inline constexpr int centroid_radius = orb_patch_size / 2;
 
-/// A row's share of the disk's first moments.
+/// Adds a row's share of the disk's first moments.
 FOURCORNER_HD void add_row_moments(const std::uint8_t* row_centre, int y, int& moment_x,
                                    int& moment_y) {
   // The disk's half width at each distance from its centre, a hexadecimal digit each.
@@ -65,7 +65,7 @@ FOURCORNER_HD void add_row_moments(const std::uint8_t* row_centre, int y, int& m
   }
 }
 
-/// From 0 to 360, by the polynomial that cv::fastAtan2 uses.
+/// Returns degrees from 0 to 360, by the polynomial that cv::fastAtan2 uses.
 FOURCORNER_HD float centroid_angle(int moment_x, int moment_y) {
   constexpr auto degrees = static_cast<float>(180 / pi);
   const float x = std::abs(static_cast<float>(moment_x));
@@ -81,7 +81,7 @@ FOURCORNER_HD float centroid_angle(int moment_x, int moment_y) {
   return moment_y < 0 ? 360 - angle : angle;
 }
 
-/// Cosine and sine, by their series.
+/// Returns the cosine and the sine, from their series.
 FOURCORNER_HD Complex<float> rotation_of(float degrees) {
   const double from_half_turn = double{degrees * static_cast<float>(pi / 180)} - pi;
   const double squared = from_half_turn * from_half_turn;
@@ -128,8 +128,8 @@ inline constexpr int default_orb_points = 2000;
 
 struct PyramidLevel {
   Extent size;
-  float scale;  ///< Frame pixels to one of its own.
-  int quota;    ///< The most points that it may keep.
+  float scale;  ///< One of its pixels spans this many of the frame's.
+  int quota;    ///< The level may keep this many points.
 };
 
 /// cv::ORB's sizes and quotas, without the levels that are too small to hold a patch.

@@ -6,7 +6,7 @@
 
 namespace fourcorner::algo {
 
-/// An integer that sorts as the float does, for selecting bit by bit.
+/// Returns an integer that sorts as the float does, for selecting bit by bit.
 FOURCORNER_HD std::uint32_t ordered_key(float value) {
   std::uint32_t bits = 0;
   memcpy(&bits, &value, sizeof bits);

@@ -22,7 +22,7 @@ FOURCORNER_HD Sample to_sample(Value value) {
   }
 }
 
-/// cv::cvtColor's BGR to grey: bit for bit for integers.
+/// Converts as cv::cvtColor does, and bit for bit so for integers.
 template <class Sample>
 FOURCORNER_HD Sample to_grey(Sample blue, Sample green, Sample red) {
   if constexpr (std::is_integral_v<Sample>) {

@@ -11,7 +11,7 @@ namespace fourcorner::algo {
 inline constexpr float spectrum_black = -65;
 inline constexpr int levels_per_decibel = 3;
 
-/// From a bin's power under the Hann window to a density.
+/// Returns the factor from a bin's power under the Hann window to a density.
 inline float spectrum_density_scale(Extent image) {
   return static_cast<float>(image.area()) / 2.25F;
 }

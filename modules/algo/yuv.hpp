@@ -17,7 +17,7 @@ struct ChromaTerms {
   std::int16_t red;
 };
 
-/// The row of a 4:2:0 picture's chroma that goes with row `y`. Fields take turns there too.
+/// Returns the row of 4:2:0 chroma that goes with row `y`. Fields take turns there too.
 FOURCORNER_HD int chroma_row(int y, int height, bool has_fields) {
   if (!has_fields || height < 4) return y / 2;
   const int row = y / 4 * 2 + y % 2;
@@ -46,7 +46,7 @@ FOURCORNER_HD std::uint8_t color_of(std::int16_t luma, std::int16_t chroma) {
       clamp<std::int16_t>(static_cast<std::int16_t>(luma + chroma), 0, 255));
 }
 
-/// The first or the second of the two rows that a row of 4:2:0 chroma goes with.
+/// Returns the first or the second of the two rows that a row of 4:2:0 chroma goes with.
 FOURCORNER_HD int luma_row(int row, int which, bool has_fields) {
   return has_fields ? row / 2 * 4 + row % 2 + 2 * which : 2 * row + which;
 }

@@ -15,7 +15,7 @@ namespace fourcorner {
 
 struct GpuInfo {
   std::string name;
-  int compute_capability;  ///< 75 for 7.5.
+  int compute_capability;  ///< It is 75 for version 7.5.
   std::size_t memory_bytes;
 };
 
@@ -24,7 +24,7 @@ struct CudaPlugin {
   std::vector<GpuInfo> (*list_gpus)();
   std::unique_ptr<Backend> (*make_backend)(int device);
   std::unique_ptr<FftBackend> (*make_fft_backend)(const FftOptions& options);
-  /// The nvJPEG that would be used, or why there is none.
+  /// Names the nvJPEG that would be used, or says why there is none.
   std::string (*jpeg_library)();
   std::shared_ptr<VolumeBackend> (*make_volume_backend)(int device, const BlockPlan& plan);
 };

@@ -14,7 +14,7 @@
 
 namespace fourcorner {
 
-/// In units of 2^-13, but for `black`, which is in eighths of a level.
+/// Factors from YUV to BGR, in units of 2^-13. Only `black` is in eighths of a level.
 struct YuvMatrix {
   std::int16_t black;
   std::int16_t luma;
@@ -40,12 +40,12 @@ class VideoContext {
  public:
   virtual ~VideoContext() = default;
 
-  /// The CUcontext and CUstream to decode on.
+  /// These return the CUcontext and CUstream to decode on.
   virtual void* cuda_context() const = 0;
   virtual void* stream() const = 0;
   /// Waits until it is done, so the picture can then be reused.
   virtual DeviceImage to_bgr(const Nv12Picture& picture) = 0;
-  /// Likewise. Any `chroma` gets U and V, in host memory.
+  /// Waits as `to_bgr` does. Unless `chroma` is null, it gets U and V, in host memory.
   virtual DeviceImage to_luma(const Nv12Picture& picture, std::array<cv::Mat, 2>* chroma) = 0;
   /// Takes Y, U and V of an even size in host memory, which are half the bytes of the result.
   virtual DeviceImage upload_as_bgr(const std::array<cv::Mat, 3>& planes, const YuvMatrix& matrix,
@@ -62,7 +62,7 @@ class DeviceDecoders {
   virtual std::unique_ptr<VideoContext> open_video_context(bool pauses_recording) = 0;
   /// Recordings wait for a short pause to end, and are put off during a long one.
   virtual std::shared_ptr<void> pause_recording(bool is_long) = 0;
-  /// Takes a baseline JPEG of that size, to grey or BGR. Nothing means that it cannot.
+  /// Decodes a baseline JPEG of that size to grey or BGR. Returns nothing if it cannot.
   virtual std::optional<DeviceImage> decode_jpeg(std::string_view file, cv::Size size,
                                                  int channels) = 0;
 };
@@ -73,8 +73,8 @@ enum class VideoPlanes { bgr, luma, luma_and_chroma };
 /// All that decides how a source decodes.
 struct Decoding {
   Options options{};
-  std::shared_ptr<DeviceDecoders> on_gpu{};  ///< Without them, all frames are in host memory.
-  std::stop_token stop{};                    ///< Ends the wait for a server.
+  std::shared_ptr<DeviceDecoders> on_gpu{};  ///< If it is null, all frames are in host memory.
+  std::stop_token stop{};                    ///< It ends the wait for a server.
   VideoPlanes planes = VideoPlanes::bgr;
   bool converts_on_gpu = false;  ///< Video from the software decoder may end up there too.
 };

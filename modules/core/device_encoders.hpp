@@ -10,7 +10,7 @@
 
 namespace fourcorner {
 
-/// From 8-bit BGR to YUV, in units of 2^-16.
+/// Factors from 8-bit BGR to YUV, in units of 2^-16.
 struct BgrMatrix {
   struct Row {
     int blue;
@@ -20,10 +20,10 @@ struct BgrMatrix {
   Row y;
   Row u;
   Row v;
-  int black;  ///< In levels.
+  int black;  ///< Unlike the factors, it is in grey levels.
 };
 
-/// In host memory.
+/// The planes of a 4:2:0 picture, in host memory.
 struct Yuv420 {
   cv::Mat luma{};
   std::array<cv::Mat, 2> chroma{};
@@ -43,7 +43,7 @@ class DeviceEncoders {
   virtual cv::Mat download(const DeviceImage& image) = 0;
   /// Takes 8-bit BGR of an even size. With fields, the height is a multiple of 4.
   virtual Yuv420 to_yuv420(const DeviceImage& image, const BgrMatrix& matrix, bool has_fields) = 0;
-  /// Takes 8-bit grey or BGR, to a whole file without tags. Nothing means that it cannot.
+  /// Encodes 8-bit grey or BGR as a whole file without tags. Returns nothing if it cannot.
   virtual std::optional<std::string> encode_jpeg(const DeviceImage& image,
                                                  JpegSettings settings) = 0;
 };

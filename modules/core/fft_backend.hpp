@@ -20,7 +20,7 @@ inline bool has_real_side(FftKind kind) {
   return kind == FftKind::real_to_complex || kind == FftKind::complex_to_real;
 }
 
-/// Enough for either side of the transform.
+/// Returns a size that is enough for either side of the transform.
 inline std::size_t fft_buffer_bytes(const FftOptions& options) {
   std::size_t bytes = options.precision == Precision::float64 ? 16 : 8;
   for (std::size_t i = 0; i + 1 < options.shape.size(); ++i) bytes *= options.shape[i];

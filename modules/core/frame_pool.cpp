@@ -38,7 +38,7 @@ struct FramePool::Shelf {
   }
 
   void give_back(Blocks& loan) {
-    Blocks surplus;  // Freed after the lock is released.
+    Blocks surplus;  // These are freed after the lock is released.
     const std::lock_guard lock(mutex);
     idle_bytes += loan.front().bytes;
     idle.splice(idle.begin(), loan);
@@ -82,12 +82,12 @@ class LoanReturner final : public cv::MatAllocator {
 };
 
 const LoanReturner* loan_returner() {
-  // Never destroyed, because a cv::Mat with static storage may be released after it would be.
+  // It is never destroyed, because a cv::Mat with static storage may be released later still.
   static const auto* const returner = new LoanReturner;
   return returner;
 }
 
-/// Four sizes an octave, so that frames of similar sizes share blocks.
+/// Rounds up to one of four sizes an octave, so that frames of similar sizes share blocks.
 std::size_t size_class(std::size_t bytes) {
   const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 4, 4096);
   return (bytes / step + 1) * step;

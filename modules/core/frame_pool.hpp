@@ -13,11 +13,11 @@ namespace fourcorner {
 class FramePool final : public ImageAllocator {
  public:
   struct Memory {
-    std::function<void*(std::size_t bytes)> acquire;  ///< Throws when there is none.
-    std::function<void(void* block)> release;         ///< Never throws.
+    std::function<void*(std::size_t bytes)> acquire;  ///< It throws if memory runs out.
+    std::function<void(void* block)> release;         ///< It never throws.
   };
 
-  FramePool();  ///< On the ordinary heap.
+  FramePool();  ///< This pool uses the ordinary heap.
   explicit FramePool(Memory memory);
 
   cv::Mat allocate(cv::Size size, int type) override;

@@ -31,7 +31,7 @@ class InputFile {
   /// Fewer bytes come back only at the end of the file.
   std::string read(std::size_t max_bytes) {
     std::string bytes;
-    // One byte more than the file has, so that the first read also finds its end.
+    // The first read asks for one byte more than the file has, so that it also finds the end.
     struct stat status {};
     const std::size_t expected = fstat(fileno(get()), &status) == 0 ? status.st_size + 1 : 0;
     while (bytes.size() < max_bytes && std::feof(get()) == 0) {
@@ -52,7 +52,7 @@ class InputFile {
 
 inline constexpr const char* cut_short = "the file is cut short";
 
-/// An unsigned number of `size` bytes; 0 if they are not all there.
+/// Reads an unsigned number of `size` bytes, or returns 0 if they are not all there.
 inline std::uint64_t read_number(std::string_view bytes, std::size_t at, std::size_t size,
                                  bool big_endian) {
   if (at > bytes.size() || size > bytes.size() - at) return 0;

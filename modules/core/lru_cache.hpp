@@ -15,7 +15,7 @@ class LruCache {
   LruCache(std::size_t max_count, std::size_t max_weight)
       : max_count_(max_count), max_weight_(max_weight) {}
 
-  /// The value whose key equals `probe`, or else the one that `make` returns as a shared_ptr.
+  /// Returns the value whose key equals `probe`, or else the shared_ptr that `make` gives.
   template <class Probe, class Make>
   std::shared_ptr<Value> get(const Probe& probe, std::size_t weight, Make make) {
     const auto found = std::find_if(entries_.begin(), entries_.end(),

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Of the program or the library that this code is part of.
+/// Returns the folder of the program or the library that this code is part of.
 fs::path find_own_folder() {
   Dl_info symbol{};
   link_map* object = nullptr;
@@ -30,7 +30,7 @@ const fs::path& own_folder() {
 /// A library may be loaded by a relative path, which holds only until the program changes folder.
 [[maybe_unused]] const fs::path& found_while_loading = own_folder();
 
-/// It lies beside the library, and for an installed program in the folder of libraries.
+/// A plugin lies beside the library, and for an installed program in the folder of libraries.
 fs::path plugin_path(const fs::path& name) {
   const fs::path& folder = own_folder();
   std::error_code ignored;

@@ -16,7 +16,7 @@ class StopScope {
   StopScope(const StopScope&) = delete;
   StopScope& operator=(const StopScope&) = delete;
 
-  /// For a scope on the thread that the work is handed to.
+  /// Returns the token for a new scope on the thread that the work is handed to.
   static std::stop_token token() { return current(); }
   static bool is_stopped() { return current().stop_requested(); }
   static void check() {

@@ -4,7 +4,7 @@
 
 namespace fourcorner {
 
-/// ASCII only, whatever the locale.
+/// Changes only ASCII letters, whatever the locale.
 inline char lower_case(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
@@ -16,7 +16,7 @@ inline std::string lower_case(std::string text) {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-/// Short and on one line, for quoting in a message.
+/// Shortens the text and puts it on one line, for quoting in a message.
 inline std::string printable(std::string text) {
   constexpr std::size_t longest = 60;
   if (text.size() > longest) text = text.substr(0, longest) + "...";

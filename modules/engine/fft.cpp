@@ -47,7 +47,7 @@ void require_layout(const cv::Mat& given, const cv::Mat& expected) {
   throw Error(fmt::format("this FFT takes {}, not {}", describe(expected), describe(given)));
 }
 
-/// The real array that shares the memory of a complex one.
+/// Returns the real array that shares the memory of a complex one.
 cv::Mat real_view(const cv::Mat& complex, const cv::Mat& real_side) {
   return {real_side.dims, real_side.size.p, real_side.type(), complex.data, complex.step.p};
 }

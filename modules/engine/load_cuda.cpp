@@ -11,7 +11,7 @@ namespace {
 const CudaPlugin& open_plugin() {
   const std::string name = FOURCORNER_CUDA_PLUGIN;
   if (name.empty()) throw DeviceError("this build has no CUDA back end");
-  // First, since it is the commonest reason, and cuFFT takes a while to load.
+  // The driver is tried first, since it is most often missing, and cuFFT takes a while to load.
   if (dlopen(cuda_driver_library, RTLD_LAZY | RTLD_LOCAL) == nullptr)
     throw DeviceError("no NVIDIA driver is installed");
   const void* const plugin = load_plugin(name, cuda_plugin_symbol);

@@ -4,7 +4,7 @@
 
 namespace fourcorner {
 
-/// Loads it once, and for good. Throws DeviceError, with the reason, if it cannot be had.
+/// Loads the CUDA back end once, and for good. Throws DeviceError, with the reason, if it cannot.
 const CudaPlugin& load_cuda();
 
 }  // namespace fourcorner

@@ -13,7 +13,7 @@ class ProcessorFeature2D final : public cv::Feature2D {
   ProcessorFeature2D(const FeatureOptions& features, BackendChoice backend,
                      ImageLookup lookup = {});
 
-  /// Not while another thread detects.
+  /// Do not call this while another thread detects.
   void set_features(const FeatureOptions& features);
 
   void detectAndCompute(cv::InputArray image, cv::InputArray mask,

@@ -34,7 +34,7 @@ struct BasicAffine {
   FOURCORNER_HD Point<Real> operator()(Point<Real> at) const {
     return {xx * at.x + xy * at.y + x0, yx * at.x + yy * at.y + y0};
   }
-  /// First `b`, and then this.
+  /// Applies `b` first, and then this transform.
   FOURCORNER_HD BasicAffine operator*(const BasicAffine& b) const {
     return {xx * b.xx + xy * b.yx, xx * b.xy + xy * b.yy, xx * b.x0 + xy * b.y0 + x0,
             yx * b.xx + yy * b.yx, yx * b.xy + yy * b.yy, yx * b.x0 + yy * b.y0 + y0};
@@ -44,15 +44,15 @@ struct BasicAffine {
     const Real by = 1 / area();
     return BasicAffine{yy * by, -xy * by, 0, -yx * by, xx * by, 0} * shift({-x0, -y0});
   }
-  /// The same motion, where its origin has these coordinates.
+  /// Returns the same motion in coordinates where its origin lies at `origin`.
   FOURCORNER_HD BasicAffine about(Point<Real> origin) const {
     return shift(origin) * *this * shift(origin * -1);
   }
-  /// The same motion, where lengths count that many times as much.
+  /// Returns the same motion in coordinates where all lengths are multiplied by `times`.
   FOURCORNER_HD BasicAffine in_units(Real times) const {
     return {xx, xy, x0 * times, yx, yy, y0 * times};
   }
-  /// With that many times `b` added to each entry.
+  /// Adds `times` times each entry of `b` to the same entry of this.
   FOURCORNER_HD BasicAffine plus(const BasicAffine& b, Real times) const {
     return {xx + times * b.xx, xy + times * b.xy, x0 + times * b.x0,
             yx + times * b.yx, yy + times * b.yy, y0 + times * b.y0};
@@ -68,7 +68,7 @@ struct BasicAffine {
 
 using Affine = BasicAffine<double>;
 
-/// Where the image starts at 0, so that its first pixel's centre is at a half.
+/// Returns an image's middle. Its edge is at 0, so its first pixel's centre is at a half.
 FOURCORNER_HD Point<double> middle_of(algo::Extent size) {
   return {size.width / 2.0, size.height / 2.0};
 }

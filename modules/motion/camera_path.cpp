@@ -8,7 +8,7 @@
 namespace fourcorner::motion {
 namespace {
 
-/// Where it would take more, the path follows the camera more closely instead.
+/// Where steadying would take more zoom, the path follows the camera more closely instead.
 constexpr double max_zoom = 1.25;
 
 /// The frames between two cuts.
@@ -25,7 +25,7 @@ class Shot {
     return {points_[frame].size.width, points_[frame].size.height};
   }
 
-  /// For each frame, from the steady camera's picture to its own.
+  /// Returns each frame's transform from the steady camera's picture to its own.
   std::vector<Affine> corrections(double seconds) const {
     std::vector<double> sigmas(size(), seconds);
     std::vector<Affine> found(size());
@@ -43,8 +43,8 @@ class Shot {
   }
 
  private:
-  /// Where a straight line through the frames around this one passes it. Unlike their mean, that
-  /// does not lag behind a pan at either end of the shot.
+  /// Fits a straight line through the frames around this one. Unlike their mean, a line does not
+  /// lag behind a pan at either end of the shot.
   Affine correction(int frame, double sigma) const {
     const double now = times_[frame];
     const Affine back = transforms_[frame].inverse();

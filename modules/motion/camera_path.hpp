@@ -14,7 +14,7 @@ struct Waypoint {
   cv::Size size;
 };
 
-/// The settings for the first reading of a sequence, which gives its waypoints.
+/// Returns the settings for the first reading of a sequence, which gives its waypoints.
 Options only_measuring(Options options);
 
 /// Sets each `warp` and `zoom`, so that only the camera's motion over about `seconds` is left, and

@@ -17,7 +17,7 @@ class Tracker;
 // These point into the executor's memory. A mask's `data` may be null.
 
 struct AlignedFrame {
-  algo::Image input;  ///< Only for its holes.
+  algo::Image input;  ///< It is used only to find the holes.
   algo::Image filtered;
   FrameLayout layout;
   algo::Plane<std::uint8_t> mask;
@@ -45,7 +45,7 @@ class FrameMotion {
   FrameMotion(Executor& executor, ImageAllocator& allocator);
   ~FrameMotion();
 
-  /// Fills `record`, from `given` if there is that. Draws `aligned` unless its `data` is null.
+  /// Fills `record`, from `given` if that is set. Draws `aligned` unless its `data` is null.
   void align(const std::shared_ptr<const Snapshot>& settings, const AlignedFrame& frame,
              const std::optional<Alignment>& given, AlignMemory& memory, AlignRecord* record,
              const algo::Image& aligned);

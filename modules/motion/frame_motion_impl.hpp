@@ -1,6 +1,6 @@
 #pragma once
 
-// Included by one source file of each back end, which instantiates FrameMotion for its executor.
+// One source file of each back end includes this, and instantiates FrameMotion for its executor.
 
 #include "motion/align/aligner.hpp"
 #include "motion/track/tracker.hpp"

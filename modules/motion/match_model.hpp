@@ -5,8 +5,7 @@
 
 namespace fourcorner::motion {
 
-/// Fills the model's matrix and the inliers from the pairs, by RANSAC. `keypoints` are this
-/// frame's.
+/// Fits the model's matrix and the inliers to the pairs by RANSAC. `keypoints` are this frame's.
 void fit_model(const std::vector<cv::KeyPoint>& keypoints, MatchModel model, double max_error,
                Matches& matches);
 

@@ -9,8 +9,7 @@ template <int N>
 struct NormalEquations {
   float at[N][N]{};
 
-  /// Turns it into L D Lᵀ. What the data hardly decide gets no less than `least` in D, so it moves
-  /// little.
+  /// Factors it as L D Lᵀ. No entry of D is below `least`, so poorly known unknowns move little.
   FOURCORNER_HD void factor(float least) {
     FOURCORNER_UNROLL
     for (int j = 0; j < N; ++j) {
@@ -25,7 +24,7 @@ struct NormalEquations {
     }
   }
 
-  /// After `factor`: replaces the right-hand side by the solution.
+  /// Replaces the right-hand side by the solution. Call `factor` first.
   FOURCORNER_HD void solve(float (&values)[N]) const {
     FOURCORNER_UNROLL
     for (int i = 0; i < N; ++i) {

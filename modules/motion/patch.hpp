@@ -23,10 +23,10 @@
 namespace fourcorner::motion {
 
 inline constexpr int patch_side = 16;
-/// From a patch's middle to its first pixel.
+/// A patch's first pixel lies this far from its middle, along each axis.
 inline constexpr float patch_reach = (patch_side - 1) / 2.F;
 
-/// `values`, but 0 where `witness` is NaN.
+/// Returns `values`, but 0 where `witness` is NaN.
 template <class Values>
 FOURCORNER_HD Values where_known(const Values& witness, const Values& values) {
   return witness == witness ? values : Values{};  // NOLINT(misc-redundant-expression)
@@ -54,7 +54,7 @@ struct PairSums {
   }
 };
 
-/// Those sums about their means.
+/// The sums of PairSums, taken about the patches' means.
 struct Likeness {
   float count;
   float mean_a;
@@ -94,7 +94,7 @@ struct Tensor {
   FOURCORNER_HD float weakest() const {
     return (trace() - std::sqrt(algo::square(xx - yy) + 4 * xy * xy)) / 2;
   }
-  /// After `damping` is added to the diagonal.
+  /// Returns the inverse after `damping` is added to the diagonal.
   FOURCORNER_HD Tensor inverse(float damping) const {
     const Tensor swapped{yy + damping, -xy, xx + damping};
     return swapped * (1 / (swapped.xx * swapped.yy - xy * xy));

@@ -30,7 +30,7 @@ struct Level {
   FOURCORNER_HD bool has(int x, int y) const {
     return x >= 0 && y >= 0 && x < size.width && y < size.height;
   }
-  /// Of several that lie one below the other.
+  /// Returns the level that is `count` further on, where several lie one below the other.
   FOURCORNER_HD Level next(int count) const {
     Level other = *this;
     other.origin += count * padded().area();
@@ -92,7 +92,7 @@ struct Blur {
     return sum;
   }
 
-  /// It drops the pixel opposite each hole too, since a lopsided mean would move the picture.
+  /// Drops the pixel opposite each hole too, since a lopsided mean would move the picture.
   static FOURCORNER_HD float mean_beside_holes(const float* corner, std::ptrdiff_t stride) {
     float sum = 0;
     float known = 0;

@@ -10,7 +10,7 @@
 
 namespace fourcorner::motion {
 
-/// Frames a second, of a stack or a folder.
+/// A stack or a folder is taken to have this many frames a second.
 inline constexpr double nominal_rate = 25;
 
 /// An Alignment whose images start at 0.
@@ -27,11 +27,11 @@ struct AlignRecord {
 AlignRecord record_of(const Alignment& alignment);
 Alignment alignment_of(const AlignRecord& record);
 
-/// There is one for each slot.
+/// What the host sees of one slot for a track.
 struct TrackRecord {
   float x;
   float y;
-  int age;  ///< -1 if the slot is free.
+  int age;  ///< It is -1 if the slot is free.
 };
 
 /// A corner starts a track only in a cell that has none.

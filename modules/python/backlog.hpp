@@ -22,12 +22,12 @@ class Backlog {
   Backlog(const Backlog&) = delete;
   Backlog& operator=(const Backlog&) = delete;
 
-  /// For its owner, which may submit or collect only after `clear`, or within `add`.
+  /// Only the owner may use this, and it may submit or collect only after `clear`, or within `add`.
   Processor& processor() { return processor_; }
 
   /// `submit` submits one frame.
   Claim add(const std::function<void()>& submit) {
-    // Enough to keep the GPU busy while the host turns round.
+    // This many frames keep the GPU busy while the host prepares the next.
     constexpr std::size_t max_waiting = 3;
     const std::lock_guard lock(mutex_);
     if (waiting_.size() == max_waiting) collect_oldest();

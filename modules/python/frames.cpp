@@ -33,14 +33,14 @@ nb::dlpack::dtype dtype_of(int type) {
       ->second;
 }
 
-/// In bytes, and of either sign.
+/// An array's strides, in bytes. They may be negative.
 struct Steps {
   std::ptrdiff_t row;
   std::ptrdiff_t column;
   std::ptrdiff_t channel;
 };
 
-/// It goes by tiles, so that a transposed array stays in the cache too.
+/// Copies by tiles, so that a transposed array stays in the cache too.
 template <class Sample>
 void gather_samples(const std::byte* start, Steps steps, bool swaps, cv::Mat& target) {
   constexpr int tile = 64;

@@ -13,16 +13,16 @@ namespace nb = nanobind;
 using Array = nb::ndarray<nb::ro>;
 using Shape = std::vector<std::size_t>;
 
-/// The number of its GPU, or nothing for host memory. Throws for any other place.
+/// Returns the number of the array's GPU, or nothing for host memory. Throws for any other place.
 std::optional<int> device_of(const Array& array);
 /// Python's libraries give a stream as a number.
 void* stream_at(std::uintptr_t number);
-/// The caller's new array on its GPU, for the filtered samples of an input of that type.
+/// Has the caller make an array on its GPU, for the filtered samples of an input of that type.
 Array allocate_filtered(nb::handle allocate, const Shape& shape, int input_type, int filtered_type);
 
 /// The frames of an array. A last axis of up to four behind two others is the channels, and all
-/// axes before the rows are a batch. Of two channels, neither is alpha. Only making and destroying
-/// it need the GIL.
+/// axes before the rows are a batch. Two channels are bands, without alpha. Only making and
+/// destroying it need the GIL.
 class Frames {
  public:
   /// An array on a GPU must be dense, and is written by `stream`.
@@ -32,14 +32,14 @@ class Frames {
   const Shape& batch() const { return batch_; }
   std::optional<int> device() const { return device_; }
 
-  /// It shares the array's pixels if the engine can read them as they lie. On a GPU it always does,
-  /// and the engine swaps the colours.
+  /// The frame shares the array's pixels if the engine can read them as they lie. On a GPU it
+  /// always does, and the engine swaps the colours.
   Frame at(std::size_t index, ImageAllocator& allocator) const;
   /// Puts an image of the engine's into the array's order of colours.
   void copy_back(const cv::Mat& image, cv::Mat& target) const;
   int type() const { return type_; }
   bool must_swap(int type) const { return is_rgb_ && CV_MAT_CN(type) >= 3; }
-  /// Of the array that holds an image of that type for each frame.
+  /// Returns the shape of the array that holds an image of that type for each frame.
   Shape shape_for(int type) const;
 
  private:

@@ -17,7 +17,7 @@ class ProcessLocal {
   ProcessLocal(const ProcessLocal&) = delete;
   ProcessLocal& operator=(const ProcessLocal&) = delete;
 
-  /// Null until this process has made one.
+  /// Returns null until this process has made the object.
   T* get() const { return process_ == getpid() ? object_.get() : nullptr; }
 
   template <class... Arguments>

@@ -9,7 +9,7 @@ namespace {
 QFileDialog* make_dialog(QWidget* parent, const QString& title, const OnPath& then) {
   auto* const dialog = new QFileDialog(parent, title);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  // Queued, so that the dialog has gone before another opens.
+  // The call is queued, so that the dialog has gone before another opens.
   QObject::connect(dialog, &QFileDialog::fileSelected, parent, then, Qt::QueuedConnection);
   return dialog;
 }
@@ -39,7 +39,7 @@ void ask_where_to_save(QWidget* parent, const QString& title, const QString& sug
     const QString pattern = "*." + QFileInfo(path).suffix().toLower();
     if (filters.join(' ').split(QRegularExpression("[ ()]")).contains(pattern)) return then(path);
     const QString whole = path + '.' + *extension;
-    // The dialog has not asked about replacing that one.
+    // The dialog has not asked about replacing the file with the added extension.
     QFile::exists(whole) ? ask_where_to_save(parent, title, whole, filters, then) : then(whole);
   });
   dialog->setAcceptMode(QFileDialog::AcceptSave);

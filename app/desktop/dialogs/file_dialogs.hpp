@@ -1,6 +1,6 @@
 #pragma once
 
-// Each returns at once, and calls back only if something is chosen.
+// Each function opens a dialog and returns at once. It calls `then` only if a path is chosen.
 
 #include <QWidget>
 #include <functional>

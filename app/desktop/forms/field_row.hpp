@@ -21,7 +21,7 @@ class FieldRow : public QWidget {
 
  Q_SIGNALS:
   void edited(const fourcorner::app::viewer::Field& field);
-  /// A slider has been taken, or let go.
+  /// Tells that the user has grabbed a slider, or let it go.
   void held(bool is_held);
 
  private:

@@ -11,7 +11,7 @@ class NumberBox final : public QDoubleSpinBox {
  public:
   NumberBox(double min, double max, const std::string& unit, bool is_whole = false);
 
-  /// Without a signal, and without disturbing what is being typed unless the value has changed.
+  /// Shows the number without a signal. What is being typed stays unless the value has changed.
   void display(double number);
 
   QString textFromValue(double number) const override;

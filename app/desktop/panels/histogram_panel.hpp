@@ -80,7 +80,7 @@ class HistogramPanel : public QWidget {
                          (width() - 2 * inset);
     }
 
-    /// By square roots, so that a dark background does not flatten the rest.
+    /// Heights are square roots, so that a dark background does not flatten the rest.
     void draw_bars(QPainter& painter, const Histogram::Counts& counts, int most,
                    QColor color) const {
       const double step = (width() - 2 * inset) / static_cast<double>(counts.size());

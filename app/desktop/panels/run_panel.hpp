@@ -27,12 +27,12 @@ class RunPanel : public QWidget {
 
  Q_SIGNALS:
   void started();
-  /// It is clean if there is nothing more to read in the panel.
+  /// The run `is_clean` if there is nothing more to read in the panel.
   void ended(const QString& summary, bool is_clean);
 
  private:
   class Observer;
-  /// Returns what to say of it.
+  /// Does the run, and returns its summary.
   using Work = std::function<QString(Observer&, const std::stop_token&)>;
 
   void start(const QString& title, Work work);

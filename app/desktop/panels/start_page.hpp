@@ -50,7 +50,7 @@ class StartPage : public QWidget {
     list->addWidget(make_label("Recent", inks::faint));
   }
 
-  /// A button for the action, with its status tip beside it.
+  /// Adds a button for the action, with its status tip beside it.
   void offer(QAction* action) {
     auto* const button = new QPushButton(action->text().remove('&'));
     button->setMinimumSize(150, 32);

@@ -23,7 +23,7 @@ class StatusLine : public QStatusBar {
     readout_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     addWidget(readout_, 1);
     addPermanentWidget(pace_);
-    // Any faster, and the numbers could not be read.
+    // The numbers could not be read if they changed any faster.
     startTimer(std::chrono::milliseconds(400));
   }
 

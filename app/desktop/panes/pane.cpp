@@ -12,7 +12,7 @@ constexpr double max_pixel_size = 96;
 /// A hand that clicks moves a little.
 constexpr double min_drag = 4;
 
-/// A swatch of the pattern's lines.
+/// Draws a swatch of the pattern's lines.
 void draw_hatching(QPainter& painter, const QRectF& box, const std::vector<double>& angles) {
   painter.save();
   painter.setClipRect(box, Qt::IntersectClip);
@@ -83,7 +83,7 @@ void Pane::paintEvent(QPaintEvent* /*event*/) {
   Q_EMIT drawn(start);
 }
 
-/// It stays just above the picture, wherever in the pane that comes to lie.
+/// The caption stays just above the picture, wherever in the pane that comes to lie.
 void Pane::draw_caption(QPainter& painter, const QRectF& picture) const {
   QRectF line(picture.left(), picture.top() - caption_height, width() - picture.left(),
               caption_height);

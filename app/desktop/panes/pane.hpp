@@ -14,9 +14,9 @@ struct Showing {
   std::shared_ptr<const Scene> scene{};
   cv::Mat1f kernel_gain = cv::Mat1f(1, 1, 1.F);
   viewer::Scale scale{};
-  ValueRange range{0, 255};  ///< From black to white.
+  ValueRange range{0, 255};  ///< It runs from black to white.
   bool features = false;
-  std::string activity{};  ///< What the result is waiting for, or "".
+  std::string activity{};  ///< It says what the result is waiting for, or is "".
 };
 
 inline QPointF qt(cv::Point2d point) { return {point.x, point.y}; }
@@ -32,17 +32,17 @@ class Pane : public QWidget {
   /// Panes may share a `view`.
   Pane(const QString& title, const Showing& showing, Document& document, viewer::View& view);
 
-  /// In the widget's coordinates, or in the screen's pixels with its ratio for a `scale`.
+  /// Uses the widget's coordinates, or the screen's pixels if `scale` is the device pixel ratio.
   viewer::Viewport viewport(double scale = 1) const;
-  /// About the pointer if it is here, and otherwise about the middle.
+  /// Zooms about the pointer if that is in this pane, and otherwise about the middle.
   void zoom(double steps);
-  /// For when `showing` has changed.
+  /// Call this when `showing` has changed.
   void redraw();
 
  Q_SIGNALS:
   void view_changed();
   void pointed(const QString& readout);
-  /// A frame has been drawn, which began then.
+  /// Tells that a frame has been drawn, and when the drawing began.
   void drawn(std::chrono::steady_clock::time_point start);
 
  protected:
@@ -50,19 +50,19 @@ class Pane : public QWidget {
   using Drag = std::function<void(cv::Point2d)>;
   static constexpr double click_reach = 12;
 
-  // All are called only while there is a scene.
+  // These are called only while there is a scene.
   virtual cv::Size2d shape() const = 0;
   virtual std::string remark() const = 0;
   virtual std::string readout(cv::Point2d pointer) const = 0;
   virtual cv::Mat4b render(const viewer::Viewport& pixels) = 0;
   virtual void mark(QPainter& painter) const = 0;
-  /// Null leaves the drag to panning.
+  /// Returns null if the drag should pan the picture.
   virtual Drag drag_from(cv::Point2d pointer) = 0;
   virtual void click(cv::Point2d /*pointer*/, Qt::MouseButton /*button*/) {}
   virtual Qt::CursorShape cursor_at(cv::Point2d pointer) const = 0;
   virtual void end_drag() {}
 
-  /// From the picture's top left corner down.
+  /// Stacks the findings down from the picture's top left corner.
   void draw_findings(QPainter& painter, const std::vector<viewer::Remark>& findings) const;
   const Result& result() const { return *showing_.scene->result; }
 

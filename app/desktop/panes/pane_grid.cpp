@@ -11,8 +11,8 @@ namespace {
 constexpr int gap = 10;
 constexpr int caption = Pane::caption_height;
 
-/// For the input, the result and the spectrum. The result is the largest, with the other two either
-/// below or beside it.
+/// Places the input, the result and the spectrum. The result is largest, above or beside the
+/// others.
 std::array<QRect, 3> three_cells(QSize area, double aspect) {
   const int tallest = area.height() - caption;
   const int column =

@@ -17,7 +17,7 @@ class PaneGrid : public QWidget {
   const Showing& showing() const { return showing_; }
   void display(const Showing& showing);
   void set_layout(Layout layout);
-  /// In the pane under the pointer, or else the largest.
+  /// Zooms the pane under the pointer, or else the largest one.
   void zoom(int steps);
   void fit();
   void await_region(bool awaits);
@@ -40,7 +40,7 @@ class PaneGrid : public QWidget {
   viewer::View picture_view_;
   viewer::View spectrum_view_;
   Layout layout_ = Layout::all;
-  std::vector<Pane*> panes_;  ///< In the order of Layout.
+  std::vector<Pane*> panes_;  ///< They are in the order of Layout.
 };
 
 }  // namespace fourcorner::app::desktop

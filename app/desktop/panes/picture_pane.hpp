@@ -24,7 +24,7 @@ class PicturePane final : public Pane {
   /// Makes the next drag draw the region, as any drag with Shift does.
   void await_region(bool awaits) { awaits_region_ = awaits; }
 
-  /// Where the middle of that pixel is in the widget.
+  /// Returns where the middle of that pixel is in the widget.
   cv::Point2d place_of(cv::Point2d pixel) const {
     const cv::Size2d size = result().input.image.size();
     return viewport().to_window({(pixel.x + 0.5) / size.width, (pixel.y + 0.5) / size.height});
@@ -90,7 +90,7 @@ class PicturePane final : public Pane {
     std::vector<viewer::Remark> findings = viewer::findings_of(result(), showing_.scale);
     for (viewer::Remark& each : viewer::motion_of(result(), showing_.features))
       findings.push_back(std::move(each));
-    // What was found with the settings before would mislead.
+    // Findings from the earlier settings would mislead.
     if (!showing_.activity.empty()) findings = {{showing_.activity, true}};
     draw_findings(painter, findings);
   }
@@ -175,7 +175,7 @@ class PicturePane final : public Pane {
   }
 
   Content content_;
-  double wipe_ = 0.5;  ///< Across what is visible.
+  double wipe_ = 0.5;  ///< The line lies at this share of the visible width.
   bool awaits_region_ = false;
   std::optional<cv::Rect> new_region_;
 };

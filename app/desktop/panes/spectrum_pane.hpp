@@ -12,7 +12,7 @@ class SpectrumPane final : public Pane {
  public:
   SpectrumPane(const Showing& showing, Document& document, viewer::View& view);
 
-  /// Where the selected notch is held to resize it.
+  /// Returns the place where a drag resizes the selected notch.
   std::optional<cv::Point2d> resize_handle() const;
 
  Q_SIGNALS:

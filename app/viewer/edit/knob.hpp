@@ -12,13 +12,13 @@ struct Knob {
   double high;
   bool is_whole = false;
 
-  /// From 0 to 1.
+  /// Returns the slider's position, from 0 to 1.
   double position() const {
     const double within = std::clamp(value, low, high);
     return low > 0 ? std::log(within / low) / std::log(high / low) : (within - low) / (high - low);
   }
 
-  /// Rounded to what one would type.
+  /// Rounds the value to what one would type.
   double value_at(double position) const {
     position = std::clamp(position, 0.0, 1.0);
     const double exact =
@@ -28,7 +28,7 @@ struct Knob {
     return std::clamp(std::round(exact * three_digits) / three_digits, low, high);
   }
 
-  /// The value one key press up or down.
+  /// Returns the value after that many key presses up or down.
   double nudged(int steps) const {
     const double next = value_at(position() + steps / 60.0);
     return is_whole && next == value ? std::clamp(value + steps, low, high) : next;

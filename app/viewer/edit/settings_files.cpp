@@ -48,7 +48,7 @@ void SettingsFiles::save_in(const std::filesystem::path& folder, const std::stri
 }
 
 void SettingsFiles::note_saved(const std::filesystem::path& path, const std::string& yaml) {
-  // Or else our own writing would be reloaded, with the overrides on top.
+  // The given file is no longer watched, or it would be reloaded with the overrides on top.
   if (std::error_code absent; std::filesystem::equivalent(path, given_.path, absent)) given_ = {};
   saved_ = {path, {}, yaml, yaml, time_of(path)};
   saved_text_ = yaml;

@@ -13,7 +13,7 @@ class SettingsFiles {
   /// `given` may be a preset, or "".
   SettingsFiles(const std::string& given, std::vector<std::string> overrides);
 
-  /// The file that was last saved to, or else the one that was given; empty if there is neither.
+  /// Returns the file that was last saved to, or else the given one, or else an empty path.
   const std::filesystem::path& path() const {
     return saved_.path.empty() ? given_.path : saved_.path;
   }

@@ -8,7 +8,7 @@ namespace fourcorner::app::viewer {
 /// so that no other window takes it. Throws OutputError.
 std::filesystem::path claim_name(const std::filesystem::path& folder, const std::string& extension);
 
-/// A file that takes such a name once it is complete.
+/// A file that takes a name from `claim_name` once it is complete.
 class NewFile {
  public:
   NewFile(const std::filesystem::path& folder, const std::string& extension);

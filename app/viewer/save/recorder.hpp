@@ -19,9 +19,9 @@ class Recorder {
   Recorder(const std::filesystem::path& folder, VideoFormat format, double frame_rate);
   ~Recorder();
 
-  /// False if the video cannot take it, because the size has changed or writing has failed.
+  /// Returns false if the frame's size has changed or writing has failed.
   bool add(const Result& result);
-  /// False if there was no frame, which leaves no file. Throws OutputError.
+  /// Returns false if there was no frame, which leaves no file. Throws OutputError.
   bool finish();
 
   const std::filesystem::path& path() const { return file_.path(); }

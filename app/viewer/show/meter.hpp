@@ -8,19 +8,19 @@
 
 namespace fourcorner::app::viewer {
 
-/// In seconds.
+/// How long each stage took for one frame, in seconds.
 struct FrameTimes {
   double read = 0;
   double process = 0;
   double draw = 0;
-  double latency = 0;  ///< From when it was read until it was drawn.
+  double latency = 0;  ///< It runs from reading the frame until it was drawn.
   bool operator==(const FrameTimes&) const = default;
 };
 
 struct Pace {
-  double frames_a_second = 0;  ///< 0 while none are coming.
+  double frames_a_second = 0;  ///< It is 0 while no frames are coming.
   FrameTimes median{};
-  double slowest_latency = 0;  ///< The 99th percentile.
+  double slowest_latency = 0;  ///< This is the 99th percentile.
   bool operator==(const Pace&) const = default;
 };
 

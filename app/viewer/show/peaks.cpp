@@ -10,9 +10,9 @@ namespace {
 
 using algo::levels_per_decibel;
 
-/// A share of the image's range. Rounding leaves weaker harmonics, which nobody can see.
+/// This is a share of the image's range. Rounding leaves weaker harmonics, which nobody can see.
 constexpr float min_amplitude = 0.001F;
-/// Over the mean decibels around it. Noise alone reaches about 14.
+/// A peak must rise this far above the mean around it. Noise alone reaches about 14 decibels.
 constexpr int min_prominence = 17 * levels_per_decibel;
 constexpr std::size_t max_peaks = 64;
 constexpr int surround = 8;
@@ -48,7 +48,7 @@ cv::Point2d centre_of(const cv::Mat1b& levels, cv::Point bin) {
 
 std::vector<cv::Point2d> find_peaks(const cv::Mat1b& spectrum) {
   if (std::min(spectrum.cols, spectrum.rows) < 3 * surround) return {};
-  // One bin more on the right, because the highest frequency stands only on the left.
+  // The right border is one bin wider, because the highest frequency is only on the left.
   cv::Mat1b levels;
   cv::copyMakeBorder(spectrum, levels, surround, surround, surround, surround + 1, cv::BORDER_WRAP);
   const cv::Point zero(spectrum.cols / 2 + surround, spectrum.rows / 2 + surround);

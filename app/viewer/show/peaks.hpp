@@ -6,11 +6,11 @@
 
 namespace fourcorner::app::viewer {
 
-/// The frequencies at which `Result::spectrum` has a sharp peak, the most prominent first. Of each
-/// mirrored pair, it gives the one with fx >= 0.
+/// Returns the frequencies at which `Result::spectrum` has a sharp peak, the most prominent first.
+/// A mirrored pair is listed once, with fx >= 0.
 std::vector<cv::Point2d> find_peaks(const cv::Mat1b& spectrum);
 
-/// The nearest peak, or mirror image of one, that is within `reach`.
+/// Returns the nearest peak, or mirror image of one, that is within `reach`.
 std::optional<cv::Point2d> nearest_peak(const std::vector<cv::Point2d>& peaks,
                                         cv::Point2d frequency, double reach);
 

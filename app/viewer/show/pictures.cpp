@@ -19,7 +19,7 @@ cv::Mat without_alpha(const cv::Mat& image) {
   return colors;
 }
 
-/// A ring's coverage, from 0 to 255.
+/// Returns how much a ring covers each pixel, from 0 to 255.
 cv::Mat1b ring_of(int radius, double width) {
   const int middle = radius + cvCeil(width);
   cv::Mat1b ring(2 * middle + 1, 2 * middle + 1);
@@ -106,7 +106,7 @@ cv::Mat4b picture_of(const cv::Mat& resampled, ValueRange range) {
   cv::Mat shown = without_alpha(resampled);
   if (shown.depth() != CV_8U || range != ValueRange{0, 255}) {
     const double scale = 255 / (range.high - range.low);
-    // In doubles, since the range may be tiny beside its offset.
+    // The scaling needs doubles, since the range may be tiny beside its offset.
     if (shown.depth() == CV_32F) shown.convertTo(shown, CV_64F);
     cv::Mat bytes;
     shown.convertTo(bytes, CV_8U, scale, -range.low * scale);
@@ -138,7 +138,7 @@ void draw_features(const Result& result, const Viewport& viewport, double scale,
   }
   // Tracks stand in for the corners that they began at.
   if (!result.tracks.empty()) return;
-  // So many rings would hide the picture.
+  // Too many rings would hide the picture, so dots then take their place.
   const double room = viewport.whole().area() / static_cast<double>(rings.front().total());
   const bool is_crowded = static_cast<double>(result.keypoints.size()) > room / 2;
   const cv::Mat1b dot(cvRound(scale), cvRound(scale), 255);

@@ -8,19 +8,19 @@
 
 namespace fourcorner::app::viewer {
 
-/// Its size, stretched where a video's pixels are not square.
+/// Returns the frame's size, stretched where a video's pixels are not square.
 cv::Size2d shape_of(const Frame& frame);
 
-/// Some of its pixels, evenly spread.
+/// Returns some of the image's pixels, evenly spread.
 cv::Mat sample_of(const cv::Mat& image);
-/// All finite samples but those of alpha.
+/// Returns all finite samples but those of alpha.
 std::vector<double> values_of(const cv::Mat& image);
-/// It leaves out that share of the values at either end.
+/// Returns the range of the values, less the share `tail` at either end.
 ValueRange spread_of(std::vector<double> values, double tail);
 /// The values that are shown as black and white. Deep frames rarely fill their type's range, and a
 /// few hot pixels must not darken the rest.
 ValueRange display_range(const cv::Mat& image);
-/// What a filter removed, without alpha, in floats.
+/// Returns what a filter removed, without alpha, in floats.
 cv::Mat difference_of(const cv::Mat& input, const cv::Mat& filtered);
 
 cv::Mat4b picture_of(const cv::Mat& resampled, ValueRange range);

@@ -6,7 +6,7 @@
 namespace fourcorner::app::viewer {
 namespace {
 
-/// No pane is much smaller.
+/// Halving stops here, since no pane is much smaller.
 constexpr int smallest_side = 400;
 /// Pixels this large are drawn as squares.
 constexpr double min_square = 3;

@@ -15,7 +15,7 @@ class Pyramid {
   explicit Pyramid(const cv::Mat& image, Halving halving = Halving::mean);
 
   const cv::Mat& image() const { return levels_.front(); }
-  /// What is `visible` of the image if that covers `whole`. `depth` is the result's; -1 keeps it.
+  /// Returns the `visible` part of the image, stretched over `whole`. A `depth` of -1 keeps it.
   cv::Mat resampled(cv::Rect2d whole, cv::Rect visible, int depth = -1) const;
 
  private:

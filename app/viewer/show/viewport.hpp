@@ -7,7 +7,7 @@ namespace fourcorner::app::viewer {
 
 /// Which part of a picture is shown. Its points go from (0, 0) to (1, 1), whatever its size.
 struct View {
-  double zoom = 1;  ///< 1 fits the pane.
+  double zoom = 1;  ///< A zoom of 1 fits the pane.
   cv::Point2d centre{0.5, 0.5};
   bool operator==(const View&) const = default;
 };
@@ -29,7 +29,7 @@ class Viewport {
               size};
   }
 
-  /// Where all of the picture would lie, in the window's pixels.
+  /// Returns where all of the picture would lie, in the window's pixels.
   const cv::Rect2d& whole() const { return whole_; }
   cv::Rect visible() const {
     return cv::Rect(cv::Point(whole_.tl()), cv::Point(whole_.br())) & pane_;
@@ -42,7 +42,7 @@ class Viewport {
     return {(pixel.x - whole_.x) / whole_.width, (pixel.y - whole_.y) / whole_.height};
   }
 
-  /// The same view in a pane that many times as large.
+  /// Returns the same view in a pane that many times as large.
   Viewport scaled(double factor) const {
     const cv::Size size(std::max(cvRound(pane_.width * factor), 1),
                         std::max(cvRound(pane_.height * factor), 1));

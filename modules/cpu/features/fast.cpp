@@ -48,8 +48,7 @@ HWY_INLINE bool any_above(Pixels a, Pixels b) {
   return !hn::AllTrue(Tag(), hn::Eq(hn::SaturatedSub(a, b), hn::Zero(Tag())));
 }
 
-/// The contrasts of `lanes` pixels in a row, each one more than its response; 0 where there is no
-/// corner.
+/// Returns the contrasts of `lanes` pixels in a row: the response plus 1, or 0 for no corner.
 template <int Arc>
 HWY_INLINE Pixels score_pixels(const std::uint8_t* pixels, std::ptrdiff_t stride,
                                Pixels threshold) {

@@ -27,7 +27,7 @@ class FastDetector {
   std::vector<std::uint8_t> widened_;
 };
 
-/// The instruction set that run-time dispatch chose.
+/// Names the instruction set that run-time dispatch chose.
 const char* vector_instructions();
 
 }  // namespace fourcorner::cpu

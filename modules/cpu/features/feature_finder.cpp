@@ -23,7 +23,7 @@ constexpr algo::TestPair test_pairs[algo::descriptor_bits] = {
 #include "algo/orb_pairs.inl"
 };
 
-/// Whole vectors. The extra columns lie well within the margin.
+/// Rows are rounded up to whole vectors. The extra columns lie well within the margin.
 constexpr int stride = algo::round_up(algo::blurred_columns, 8);
 
 /// Sets the point's angle, and returns its descriptor.
@@ -65,7 +65,7 @@ void FeatureFinder::find_corners(algo::Plane<std::uint8_t> grey, const algo::Fas
                                  const FeatureOptions& features, Result& result) {
   fast_.detect(grey, rule, corners_);
   const std::size_t thinned = thin_by_grid(corners_, grey.size, features);
-  // Those that are kept are taken off again at the end.
+  // All corners count as dropped for now. The callers subtract those that they keep.
   result.dropped_keypoints += static_cast<std::int64_t>(thinned + corners_.size());
 }
 

@@ -8,13 +8,13 @@
 
 namespace fourcorner::cpu {
 
-/// From the 8-bit grey frame to the result's keypoints and descriptors.
+/// Finds the keypoints and descriptors of an 8-bit grey frame.
 class FeatureFinder {
  public:
   /// `mask.data` may be null.
   void find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
             const FeatureOptions& features, Result& result);
-  /// FAST's keypoints from the last call.
+  /// Returns FAST's keypoints from the last call.
   const std::vector<algo::Corner>& corners() const { return corners_; }
 
  private:

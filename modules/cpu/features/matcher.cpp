@@ -10,7 +10,7 @@
 namespace fourcorner::cpu {
 namespace {
 
-/// Also lowers `nearest_query` for each of the others, so that one pass serves both directions.
+/// It also lowers each entry of `nearest_query`, so that one pass serves both directions.
 FOURCORNER_COUNTS_BITS algo::NearestTwo compare_with_all(const cv::Mat& queries, int query,
                                                          const cv::Mat& others,
                                                          algo::MatchKey* nearest_query) {

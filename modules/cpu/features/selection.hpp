@@ -1,6 +1,6 @@
 #pragma once
 
-// Thinning out corners. Everything here keeps their order, and the first of equals.
+// Thins out corners. Everything here keeps their order, and the first of equals.
 
 #include <algorithm>
 #include <functional>

@@ -12,7 +12,7 @@ namespace fourcorner::cpu {
 template <class Real>
 class FftwPlan {
  public:
-  /// For `batch` dense arrays of `shape`, outermost first. `in` and `out` differ and are not
+  /// Plans for `batch` dense arrays of `shape`, outermost first. `in` and `out` differ and are not
   /// touched. Later arrays must be as well aligned as they are.
   FftwPlan(FftKind kind, const std::vector<int>& shape, int batch, void* in, void* out,
            int threads = 1);

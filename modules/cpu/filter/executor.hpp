@@ -80,7 +80,7 @@ class Executor {
     }
   }
 
-  /// Defined in frame_motion.cpp.
+  /// It is defined in motion/frame_motion.cpp.
   template <class Action>
   void for_each_patch(int count, Action action);
 
@@ -102,7 +102,7 @@ class Executor {
   }
   static void wait() {}
 
-  /// Reorders the rows.
+  /// Reorders the values within each row.
   void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles) {
     parallel_for(values.size.height, threads_for(values.size.area()), [=](int y, int /*thread*/) {
       float* const first = values.row(y);

@@ -29,7 +29,7 @@ class FftConvolver final : public ConvolutionMethod<Real> {
  public:
   using Complex = algo::Complex<Real>;
 
-  /// Keeps its own copy of `gain`, a half spectrum; only of the real part if `gain_is_real`.
+  /// Keeps its own copy of `gain`, a half spectrum, or of just its real part if `gain_is_real`.
   FftConvolver(const algo::Padding& padding, algo::Grid<Complex> gain, bool gain_is_real)
       : padding_(padding),
         gain_is_real_(gain_is_real),
@@ -81,7 +81,7 @@ class FftConvolver final : public ConvolutionMethod<Real> {
   }
 
  private:
-  /// How many columns fill a cache line.
+  /// This many columns fill a cache line.
   static constexpr int strip_width = 64 / sizeof(Complex);
 
   template <class Sample>
@@ -183,14 +183,14 @@ class FftConvolver final : public ConvolutionMethod<Real> {
   int threads_;
   int strips_;
   std::ptrdiff_t spectrum_stride_;
-  std::ptrdiff_t row_length_;     ///< Of a line in the scratch, with room to stay aligned.
-  std::ptrdiff_t column_length_;  ///< Likewise.
+  std::ptrdiff_t row_length_;     ///< A row takes this much scratch, with room to stay aligned.
+  std::ptrdiff_t column_length_;  ///< A column takes this much scratch, with room to stay aligned.
   std::ptrdiff_t scratch_size_;
   std::vector<int> source_x_;
   std::vector<int> source_y_;
-  Buffer<Complex> spectrum_;  ///< The transforms of the image's rows.
+  Buffer<Complex> spectrum_;  ///< It holds the transforms of the image's rows.
   Buffer<Complex> scratch_;
-  Buffer<Real> gain_;  ///< Column by column, with the transforms' scale folded in.
+  Buffer<Real> gain_;  ///< It lies column by column, and includes the transforms' scale.
   FftwPlan<Real> row_forward_;
   FftwPlan<Real> row_inverse_;
   FftwPlan<Real> column_forward_;

@@ -30,7 +30,7 @@ class SeparableConvolver final : public ConvolutionMethod<Real> {
         taps_y_(kernel.along_y.begin(), kernel.along_y.end()),
         threads_(threads_for(padding.image.area())),
         stride_(spread(algo::round_up(padding.image.width, block<Real>), 64 / sizeof(Real))),
-        // A padded line in the first pass; in the second, a line and then one of samples.
+        // The first pass needs a padded line, and the second a line and a row of samples.
         scratch_size_(3 * stride_ + algo::round_up(2 * radius_of(taps_x_), block<Real>)),
         rows_(stride_ * (padding.image.height + 1)),
         scratch_(scratch_size_ * threads_) {
@@ -91,9 +91,9 @@ class SeparableConvolver final : public ConvolutionMethod<Real> {
   int threads_;
   std::ptrdiff_t stride_;
   std::ptrdiff_t scratch_size_;
-  Buffer<Real> rows_;  ///< The image after the first pass, and then a row of zeros.
+  Buffer<Real> rows_;  ///< It holds the image after the first pass, and then a row of zeros.
   Buffer<Real> scratch_;
-  std::vector<const Real*> extended_rows_;  ///< From one radius above the image to one below it.
+  std::vector<const Real*> extended_rows_;  ///< They reach one radius above and below the image.
 };
 
 }  // namespace

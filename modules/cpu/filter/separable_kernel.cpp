@@ -34,7 +34,7 @@ std::vector<double> short_taps(std::vector<double> gain, double tolerance) {
 template <class Real>
 std::optional<SeparableKernel> find_separable_kernel(algo::Grid<algo::Complex<Real>> gain,
                                                      algo::Extent padded) {
-  // A transform pair loses about as much.
+  // A transform and its inverse lose about as much to rounding.
   constexpr double tolerance = 4 * std::numeric_limits<Real>::epsilon();
   const double at_zero = gain(0, 0).re;
   if (at_zero == 0) return std::nullopt;

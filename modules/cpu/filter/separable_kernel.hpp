@@ -16,7 +16,7 @@ struct SeparableKernel {
   std::vector<double> along_y;
 };
 
-/// A short kernel whose gain is the half spectrum `gain` to within its rounding, if there is one.
+/// Returns a short kernel whose gain is the half spectrum `gain` to within rounding, if any is.
 template <class Real>
 std::optional<SeparableKernel> find_separable_kernel(algo::Grid<algo::Complex<Real>> gain,
                                                      algo::Extent padded);

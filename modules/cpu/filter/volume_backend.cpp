@@ -70,7 +70,7 @@ class VolumeConvolver {
   std::size_t strip_length_ = std::size_t{strip} * size_[0];
   std::size_t columns_;
   Buffer<Bin> bins_;
-  Buffer<Bin> table_;  ///< The PSF's spectrum, a column at a time.
+  Buffer<Bin> table_;  ///< It holds the PSF's spectrum, a column at a time.
   Buffer<Bin> lines_;
   FftwPlan<float> forward_;
   FftwPlan<float> inverse_;

@@ -9,11 +9,11 @@
 
 namespace fourcorner::cpu {
 
-/// Set on a thread whose OpenMP limit is only its present share of that many cores.
+/// A thread sets this to the number of cores if its OpenMP limit is only its present share of them.
 inline thread_local int whole_team = 0;
 
-/// How many threads are worth waking for this many pixels. Plans keep scratch memory for that many,
-/// so it must not depend on how busy the cores are just now.
+/// Returns how many threads are worth waking for this many pixels. Plans keep scratch memory for
+/// that many, so it must not depend on how busy the cores are just now.
 inline int threads_for(std::size_t pixels) {
   constexpr std::size_t pixels_per_thread = 32768;
   return static_cast<int>(std::min<std::size_t>(pixels / pixels_per_thread + 1,

@@ -14,7 +14,7 @@ double median_of(std::vector<double> values) {
   return *middle;
 }
 
-/// The pixels that are `inset` from the plane's edge.
+/// Returns the pixels that are `inset` from the plane's edge.
 std::vector<double> ring_of(const cv::Mat1d& plane, int inset) {
   std::vector<double> ring;
   for (int y = 0; y < plane.rows; ++y) {
@@ -26,7 +26,7 @@ std::vector<double> ring_of(const cv::Mat1d& plane, int inset) {
   return ring;
 }
 
-/// Of the rim of the focal plane, which is as far from the bead's light as the file gets.
+/// The level and noise of the focal plane's rim, which is as far from the bead as the file gets.
 struct Rim {
   explicit Rim(const cv::Mat1d& focus) {
     std::vector<double> ring = ring_of(focus, 0);
@@ -63,7 +63,7 @@ void remove_background(cv::Mat1d& values, double level, double noise) {
   }
 }
 
-/// Of what is brighter than half the peak.
+/// Returns the centroid of what is brighter than half the peak.
 cv::Vec3d centre_of(const cv::Mat1d& values, double half) {
   cv::Vec3d moments;
   double mass = 0;
@@ -89,8 +89,7 @@ double cubic(double distance) {
   return d < 1 ? 1 + d * d * (1.5 * d - 2.5) : 2 + d * (d * (2.5 - 0.5 * d) - 4);
 }
 
-/// A row of weights for each new sample. `step` is their spacing, in old samples; a wide one
-/// averages.
+/// Returns a row of weights for each new sample. `step` is in old samples; a wide one averages.
 cv::Mat1d resampling(int length, double centre, double step) {
   const double reach = std::max(centre, length - 1 - centre) / step;
   if (reach > 4000)
@@ -127,8 +126,7 @@ Measured prepare(cv::Mat1d values, VoxelSize stated, const PsfFile& file) {
   Measured measured{values, middle_of(values), file.voxel.or_else(stated)};
   cv::minMaxIdx(values, nullptr, &peak);
   const cv::Vec3d found = centre_of(values, peak / 2);
-  // A kernel may be lopsided on purpose. A bead is known by its background, or as a spot in a
-  // stack.
+  // A kernel may be lopsided on purpose. A bead is known by its background, or as a spot in 3D.
   const bool is_stray_spot = values.size[0] > 1 && rim.level < 0.01 * peak &&
                              cv::norm(found - measured.centre, cv::NORM_INF) > 1.5;
   if (file.centre == Centring::always ||

@@ -8,14 +8,14 @@ namespace fourcorner::psf {
 
 /// A PSF from a file, as planes, rows and columns.
 struct Measured {
-  cv::Mat1d values;  ///< Without their background.
+  cv::Mat1d values;  ///< Their background has been subtracted.
   cv::Vec3d centre;
   VoxelSize voxel;
 };
 
-/// Throws InputError if there is no light in it.
+/// Throws InputError if there is no light in the PSF.
 Measured prepare(cv::Mat1d values, VoxelSize stated, const PsfFile& file);
-/// Centred at half its size, rounded down, and not normalised.
+/// Resamples the PSF to `voxel`, centred at half its size, rounded down. It is not normalised.
 cv::Mat1d sample(const Measured& measured, VoxelSize voxel);
 
 inline cv::Mat1d plane_of(const cv::Mat1d& volume, int z) {

@@ -23,10 +23,10 @@ struct ClipFit {
 struct Clipping {
   float low;  ///< Values beyond these count as clipped.
   float high;
-  float trust;  ///< From 0, for an image that is not clipped, to 1.
+  float trust;  ///< It runs from 0, for an image that is not clipped, to 1.
   float strong_gain;
   float weak_gain;
-  int at_limit;  ///< Pixels at the image's darkest or brightest value; 0 if too few to matter.
+  int at_limit;  ///< It counts the darkest and brightest pixels; 0 if too few to matter.
 
   FOURCORNER_HD bool spares(float value) const { return value > low && value < high; }
 };
@@ -150,7 +150,7 @@ FOURCORNER_HD float without_pattern(float value, Pattern pattern, const Clipping
   return value - clipping.strong_gain * pattern.strong - clipping.weak_gain * pattern.weak;
 }
 
-/// The mean of the pixels nearby that were not clipped, the nearest counting far more.
+/// Returns the mean of the pixels nearby that were not clipped, the nearest counting far more.
 FOURCORNER_HD float fill_in(Grid<float> image, PatternView pattern, const Clipping& clipping, int x,
                             int y) {
   constexpr int reach = 2;

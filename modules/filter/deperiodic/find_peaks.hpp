@@ -10,13 +10,13 @@ namespace fourcorner::filter::deperiodic {
 inline constexpr int cell_side = 4;
 /// Fewer cycles than this across the frame cannot be told from lighting.
 inline constexpr float min_cycles = 6;
-/// A share of the image's range: a quarter of a level in 8 bits.
+/// This is a share of the image's range: a quarter of a level in 8 bits.
 inline constexpr float min_amplitude = 0.001F;
 
 struct Peak {
   int x;
   int y;
-  float power;  ///< 0 for none.
+  float power;  ///< It is 0 if there is no peak.
   float prominence;
 };
 
@@ -132,10 +132,10 @@ FOURCORNER_HD Wave wave_at(const SpectrumView& spectrum, const Peak& peak) {
   return wave;
 }
 
-/// In any order, since their ranks decide.
+/// The peaks that were found. Their order does not matter, since they are ranked afterwards.
 struct PeakList {
-  Grid<Peak> peaks;  ///< Room for one from each cell.
-  int* count;        ///< 0 between searches.
+  Grid<Peak> peaks;  ///< It has room for one peak from each cell.
+  int* count;        ///< It is 0 between searches.
   int* found;
 };
 

@@ -35,7 +35,7 @@ struct PictureView {
   }
 };
 
-/// Also draws the picture, which stands unless there are pixels to skip.
+/// Marks the pixels to skip. It also draws the picture, which is final if there are none.
 template <class Executor, class Sample>
 void mark_skipped(Executor& executor, Plane<Sample> in, MarginView margins, Holes holes,
                   PictureView picture, Enclosed* enclosed, int* count) {

@@ -43,11 +43,11 @@ struct WaveMoments {
 };
 
 struct RefineScratch {
-  Grid<float> laplacian;  ///< Covers the blocks.
+  Grid<float> laplacian;  ///< It covers the blocks.
   Grid<float> energy;
   Grid<float> weights;
   Grid<float> levels;
-  Grid<bool> skipped;  ///< The blocks that touch a skipped pixel.
+  Grid<bool> skipped;  ///< It marks the blocks that touch a skipped pixel.
   double* total_energy;
   WeightMoments* weight_moments;
   WaveMoments* wave_moments;
@@ -175,7 +175,7 @@ FOURCORNER_HD void update_wave(Wave& wave, const WaveMoments& left, const Weight
   if (wave.at_nyquist) return;
   const double phase_x = ((left.x - left.one * static_cast<float>(mean_x)) * to_phase).im;
   const double phase_y = ((left.y - left.one * static_cast<float>(mean_y)) * to_phase).im;
-  // In turns across the image. Beyond a quarter, the fit is no longer linear.
+  // The corrections are in turns across the image. The fit is linear only up to a quarter turn.
   const double to_turns = 1 / ((xx * yy - xy * xy) * 2 * algo::pi);
   const double turns_x = algo::clamp((yy * phase_x - xy * phase_y) * to_turns, -0.25, 0.25);
   const double turns_y = algo::clamp((xx * phase_y - xy * phase_x) * to_turns, -0.25, 0.25);

@@ -18,24 +18,24 @@ struct Wave {
   double fx;
   double fy;
   Complex<float> amplitude;
-  Complex<float> spectral_amplitude;  ///< As the spectrum first gave it.
-  float prominence;                   ///< Its power over that of the spectrum around it.
-  float confidence;                   ///< How much of it to remove, from 0 to 1.
-  float skirt;                        ///< The radius of the notch that follows, or 0.
-  float level;                        ///< The brightness at which it has that amplitude.
-  float growth;                       ///< Of the amplitude with brightness, as a share of itself.
+  Complex<float> spectral_amplitude;  ///< This is the spectrum's first estimate.
+  float prominence;                   ///< This is its power over that around it.
+  float confidence;                   ///< This share of it is removed, from 0 to 1.
+  float skirt;                        ///< Its notch has this radius; 0 means no notch.
+  float level;                        ///< It has its `amplitude` at this brightness.
+  float growth;                       ///< The amplitude grows by this share with brightness.
   bool at_nyquist;                    ///< It is its own mirror image, so its frequency is exact.
 
   FOURCORNER_HD float strength() const { return std::sqrt(amplitude.power()); }
   FOURCORNER_HD float frequency() const { return static_cast<float>(std::sqrt(fx * fx + fy * fy)); }
 };
 
-/// Strongest first.
+/// The waves that were found, the strongest first.
 struct ToneSet {
   int count;
-  int lone;     ///< `count` as first found, if that is few, or else 0.
-  int crowded;  ///< `count`, if some of those few lie close together, or else 0.
-  int skirts;   ///< Not 0 if any wave has a skirt.
+  int lone;     ///< It is the first `count` if that is few, or else 0.
+  int crowded;  ///< It is `count` if some of those few lie close together, or else 0.
+  int skirts;   ///< It is not 0 if any wave has a skirt.
   Wave waves[max_tones];
 };
 
@@ -48,10 +48,10 @@ struct Gain {
 
 /// Each wave as a row times a column, so that a pixel of it costs one complex product.
 struct WaveTables {
-  Grid<Complex<float>> across;  ///< exp(2 pi i fx x), a row for each wave.
+  Grid<Complex<float>> across;  ///< Each wave has a row of exp(2 pi i fx x).
   Grid<Complex<float>> down;
 
-  /// What a wave adds to a pixel that has it already. The sum over all waves needs `gain.undo`.
+  /// Returns what a wave adds to a pixel that has it. The sum over all waves needs `gain.undo`.
   FOURCORNER_HD float value(int index, const Wave& wave, int x, int y, float pixel,
                             Gain& gain) const {
     const float at_level = (across(x, index) * (down(y, index) * wave.amplitude)).re;
@@ -76,8 +76,7 @@ FOURCORNER_HD bool may_flicker(const ToneSet& tones, int index) {
   return is_band(index) && 3 * bands >= 2 * tones.count;
 }
 
-/// Must follow each change of frequencies. It fills the tables, and drops growth that is not
-/// flicker.
+/// Fills the tables, and drops growth that is not flicker. Call it after any change of frequency.
 template <class Executor>
 void settle_waves(Executor& executor, ToneSet* tones, WaveTables tables) {
   const int width = tables.across.size.width;

@@ -19,7 +19,7 @@ struct ColumnPower {
 
 struct Ridge {
   double fx;
-  float power;  ///< The square of the amplitude that the spectrum gives it.
+  float power;  ///< This is the square of the amplitude that the spectrum gives it.
   float confidence;
   float amplitude;
 };
@@ -50,8 +50,8 @@ struct Coherence {
 /// Sums over the lines.
 struct RidgeSums {
   float lines = 0, size = 0, power = 0, misfit = 0;
-  Complex<float> turn{};  ///< From the left half of a line to the right.
-  Coherence far{};        ///< With the line an eighth of the frame further down.
+  Complex<float> turn{};  ///< The phase turns by this from a line's left half to its right.
+  Coherence far{};        ///< It compares with the line an eighth of the frame further down.
 
   FOURCORNER_HD RidgeSums operator+(const RidgeSums& b) const {
     return {lines + b.lines,   size + b.size, power + b.power,

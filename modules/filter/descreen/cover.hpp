@@ -50,10 +50,10 @@ FOURCORNER_HD int nearest_screen(Grid<TileScreen> tiles, int column, int row) {
   return nearest;
 }
 
-/// Of a window of about four dots round a cell.
+/// What is measured in a window of about four dots round a cell.
 struct Window {
   float mean;
-  float screen_share;  ///< Of its variation.
+  float screen_share;  ///< The screen makes up this share of the window's variation.
 };
 
 FOURCORNER_HD Window window_at(Grid<float> image, const TileScreen& screen, int column, int row) {
@@ -180,7 +180,7 @@ void spread_cover(Executor& executor, Grid<float> from, Grid<int> sources, const
   });
 }
 
-/// How much of the smoothed image a pixel takes, from the four cells around it.
+/// Returns how much of the smoothed image a pixel takes, from the four cells around it.
 template <class Read>
 FOURCORNER_HD float cover_at(Extent cells, int x, int y, Read read) {
   constexpr int half = cell_side / 2;

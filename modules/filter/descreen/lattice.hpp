@@ -25,7 +25,7 @@ struct Lattice {
 struct TileScreen {
   int inks;
   float amplitude;
-  float share;  ///< Of the fine detail.
+  float share;  ///< The lattices hold this share of the fine detail's power.
   Lattice lattices[max_inks];
 };
 
@@ -81,13 +81,13 @@ struct TileSpectrum {
     return bins[((is_mirrored ? -y : y) & wrap) * tile_bins + ((is_mirrored ? -x : x) & wrap)]
         .power();
   }
-  /// Of a peak that may lie between bins.
+  /// Sums the power of a peak that may lie between bins.
   FOURCORNER_HD float power_around(int x, int y) const {
     float sum = 0;
     for (int i = 0; i < 9; ++i) sum += power(x + i % 3 - 1, y + i / 3 - 1);
     return sum;
   }
-  /// Both of a lattice's peaks together.
+  /// Sums the power of both of a lattice's peaks.
   FOURCORNER_HD float pair_power(int x, int y) const { return power(x, y) + power(-y, x); }
   /// The most that a line through a peak has on both sides of it. An edge makes such a ridge.
   FOURCORNER_HD float ridge(int x, int y) const {
@@ -113,10 +113,10 @@ inline constexpr int pair_parts = 4;
 struct PeakPair {
   int x = 0;
   int y = 0;
-  float power = 0;  ///< Of the weaker peak; 0 for none.
+  float power = 0;  ///< This is the weaker peak's power, or 0 if there is no pair.
 
   FOURCORNER_HD int radius_squared() const { return x * x + y * y; }
-  /// The stronger one, whichever order they come in.
+  /// Returns the stronger pair, whichever order they come in.
   FOURCORNER_HD PeakPair operator+(const PeakPair& b) const {
     const bool is_first = b.x * tile_side + b.y < x * tile_side + y;
     return b.power > power || (b.power == power && is_first) ? b : *this;

@@ -13,12 +13,12 @@ inline constexpr int max_dead_run = 3;
 
 /// The mean sizes of the steps in one part of a column.
 struct PartSteps {
-  float across;  ///< To the next column. Negative if the part has no data.
+  float across;  ///< These steps go to the next column; negative if the part has no data.
   float along;
 };
 
 struct ColumnState {
-  bool jumps;  ///< To the next column.
+  bool jumps;  ///< It is set if the picture jumps from here to the next column.
   float typical_step;
   float along;
 };
@@ -42,8 +42,8 @@ struct WithBlanks {
 /// How to mend a column from the sound ones at `left` and `right`.
 struct Mend {
   int left;
-  int right;     ///< 0 for a sound column.
-  float offset;  ///< What to take off if it still follows the picture, and else NaN.
+  int right;     ///< It is 0 for a sound column.
+  float offset;  ///< A column that still follows the picture loses this; otherwise it is NaN.
 
   FOURCORNER_HD float between(const WithBlanks& image, int x, int y) const {
     return algo::mix(image(left, y), image(right, y),

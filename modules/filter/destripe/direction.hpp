@@ -12,7 +12,7 @@ struct Ray {
   float strength = -1;
   int index = 0;
 
-  /// The stronger one, or the first of equals.
+  /// Returns the stronger ray, or the first of equals.
   FOURCORNER_HD Ray operator+(const Ray& b) const {
     return b.strength > strength || (b.strength == strength && b.index < index) ? b : *this;
   }

@@ -17,9 +17,9 @@ inline constexpr int scales = 2;
 
 /// Sums along one line within one band.
 struct Votes {
-  float bend[scales];  ///< Of the second difference's sign.
+  float bend[scales];  ///< It sums the signs of the second differences.
   float light;         ///< Stripes that multiply leave the dark alone, so it has no say.
-  float activity;      ///< Of the steps along the line.
+  float activity;      ///< It sums the sizes of the steps along the line.
 };
 
 /// The sums for a correlation.
@@ -41,9 +41,9 @@ struct LineVotes {
 };
 
 struct LineEvidence {
-  Mean agreeing{};    ///< Groups of lines whose halves agree.
-  Mean texture{};     ///< How much the activity differs from line to line, as it does in text.
-  float between = 0;  ///< The product of the halves, and those within each.
+  Mean agreeing{};    ///< This share of the groups of lines has halves that agree.
+  Mean texture{};     ///< It is high if the activity differs from line to line, as in text.
+  float between = 0;  ///< This is the product of the halves; `within` has those inside each.
   float within[2] = {};
 
   FOURCORNER_HD LineEvidence operator+(const LineEvidence& b) const {

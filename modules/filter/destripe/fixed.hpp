@@ -27,13 +27,13 @@ struct Response {
   FOURCORNER_HD float without(float value, float stripe) const {
     return value - stripe * at(value) / algo::greater(1 + slope * stripe, 0.2F);
   }
-  /// 0 for offsets, and 1 for gains from the darkest value.
+  /// Returns 0 for offsets, and 1 for gains from the darkest value.
   FOURCORNER_HD float contrast(float low) const {
     return (at(low + 1) - at(low)) / (at(low + 1) + at(low) + 1e-20F);
   }
 };
 
-/// For the regression of the steps that are left on the stripes' own, against brightness.
+/// The sums for regressing the remaining steps on the stripes' own steps, against brightness.
 struct ResponseSums {
   double ss = 0, ssb = 0, ssbb = 0, sr = 0, srb = 0;
 
@@ -50,7 +50,7 @@ struct LineSums {
 struct FixedFit {
   Workspace work;
   RowPlace* rows;
-  Grid<float> values;  ///< Of each line of each family.
+  Grid<float> values;  ///< Each line of each family has one value.
   Response* response;
 
   FOURCORNER_HD const float* stripes_in(int y) const {

@@ -1,12 +1,12 @@
 #pragma once
 
-// From the steps between neighbouring lines to the lines' own offsets.
+// Works out the lines' own offsets from the steps between neighbouring lines.
 
 #include "filter/pixel_ops.hpp"
 
 namespace fourcorner::filter::destripe {
 
-/// From one line to the next. The weight is the stripes' variance over that of the step's error.
+/// The step from one line to the next. Its weight is the stripes' variance over that of its error.
 struct Link {
   float step;
   float weight;

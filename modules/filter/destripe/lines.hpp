@@ -24,11 +24,11 @@ struct RowRange {
 /// it. Rows with about the same fraction form a family, which has its own lines and offsets.
 struct StripeLines {
   bool transposed = false;  ///< For stripes nearer to horizontal, "rows" here are columns.
-  algo::Extent lines{};     ///< The lines of a family, by the number of families.
-  int samples = 0;          ///< The most rows that a line crosses within the image.
+  algo::Extent lines{};     ///< The width counts a family's lines, and the height the families.
+  int samples = 0;          ///< No line crosses more rows than this within the image.
   std::vector<StripeRow> rows{};
-  std::vector<int> family_rows{};   ///< Each family's in turn.
-  std::vector<RowRange> crossed{};  ///< For each line of each family.
+  std::vector<int> family_rows{};   ///< It lists the rows of each family in turn.
+  std::vector<RowRange> crossed{};  ///< Each line of each family has one range.
 };
 
 StripeLines plan_stripe_lines(algo::Extent image, double angle_degrees);

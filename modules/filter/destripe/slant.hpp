@@ -28,7 +28,7 @@ struct Slant {
   FOURCORNER_HD double shift(int y) const {
     return double{slope} * y + (slope < 0 ? std::ceil(-double{slope} * image.height) : 0);
   }
-  /// In degrees, as `Destripe::angle`.
+  /// Returns degrees, measured as for `Destripe::angle`.
   FOURCORNER_HD float angle(bool transposed) const {
     const float lean = std::atan(slope) * static_cast<float>(180 / algo::pi);
     return transposed ? (lean > 0 ? 180 - lean : 0 - lean) : 90 + lean;

@@ -13,8 +13,8 @@ namespace fourcorner::filter::destripe {
 /// What both fits work on. The image is on the unit scale, with NaN where there is no data.
 struct Workspace {
   Grid<float> image;
-  Grid<float> steps;    ///< What the fit so far leaves of them; 0 where there is no data.
-  Grid<float> weights;  ///< Likewise 0 there.
+  Grid<float> steps;    ///< The fit so far leaves these steps; 0 where there is no data.
+  Grid<float> weights;  ///< A step's weight is 0 where there is no data.
   bool transposed;
   const Slant* slant;
   const UnitScale* scale;

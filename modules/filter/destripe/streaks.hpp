@@ -9,7 +9,7 @@
 namespace fourcorner::filter::destripe {
 
 inline constexpr int streak_rows = 8;
-/// Above the darkest value, as a share of the range. It keeps noise in the dark from looking huge.
+/// This share of the range is added to all values, so that noise in the dark does not look huge.
 inline constexpr float pedestal = 0.1F;
 
 FOURCORNER_HD float lifted(float value, const UnitScale& scale) {
@@ -19,9 +19,9 @@ FOURCORNER_HD float lifted(float value, const UnitScale& scale) {
 /// Where a pixel lies among the cells of a table.
 struct CellPlace {
   int band;
-  float down;        ///< The share of the next band.
-  int columns[2];    ///< For x = 0, in both bands.
-  float rightwards;  ///< The share of the next column.
+  float down;        ///< The next band has this share.
+  int columns[2];    ///< These are the columns of x = 0 in both bands.
+  float rightwards;  ///< The next column has this share.
 };
 
 FOURCORNER_HD float interpolate(Grid<float> table, const CellPlace& place, int x) {
@@ -37,14 +37,14 @@ FOURCORNER_HD float interpolate(Grid<float> table, const CellPlace& place, int x
 struct StreakFit {
   Workspace work;
   CellPlace* rows;
-  Grid<float> smooth;  ///< The streaks' own steps.
+  Grid<float> smooth;  ///< It holds the streaks' own steps.
 };
 
 /// What the steps say of the streaks and of the picture.
 struct StreakSums {
   Mean size{};
-  Mean variance{};  ///< Of the streaks' steps: what a cell shares with the one two bands on.
-  Mean grain{};     ///< The correlation of neighbouring steps: -0.5 for white noise.
+  Mean variance{};  ///< The streaks' steps vary by what a cell shares with the one two bands on.
+  Mean grain{};     ///< Neighbouring steps correlate by this, which is -0.5 for white noise.
 };
 
 template <class Executor>

@@ -41,7 +41,7 @@ void add_to_mean(Executor& executor, const Pyramid& frame, const AlignState* sta
   }
 }
 
-/// Without an `estimate`, it is the sequence's first frame.
+/// `estimate` is null for the sequence's first frame.
 template <class Executor>
 void note_frame(Executor& executor, AlignState* state, const Estimate* estimate,
                 const Standard* standard, Setting setting, AlignRecord* record) {
@@ -125,7 +125,7 @@ class Aligner {
     if (has_file) adopt(executor_, load(options, first, levels), reference_in(memory));
   }
 
-  /// It takes the frames' mask if it has their size.
+  /// The reference takes the frames' mask if it has their size.
   AlignedFrame reference_file(const std::shared_ptr<const Snapshot>& settings,
                               const AlignedFrame& frame) {
     const cv::Mat& file = settings->align_reference;

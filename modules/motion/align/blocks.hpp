@@ -10,10 +10,10 @@ namespace fourcorner::motion {
 /// mean of both's, which has half the noise.
 struct Block {
   Likeness likeness;
-  Spot slopes_a;  ///< The slopes times the reference.
+  Spot slopes_a;  ///< It sums the slopes times the reference.
   Spot slopes_b;
-  Tensor own;     ///< The slopes times themselves. Noise swells this, and would shorten every step.
-  Tensor shared;  ///< The reference's times the frame's, out of which noise cancels.
+  Tensor own;     ///< It sums the squared slopes. Noise swells that, and would shorten every step.
+  Tensor shared;  ///< It sums the reference's slopes times the frame's, so noise cancels.
 };
 
 FOURCORNER_HD Extent blocks_of(Extent size) {

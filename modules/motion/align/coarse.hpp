@@ -42,7 +42,7 @@ struct Guess {
   float height;
 };
 
-/// Where a peak lies, to a fraction of a pixel.
+/// Returns where a peak lies, to a fraction of a pixel.
 FOURCORNER_HD Point<double> place_of(Grid<float> values, int index) {
   const int x = index % values.size.width;
   const int y = index / values.size.width;
@@ -117,7 +117,7 @@ struct LogPolar {
   static constexpr int angles = 256;
   static constexpr int radii = 64;
   static constexpr float lowest = 0.03F;
-  static constexpr float step = 0.036F;  ///< Of the frequency's logarithm.
+  static constexpr float step = 0.036F;  ///< Each radius adds this to the frequency's logarithm.
   static constexpr Extent size() { return {angles, radii + 32}; }
 };
 
@@ -238,7 +238,7 @@ void pick_guesses(Executor& executor, Search* search, int turns, int level, Poin
   });
 }
 
-/// Planned for the size of the reference's thumbnail.
+/// Finds first guesses. It is planned for one size of the reference's thumbnail.
 template <class Executor>
 class CoarseSearch {
  public:
@@ -251,7 +251,7 @@ class CoarseSearch {
         laid_(Level::length(size)),
         details_(2 * size.area()) {}
 
-  /// Returns how many it wrote.
+  /// Returns the number of guesses that it wrote.
   int guess(AlignModel model, const Pyramid& reference, const Pyramid& frame, Affine* guesses) {
     const int top = reference.count - 1;
     const Level laid(laid_.data(), reference.levels[top].size);

@@ -9,7 +9,7 @@ FOURCORNER_HD Affine zoom_into(algo::Extent size, double zoom) {
   return Affine::zoom(1 / zoom).about(middle_of(size));
 }
 
-/// The share of `correction`, up to 1, that keeps all of the zoomed picture inside the frame.
+/// Returns the share of `correction`, up to 1, that keeps the zoomed picture inside the frame.
 FOURCORNER_HD double share_that_fits(const Affine& correction, algo::Extent size, double zoom) {
   const Point<double> middle = middle_of(size);
   double share = 1;

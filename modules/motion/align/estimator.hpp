@@ -10,7 +10,7 @@ namespace fourcorner::motion {
 struct Estimate {
   Affine transform;
   Agreement thumbnail;
-  float variance;  ///< Of the shift, in pixels squared.
+  float variance;  ///< This is the shift's variance, in pixels squared.
 };
 
 /// The guesses under way, and the best so far.
@@ -59,7 +59,7 @@ void keep_best(Executor& executor, Attempts* attempts, int count, int level) {
 template <class Executor>
 class Estimator {
  public:
-  /// As many as it takes to get down to a thumbnail.
+  /// Returns as many levels as it takes to get down to a thumbnail.
   static int count_levels(Extent size) {
     int count = 1;
     for (; count < Pyramid::max_levels; ++count) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// From the blocks to a better transform, by reweighted least squares. A block counts for less the
-// worse it fits, so a caption or a passer-by does not pull.
+// Finds a better transform from the blocks, by reweighted least squares. A block counts for less
+// the worse it fits, so a caption or a passer-by does not pull.
 
 #include "fourcorner/options.hpp"
 #include "motion/align/blocks.hpp"
@@ -16,8 +16,8 @@ struct Agreement {
   float sum;
   float squares;
   float approval;  ///< Each block has a vote of up to 1, whatever its contrast.
-  float evidence;  ///< Here one that fits very well has many, as a bead on a dark ground must.
-  float doubt;     ///< The squares of the evidence against, which tell what chance can do.
+  float evidence;  ///< A block that fits very well has many votes here, as a lone bead needs.
+  float doubt;     ///< It sums the squared evidence against, which shows what chance can do.
   float aa;
   float ab;
   float bb;
@@ -63,7 +63,7 @@ struct Agreement {
 
 /// The unknowns are the factors of 1, x and y in the motion across, and then in that down.
 struct FitSums {
-  float matrix[3][6];  ///< By a Tensor's entries, and then by 1, x, y, xx, xy and yy.
+  float matrix[3][6];  ///< Rows are a Tensor's entries, and columns 1, x, y, xx, xy and yy.
   float side[6];
   float aa;
   float bb;
@@ -89,8 +89,8 @@ struct FitSums {
 
 /// One guess while it is refined.
 struct Fit {
-  float step[6];  ///< What the rounds so far add to the transform, in the level's pixels.
-  float gain;     ///< From the frame's brightness to the reference's.
+  float step[6];  ///< The rounds so far add this to the transform, in the level's pixels.
+  float gain;     ///< It scales the frame's brightness to the reference's.
 };
 
 /// Where blocks lie: from the reference's middle, in halves of its longer side.
@@ -119,7 +119,7 @@ struct BlockPlaces {
 
 /// No pixel is trusted to place the block to less than the variance `least_error`.
 FOURCORNER_HD FitSums weigh(const Block& block, Spot at, const Fit& fit, float least_error) {
-  // As a share of the frame's variance. Below it, a block holds little but rounding.
+  // A block with less than this share of the frame's variance holds little but rounding.
   constexpr float flat = 2e-5F;
   FitSums sums{};
   const Likeness& likeness = block.likeness;
@@ -132,7 +132,7 @@ FOURCORNER_HD FitSums weigh(const Block& block, Spot at, const Fit& fit, float l
   const Spot left = pull + shared(move);
   const Tensor inverse = block.own.inverse(0.01F * block.own.trace() + 1e-9F);
   const float difference = likeness.aa + fit.gain * (fit.gain * likeness.bb - 2 * likeness.ab);
-  // What would be left if the block moved on its own, and what the common motion adds to that.
+  // `noise` would be left if the block moved on its own, and the common motion adds `misfit`.
   const float noise = algo::greater(difference - pull.dot(inverse(pull)), 0.F) +
                       least_error * algo::greater(block.own.trace(), 0.F) + flat * likeness.count;
   const float misfit = left.dot(inverse(left));
@@ -211,8 +211,7 @@ FOURCORNER_HD void take_step(AlignModel model, const BlockPlaces& places, Fit& f
   fit = {{}, fit.gain};
 }
 
-/// One round for each of `count` guesses. The last round of a pass has `transforms`, and moves
-/// them.
+/// Does one round for each of `count` guesses. A pass's last round is given `transforms` to move.
 template <class Executor>
 void fit_blocks(Executor& executor, AlignModel model, BlockPlaces places, const Block* blocks,
                 float least_error, int count, Fit* fits, FitSums* sums, Affine* transforms) {

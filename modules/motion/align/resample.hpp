@@ -8,7 +8,7 @@
 
 namespace fourcorner::motion {
 
-/// The transform between the pixels of a level.
+/// Returns the transform between the pixels of a level.
 FOURCORNER_HD BasicAffine<float> at_level(const Affine& transform, int level) {
   return transform.in_units(1.0 / (1 << level)).about({-0.5, -0.5}).rounded();
 }
@@ -21,8 +21,8 @@ FOURCORNER_HD void spline_weights(float t, float (&weights)[4]) {
   weights[3] = t * t * t * (1.F / 6);
 }
 
-/// By a cubic B-spline. It blurs a little, but alike at any position. Interpolation would pull
-/// every shift towards whole or half pixels.
+/// Samples by a cubic B-spline, which blurs a little, but alike at any position. Interpolation
+/// would pull every shift towards whole or half pixels.
 FOURCORNER_HD float spline_at(const Level& level, Spot at) {
   const bool is_inside = at.x >= 0 && at.y >= 0 && at.x < static_cast<float>(level.size.width) &&
                          at.y < static_cast<float>(level.size.height);
@@ -55,7 +55,7 @@ void lay_over(Executor& executor, const Pyramid& frame, int index, const Affine*
   });
 }
 
-/// Of the pixels that count.
+/// The sums for the mean and the variance of the usable pixels.
 struct Spread {
   double count = 0;
   double sum = 0;
@@ -100,7 +100,7 @@ void load_brightness(Executor& executor, Plane<Sample> in, bool is_color, Usable
   });
 }
 
-/// It also smooths, since the finest detail is mostly noise and aliasing.
+/// Standardises the brightness, and smooths it, since the finest detail is mostly noise.
 template <class Executor>
 void standardise(Executor& executor, Level raw, Standard* standard, Level out) {
   executor.reduce(

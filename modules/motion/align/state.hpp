@@ -13,23 +13,23 @@ inline constexpr double live_zoom = 1.1;
 
 /// A sequence's state. Its transforms are between whole frames that start at 0.
 struct AlignState {
-  int frames = 0;  ///< In the reference.
+  int frames = 0;  ///< The reference is made of this many frames.
   int failures = 0;
-  Affine to_reference;  ///< From the first reference to the present one.
+  Affine to_reference;  ///< It maps the first reference to the present one.
   Affine last;
-  Affine pace;  ///< The camera's slow motion in a frame.
+  Affine pace;  ///< This is the camera's slow motion per frame.
   Affine correction;
 
-  // What the reference takes from this frame.
+  // These say whether this frame joins the reference, and by which transform.
   int adopts = 0;
   Affine adopted_by;
 };
 
 struct Setting {
   AlignTarget against;
-  Point<double> origin;  ///< Of the region.
+  Point<double> origin;  ///< This is the region's top left corner.
   Extent size;
-  double relaxation;  ///< The share of a live correction that each frame gives up; 0 for none.
+  double relaxation;  ///< Each frame gives up this share of a live correction; 0 turns it off.
 };
 
 /// Follows the camera's pace, and takes off what each step differs from that.

@@ -7,7 +7,7 @@
 
 namespace fourcorner::motion {
 
-/// Catmull-Rom, which gives a whole shift's samples back as they are.
+/// Gives Catmull-Rom weights, which hand a whole shift's samples back as they are.
 template <class Real>
 FOURCORNER_HD void cubic_weights(Real t, Real (&weights)[4]) {
   const Real u = 1 - t;
@@ -18,11 +18,11 @@ FOURCORNER_HD void cubic_weights(Real t, Real (&weights)[4]) {
 }
 
 struct Warping {
-  const Affine* warp;  ///< From the result to the frame, with both starting at 0.
+  const Affine* warp;  ///< It maps the result to the frame, with both starting at 0.
   int channels;
-  int fields;  ///< 2 keeps even and odd rows apart.
+  int fields;  ///< A value of 2 keeps even and odd rows apart.
   filter::Holes holes;
-  double no_data;  ///< NaN for none.
+  double no_data;  ///< It is NaN if no value marks a hole.
 };
 
 template <class Sample>
@@ -31,7 +31,7 @@ FOURCORNER_HD void warp_pixel(const algo::Plane<Sample>& in, const Warping& job,
   using Real = std::conditional_t<std::is_same_v<Sample, double>, double, float>;
   const int last_row = (in.size.height - 1 - field) / job.fields;
   const Point<double> at{from.x - 0.5, job.fields == 1 ? from.y - 0.5 : (from.y - 0.5 - field) / 2};
-  // They are above -1, so the casts round down.
+  // Both coordinates are above -1, so the casts round down.
   const int left = static_cast<int>(at.x + 1) - 1;
   const int top = static_cast<int>(at.y + 1) - 1;
   int columns[4];

@@ -1,18 +1,17 @@
 #pragma once
 
-// What keeps a track from drifting: the patch where it began, fitted with an affine warp and a
-// gain.
+// A track is kept from drifting by its first patch, which is fitted with an affine warp and a gain.
 
 #include "motion/normal_equations.hpp"
 #include "motion/track/flow.hpp"
 
 namespace fourcorner::motion {
 
-/// From a patch's own coordinates, about its middle, to a frame's.
+/// Maps a patch's own coordinates, about its middle, to a frame's.
 using Pose = BasicAffine<float>;
 
 struct Anchor {
-  /// With a rim for the slopes.
+  /// The patch has a rim of one pixel, which its slopes need.
   static constexpr int side = patch_side + 2;
 
   template <class Team>
@@ -70,7 +69,7 @@ class AnchorFit {
            std::abs(pose.yx) + std::abs(pose.yy) < most;
   }
 
-  /// What each unknown does to the pixels of a step.
+  /// Works out what each unknown does to the pixels of a step.
   FOURCORNER_HD void effects_at(int step, float mean, Values (&effects)[unknowns]) const {
     const Values across = (anchor_.load(team_, step, 1) - anchor_.load(team_, step, -1)) * 0.5F;
     const Values down =

@@ -71,7 +71,7 @@ struct Sought {
   /// Along an edge, a track would slide.
   FOURCORNER_HD bool is_corner() const { return slopes.weakest() > 0.02F * slopes.trace(); }
 
-  /// Moves `at` to where the patch fits, until a step is below `enough`. False if it left.
+  /// Moves `at` to where the patch fits, until a step is below `enough`. Fails outside the level.
   FOURCORNER_HD bool seek(Team team, const Level& level, float enough, Spot& at) const {
     const Tensor inverse = slopes.inverse(0.02F * count);
     Spot last{0, 0};

@@ -9,7 +9,7 @@ namespace fourcorner::motion {
 
 /// A place for one track at a time.
 struct TrackSlot {
-  int age;  ///< -1 while it is free.
+  int age;  ///< It is -1 while the slot is free.
   Pose pose;
   Spot velocity;
   Anchor anchor;
@@ -19,8 +19,8 @@ struct TrackSlot {
 
 struct Cell {
   int tracks;
-  int youngest;  ///< As `youth_of` gives it.
-  int is_taken;  ///< Also by a track just outside, whose corner may lie in here.
+  int youngest;  ///< This is the highest `youth_of` among the cell's tracks.
+  int is_taken;  ///< A track just outside takes it too, as its corner may lie in here.
 };
 
 /// All that one frame's steps share.
@@ -75,7 +75,7 @@ FOURCORNER_HD Flow find_again(Team team, const Pyramid& before, const Pyramid& n
   return best;
 }
 
-/// Moves a track into this frame. False if it is lost.
+/// Moves a track into this frame. Returns false if the track is lost.
 template <class Team>
 FOURCORNER_HD bool move_on(Team team, const Pyramid& before, const Pyramid& now, TrackSlot& slot,
                            Pose& pose) {
@@ -86,11 +86,11 @@ FOURCORNER_HD bool move_on(Team team, const Pyramid& before, const Pyramid& now,
   const float likeness = AnchorFit<Team>(team, slot.anchor, now.levels[0]).refine(pose);
   const bool is_alike = likeness > 0.8F;
   const float apart = (Spot{pose.x0, pose.y0} - flow.end).length();
-  // It has slid off its corner, as where one thing passes behind another.
+  // The track has slid off its corner, as where one thing passes behind another.
   if (is_alike && apart > 2.5F) return false;
   const bool holds = is_alike && apart < 1;
   if (!holds) pose = Pose::shift(flow.end);
-  // It looks too different by now to be fitted well.
+  // The patch looks too different by now to be fitted well.
   if (!holds || pose.area() > 2.5F || pose.area() < 0.4F) {
     pose = Pose::shift({pose.x0, pose.y0});
     slot.anchor.take(team, now.levels[0], {pose.x0, pose.y0});
