@@ -9,8 +9,7 @@ target_link_libraries(fourcorner_io_base PUBLIC fourcorner_core PRIVATE fmt::fmt
 
 fourcorner_module(io
   checksum.cpp
-  demo/demo_source.cpp
-  demo/scenery.cpp
+  demo.cpp
   drawing.cpp
   file_format.cpp
   image/carried_tags.cpp
@@ -25,7 +24,6 @@ fourcorner_module(io
   image/stack.cpp
   image/stk.cpp
   image/tiff_directory.cpp
-  image/tiff_page.cpp
   image/tiff_reader.cpp
   image/tiff_sink.cpp
   image/tiff_tags.cpp
@@ -46,37 +44,26 @@ target_link_libraries(fourcorner_io
           PkgConfig::EXIV2 PkgConfig::HEIF PkgConfig::ISAL PkgConfig::PUGIXML PkgConfig::WEBP)
 
 # OpenCV's codecs and FFmpeg bring some two hundred libraries, which most jobs need not wait for.
-fourcorner_plugin(opencv opencv_plugin.cpp video/read/capture_source.cpp)
+fourcorner_plugin(opencv opencv_plugin.cpp)
 target_link_libraries(fourcorner_opencv_plugin PRIVATE fourcorner_io_base opencv_imgcodecs opencv_videoio)
 
 if(FOURCORNER_HAS_FFMPEG)
   fourcorner_plugin(video
     video/ffmpeg.cpp
     video/ffmpeg_plugin.cpp
-    video/read/blank_data.cpp
     video/read/demuxer.cpp
     video/read/ffmpeg_source.cpp
-    video/read/frame_maker.cpp
-    video/read/frame_stamps.cpp
     video/read/nal_units.cpp
     video/read/nvdec.cpp
-    video/read/own_planes.cpp
-    video/read/to_bgr.cpp
-    video/read/video_packets.cpp
-    video/split/cuts.cpp
+    video/read/to_pixels.cpp
     video/split/video_parts.cpp
     video/timeline.cpp
-    video/write/aac_track.cpp
-    video/write/encoder.cpp
     video/write/encoder_choice.cpp
     video/write/ffmpeg_sink.cpp
-    video/write/from_pixels.cpp
-    video/write/muxer.cpp
-    video/write/side_streams.cpp
-    video/write/tracks.cpp)
+    video/write/muxer.cpp)
   target_link_libraries(fourcorner_video_plugin PRIVATE fourcorner_algo opencv_imgproc fmt::fmt PkgConfig::FFMPEG)
 else()
-  fourcorner_plugin(video video/read/capture_source.cpp video/videoio_fallback.cpp)
+  fourcorner_plugin(video video/videoio_fallback.cpp)
   target_link_libraries(fourcorner_video_plugin PRIVATE opencv_videoio)
 endif()
 target_link_libraries(fourcorner_video_plugin PRIVATE fourcorner_io_base)

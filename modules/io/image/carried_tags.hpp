@@ -8,6 +8,12 @@
 
 namespace fourcorner::io {
 
+/// PNG and JPEG store their 32-bit numbers with the high byte first.
+inline std::string big_endian(std::uint32_t value) {
+  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
+          static_cast<char>(value >> 8), static_cast<char>(value)};
+}
+
 struct PhotoTags {
   std::string icc_profile;
   std::string exif;

@@ -74,11 +74,10 @@ class Decompressor : public jpeg_decompress_struct {
 
   static void on_message(j_common_ptr common, int level) {
     if (level >= 0) return;
+    auto& self = *static_cast<Decompressor*>(common->client_data);
     switch (common->err->msg_code) {
-      case JWRN_JPEG_EOF: static_cast<Decompressor*>(common->client_data)->ran_out_ = true; return;
-      case JWRN_EXTRANEOUS_DATA:
-        static_cast<Decompressor*>(common->client_data)->has_leftovers_ = true;
-        return;
+      case JWRN_JPEG_EOF: self.ran_out_ = true; return;
+      case JWRN_EXTRANEOUS_DATA: self.has_leftovers_ = true; return;
       case JWRN_ADOBE_XFORM:
       case JWRN_BOGUS_ICC:
       case JWRN_JFIF_MAJOR:
@@ -229,9 +228,7 @@ std::optional<Frame> read_jpeg_on_gpu(const std::filesystem::path& path, DeviceD
       file, {static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height)},
       decoder.num_components);
   if (!image) return std::nullopt;
-  Frame frame{.device_image = std::move(*image)};
-  frame.info = header.stored_info();
-  return frame;
+  return Frame{.device_image = std::move(*image), .info = header.stored_info()};
 }
 
 Frame read_jpeg(const std::filesystem::path& path, ImageAllocator& allocator) {

@@ -56,9 +56,8 @@ class Compressor : public jpeg_compress_struct {
 
 std::string as_photoshop_resource(const std::string& iptc) {
   if (iptc.empty()) return {};
-  std::string size = little_endian(iptc.size(), 4);
-  std::reverse(size.begin(), size.end());
-  return std::string("8BIM\4\4\0\0", 8) + size + iptc + std::string(iptc.size() % 2, '\0');
+  return std::string("8BIM\4\4\0\0", 8) + big_endian(iptc.size()) + iptc +
+         std::string(iptc.size() % 2, '\0');
 }
 
 class JpegSink final : public PictureSink {

@@ -115,9 +115,7 @@ Frame read_with_opencv(const std::filesystem::path& path, ImageAllocator& alloca
   decoded.convertTo(image, image.depth(), scale);
   // OpenCV leaves a PAM's colours in the file's order.
   if (bytes.starts_with("P7") && image.channels() >= 3) swap_red_and_blue(image);
-  Frame frame{.image = image};
-  frame.info = info_of(bytes);
-  return frame;
+  return {.image = image, .info = info_of(bytes)};
 }
 
 }  // namespace fourcorner::io

@@ -16,32 +16,30 @@
 namespace fourcorner::io {
 namespace {
 
-/// What libpng's handlers are given.
-struct Reading {
+/// Owns an open file and libpng's decoder for it, whose errors are exceptions.
+struct PngDecoder {
   InputFile file;
   bool has_bad_profile = false;
-
-  static Reading& of(png_structp png) { return *static_cast<Reading*>(png_get_error_ptr(png)); }
-};
-
-void on_warning(png_structp png, png_const_charp message) {
-  if (std::string_view(message).starts_with("iCCP")) Reading::of(png).has_bad_profile = true;
-}
-
-[[noreturn]] void fail_reading(png_structp png, png_const_charp message) {
-  if (std::feof(Reading::of(png).file.get()) != 0) throw InputError(cut_short);
-  throw InputError(std::string("damaged PNG: ") + message);
-}
-
-struct Handles {
-  png_structp png;
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, on_warning);
   png_infop info = png_create_info_struct(png);
 
-  explicit Handles(Reading& reading)
-      : png(png_create_read_struct(PNG_LIBPNG_VER_STRING, &reading, fail_reading, on_warning)) {}
-  ~Handles() { png_destroy_read_struct(&png, &info, nullptr); }
-  Handles(const Handles&) = delete;
-  Handles& operator=(const Handles&) = delete;
+  explicit PngDecoder(const std::filesystem::path& path) : file(path) {}
+  ~PngDecoder() { png_destroy_read_struct(&png, &info, nullptr); }
+  PngDecoder(const PngDecoder&) = delete;
+  PngDecoder& operator=(const PngDecoder&) = delete;
+
+  static PngDecoder& of(png_structp png) {
+    return *static_cast<PngDecoder*>(png_get_error_ptr(png));
+  }
+
+  static void on_warning(png_structp png, png_const_charp message) {
+    if (std::string_view(message).starts_with("iCCP")) of(png).has_bad_profile = true;
+  }
+
+  [[noreturn]] static void fail(png_structp png, png_const_charp message) {
+    if (std::feof(of(png).file.get()) != 0) throw InputError(cut_short);
+    throw InputError(std::string("damaged PNG: ") + message);
+  }
 };
 
 /// Reads bytes as ImageMagick puts them in a text: a name, their number, and then each in hex.
@@ -98,7 +96,7 @@ StillHeader header_of(png_structp png, png_infop info) {
   png_charp name = nullptr;
   if (int compression = 0; png_get_iCCP(png, info, &name, &compression, &bytes, &size) != 0) {
     tags.icc_profile.assign(reinterpret_cast<char*>(bytes), size);
-  } else if (Reading::of(png).has_bad_profile) {
+  } else if (PngDecoder::of(png).has_bad_profile) {
     tags.warnings.left_behind("the colour profile, which is damaged");
   }
   take_texts(png, info, header);
@@ -114,16 +112,15 @@ StillHeader header_of(png_structp png, png_infop info) {
 }  // namespace
 
 Frame read_png(const std::filesystem::path& path, ImageAllocator& allocator) {
-  Reading reading{InputFile(path)};
-  const Handles handles(reading);
-  if (handles.info == nullptr) throw std::bad_alloc();
-  png_structp png = handles.png;
-  png_infop info = handles.info;
+  PngDecoder decoder(path);
+  if (decoder.info == nullptr) throw std::bad_alloc();
+  png_structp png = decoder.png;
+  png_infop info = decoder.info;
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   // These are passed on as they are, so libpng need not understand them.
   constexpr png_byte kept_chunks[] = "gAMA\0cHRM\0sRGB\0cICP\0mDCV\0cLLI\0oFFs\0pCAL\0sCAL";
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, kept_chunks, sizeof kept_chunks / 5);
-  png_init_io(png, reading.file.get());
+  png_init_io(png, decoder.file.get());
   png_read_info(png, info);
   const cv::Size size(static_cast<int>(png_get_image_width(png, info)),
                       static_cast<int>(png_get_image_height(png, info)));

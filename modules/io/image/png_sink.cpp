@@ -16,11 +16,6 @@
 namespace fourcorner::io {
 namespace {
 
-std::string big_endian(std::uint32_t value) {
-  return {static_cast<char>(value >> 24), static_cast<char>(value >> 16),
-          static_cast<char>(value >> 8), static_cast<char>(value)};
-}
-
 /// Copies a row's samples in PNG's order: red first, and the high byte first.
 void copy_samples(const cv::Mat& row, cv::Mat& bytes) {
   const int channels = row.channels();

@@ -5,7 +5,7 @@
 
 namespace fourcorner::io {
 
-/// What a photo's file says beside its pixels, as its reader finds it.
+/// Holds what a photo's file says beside its pixels, as its reader finds it.
 struct StillHeader {
   ImageInfo info{};
   FileTags tags{};
@@ -26,8 +26,7 @@ struct StillHeader {
   }
 
   Frame upright_frame(const cv::Mat& image, ImageAllocator& allocator) const {
-    Frame frame{.image = image};
-    frame.info = stored_info();
+    Frame frame{.image = image, .info = stored_info()};
     turn_upright(frame, exif.orientation, allocator);
     return frame;
   }

@@ -99,8 +99,7 @@ TiffField fraction_field(std::uint16_t tag, double value) {
 }
 
 const TiffField* find_field(const TiffDirectory& directory, std::uint16_t tag) {
-  const auto found = std::find_if(directory.begin(), directory.end(),
-                                  [&](const TiffField& field) { return field.tag == tag; });
+  const auto found = std::ranges::find(directory, tag, &TiffField::tag);
   return found == directory.end() ? nullptr : &*found;
 }
 
@@ -130,8 +129,7 @@ std::uint64_t link_within(const TiffDirectory& directory, TiffFlavor flavor) {
 }
 
 std::string encode_directory(TiffDirectory directory, TiffFlavor flavor, std::uint64_t at) {
-  std::stable_sort(directory.begin(), directory.end(),
-                   [](const TiffField& a, const TiffField& b) { return a.tag < b.tag; });
+  std::ranges::stable_sort(directory, {}, &TiffField::tag);
   const std::size_t wide = flavor.offset_bytes();
   const std::uint64_t values_at = at + link_within(directory, flavor) + wide;
   std::string entries = little_endian(directory.size(), flavor.count_bytes());

@@ -16,7 +16,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-/// How one page's samples lie in the file.
+/// Describes how one page's samples lie in the file.
 struct Storage {
   cv::Size size;
   int type = 0;

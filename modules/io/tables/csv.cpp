@@ -1,31 +1,95 @@
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <span>
+#include <vector>
 
 #include "io/tables.hpp"
-#include "io/tables/csv_rows.hpp"
 
 namespace fourcorner::io {
 namespace {
 
+/// Writes rows of numbers that all start with their frame's index and time.
 class CsvSink final : public TableSink {
  public:
-  using AddRows = void (*)(const Result&, CsvRows&);
+  using AddRows = void (*)(const Result&, CsvSink&);
 
   CsvSink(AtomicFile& file, const std::string& columns, AddRows add_rows)
-      : rows_(file, columns), add_rows_(add_rows) {}
+      : file_(file), header_("frame,time," + columns + "\n"), add_rows_(add_rows) {
+    file_.write(header_);
+  }
+
+  void append(const std::filesystem::path& table) override {
+    flush();
+    file_.copy_from(table, header_.size());
+  }
 
   void write(const Result& result) override {
-    rows_.start_frame(result.input);
-    add_rows_(result, rows_);
+    prefix_bytes_ = put(put(prefix_, result.input.index), result.input.time) - prefix_;
+    add_rows_(result, *this);
   }
-  void append(const std::filesystem::path& table) override { rows_.append(table); }
-  void flush() override { rows_.flush(); }
+
+  void start_row() {
+    std::memcpy(end_, prefix_, sizeof prefix_);
+    end_ += prefix_bytes_;
+  }
+
+  template <class... Numbers>
+  void add(Numbers... values) {
+    char* out = end_;
+    ((out = put(out, values)), ...);
+    end_ = out;
+  }
+
+  void add_blank() { *end_++ = ','; }
+
+  void add_hex(std::span<const std::uint8_t> bytes) {
+    char* out = end_;
+    for (const std::uint8_t byte : bytes) {
+      *out++ = "0123456789abcdef"[byte >> 4];
+      *out++ = "0123456789abcdef"[byte & 15];
+    }
+    end_ = out;
+    add_blank();
+  }
+
+  void end_row() {
+    end_[-1] = '\n';
+    if (text_.data() + text_.size() - end_ < max_row_bytes) flush();
+  }
+
+  void flush() override {
+    file_.write({text_.data(), end_});
+    end_ = text_.data();
+  }
 
  private:
-  CsvRows rows_;
+  static constexpr std::ptrdiff_t max_number_bytes = 32;
+  static constexpr std::ptrdiff_t max_row_bytes = 20 * max_number_bytes;
+
+  /// Writes the fewest digits that read back exactly. Most values are whole, which is far quicker.
+  template <class Number>
+  static char* put(char* out, Number value) {
+    char* const limit = out + max_number_bytes - 1;
+    const bool fits = std::abs(static_cast<double>(value)) < 1e15;
+    const auto whole = fits ? static_cast<long long>(value) : 0;
+    out = static_cast<Number>(whole) == value ? std::to_chars(out, limit, whole).ptr
+                                              : std::to_chars(out, limit, value).ptr;
+    *out = ',';
+    return out + 1;
+  }
+
+  AtomicFile& file_;
+  std::string header_;
   AddRows add_rows_;
+  std::vector<char> text_ = std::vector<char>(1 << 16);
+  char* end_ = text_.data();
+  char prefix_[2 * max_number_bytes] = {};
+  std::ptrdiff_t prefix_bytes_ = 0;
 };
 
-void add_keypoints(const Result& result, CsvRows& rows) {
+void add_keypoints(const Result& result, CsvSink& rows) {
   const cv::Mat& descriptors = result.descriptors;
   for (int i = 0; i < std::ssize(result.keypoints); ++i) {
     const cv::KeyPoint& point = result.keypoints[i];
@@ -37,7 +101,7 @@ void add_keypoints(const Result& result, CsvRows& rows) {
   }
 }
 
-void add_pairs(const Result& result, CsvRows& rows) {
+void add_pairs(const Result& result, CsvSink& rows) {
   const Matches& matches = result.matches;
   for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
     const cv::DMatch& pair = matches.pairs[i];
@@ -50,7 +114,7 @@ void add_pairs(const Result& result, CsvRows& rows) {
   }
 }
 
-void add_transform(const Result& result, CsvRows& rows) {
+void add_transform(const Result& result, CsvSink& rows) {
   const Matches& matches = result.matches;
   rows.start_row();
   rows.add(std::ssize(matches.pairs),
@@ -61,7 +125,7 @@ void add_transform(const Result& result, CsvRows& rows) {
   rows.end_row();
 }
 
-void add_alignment(const Result& result, CsvRows& rows) {
+void add_alignment(const Result& result, CsvSink& rows) {
   const Alignment alignment = result.alignment.value_or(Alignment{});
   rows.start_row();
   rows.add(alignment.patches, alignment.inliers);
@@ -73,7 +137,7 @@ void add_alignment(const Result& result, CsvRows& rows) {
   rows.end_row();
 }
 
-void add_tracks(const Result& result, CsvRows& rows) {
+void add_tracks(const Result& result, CsvSink& rows) {
   for (const Track& track : result.tracks) {
     rows.start_row();
     rows.add(track.id, track.point.x, track.point.y, track.age);

@@ -85,15 +85,15 @@ AVPixelFormat planar_format(int halves_across, int halves_down, int bits) {
   return AV_PIX_FMT_NONE;
 }
 
-cv::Mat plane_of(const AVFrame& picture, int index) {
-  const AVPixFmtDescriptor& layout =
-      *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format));
-  const auto halved = [&](int length, int times) {
-    return index == 0 ? length : (length + (1 << times) - 1) >> times;
+std::array<cv::Mat, 3> planes_of(const AVFrame& picture) {
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format_of(picture));
+  const auto plane = [&](int index, int halves_across, int halves_down) {
+    return cv::Mat(
+        AV_CEIL_RSHIFT(picture.height, halves_down), AV_CEIL_RSHIFT(picture.width, halves_across),
+        layout.comp[0].depth > 8 ? CV_16U : CV_8U, picture.data[index], picture.linesize[index]);
   };
-  return {halved(picture.height, layout.log2_chroma_h), halved(picture.width, layout.log2_chroma_w),
-          layout.comp[0].depth > 8 ? CV_16U : CV_8U, picture.data[index],
-          static_cast<std::size_t>(picture.linesize[index])};
+  return {plane(0, 0, 0), plane(1, layout.log2_chroma_w, layout.log2_chroma_h),
+          plane(2, layout.log2_chroma_w, layout.log2_chroma_h)};
 }
 
 Buffer make_picture(AVPixelFormat format, cv::Size size) {
@@ -129,7 +129,7 @@ Codec open_decoder(const AVStream& stream, const std::function<void(AVCodecConte
 }
 
 Planes Planes::of(const AVFrame& picture) {
-  Planes planes{static_cast<AVPixelFormat>(picture.format), {}, {}};
+  Planes planes{format_of(picture), {}, {}};
   std::copy_n(picture.data, 4, planes.data.begin());
   std::copy_n(picture.linesize, 4, planes.steps.begin());
   return planes;
@@ -142,9 +142,24 @@ void Converter::convert(const Planes& from, const Planes& to, int width, int hei
   };
   const int fields =
       has_fields && height % 4 == 0 && (shares_chroma(from) || shares_chroma(to)) ? 2 : 1;
-  SwsContext* const context =
-      prepare(width, height / fields, from.format, to.format,
-              static_cast<AVColorSpace>(color.matrix), color.full_range, flags);
+  const auto wanted =
+      std::tuple(width, height / fields, from.format, to.format, color.matrix, color.full_range);
+  if (!context_ || wanted != prepared_for_) {
+    context_.reset(sws_getContext(width, height / fields, from.format, width, height / fields,
+                                  to.format, flags, nullptr, nullptr, nullptr));
+    if (!context_)
+      throw InputError(fmt::format("cannot convert {} pixels", av_get_pix_fmt_name(from.format)));
+    const auto is_full = [&](AVPixelFormat format) {
+      const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
+      return color.full_range || std::string_view(layout->name).starts_with("yuvj") ||
+             layout->nb_components < 3 || (layout->flags & AV_PIX_FMT_FLAG_RGB) != 0;
+    };
+    const int* matrix = sws_getCoefficients(color.matrix);
+    constexpr int unity = 1 << 16;
+    sws_setColorspaceDetails(context_.get(), matrix, is_full(from.format) ? 1 : 0, matrix,
+                             is_full(to.format) ? 1 : 0, 0, unity, unity);
+    prepared_for_ = wanted;
+  }
   for (int field = 0; field < fields; ++field) {
     const auto field_of = [&](Planes planes) {
       for (int i = 0; i < 4 && planes.data[i] != nullptr; ++i) {
@@ -155,31 +170,9 @@ void Converter::convert(const Planes& from, const Planes& to, int width, int hei
     };
     const Planes in = field_of(from);
     const Planes out = field_of(to);
-    sws_scale(context, in.data.data(), in.steps.data(), 0, height / fields, out.data.data(),
+    sws_scale(context_.get(), in.data.data(), in.steps.data(), 0, height / fields, out.data.data(),
               out.steps.data());
   }
-}
-
-SwsContext* Converter::prepare(int width, int height, AVPixelFormat from, AVPixelFormat to,
-                               AVColorSpace space, bool full_range, int flags) {
-  const auto wanted = std::tuple(width, height, from, to, space, full_range);
-  if (context_ && wanted == prepared_for_) return context_.get();
-  context_.reset(
-      sws_getContext(width, height, from, width, height, to, flags, nullptr, nullptr, nullptr));
-  if (!context_) {
-    throw InputError(fmt::format("cannot convert {} pixels", av_get_pix_fmt_name(from)));
-  }
-  const auto is_full = [&](AVPixelFormat format) {
-    const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
-    return full_range || std::string_view(layout->name).starts_with("yuvj") ||
-           layout->nb_components < 3 || (layout->flags & AV_PIX_FMT_FLAG_RGB) != 0;
-  };
-  const int* matrix = sws_getCoefficients(space);
-  constexpr int unity = 1 << 16;
-  sws_setColorspaceDetails(context_.get(), matrix, is_full(from) ? 1 : 0, matrix,
-                           is_full(to) ? 1 : 0, 0, unity, unity);
-  prepared_for_ = wanted;
-  return context_.get();
 }
 
 }  // namespace fourcorner::io::ffmpeg

@@ -22,6 +22,14 @@ extern "C" {
 #include "fourcorner/image_info.hpp"
 #include "io/atomic_file.hpp"
 
+/// The colour planes of a YUV frame. Their samples are scaled to 8 or 16 bits, as its luma is.
+struct fourcorner::Chroma {
+  std::array<cv::Mat, 2> planes{};  ///< U comes before V.
+  int halves_across = 1;
+  int halves_down = 1;
+  int location = 0;  ///< This is an AVChromaLocation.
+};
+
 namespace fourcorner::io::ffmpeg {
 
 template <auto free_function>
@@ -56,18 +64,32 @@ std::int64_t duration_of(const AVFrame& frame);
 std::string_view side_data_of(const AVStream& stream, AVPacketSideDataType type);
 void add_side_data(AVStream& stream, AVPacketSideDataType type, std::string_view bytes);
 
+inline AVPixelFormat format_of(const AVFrame& picture) {
+  return static_cast<AVPixelFormat>(picture.format);
+}
+
+/// Returns the size that is left of a picture once it is cropped.
+inline cv::Size shown_size(const AVFrame& picture) {
+  return {picture.width - static_cast<int>(picture.crop_left + picture.crop_right),
+          picture.height - static_cast<int>(picture.crop_top + picture.crop_bottom)};
+}
+
 /// Most video is 8-bit 4:2:0 of an even size, which the CPU and the GPU convert alike.
 inline bool is_plain_420(AVPixelFormat format, int width, int height) {
   return (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) && width % 2 == 0 &&
          height % 2 == 0;
 }
 
+inline bool is_plain_420(const AVFrame& picture) {
+  return is_plain_420(format_of(picture), picture.width, picture.height);
+}
+
 /// Returns whether Y, U and V each have a plane of their own, with unshifted samples.
 bool is_planar_yuv(AVPixelFormat format);
 /// Returns the planar YUV format whose chroma is halved so many times, or AV_PIX_FMT_NONE.
 AVPixelFormat planar_format(int halves_across, int halves_down, int bits);
-/// Returns plane 0, 1 or 2 of a planar YUV picture, without copying its pixels.
-cv::Mat plane_of(const AVFrame& picture, int index);
+/// Returns the Y, U and V of a planar picture, without copying its pixels.
+std::array<cv::Mat, 3> planes_of(const AVFrame& picture);
 /// Allocates a picture and its pixels.
 Buffer make_picture(AVPixelFormat format, cv::Size size);
 
@@ -131,11 +153,8 @@ class Converter {
                bool has_fields, int flags);
 
  private:
-  SwsContext* prepare(int width, int height, AVPixelFormat from, AVPixelFormat to,
-                      AVColorSpace space, bool full_range, int flags);
-
   std::unique_ptr<SwsContext, decltype(&sws_freeContext)> context_{nullptr, sws_freeContext};
-  std::tuple<int, int, AVPixelFormat, AVPixelFormat, AVColorSpace, bool> prepared_for_{};
+  std::tuple<int, int, AVPixelFormat, AVPixelFormat, int, bool> prepared_for_{};
 };
 
 }  // namespace fourcorner::io::ffmpeg

@@ -7,6 +7,14 @@
 
 namespace fourcorner::io {
 
+/// Returns whether the packet becomes a frame, in a video whose frame 0 has the stamp `first`.
+inline bool is_shown(const AVPacket& packet, const AVStream& video, std::int64_t first) {
+  constexpr int vp8_shows_frame = 0x10;
+  const bool is_vp8 = video.codecpar->codec_id == AV_CODEC_ID_VP8;
+  return packet.pts >= first && (packet.flags & AV_PKT_FLAG_DISCARD) == 0 &&
+         (!is_vp8 || (packet.data[0] & vp8_shows_frame) != 0);
+}
+
 /// Makes a video's time stamps run on where they start again, as they do where recordings were
 /// joined. Every reader of a file shows it all the packets, and so gets the same times.
 class Timeline {

@@ -1,8 +1,6 @@
 // Video files in a build without FFmpeg's libraries: 8 bits, a constant rate, even sizes, no sound.
 
-#include <opencv2/videoio.hpp>
-
-#include "io/sinks.hpp"
+#include "io/video/read/capture_source.hpp"
 #include "io/video/read/sources.hpp"
 
 namespace fourcorner::io {
@@ -71,11 +69,22 @@ EncoderTraits refuse_encoder(const VideoEncoding& encoding) {
 }  // namespace
 
 std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding) {
-  return open_with_videoio(path, decoding.options.damaged);
+  const std::string cut = container_shortfall(path);
+  if (!cut.empty() && decoding.options.damaged == Damaged::fail) throw InputError(cut);
+  auto source = std::make_unique<CaptureSource>(
+      false, "not an image or video that can be read",
+      cv::VideoCapture(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG));
+  if (!cut.empty()) source->warn({codes::damaged, cut});
+  return source;
 }
 
 std::unique_ptr<Source> open_stream(const std::string& url, const Decoding& /*decoding*/) {
-  return open_stream_with_videoio(url);
+  // The timeouts bound how long stopping can take, since a read cannot be interrupted.
+  const std::vector<int> timeouts{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 10000,
+                                  cv::CAP_PROP_READ_TIMEOUT_MSEC, 2000};
+  return std::make_unique<CaptureSource>(
+      true, "cannot open the stream; check the address, and that its server is running",
+      cv::VideoCapture(url, cv::CAP_FFMPEG, timeouts));
 }
 
 std::unique_ptr<PictureSink> make_video_sink(AtomicFile& file, const VideoSettings& settings) {

@@ -27,6 +27,13 @@ class Demuxer {
   /// Returns whether the input is a URL without a known end.
   bool is_live() const;
 
+  /// Lets FFmpeg skip the packets of all other streams.
+  void keep_only(int index) {
+    for (AVStream* stream : streams()) {
+      if (stream->index != index) stream->discard = AVDISCARD_ALL;
+    }
+  }
+
   /// Works like `av_read_frame`, but never takes a failure to read for the end.
   int read(AVPacket& packet);
   /// Says why the input ended too early, or returns "". Call it after the last packet.

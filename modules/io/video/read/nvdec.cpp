@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "core/input_file.hpp"
-#include "io/video/read/to_bgr.hpp"
+#include "io/video/read/to_pixels.hpp"
 
 // These stand-ins let FFmpeg's header compile without the CUDA toolkit's.
 #define CUDA_VERSION 12000
@@ -17,8 +17,8 @@ extern "C" {
 namespace fourcorner::io::nvdec {
 namespace {
 
-/// The CPU is done first if the frames are small or few. The GPU's decoders take a
-/// tenth of a second each to start, and start one at a time.
+/// The CPU is done first if the frames are small or few. The GPU's decoders take a tenth of a
+/// second each to start, and start one at a time.
 bool is_worth_starting(const AVCodecParameters& video, std::int64_t frames) {
   const double area = static_cast<double>(video.width) * video.height;
   return area >= 640 * 480 && (frames == 0 || area * static_cast<double>(frames) >= 2e8);
@@ -81,12 +81,10 @@ ffmpeg::Codec open_decoder(const AVStream& stream, const VideoContext& gpu, int 
 }
 
 Nv12Picture planes_of(const AVFrame& picture, const ImageInfo& info) {
-  const cv::Size size(picture.width - static_cast<int>(picture.crop_left + picture.crop_right),
-                      picture.height - static_cast<int>(picture.crop_top + picture.crop_bottom));
   const auto start = [&](int plane, std::size_t top) {
     return picture.data[plane] + top * picture.linesize[plane] + picture.crop_left;
   };
-  return {size,
+  return {ffmpeg::shown_size(picture),
           start(0, picture.crop_top),
           picture.linesize[0],
           start(1, picture.crop_top / 2),

@@ -3,11 +3,35 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "io/plugins.hpp"
 
 namespace fourcorner::io {
+
+/// A key frame from which decoding gives the very frames that it gives from the start.
+struct Cut {
+  std::int64_t index = 0;
+  std::int64_t stamp = 0;
+  std::int64_t position = 0;  ///< Its packet starts at this byte of the file.
+  int bytes = 0;
+};
+
+/// A video file that can be entered at a cut.
+class CuttableSource : public Source {
+ public:
+  /// Decodes the first frame, if that is not done yet.
+  virtual std::optional<std::int64_t> first_stamp() = 0;
+  /// Makes the cut the next frame to be read. After false, this source is of no more use.
+  virtual bool enter(const Cut& cut) = 0;
+  /// Returns whether the cut was the frame last read, and `enter` would have led to the same state.
+  virtual bool has_reached(const Cut& cut) const = 0;
+};
+
+/// If it decodes on the GPU, the caller must hold a `pause_recording` whenever it uses the source.
+std::unique_ptr<CuttableSource> open_cuttable(const std::filesystem::path& path,
+                                              const Decoding& decoding);
 
 // These fill the VideoPlugin, which describes them.
 std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding);
@@ -15,10 +39,6 @@ std::unique_ptr<Source> open_stream(const std::string& url, const Decoding& deco
 std::unique_ptr<VideoParts> split_video(const std::filesystem::path& path,
                                         const Decoding& decoding);
 std::unique_ptr<PictureSink> make_video_sink(AtomicFile& file, const VideoSettings& settings);
-
-std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path, Damaged damaged);
-std::unique_ptr<Source> open_camera(int number, const CameraOptions& options);
-std::unique_ptr<Source> open_stream_with_videoio(const std::string& url);
 
 using ReadAt = std::function<std::string(std::uint64_t at, std::size_t count)>;
 

@@ -1,10 +1,12 @@
 #include "io/video/split/video_parts.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 
+#include "io/video/read/nal_units.hpp"
 #include "io/video/read/sources.hpp"
-#include "io/video/split/cuts.hpp"
+#include "io/video/timeline.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -17,6 +19,96 @@ constexpr const char* bad_cut = "the video cannot be split at its key frames";
 std::int64_t spacing_for(const SourceInfo& info) {
   return std::max(usual_part_frames, info.frame_count / max_parts);
 }
+
+/// Returns whether the codec's key frames are independent of all that came before them.
+bool can_be_cut(AVCodecID id) {
+  constexpr std::array known{AV_CODEC_ID_H264,    AV_CODEC_ID_HEVC,    AV_CODEC_ID_VP8,
+                             AV_CODEC_ID_VP9,     AV_CODEC_ID_AV1,     AV_CODEC_ID_MPEG2VIDEO,
+                             AV_CODEC_ID_MPEG4,   AV_CODEC_ID_FFV1,    AV_CODEC_ID_PRORES,
+                             AV_CODEC_ID_DNXHD,   AV_CODEC_ID_DVVIDEO, AV_CODEC_ID_MJPEG,
+                             AV_CODEC_ID_HUFFYUV, AV_CODEC_ID_FFVHUFF, AV_CODEC_ID_UTVIDEO,
+                             AV_CODEC_ID_V210,    AV_CODEC_ID_RAWVIDEO};
+  return std::ranges::count(known, id) > 0;
+}
+
+/// Reads a video's packets, without decoding them, as far as it is asked. Its answers depend on the
+/// file alone.
+class CutFinder {
+ public:
+  /// `first` is the stamp of frame 0.
+  CutFinder(const std::string& path, std::int64_t first, std::int64_t spacing)
+      : demuxer_(path),
+        first_(first),
+        spacing_(spacing),
+        has_ended_(!can_be_cut(video_.codecpar->codec_id)) {
+    if (!Timeline::may_leap(demuxer_)) demuxer_.keep_only(video_.index);
+  }
+
+  /// Returns the first cut from frame `number * spacing` on (`number` > 0). Gives up at `limit`.
+  std::optional<Cut> find(std::size_t number, std::int64_t limit = INT64_MAX) {
+    while (cuts_.size() < number && !has_ended_ && frames_ < limit) read_packet();
+    return cuts_.size() < number ? std::nullopt : std::optional(cuts_[number - 1]);
+  }
+
+ private:
+  void read_packet() {
+    AVPacket& packet = *packet_;
+    if (demuxer_.read(packet) < 0) {
+      has_ended_ = true;
+      return accept_candidate();
+    }
+    const std::int64_t shown_before = timeline_.last_shown();
+    timeline_.mend(packet);
+    if (packet.stream_index != video_.index || packet.size == 0) return;
+    // Beyond any of these, a stamp no longer names a frame, or the file's header no longer holds.
+    has_ended_ = packet.pts == AV_NOPTS_VALUE || timeline_.restarts() > 0 ||
+                 (frames_ > 0 &&
+                  av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr);
+    if (has_ended_) return;
+    const bool is_entry = (packet.flags & AV_PKT_FLAG_KEY) != 0 && stands_alone(packet);
+    if (!is_shown(packet, video_, first_)) return;
+    if (candidate_) {
+      // Frames that are shown before a key frame may follow it in the file, by up to this many.
+      constexpr int max_reordering = 32;
+      if (packet.pts < candidate_->stamp) ++candidate_->index;
+      if (frames_ > candidate_->index + max_reordering) accept_candidate();
+    } else if (is_entry && packet.pts > shown_before &&
+               frames_ >= (std::ssize(cuts_) + 1) * spacing_) {
+      candidate_ = {frames_, packet.pts, packet.pos, packet.size};
+    }
+    ++frames_;
+  }
+
+  bool stands_alone(const AVPacket& packet) {
+    const std::vector<NalUnit> units = nal_units_of(*video_.codecpar, packet);
+    const auto has = [&](NalUnit::Kind kind) {
+      return std::ranges::count(units, kind, &NalUnit::kind) > 0;
+    };
+    const bool has_parameters = has(NalUnit::Kind::parameters);
+    has_parameters_in_band_ = has_parameters_in_band_ || (has_parameters && frames_ > 0);
+    // H.264's other key frames only promise that the picture will recover.
+    return (has_parameters || !has_parameters_in_band_) &&
+           (video_.codecpar->codec_id != AV_CODEC_ID_H264 || has(NalUnit::Kind::idr_slice));
+  }
+
+  void accept_candidate() {
+    while (candidate_ && (std::ssize(cuts_) + 1) * spacing_ <= candidate_->index)
+      cuts_.push_back(*candidate_);
+    candidate_.reset();
+  }
+
+  ffmpeg::Demuxer demuxer_;
+  const AVStream& video_ = demuxer_.video();
+  Timeline timeline_{demuxer_, video_};
+  ffmpeg::Packet packet_{ffmpeg::allocated(av_packet_alloc())};
+  std::int64_t first_;
+  std::int64_t spacing_;
+  std::vector<Cut> cuts_;
+  std::optional<Cut> candidate_;
+  std::int64_t frames_ = 0;
+  bool has_parameters_in_band_ = false;
+  bool has_ended_ = false;
+};
 
 class FileParts final : public VideoParts {
  public:

@@ -36,15 +36,11 @@ AVRational picture_time_base(double frame_rate) {
   return {1, rate * (usual / rate + 1)};
 }
 
-void Muxer::Close::operator()(AVFormatContext* muxer) const {
-  avio_closep(&muxer->pb);
-  avformat_free_context(muxer);
-}
-
 Muxer::Muxer(AtomicFile& file, const VideoSettings& settings)
     : file_(file),
       settings_(settings),
-      is_mp4_(traits_of(encoder_for(settings.encoding, file), settings.encoding).fits_mp4) {
+      is_mp4_(traits_of(encoder_for(settings.encoding, file), settings.encoding).fits_mp4),
+      is_fast_(settings.frame_rate > fastest_usual_rate) {
   AVFormatContext* muxer = nullptr;
   check(avformat_alloc_output_context2(&muxer, nullptr, is_mp4() ? "mp4" : "matroska", nullptr));
   context_.reset(muxer);
@@ -53,8 +49,6 @@ Muxer::Muxer(AtomicFile& file, const VideoSettings& settings)
   muxer->max_interleave_delta = 2 * AV_TIME_BASE;
   check(avio_open(&muxer->pb, ("file:" + file.temporary_path().string()).c_str(), AVIO_FLAG_WRITE));
 }
-
-bool Muxer::is_fast() const { return settings_.frame_rate > fastest_usual_rate; }
 
 AVStream& Muxer::add_stream() {
   last_stamps_.push_back(AV_NOPTS_VALUE);
@@ -66,7 +60,7 @@ void Muxer::start() {
   std::string flags = has_unusual_tags(context_->metadata) ? "+use_metadata_tags" : "";
   if (settings_.is_recording) flags += "+frag_custom+empty_moov+default_base_moof";
   if (!flags.empty()) options.set("movflags", flags);
-  if (is_fast()) {
+  if (is_fast_) {
     options.set("movie_timescale", std::to_string(picture_time_base(settings_.frame_rate).den));
     options.set("write_crc32", "0");
   }
@@ -77,14 +71,14 @@ void Muxer::start() {
                            avcodec_get_name(context_->streams[0]->codecpar->codec_id)));
   }
   check(status);
-  if (is_mp4() || !is_fast()) return;
+  if (is_mp4() || !is_fast_) return;
   for (unsigned i = 0; i < context_->nb_streams; ++i)
     context_->streams[i]->time_base = ffmpeg::microseconds;
 }
 
 /// Matroska can count in any unit, but FFmpeg always states milliseconds, whatever it is given.
 void Muxer::state_microseconds() {
-  if (is_mp4() || !is_fast()) return;
+  if (is_mp4() || !is_fast_) return;
   using namespace std::string_view_literals;
   constexpr std::string_view a_million_nanoseconds = "\x2A\xD7\xB1\x83\x0F\x42\x40"sv;
   constexpr std::string_view a_thousand_nanoseconds = "\x2A\xD7\xB1\x83\x00\x03\xE8"sv;

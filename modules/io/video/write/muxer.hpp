@@ -28,16 +28,19 @@ class Muxer {
 
  private:
   struct Close {
-    void operator()(AVFormatContext* muxer) const;
+    void operator()(AVFormatContext* muxer) const {
+      avio_closep(&muxer->pb);
+      avformat_free_context(muxer);
+    }
   };
 
-  bool is_fast() const;
   void state_microseconds();
   void check_readable() const;
 
   AtomicFile& file_;
   const VideoSettings& settings_;
   bool is_mp4_;
+  bool is_fast_;
   std::unique_ptr<AVFormatContext, Close> context_;
   std::vector<std::int64_t> last_stamps_;
 };

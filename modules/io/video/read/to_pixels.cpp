@@ -1,8 +1,9 @@
-#include "io/video/read/to_bgr.hpp"
+#include "io/video/read/to_pixels.hpp"
 
 #include <opencv2/core/hal/hal.hpp>
 
 #include "algo/yuv.hpp"
+#include "io/image/orientation.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -63,6 +64,16 @@ void convert_420(const AVFrame& picture, const ImageInfo& info, cv::Mat& image) 
   }
 }
 
+AVPixelFormat planar_twin(const AVPixFmtDescriptor& layout) {
+  return ffmpeg::planar_format(layout.log2_chroma_w, layout.log2_chroma_h, layout.comp[0].depth);
+}
+
+cv::Mat scaled_plane(const cv::Mat& from, int bits, ImageAllocator& allocator) {
+  cv::Mat to = allocator.allocate(from.size(), from.type());
+  from.convertTo(to, to.depth(), bits > 8 ? 1 << (16 - bits) : 1);
+  return to;
+}
+
 }  // namespace
 
 YuvMatrix matrix_of(const ColorTags& color) {
@@ -83,8 +94,7 @@ YuvMatrix matrix_of(const ColorTags& color) {
 }
 
 bool has_transparency(const AVFrame& picture) {
-  const AVPixFmtDescriptor* layout =
-      av_pix_fmt_desc_get(static_cast<AVPixelFormat>(picture.format));
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(ffmpeg::format_of(picture));
   if ((layout->flags & AV_PIX_FMT_FLAG_ALPHA) == 0) return false;
   const bool has_palette = (layout->flags & AV_PIX_FMT_FLAG_PAL) != 0;
   const int alpha = layout->nb_components - 1;
@@ -104,26 +114,57 @@ bool has_transparency(const AVFrame& picture) {
   return false;
 }
 
-cv::Mat PictureConverter::convert(const AVFrame& picture, const ImageInfo& info, bool keeps_alpha,
-                                  ImageAllocator& allocator) {
-  const auto format = static_cast<AVPixelFormat>(picture.format);
-  if (ffmpeg::is_plain_420(format, picture.width, picture.height)) {
+cv::Mat to_grey_or_bgr(const AVFrame& picture, const ImageInfo& info, bool keeps_alpha,
+                       ffmpeg::Converter& swscale, ImageAllocator& allocator) {
+  if (ffmpeg::is_plain_420(picture)) {
     cv::Mat image = allocator.allocate({picture.width, picture.height}, CV_8UC3);
     convert_420(picture, info, image);
     return image;
   }
-  const Layout layout = layout_for(format, keeps_alpha);
+  const Layout layout = layout_for(ffmpeg::format_of(picture), keeps_alpha);
   // The quick conversion works in 8 bits only.
   const int accuracy =
       CV_MAT_DEPTH(layout.type) == CV_8U ? 0 : SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT;
-  // Its vector code writes whole groups of pixels.
+  // swscale's vector code writes whole groups of pixels.
   const cv::Mat image =
       allocator.allocate({FFALIGN(picture.width, 16), picture.height}, layout.type);
-  swscale_.convert(ffmpeg::Planes::of(picture),
-                   {layout.format, {image.data}, {static_cast<int>(image.step)}}, picture.width,
-                   picture.height, info.color, info.field_order != FieldOrder::progressive,
-                   SWS_BICUBIC | accuracy);
+  swscale.convert(ffmpeg::Planes::of(picture),
+                  {layout.format, {image.data}, {static_cast<int>(image.step)}}, picture.width,
+                  picture.height, info.color, info.field_order != FieldOrder::progressive,
+                  SWS_BICUBIC | accuracy);
   return image.colRange(0, picture.width);
+}
+
+bool has_own_planes(const AVPixFmtDescriptor& layout) {
+  return layout.nb_components >= 3 && (layout.flags & AV_PIX_FMT_FLAG_RGB) == 0 &&
+         !std::string_view(layout.name).starts_with("xyz") &&
+         planar_twin(layout) != AV_PIX_FMT_NONE;
+}
+
+void take_planes(const AVFrame& picture, VideoPlanes planes, int orientation,
+                 ffmpeg::Converter& unpacker, ImageAllocator& allocator, Frame& frame) {
+  const AVPixelFormat format = ffmpeg::format_of(picture);
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
+  ffmpeg::Buffer unpacked;
+  if (!ffmpeg::is_planar_yuv(format) || picture.linesize[0] < 0) {
+    unpacked = ffmpeg::make_picture(planar_twin(layout), {picture.width, picture.height});
+    unpacker.convert(ffmpeg::Planes::of(picture), ffmpeg::Planes::of(*unpacked), picture.width,
+                     picture.height, frame.info.color, false, SWS_POINT);
+  }
+  const std::array planar = ffmpeg::planes_of(unpacked ? *unpacked : picture);
+  frame.image = scaled_plane(planar[0], frame.info.bits, allocator);
+  if (planes != VideoPlanes::luma_and_chroma) return;
+  Chroma chroma{{},
+                layout.log2_chroma_w,
+                layout.log2_chroma_h,
+                orientation == 1 ? picture.chroma_location : 0};
+  if (transposes(orientation)) std::swap(chroma.halves_across, chroma.halves_down);
+  for (int index = 0; index < 2; ++index) {
+    Frame plane{.image = scaled_plane(planar.at(index + 1), frame.info.bits, allocator)};
+    turn_upright(plane, orientation, allocator);
+    chroma.planes.at(index) = plane.image;
+  }
+  frame.info.chroma = std::make_shared<Chroma>(std::move(chroma));
 }
 
 }  // namespace fourcorner::io

@@ -1,3 +1,5 @@
+#pragma once
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,8 +8,8 @@
 #include "io/video/write/tracks.hpp"
 
 namespace fourcorner::io {
-namespace {
 
+/// Converts sound to AAC, in which gaps become silence, so that it stays in step in any player.
 class AacTrack final : public Track {
  public:
   AacTrack(const AVStream& from, Muxer& muxer, Warnings& warnings)
@@ -102,7 +104,7 @@ class AacTrack final : public Track {
                     "where the sound gains channels, they are mixed down to those at its start");
     AVChannelLayout wanted = parts_.front().encoder->ch_layout;
     AVChannelLayout given = samples.ch_layout;
-    // As many channels as there are pass through in their order.
+    // Channels pass through in their order while their number stays the same.
     if (is_split()) av_channel_layout_default(&wanted, channels());
     if (given.nb_channels == channels()) given = wanted;
     SwrContext* resampler = nullptr;
@@ -191,11 +193,5 @@ class AacTrack final : public Track {
   std::int64_t next_sample_ = 0;
   std::vector<Part> parts_;
 };
-
-}  // namespace
-
-std::unique_ptr<Track> make_aac_track(const AVStream& from, Muxer& muxer, Warnings& warnings) {
-  return std::make_unique<AacTrack>(from, muxer, warnings);
-}
 
 }  // namespace fourcorner::io

@@ -1,13 +1,14 @@
+#pragma once
+
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "fourcorner/error.hpp"
-#include "io/cameras.hpp"
-#include "io/video/read/sources.hpp"
+#include "fourcorner/source.hpp"
 
 namespace fourcorner::io {
-namespace {
 
+/// Reads a camera, a file or a stream through OpenCV's videoio.
 class CaptureSource final : public Source {
  public:
   CaptureSource(bool live, const char* failure, const cv::VideoCapture& capture)
@@ -67,54 +68,5 @@ class CaptureSource final : public Source {
   double first_stamp_ = 0;
   double last_time_ = 0;
 };
-
-}  // namespace
-
-std::unique_ptr<Source> open_with_videoio(const std::filesystem::path& path, Damaged damaged) {
-  const std::string cut = container_shortfall(path);
-  if (!cut.empty() && damaged == Damaged::fail) throw InputError(cut);
-  auto source = std::make_unique<CaptureSource>(
-      false, "not an image or video that can be read",
-      cv::VideoCapture(std::filesystem::absolute(path).string(), cv::CAP_FFMPEG));
-  if (!cut.empty()) source->warn({codes::damaged, cut});
-  return source;
-}
-
-std::unique_ptr<Source> open_camera(int number, const CameraOptions& options) {
-  cv::VideoCapture camera(number, cv::CAP_V4L2);
-  // The order matters, because the format limits the sizes, and the size limits the rates.
-  if (options.format != CameraFormat::automatic)
-    camera.set(cv::CAP_PROP_FOURCC, fourcc_of(options.format));
-  if (options.width > 0) {
-    camera.set(cv::CAP_PROP_FRAME_WIDTH, options.width);
-    camera.set(cv::CAP_PROP_FRAME_HEIGHT, options.height);
-  }
-  if (options.rate > 0) camera.set(cv::CAP_PROP_FPS, options.rate);
-  auto source = std::make_unique<CaptureSource>(
-      true,
-      "cannot open the camera; check that it is plugged in and not in use, and see "
-      "`fourcorner devices`",
-      camera);
-  const CameraOptions given{
-      static_cast<int>(camera.get(cv::CAP_PROP_FRAME_WIDTH)),
-      static_cast<int>(camera.get(cv::CAP_PROP_FRAME_HEIGHT)), camera.get(cv::CAP_PROP_FPS),
-      camera_format_of(static_cast<std::int64_t>(camera.get(cv::CAP_PROP_FOURCC)))};
-  if (const std::string unmet = unmet_wishes(options, given); !unmet.empty())
-    source->warn({codes::other_mode, unmet});
-  // Before 4.11, OpenCV turns this one format into RGB.
-  if (given.format == CameraFormat::nv12 &&
-      std::pair(cv::getVersionMajor(), cv::getVersionMinor()) < std::pair(4, 11))
-    source->swap_red_and_blue();
-  return source;
-}
-
-std::unique_ptr<Source> open_stream_with_videoio(const std::string& url) {
-  // The timeouts bound how long stopping can take, since a read cannot be interrupted.
-  const std::vector<int> timeouts{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, 10000,
-                                  cv::CAP_PROP_READ_TIMEOUT_MSEC, 2000};
-  return std::make_unique<CaptureSource>(
-      true, "cannot open the stream; check the address, and that its server is running",
-      cv::VideoCapture(url, cv::CAP_FFMPEG, timeouts));
-}
 
 }  // namespace fourcorner::io
