@@ -47,12 +47,9 @@ class Matcher {
     const int capacity = descriptors.capacity;
     if (block.rows != capacity + 1)
       block = pool_.allocate({sizeof(algo::Descriptor), capacity + 1}, CV_8U);
-    FOURCORNER_CHECK(cudaMemcpyAsync(block.ptr(capacity), descriptors.count, sizeof(std::uint32_t),
-                                     cudaMemcpyDefault, stream_.get()));
+    stream_.copy(descriptors.count, block.ptr(capacity), sizeof(std::uint32_t));
     if (capacity == 0) return;
-    FOURCORNER_CHECK(cudaMemcpyAsync(block.data, descriptors.items,
-                                     capacity * sizeof(algo::Descriptor), cudaMemcpyDefault,
-                                     stream_.get()));
+    stream_.copy(descriptors.items, block.data, capacity * sizeof(algo::Descriptor));
   }
 
   const cv::Mat& reference_of(const std::shared_ptr<const Snapshot>& settings) {

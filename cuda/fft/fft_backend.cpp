@@ -24,17 +24,13 @@ class CufftBackend : public FftBackend {
 
   void run() override {
     const DeviceScope scope(device_);
-    copy(host_.data(), input_.data());
+    stream_.copy(host_.data(), input_.data(), host_.size());
     plan_.execute(input_.data(), output_.data());
-    copy(output_.data(), host_.data());
+    stream_.copy(output_.data(), host_.data(), host_.size());
     stream_.synchronize();
   }
 
  private:
-  void copy(const void* from, void* to) const {
-    FOURCORNER_CHECK(cudaMemcpyAsync(to, from, host_.size(), cudaMemcpyDefault, stream_.get()));
-  }
-
   int device_;
   Stream stream_;
   PinnedBuffer<std::byte> host_;

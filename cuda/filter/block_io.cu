@@ -166,8 +166,7 @@ class DeviceBlockIo : public BlockIo {
   Tally tally_of(const Box& box, algo::VolumeHoles is_hole) {
     tally(block_.executor, box, is_hole, tally_.data());
     Tally total;
-    FOURCORNER_CHECK(cudaMemcpyAsync(&total, tally_.data(), sizeof total, cudaMemcpyDefault,
-                                     block_.executor.stream().get()));
+    block_.executor.stream().copy(tally_.data(), &total, sizeof total);
     block_.executor.wait();
     return total;
   }

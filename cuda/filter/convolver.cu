@@ -78,11 +78,7 @@ __global__ void multiply(Grid<Complex<Real>> bins, Grid<Gain> gains) {
   if (x < bins.size.width && y < bins.size.height) bins(x, y) = bins(x, y) * gains(x, y);
 }
 
-dim3 bin_blocks(Extent size, int batch = 1) {
-  dim3 blocks = blocks_over(size, bin_threads);
-  blocks.z = batch;
-  return blocks;
-}
+dim3 bin_blocks(Extent size, int batch = 1) { return blocks_over(size, bin_threads, batch); }
 
 template <class T, class Real>
 Grid<T> grid_in(DeviceBuffer<Real>& buffer, Extent size) {

@@ -84,8 +84,7 @@ class Executor {
   }
 
   void copy(const float* from, float* to, std::size_t count) const {
-    FOURCORNER_CHECK(
-        cudaMemcpyAsync(to, from, count * sizeof(float), cudaMemcpyDefault, stream_.get()));
+    stream_.copy(from, to, count * sizeof(float));
     wait();
   }
   void wait() const { stream_.synchronize(); }

@@ -110,11 +110,9 @@ __global__ void crop(algo::Plane<Real> in, filter::Offset offset, algo::Plane<Sa
 inline const dim3 patch_threads(64, 2);
 
 inline dim3 patch_blocks(algo::Extent size, int channels) {
-  dim3 blocks =
-      blocks_over({algo::ceil_div(size.width, patch_side), algo::ceil_div(size.height, patch_side)},
-                  patch_threads);
-  blocks.z = channels;
-  return blocks;
+  return blocks_over(
+      {algo::ceil_div(size.width, patch_side), algo::ceil_div(size.height, patch_side)},
+      patch_threads, channels);
 }
 
 }  // namespace kernels

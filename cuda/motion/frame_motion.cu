@@ -5,6 +5,7 @@
 #include "motion/patch.hpp"
 
 namespace fourcorner::gpu {
+
 /// A warp that takes a patch two rows at a time; motion/patch.hpp has the contract.
 struct Team {
   static constexpr int width = 32;

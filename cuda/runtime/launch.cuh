@@ -38,9 +38,10 @@ void launch_early(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, cons
 }
 
 /// Returns blocks that cover `size`. Rows go along the grid's x, which alone may exceed 65,535.
-inline dim3 blocks_over(algo::Extent size, dim3 threads) {
+/// `layers` is the grid's z.
+inline dim3 blocks_over(algo::Extent size, dim3 threads, unsigned layers = 1) {
   return {algo::ceil_div<unsigned>(size.height, threads.y),
-          algo::ceil_div<unsigned>(size.width, threads.x)};
+          algo::ceil_div<unsigned>(size.width, threads.x), layers};
 }
 
 /// Returns the point that `blocks_over` gives this thread; it may lie outside the size.

@@ -33,8 +33,7 @@ class MirroredList {
   std::span<const T> items(std::size_t count, const Stream& stream) {
     if (count > host_.size()) {
       host_.reserve(std::min(2 * count, device_.size()));
-      FOURCORNER_CHECK(cudaMemcpyAsync(host_.data(), device_.data(), count * sizeof(T),
-                                       cudaMemcpyDeviceToHost, stream.get()));
+      stream.copy(device_.data(), host_.data(), count * sizeof(T));
       stream.synchronize();
     }
     return {host_.data(), count};

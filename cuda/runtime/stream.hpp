@@ -56,6 +56,10 @@ class Stream {
   cudaStream_t get() const { return current_; }
   cudaStream_t own() const { return own_.get(); }
   void record(const Event& event) const { FOURCORNER_CHECK(cudaEventRecord(event.get(), get())); }
+  /// Queues a copy between any two kinds of memory.
+  void copy(const void* from, void* to, std::size_t bytes) const {
+    FOURCORNER_CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, get()));
+  }
   void synchronize() const { FOURCORNER_CHECK(cudaStreamSynchronize(get())); }
   /// Waits through `event`, which can sleep where the stream itself would spin.
   void synchronize(const Event& event) const {

@@ -93,8 +93,7 @@ void fetch_image(const FetchableRows* from, const algo::Image& to, const Stream&
 void copy_image(const algo::Image& from, const algo::Image& to, const Stream& stream) {
   const std::size_t width = from.used_row_bytes();
   if (from.size.height == 1 || (from.row_bytes == width && to.row_bytes == width)) {
-    FOURCORNER_CHECK(cudaMemcpyAsync(to.data, from.data, width * from.size.height,
-                                     cudaMemcpyDefault, stream.get()));
+    stream.copy(from.data, to.data, width * from.size.height);
   } else {
     FOURCORNER_CHECK(cudaMemcpy2DAsync(to.data, to.row_bytes, from.data, from.row_bytes, width,
                                        from.size.height, cudaMemcpyDefault, stream.get()));

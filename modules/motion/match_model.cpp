@@ -20,7 +20,7 @@ cv::Mat fit(MatchModel model, const Points& from, const Points& to, double max_e
   return matrix;
 }
 
-/// Returns the pixels from where the matrix puts a point, or the larger of the epipolar distances.
+/// Returns the distance in pixels from the mapped point, or the larger of the epipolar distances.
 double error_of(MatchModel model, const cv::Matx33d& matrix, cv::Point2f from, cv::Point2f to) {
   const cv::Vec3d here(to.x, to.y, 1);
   const cv::Vec3d mapped = matrix * cv::Vec3d(from.x, from.y, 1);

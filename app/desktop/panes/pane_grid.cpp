@@ -11,8 +11,7 @@ namespace {
 constexpr int gap = 10;
 constexpr int caption = Pane::caption_height;
 
-/// Places the input, the result and the spectrum. The result is largest, above or beside the
-/// others.
+/// Places the input, the result and the spectrum. The result is the largest of the three.
 std::array<QRect, 3> three_cells(QSize area, double aspect) {
   const int tallest = area.height() - caption;
   const int column =

@@ -14,14 +14,12 @@ struct FrameTimes {
   double process = 0;
   double draw = 0;
   double latency = 0;  ///< It runs from reading the frame until it was drawn.
-  bool operator==(const FrameTimes&) const = default;
 };
 
 struct Pace {
   double frames_a_second = 0;  ///< It is 0 while no frames are coming.
   FrameTimes median{};
   double slowest_latency = 0;  ///< This is the 99th percentile.
-  bool operator==(const Pace&) const = default;
 };
 
 /// Sums up the frames of the last few seconds.

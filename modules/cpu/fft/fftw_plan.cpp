@@ -14,7 +14,7 @@ template <class Real>
 struct Api {
   static constexpr bool is_float = std::is_same_v<Real, float>;
   static constexpr auto pick(auto for_float, auto for_double) {
-    return std::get < is_float ? 0 : 1 > (std::pair(for_float, for_double));
+    return std::get<(is_float ? 0 : 1)>(std::pair(for_float, for_double));
   }
 
   using Plan = std::conditional_t<is_float, fftwf_plan, fftw_plan>;
