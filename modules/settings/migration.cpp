@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "settings/scalars.hpp"
 
 namespace fourcorner::settings {
