@@ -8,7 +8,7 @@ build_packages=(
   qt6-base-dev qt6-qpa-plugins qt6-wayland libgl-dev fonts-dejavu-core
   libavcodec-dev libavformat-dev libswresample-dev libswscale-dev
   libjpeg-dev libpng-dev libisal-dev libtiff-dev libwebp-dev libheif-dev libexiv2-dev libpugixml-dev
-  libyaml-cpp-dev libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev
+  libcfitsio-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev libspdlog-dev libfmt-dev
   libgtest-dev libgmock-dev libbenchmark-dev
 )
 test_packages=(

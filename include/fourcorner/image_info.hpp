@@ -21,13 +21,14 @@ struct Resolution {
   bool operator==(const Resolution&) const = default;
 };
 
-/// Where a frame lies in a stack that has axes. All count from 0.
+/// Where a frame lies in a recording that has axes. All count from 0.
 struct StackPlace {
   int time = 0;
   int plane = 0;
   int channel = 0;
   /// Frames that have the same number follow each other: along time, or else through the planes.
   int sequence = 0;
+  int position = 0;  ///< Each place on the stage, or each series of a file, has a number of its own.
   bool operator==(const StackPlace&) const = default;
 };
 
@@ -82,6 +83,7 @@ struct ImageInfo {
   std::shared_ptr<const Chroma> chroma{};
   VoxelSize voxel{};  ///< As ImageJ or OME states it.
   int planes = 0;     ///< Along Z, in a stack that has axes; otherwise 0.
+  std::optional<double> seconds{};  ///< When a stack's page or an image was taken, if that is stated.
   double zoom = 1;    ///< Since the file was read. `resolution` and `voxel` include it, `tags` not.
   bool operator==(const ImageInfo&) const = default;
 };

@@ -14,20 +14,18 @@ fourcorner_module(io
   file_format.cpp
   image/carried_tags.cpp
   image/exif.cpp
-  image/fits_reader.cpp
   image/heif_reader.cpp
   image/jpeg_reader.cpp
   image/jpeg_sink.cpp
   image/opencv_reader.cpp
   image/png_reader.cpp
   image/png_sink.cpp
-  image/stack.cpp
-  image/stk.cpp
+  recording/stack.cpp
+  recording/stk.cpp
   image/tiff_directory.cpp
   image/tiff_reader.cpp
   image/tiff_sink.cpp
   image/tiff_tags.cpp
-  image/voxel_size.cpp
   image/webp_reader.cpp
   list_folder.cpp
   live_capture.cpp
@@ -35,6 +33,9 @@ fourcorner_module(io
   open_source.cpp
   plugins.cpp
   products.cpp
+  recording/find.cpp
+  recording/names.cpp
+  recording/ome.cpp
   tables/csv.cpp
   tables/npy.cpp
   tables/opencv_yaml.cpp)
@@ -47,6 +48,10 @@ target_link_libraries(fourcorner_io
 fourcorner_plugin(opencv opencv_plugin.cpp)
 target_link_libraries(fourcorner_opencv_plugin PRIVATE fourcorner_io_base opencv_imgcodecs opencv_videoio)
 
+fourcorner_plugin(fits image/fits_plugin.cpp)
+target_link_libraries(fourcorner_fits_plugin PRIVATE fourcorner_io_base PkgConfig::CFITSIO)
+set_source_files_properties(file_format.cpp PROPERTIES COMPILE_DEFINITIONS
+  "FOURCORNER_FITS_PLUGIN=\"$<TARGET_FILE_NAME:fourcorner_fits_plugin>\"")
 if(FOURCORNER_HAS_FFMPEG)
   fourcorner_plugin(video
     video/ffmpeg.cpp
@@ -68,7 +73,7 @@ else()
 endif()
 target_link_libraries(fourcorner_video_plugin PRIVATE fourcorner_io_base)
 
-add_dependencies(fourcorner_io fourcorner_opencv_plugin fourcorner_video_plugin)
+add_dependencies(fourcorner_io fourcorner_fits_plugin fourcorner_opencv_plugin fourcorner_video_plugin)
 set_source_files_properties(plugins.cpp PROPERTIES COMPILE_DEFINITIONS
   "FOURCORNER_OPENCV_PLUGIN=\"$<TARGET_FILE_NAME:fourcorner_opencv_plugin>\";FOURCORNER_VIDEO_PLUGIN=\"$<TARGET_FILE_NAME:fourcorner_video_plugin>\"")
 fourcorner_precompile(io fmt/format.h)

@@ -1,34 +1,74 @@
 #include "io/file_format.hpp"
 
-#include <set>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <utility>
 
 #include "core/input_file.hpp"
+#include "core/plugin.hpp"
 #include "core/text.hpp"
+#include "io/image/readers.hpp"
+#include "io/plugins.hpp"
 
 namespace fourcorner::io {
 namespace {
 
+namespace fs = std::filesystem;
 using namespace std::string_view_literals;
+using Head = std::string_view;
+using Content = FileFormat::Content;
 
-bool has_extension_in(const std::filesystem::path& path, const std::set<std::string>& extensions) {
-  return extensions.contains(lower_case(path.extension().string()));
+class StillSource final : public Source {
+ public:
+  using Decode = std::function<Frame(ImageAllocator&)>;
+
+  explicit StillSource(Decode decode) : decode_(std::move(decode)) {}
+
+  SourceInfo info() const override { return {.frame_count = 1}; }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (std::exchange(done_, true)) return false;
+    frame = decode_(allocator);
+    return true;
+  }
+
+ private:
+  Decode decode_;
+  bool done_ = false;
+};
+
+template <Frame (*Read)(const fs::path&, ImageAllocator&)>
+std::unique_ptr<Source> open_still(const fs::path& path, const Decoding& /*decoding*/) {
+  return std::make_unique<StillSource>(std::bind_front(Read, path));
 }
 
-bool has_image_extension(const std::filesystem::path& path) {
-  static const std::set<std::string> extensions{
-      ".bmp", ".btf", ".dib", ".exr", ".hdr", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pam",
-      ".pbm", ".pfm", ".pgm", ".png", ".pnm", ".ppm", ".ras", ".tif", ".tiff", ".webp", ".avif",
-      ".heic", ".heif", ".hif", ".fits", ".lsm", ".stk",
-      // Only FFmpeg reads these.
-      ".dds", ".dpx", ".j2k", ".jls", ".jxl", ".pcx", ".psd", ".qoi", ".sgi", ".tga"};
-  return has_extension_in(path, extensions);
+template <std::unique_ptr<Source> (*Open)(const fs::path&)>
+std::unique_ptr<Source> open_pages(const fs::path& path, const Decoding& /*decoding*/) { return Open(path); }
+
+std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding) {
+  const auto gpu = decoding.options.decoder == Decoder::gpu ? decoding.on_gpu : nullptr;
+  return std::make_unique<StillSource>([path, gpu](ImageAllocator& allocator) {
+    if (auto frame = gpu ? read_jpeg_on_gpu(path, *gpu) : std::nullopt) return std::move(*frame);
+    return read_jpeg(path, allocator);
+  });
 }
 
-bool has_raw_extension(const std::filesystem::path& path) {
-  static const std::set<std::string> extensions{".3fr", ".arw", ".cr2", ".cr3", ".dng",
-                                                ".iiq", ".nef", ".nrw", ".orf", ".pef",
-                                                ".raf", ".rw2", ".srw"};
-  return has_extension_in(path, extensions);
+/// CFITSIO brings libraries for the network along, which other jobs need not wait for.
+std::unique_ptr<Source> open_fits(const fs::path& path) {
+  static const void* const plugin = load_plugin(FOURCORNER_FITS_PLUGIN, "fourcorner_fits_plugin");
+  if (plugin == nullptr) throw InputError("the reader of FITS, " FOURCORNER_FITS_PLUGIN ", cannot be loaded");
+  return (*static_cast<const OpenFile*>(plugin))(path);
+}
+
+std::unique_ptr<Source> open_video(const fs::path& path, const Decoding& decoding) { return video_plugin().open_video(path, decoding); }
+
+std::unique_ptr<Source> open_other(const fs::path& path, const Decoding& decoding) {
+  return (opencv_plugin().reads_image(path) ? open_still<read_with_opencv> : open_video)(path, decoding);
+}
+
+bool has_extension_in(const fs::path& path, std::string_view extensions) {
+  return path.has_extension() && extensions.find(lower_case(path.extension()) + ' ') != std::string::npos;
 }
 
 bool is_animated_png(std::string_view head) {
@@ -39,49 +79,51 @@ bool is_animated_png(std::string_view head) {
   return false;
 }
 
-/// Of a file that has MP4's boxes, by the brands that it lists.
-FileFormat format_by_brands(std::string_view head) {
-  const std::string_view brands = head.substr(8, read_number(head, 0, 4, true) - 8);
-  const auto has = [&](std::string_view brand) { return brands.find(brand) != std::string::npos; };
-  if (has("msf1") || has("avis")) return FileFormat::video;
-  return has("mif1") || has("heic") || has("avif") ? FileFormat::heif : FileFormat::unknown;
+/// Whether a file that has MP4's boxes lists one of those brands.
+bool has_brand(Head head, std::initializer_list<std::string_view> wanted) {
+  const Head brands = head.find("ftyp") == 4 ? head.substr(8, read_number(head, 0, 4, true) - 8) : "";
+  return std::ranges::any_of(wanted, [&](auto brand) { return brands.find(brand) != Head::npos; });
 }
+
+bool is_tiff(Head head, const fs::path& /*path*/) {
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, head.substr(0, 4)) > 0;
+}
+
+bool is_video(Head head, const fs::path& path) {
+  return head.starts_with("\x89PNG") || head.starts_with("GIF8") || has_brand(head, {"msf1", "avis"}) || has_video_extension(path);
+}
+
+constexpr std::string_view video_extensions =
+    ".3gp .264 .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m ";
+
+constexpr FileFormat formats[]{
+    // Decoders would take a PDF or a raw file, but give a fragment or a preview.
+    {Content::other, "", [](Head head, auto&) { return head.starts_with("%PDF-"); }, nullptr, "a PDF cannot be read; take its pictures out first, as with `pdfimages -all`"},
+    // A raw MJPEG stream starts as a JPEG does.
+    {Content::still, ".jfif .jpe .jpeg .jpg ", [](Head head, auto& path) { return head.starts_with("\xFF\xD8\xFF") && !has_video_extension(path); }, open_jpeg, nullptr, ImageFormat::jpeg},
+    {Content::still, ".png ", [](Head head, auto&) { return head.starts_with("\x89PNG") && !is_animated_png(head); }, open_still<read_png>, nullptr, ImageFormat::png},
+    {Content::still, "", [](Head, auto& path) { return has_extension_in(path, ".3fr .arw .cr2 .cr3 .dng .iiq .nef .nrw .orf .pef .raf .rw2 .srw "); }, nullptr, camera_raw_advice},
+    {Content::pages, ".btf .lsm .stk .tif .tiff ", is_tiff, open_pages<open_tiff>, nullptr, ImageFormat::tiff},
+    {Content::pages, ".webp ", [](Head head, auto&) { return head.starts_with("RIFF") && head.find("WEBP") == 8; }, open_pages<open_webp>},
+    {Content::pages, ".fits ", [](Head head, auto&) { return head.starts_with("SIMPLE  ="); }, open_pages<open_fits>},
+    {Content::pages, ".avif .heic .heif .hif ", [](Head head, auto&) { return has_brand(head, {"mif1", "heic", "avif"}) && !has_brand(head, {"msf1", "avis"}); }, open_pages<open_heif>},
+    {Content::video, video_extensions, is_video, open_video},
+    // OpenCV reads these up to .ras, and FFmpeg the rest.
+    {Content::still, ".bmp .dib .exr .hdr .jp2 .pam .pbm .pfm .pgm .pnm .ppm .ras .dds .dpx .j2k .jls .jxl .pcx .psd .qoi .sgi .tga ", [](Head, auto& path) { return has_media_extension(path); }, open_other},
+    {Content::other, "", [](Head, auto&) { return true; }, open_other}};
 
 }  // namespace
 
-bool has_video_extension(const std::filesystem::path& path) {
-  static const std::set<std::string> extensions{
-      ".3gp",  ".264", ".asf", ".avi",   ".dv",   ".flv",  ".gif", ".h264", ".h265", ".hevc",
-      ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg", ".mkv",  ".mov", ".mp4",  ".mpeg", ".mpg",
-      ".mts",  ".mxf", ".ogv", ".ts",    ".vob",  ".webm", ".wmv", ".y4m"};
-  return has_extension_in(path, extensions);
-}
-
-bool has_media_extension(const std::filesystem::path& path) {
-  return has_image_extension(path) || has_video_extension(path);
-}
-
-FileFormat format_by_content(const std::filesystem::path& path) {
+const FileFormat& format_of(const fs::path& path) {
   const std::string head = InputFile(path).read(4096);
   if (head.empty()) throw InputError("the file is empty");
-  if (head.starts_with("%PDF-")) return FileFormat::pdf;
-  // A raw MJPEG stream starts as a JPEG does.
-  if (head.starts_with("\xFF\xD8\xFF")) {
-    return has_video_extension(path) ? FileFormat::video : FileFormat::jpeg;
-  }
-  if (head.starts_with("\x89PNG"))
-    return is_animated_png(head) ? FileFormat::video : FileFormat::png;
-  // Most of these are TIFF files, whose first page is a preview.
-  if (has_raw_extension(path)) return FileFormat::camera_raw;
-  for (const auto magic : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-    if (head.starts_with(magic)) return FileFormat::tiff;
-  }
-  if (head.starts_with("RIFF") && head.find("WEBP") == 8) return FileFormat::webp;
-  if (head.starts_with("SIMPLE  =")) return FileFormat::fits;
-  if (head.find("ftyp") == 4 && format_by_brands(head) != FileFormat::unknown)
-    return format_by_brands(head);
-  if (head.starts_with("GIF8") || has_video_extension(path)) return FileFormat::video;
-  return has_image_extension(path) ? FileFormat::other_image : FileFormat::unknown;
+  return *std::ranges::find_if(formats, [&](const FileFormat& each) { return each.holds(head, path); });
+}
+
+bool has_video_extension(const fs::path& path) { return has_extension_in(path, video_extensions); }
+
+bool has_media_extension(const fs::path& path) {
+  return std::ranges::any_of(formats, [&](const FileFormat& each) { return has_extension_in(path, each.extensions); });
 }
 
 }  // namespace fourcorner::io

@@ -2,33 +2,33 @@
 
 #include <filesystem>
 
+#include "core/device_decoders.hpp"
+#include "fourcorner/source.hpp"
+
 namespace fourcorner::io {
 
-enum class FileFormat {
-  jpeg,
-  png,
-  tiff,
-  webp,
-  heif,
-  fits,
-  other_image,
-  video,
-  pdf,
-  camera_raw,
-  unknown
+/// A row of the table of formats.
+struct FileFormat {
+  enum class Content { still, pages, video, other };
+
+  Content content;
+  std::string_view extensions;  ///< Each has a space behind it.
+  /// Whether a file with those first bytes is one. The first row that says so counts.
+  bool (*holds)(std::string_view head, const std::filesystem::path& path);
+  std::unique_ptr<Source> (*open)(const std::filesystem::path& path, const Decoding& decoding) = nullptr;
+  const char* refusal = nullptr;                   ///< Why it is not opened, if it is not.
+  ImageFormat written_as = ImageFormat::automatic;  ///< It is `automatic` if it cannot be written.
 };
 
-// Decoders would take these, but give a preview or a fragment.
-inline constexpr const char* pdf_advice =
-    "a PDF cannot be read; take its pictures out first, as with `pdfimages -all`";
 inline constexpr const char* camera_raw_advice =
     "a camera's raw file, such as DNG, cannot be read; develop it to TIFF first, as with darktable";
 
 /// Goes by the first bytes, since extensions lie. Throws InputError if they cannot be read.
-FileFormat format_by_content(const std::filesystem::path& path);
+const FileFormat& format_of(const std::filesystem::path& path);
 
-// What the name alone promises: a video, or else either that or an image.
+/// Whether the name alone promises a video.
 bool has_video_extension(const std::filesystem::path& path);
+/// Whether it promises either that or an image.
 bool has_media_extension(const std::filesystem::path& path);
 
 }  // namespace fourcorner::io

@@ -18,9 +18,9 @@ FolderEntry classify_file(const fs::directory_entry& entry) {
   if (entry.is_other(error)) return {path, "not a regular file"};
   if (has_media_extension(path)) return {path};
   try {
-    const FileFormat format = format_by_content(path);
-    if (format == FileFormat::pdf) return {path, pdf_advice};
-    if (format != FileFormat::unknown) return {path};
+    const FileFormat& format = format_of(path);
+ if (format.content != FileFormat::Content::other) return {path};
+ if (format.refusal != nullptr) return {path, format.refusal};
   } catch (const InputError& failure) {
     return {path, failure.what()};
   }

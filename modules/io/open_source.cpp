@@ -2,72 +2,21 @@
 #include <functional>
 #include <utility>
 
+#include "core/backend.hpp"
 #include "core/passwords.hpp"
-#include "fourcorner/error.hpp"
 #include "io/cameras.hpp"
 #include "io/demo.hpp"
 #include "io/file_format.hpp"
-#include "io/image/readers.hpp"
 #include "io/inputs.hpp"
 #include "io/plugins.hpp"
+#include "io/recording/find.hpp"
+#include "io/recording/stack.hpp"
 
 namespace fourcorner {
 namespace io {
 namespace {
 
 namespace fs = std::filesystem;
-
-class StillSource final : public Source {
- public:
-  using Decode = std::function<Frame(ImageAllocator&)>;
-
-  explicit StillSource(Decode decode) : decode_(std::move(decode)) {}
-
-  SourceInfo info() const override { return {.frame_count = 1}; }
-
-  bool read(Frame& frame, ImageAllocator& allocator) override {
-    if (std::exchange(done_, true)) return false;
-    frame = decode_(allocator);
-    return true;
-  }
-
- private:
-  Decode decode_;
-  bool done_ = false;
-};
-
-std::unique_ptr<Source> open_still(const fs::path& path,
-                                   Frame (*read)(const fs::path&, ImageAllocator&)) {
-  return std::make_unique<StillSource>(
-      [=](ImageAllocator& allocator) { return read(path, allocator); });
-}
-
-std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding) {
-  if (!decoding.on_gpu || decoding.options.decoder != Decoder::gpu)
-    return open_still(path, read_jpeg);
-  return std::make_unique<StillSource>([path, gpu = decoding.on_gpu](ImageAllocator& allocator) {
-    if (auto frame = read_jpeg_on_gpu(path, *gpu)) return std::move(*frame);
-    return read_jpeg(path, allocator);
-  });
-}
-
-std::unique_ptr<Source> open_file(const fs::path& path, const Decoding& decoding) {
-  switch (format_by_content(path)) {
-    case FileFormat::jpeg: return open_jpeg(path, decoding);
-    case FileFormat::png: return open_still(path, read_png);
-    case FileFormat::tiff: return open_tiff(path);
-    case FileFormat::webp: return open_webp(path);
-    case FileFormat::video: return video_plugin().open_video(path, decoding);
-    case FileFormat::heif: return open_heif(path);
-    case FileFormat::fits: return open_fits(path);
-    case FileFormat::pdf: throw InputError(pdf_advice);
-    case FileFormat::camera_raw: throw InputError(camera_raw_advice);
-    case FileFormat::other_image:
-    case FileFormat::unknown: break;
-  }
-  if (opencv_plugin().reads_image(path)) return open_still(path, read_with_opencv);
-  return video_plugin().open_video(path, decoding);
-}
 
 int camera_number(std::string_view input) {
   if (const auto number = camera_at(std::string(input))) return *number;
@@ -81,36 +30,29 @@ int camera_number(std::string_view input) {
 }
 
 template <class Action>
-auto naming(const std::string& input, Action action) {
+auto naming(const std::string& name, Action action) {
   try {
     return action();
   } catch (const InputError& error) {
-    throw InputError(error.diagnostic().about(without_passwords(input)));
+    if (name.empty()) throw;
+    throw InputError(error.diagnostic().about(name));
   }
 }
 
-/// Puts the input's name in front of its errors.
-class NamedSource final : public Source {
- public:
-  NamedSource(std::string input, const Decoding& decoding)
-      : input_(std::move(input)),
-        source_(naming(input_, [&] { return open_source(input_, decoding, ErrorText::cause); })) {}
-
-  const std::string& input() const { return input_; }
-  SourceInfo info() const override { return source_->info(); }
-  void cancel() override { source_->cancel(); }
-  std::vector<Diagnostic> diagnostics() const override { return source_->diagnostics(); }
-  bool seek(std::int64_t index) override {
-    return naming(input_, [&] { return source_->seek(index); });
+std::unique_ptr<Source> open_bare(const std::string& input, const Decoding& decoding) {
+  switch (kind_of(input)) {
+    case InputKind::demo: return open_demo();
+    case InputKind::camera: {
+      const int number = camera_number(input);
+      return opencv_plugin().open_camera(number, decoding.options.camera);
+    }
+    case InputKind::stream: return video_plugin().open_stream(input, decoding);
+    default: break;
   }
-  bool read(Frame& frame, ImageAllocator& allocator) override {
-    return naming(input_, [&] { return source_->read(frame, allocator); });
-  }
-
- private:
-  std::string input_;
-  std::unique_ptr<Source> source_;
-};
+  const FileFormat& format = format_of(input);
+  if (format.refusal != nullptr) throw InputError(format.refusal);
+  return format.open(input, decoding);
+}
 
 /// The frames of all the files in a folder, as one sequence.
 class FolderSource final : public Source {
@@ -121,6 +63,7 @@ class FolderSource final : public Source {
       if (entry.skip_reason.empty()) files_.push_back(entry.path);
     }
     if (files_.empty()) throw InputError(folder.string() + ": the folder has no images or videos");
+ members_ = find_recordings(files_, false);
   }
 
   SourceInfo info() const override { return {.frame_count = std::ssize(files_)}; }
@@ -129,7 +72,7 @@ class FolderSource final : public Source {
     std::vector<Diagnostic> all = earlier_warnings_;
     if (!current_) return all;
     for (const Diagnostic& warning : current_->diagnostics())
-      all.push_back(warning.about(current_->input()));
+      all.push_back(warning.about(files_[next_file_ - 1]));
     return all;
   }
 
@@ -138,38 +81,80 @@ class FolderSource final : public Source {
       if (next_file_ == files_.size()) return false;
       earlier_warnings_ = diagnostics();
       current_.reset();
-      current_ = std::make_unique<NamedSource>(files_[next_file_++], decoding_);
+      const std::size_t file = next_file_++;
+ current_ = std::make_unique<InputSource>(files_[file], decoding_, ErrorText::name_and_cause, members_[file]);
     }
     frame.index = next_index_++;
+    // An empty context keeps the images before it out of its filters.
+    if (current_->member().recording->kind() == Recording::Kind::series) frame.context = std::make_shared<FrameContext>();
     return true;
   }
 
  private:
   Decoding decoding_;
-  std::vector<fs::path> files_;
+  std::vector<std::string> files_;
+  std::vector<Member> members_;
   std::size_t next_file_ = 0;
   std::int64_t next_index_ = 0;
-  std::unique_ptr<NamedSource> current_;
+  std::unique_ptr<InputSource> current_;
   std::vector<Diagnostic> earlier_warnings_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding,
-                                    ErrorText errors) {
-  const InputKind kind = kind_of(input);
-  // A folder's errors name the file within it.
-  if (kind == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
-  if (errors == ErrorText::name_and_cause) return std::make_unique<NamedSource>(input, decoding);
-  switch (kind) {
-    case InputKind::demo: return open_demo();
-    case InputKind::camera: {
-      const int number = camera_number(input);
-      return opencv_plugin().open_camera(number, decoding.options.camera);
+InputError missing_file(const fs::path& file) {
+  return InputError(Diagnostic{codes::missing_file, "its recording lacks the file " + file.filename().string(), {file}});
+}
+
+InputSource::InputSource(const std::string& input, const Decoding& decoding, ErrorText errors, Member member, bool needs_whole)
+    : SourceWrapper(nullptr), name_(errors == ErrorText::cause ? "" : without_passwords(input)), member_(std::move(member)) {
+  naming(name_, [&] {
+    inner_ = open_bare(input, decoding);
+    const auto* const stack = dynamic_cast<const StackSource*>(inner_.get());
+    const bool is_of_series = member_.recording && member_.recording->kind() == Recording::Kind::series;
+    // A damaged file may have been taken for a single image, and its axes may be in one that is gone.
+    if (stack != nullptr && (!member_.recording || is_of_series)) (is_of_series ? own_ : member_) = stack->member();
+    if (!member_.recording || (is_of_series && info().frame_count > 1)) member_ = {std::make_shared<Recording>(input, info())};
+    const Recording& recording = *member_.recording;
+    for (const Page& page : recording.pages_of(member_.file)) {
+      if (needs_whole && recording.missing.contains(page.place.position)) throw missing_file(recording.missing.at(page.place.position));
     }
-    case InputKind::stream: return video_plugin().open_stream(input, decoding);
-    default: return open_file(input, decoding);
-  }
+  });
+}
+
+bool InputSource::read(Frame& frame, ImageAllocator& allocator) {
+  if (!naming(name_, [&] { return inner_->read(frame, allocator); })) return false;
+  const std::int64_t index = frame.index;
+  if (own_.recording) own_.recording->describe({own_.file, index}, frame);
+  member_.recording->describe({member_.file, index}, frame);
+  return true;
+}
+
+bool InputSource::seek(std::int64_t index) {
+  return naming(name_, [&] { return inner_->seek(index); });
+}
+
+std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding, ErrorText errors) {
+  // A folder's errors name the file within it.
+  if (kind_of(input) == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
+  return std::make_unique<InputSource>(input, decoding, errors);
+}
+
+FetchFrame random_access(const Member& own, const Decoding& decoding, ImageAllocator& allocator) {
+  return [own, decoding, &allocator, source = std::shared_ptr<InputSource>(), next = PageId()](PageId page) mutable {
+    const auto open = [&] {
+      const ErrorText errors = page.file == own.file ? ErrorText::cause : ErrorText::name_and_cause;
+      source = std::make_shared<InputSource>(own.recording->files()[page.file], decoding, errors, Member{own.recording, page.file});
+      next = {page.file, 0};
+    };
+    if (!source || page.file != next.file) open();
+    if (page != next) source->seek(page.frame) ? void(next = page) : open();
+    std::optional<Frame> frame;
+    for (; next <= page; ++next.frame) {
+      if (!source->read(frame.emplace(), allocator)) return std::optional<Frame>();
+    }
+    return frame;
+  };
 }
 
 }  // namespace io

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "io/image/stack.hpp"
+#include "io/recording/stack.hpp"
 
 namespace fourcorner::app::viewer {
 

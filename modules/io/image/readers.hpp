@@ -22,7 +22,8 @@ Frame read_with_opencv(const std::filesystem::path& path, ImageAllocator& alloca
 std::unique_ptr<Source> open_tiff(const std::filesystem::path& path);
 std::unique_ptr<Source> open_webp(const std::filesystem::path& path);
 std::unique_ptr<Source> open_heif(const std::filesystem::path& path);
-std::unique_ptr<Source> open_fits(const std::filesystem::path& path);
+/// What the plugin for FITS exports.
+using OpenFile = std::unique_ptr<Source> (*)(const std::filesystem::path& path);
 
 /// The depth that holds every value of `depth` exactly and that the back ends take.
 inline int frame_depth(int depth) {

@@ -8,11 +8,10 @@
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
 #include "io/image/resolution.hpp"
-#include "io/image/stack.hpp"
-#include "io/image/stk.hpp"
+#include "io/recording/stack.hpp"
+#include "io/recording/stk.hpp"
 #include "io/image/tiff_page.hpp"
 #include "io/image/tiff_tags.hpp"
-#include "io/image/voxel_size.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -42,41 +41,33 @@ void transpose_fields(TiffDirectory& fields) {
   }
 }
 
-/// Of an OME-TIFF that leaves its description to another file; otherwise, or without that, "".
-std::string description_of_set(const std::filesystem::path& path, const std::string& description) {
-  const std::filesystem::path name = ome_metadata_file(description);
-  const std::filesystem::path other = path.parent_path() / name.filename();
-  if (std::error_code absent; name.empty() || !std::filesystem::is_regular_file(other, absent))
-    return {};
-  const TiffFile tiff(other);
-  if (tiff.get() == nullptr) return InputFile(other).read(1 << 28);
-  return tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-}
-
 class TiffSource final : public StackSource {
  public:
-  explicit TiffSource(const std::filesystem::path& path) : file_(path), bytes_(path) {
+  explicit TiffSource(const std::filesystem::path& path) : path_(path), file_(path), bytes_(path) {
     if (file_.get() == nullptr) file_.fail();
     if (const std::uint8_t* version = nullptr;
         TIFFGetField(file_.get(), TIFFTAG_DNGVERSION, &version) == 1)
       throw InputError(camera_raw_advice);
     flavor_ = {TIFFIsBigEndian(file_.get()) != 0, TIFFIsBigTIFF(file_.get()) != 0};
     const TiffDirectory first = read_fields();
-    if (const TiffField* field = find_field(first, TIFFTAG_IMAGEDESCRIPTION))
-      description_ = field->text();
+    // Micro-Manager writes a description for ImageJ too, but that knows nothing of other files.
+    for (const TiffField& field : first) {
+      if (field.tag == TIFFTAG_IMAGEDESCRIPTION && (description_.empty() || kind_of_stack(field.text()) == StackKind::ome)) description_ = field.text();
+    }
     kind_ = kind_of_stack(description_);
-    voxel_ = voxel_size_of(description_, file_.field<float>(TIFFTAG_XRESOLUTION));
+    voxel_ = imagej_voxel_size(description_, file_.field<float>(TIFFTAG_XRESOLUTION));
     const std::uint64_t first_at = TIFFCurrentDirOffset(file_.get());
-    list_directories();
-    if (directories_.front() != first_at) leading_fields_ = first;
+    descriptions_[0] = description_;
+ list_directories();
+ if (directories_.front() != first_at) leading_fields_ = first;
     if (pages_ == 1)
       find_unlisted_pages(std::filesystem::file_size(path),
                           find_field(first, stk_planes_tag) != nullptr);
-    places_ = places_in_stack(description_, pages_, description_of_set(path, description_));
+    
   }
 
   SourceInfo info() const override { return {.frame_count = pages_}; }
-  const std::vector<PagePlace>& places() const override { return places_; }
+  Member member() const override { return member_of(path_, descriptions_, pages_); }
 
   bool seek(std::int64_t index) override {
     next_index_ = index;
@@ -103,10 +94,6 @@ class TiffSource final : public StackSource {
     frame.info.resolution = resolution_of(file_);
     if (no_data != nullptr && page.bits >= 8 && page.is_direct() && !std::isnan(page.no_data))
       frame.info.no_data = page.no_data;
-    if (!places_.empty()) {
-      frame.info.place = places_[next_index_].place;
-      frame.info.planes = places_[next_index_].planes;
-    }
     frame.info.voxel = voxel_;
 
     FileTags tags = read_tags(std::move(fields), page, frame.info.resolution, is_listed);
@@ -138,6 +125,10 @@ class TiffSource final : public StackSource {
                      bool is_listed) {
     FileTags tags;
     if (next_index_ == 0) add_thumbnails_fields(fields);
+    for (TiffField& field : fields) {
+      if (next_index_ == 0 && kind_ == StackKind::ome && field.tag == TIFFTAG_IMAGEDESCRIPTION)
+        field = text_field(field.tag, with_companion(path_, field.text()));
+    }
     if ((page.bits < 8 || !page.is_direct()) &&
         std::erase_if(fields, [](const TiffField& field) { return field.tag == no_data_tag; }) > 0)
       tags.warnings.left_behind("the no-data value, since the samples are converted");
@@ -186,6 +177,10 @@ class TiffSource final : public StackSource {
       (is_page ? directories_ : lesser).push_back(TIFFCurrentDirOffset(file_.get()));
       has_mask_ = has_mask_ || (!is_page && (kind & FILETYPE_MASK) != 0);
       has_pyramid_ = has_pyramid_ || (!is_page && TIFFIsTiled(file_.get()) != 0);
+      if (is_page && kind_ == StackKind::tifffile && directories_.size() > 1) {
+        const std::string own = file_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+        if (kind_of_stack(own) == kind_) descriptions_[std::ssize(directories_) - 1] = own;
+      }
       if (is_page) {
         layouts.emplace(file_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                         file_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
@@ -252,13 +247,14 @@ class TiffSource final : public StackSource {
       file_.fail();
   }
 
+  std::filesystem::path path_;
   TiffFile file_;
   InputFile bytes_;
   TiffFlavor flavor_;
   std::string description_;
   StackKind kind_ = StackKind::plain;
   std::vector<std::uint64_t> directories_;
-  std::vector<PagePlace> places_;
+  std::map<std::int64_t, std::string> descriptions_;  ///< Each series has one, under its first page.
   VoxelSize voxel_;
   bool is_uniform_ = false;
   bool has_mask_ = false;

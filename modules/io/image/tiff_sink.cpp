@@ -7,7 +7,7 @@
 
 #include "io/image/carried_tags.hpp"
 #include "io/image/deflate.hpp"
-#include "io/image/stack.hpp"
+#include "io/recording/stack.hpp"
 #include "io/image/tiff_file.hpp"
 #include "io/sinks.hpp"
 

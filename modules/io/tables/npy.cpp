@@ -31,7 +31,7 @@ class KeypointNpy final : public TableSink {
     bytes_.resize(result.keypoints.size() * row_bytes_);
     for (int i = 0; i < std::ssize(result.keypoints); ++i) {
       const cv::KeyPoint& point = result.keypoints[i];
-      const Record record{result.input.index, result.input.time, point.pt.x,     point.pt.y,
+      const Record record{result.input.index, table_time(result.input), point.pt.x,     point.pt.y,
                           point.size,         point.angle,       point.response, point.octave};
       char* const row = bytes_.data() + i * row_bytes_;
       std::memcpy(row, &record, sizeof record);

@@ -19,7 +19,7 @@ class KeypointYaml final : public TableSink {
     const std::string key = key_start + std::to_string(result.input.index);
     cv::FileStorage storage(".yml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
     storage.startWriteStruct(key, cv::FileNode::MAP);
-    storage << "time" << result.input.time << "keypoints" << result.keypoints;
+    storage << "time" << table_time(result.input) << "keypoints" << result.keypoints;
     if (has_descriptors_) storage << "descriptors" << result.descriptors;
     storage.endWriteStruct();
     const std::string text = storage.releaseAndGetString();

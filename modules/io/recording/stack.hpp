@@ -1,0 +1,68 @@
+#pragma once
+
+// The axes of a stack, as ImageJ, OME and tifffile describe them in a TIFF's pages.
+
+#include <filesystem>
+
+#include "core/recording.hpp"
+#include "io/file_tags.hpp"
+
+namespace fourcorner::io {
+
+enum class StackKind { plain, imagej, ome, tifffile };
+
+StackKind kind_of_stack(const std::string& description);
+
+/// How many pages the description has, which a file that lists only one holds behind that; or 0.
+std::int64_t pages_behind_one_directory(const std::string& description, std::int64_t page_samples);
+
+/// The scale that ImageJ states. `pixels_a_unit` is the page's XResolution.
+VoxelSize imagej_voxel_size(const std::string& description, double pixels_a_unit);
+
+/// The recording that a TIFF belongs to, or none if it states no axes that fit its pages. Each
+/// description is under the number of its page. Throws InputError if the file that has them is gone.
+Member member_of(const std::filesystem::path& file, const std::map<std::int64_t, std::string>& descriptions, std::int64_t pages);
+
+/// A file that knows where its pages lie before they are read.
+class StackSource : public Source {
+ public:
+  virtual Member member() const = 0;
+};
+
+/// How a result differs from the stack that it was made from.
+struct StackChange {
+  std::string file_name;
+  std::map<std::int64_t, int> types;  ///< OpenCV's type, from each page on where it changes.
+  bool turned_grey;                   ///< This and the zoom are the first page's.
+  bool is_planar;
+  bool lost_pages;
+  double zoom;
+};
+
+/// The description for the result. Whatever later pages bring, it grows by less than a sixteenth.
+std::string restate_stack(const std::string& description, const StackChange& change, Warnings& warnings);
+
+/// An OME-TIFF's description, or in place of a mere pointer to a companion file, that file's own. A
+/// result then needs no companion.
+std::string with_companion(const std::filesystem::path& file, const std::string& description);
+
+// The rest is shared by stack.cpp and ome.cpp.
+
+/// Each has its letter and its length, and the fastest comes first.
+using Axes = std::vector<std::pair<char, std::int64_t>>;
+
+/// No stack has more, and a product of three cannot overflow.
+inline constexpr std::int64_t max_pages = 1 << 20;
+
+std::int64_t pages_along(const Axes& axes);
+/// The page of that number along the axes. Any but T, Z and C count positions, from the given one.
+Page page_along(const Axes& axes, std::int64_t number, int position);
+/// 0 unless both are what a length can be.
+double nanometres(std::string_view number, std::string_view unit, double times = 1);
+/// Nothing unless both are what a time can be.
+std::optional<double> seconds_of(std::string_view number, std::string_view unit);
+
+Member ome_member(const std::filesystem::path& file, const std::string& description, std::int64_t pages);
+std::string restate_ome(const std::string& description, const StackChange& change);
+
+}  // namespace fourcorner::io
