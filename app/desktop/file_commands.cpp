@@ -129,10 +129,10 @@ void MainWindow::save_recipe(bool asks_name, const std::function<void()>& then) 
 void MainWindow::export_result() {
   const viewer::Status& status = session_->latest().status;
   const Options options = document_.recipe().options();
-  const bool is_of_series = status.place.files > 1 && status.place.info.frame_count == 1 &&
-                            options.align.model != AlignModel::none &&
-                            options.align.against != AlignTarget::reference;
-  // On its own, the picture would have nothing to be aligned to.
+  // On its own, the file would lack the others that its result depends on.
+  const bool is_of_series = status.place.member.has_siblings() &&
+                            (status.place.has_axes() || sequence::Dependencies(options).first ||
+                             sequence::Dependencies(options).all_after);
   if (is_of_series) return run_on(input_folder());
   // A job about features gives tables, which need a folder.
   if (!options.output.saves(Product::filtered)) return run_on(full_name(input_));

@@ -4,8 +4,6 @@ add_library(fourcorner_viewer STATIC
   edit/quick_edits.cpp
   edit/recipe.cpp
   edit/settings_files.cpp
-  play/axes.cpp
-  play/lead_in.cpp
   play/player.cpp
   play/playlist.cpp
   play/volume_preview.cpp

@@ -4,9 +4,10 @@
 
 #include <utility>
 
-#include "batch/volumes.hpp"
 #include "common/console.hpp"
 #include "core/frame_rules.hpp"
+#include "engine/sequence/volumes.hpp"
+#include "pipeline/images_from_files.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner::app::viewer {
@@ -45,7 +46,7 @@ Options Session::for_pipeline(const Options& options, bool detects) const {
 }
 
 void Session::set_options(const Options& options, bool detects) {
-  const batch::Volumes volumes(options);
+  const sequence::Volumes volumes(options, read_named_image);
   const bool splits = volumes.any() && holds_volumes(status_.place);
   const Options shown = for_pipeline(splits ? volumes.later() : options, detects);
   pipeline_->set_options(shown);

@@ -3,27 +3,28 @@ fourcorner_module(batch
   folder/folder_lock.cpp
   folder/folder_settings.cpp
   folder/manifest.cpp
+  folder/migration.cpp
   folder/output_folder.cpp
   folder/report.cpp
   pass.cpp
+  plan/context.cpp
   plan/earlier_names.cpp
   plan/jobs.cpp
-  plan/series.cpp
   plan/shard.cpp
   plan/tasks.cpp
   progress.cpp
+  read/first_pass.cpp
+  read/inputs.cpp
+  read/scratch_planes.cpp
   run_batch.cpp
-  scratch_planes.cpp
   split/long_videos.cpp
   split/part_store.cpp
   split/split_job.cpp
-  survey.cpp
-  volumes.cpp
   write/committer.cpp
   write/job_writer.cpp
   write/picture_format.cpp
   write/writer_pool.cpp)
 target_link_libraries(fourcorner_batch
   PUBLIC fourcorner_pipeline
-  PRIVATE fourcorner_motion fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 fourcorner_precompile(batch fmt/format.h nlohmann/json.hpp)

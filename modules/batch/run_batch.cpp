@@ -10,13 +10,14 @@
 #include "batch/plan/earlier_names.hpp"
 #include "batch/plan/shard.hpp"
 #include "batch/plan/tasks.hpp"
+#include "batch/read/first_pass.hpp"
 #include "batch/split/long_videos.hpp"
-#include "batch/survey.hpp"
-#include "batch/volumes.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"
+#include "engine/sequence/volumes.hpp"
 #include "filter/report.hpp"
 #include "fourcorner/batch.hpp"
+#include "pipeline/images_from_files.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner {
@@ -39,24 +40,29 @@ std::int64_t inputs_among(const std::vector<Job>& jobs) {
                        [](const Job& job) { return job.skip_reason.empty(); });
 }
 
+Decoding decoding_for(Processor& processor, const Options& options) {
+  Decoding decoding = ProcessorAccess::decoding(processor);
+  decoding.planes = planes_for(options);
+  decoding.converts_on_gpu = true;
+  return decoding;
+}
+
 class Run {
  public:
   Run(const WriterSetup& setup, const std::vector<Job>& all_jobs, Processor& processor,
-      Volumes& volumes, BatchObserver& observer)
+      sequence::Volumes& volumes, BatchObserver& observer)
       : setup_(setup),
         jobs_(take_shard(all_jobs, setup.request.shard)),
         processor_(processor),
         volumes_(volumes),
+        inputs_(setup.request, volumes, decoding_for(processor, setup.options)),
         // Old lines go before new settings come, so that a kill in between cannot pair them up.
-        manifest_(setup.request, jobs_,
+        manifest_(setup.request, setup.options, volumes.any(), jobs_,
                   std::string(backend_names().at(static_cast<int>(processor.backend())))),
         progress_(jobs_, pending_,
                   {.done_before = manifest_.done_count(),
                    .in_other_shards = inputs_among(all_jobs) - inputs_among(jobs_)},
                   observer) {
-    decoding_.planes = planes_for(setup.options);
-    decoding_.converts_on_gpu = true;
-    if (volumes.any()) decoding_ = {decoding_.options, nullptr};
     write_settings(setup.request, setup.options);
   }
 
@@ -75,7 +81,7 @@ class Run {
     };
     if (!volumes_.any()) {
       const std::set<std::size_t> settled =
-          LongVideos(setup_, decoding_, jobs_, pending_, finish, stop)
+          LongVideos(setup_, inputs_, jobs_, pending_, finish, stop)
               .run(processor_, progress_, stop, summary);
       std::erase_if(pending_, [&](std::size_t job) { return settled.contains(job); });
     }
@@ -87,24 +93,24 @@ class Run {
 
  private:
   void do_whole_inputs(Committer& committer, const std::stop_token& stop, BatchSummary& summary) {
-    Context context = Context::of(setup_.options);
-    Survey survey(volumes_.later(), jobs_);
-    if (Survey::is_needed(setup_.options)) {
+    sequence::Dependencies needs(setup_.options);
+    FirstPass first_pass(volumes_.later(), jobs_);
+    if (needs.looks_ahead()) {
       summary.stopped =
-          !survey.run(pending_, processor_, std::bind_front(&Run::open, this), progress_, stop);
+          !first_pass.run(pending_, processor_, std::bind_front(&Run::open, this), progress_, stop);
       if (summary.stopped) return;
-      context = {.previous = context.previous, .all_before = tracks(setup_.options)};
+      needs.all_before = tracks(setup_.options);
     }
-    const std::vector<Task> tasks = list_tasks(jobs_, pending_, context);
+    const std::vector<Task> tasks = list_tasks(jobs_, pending_, needs);
     const auto job_of = [&](std::size_t task) -> const Job& { return jobs_[tasks[task].job]; };
     const int threads = pool_threads(std::min(cv::getNumberOfCPUs(), max_pool_threads), tasks);
     // Threads that wait for the GPU's JPEG engines need no core, and it takes many to fill them.
-    const bool waits_for_gpu = decoding_.on_gpu && setup_.options.decoder == Decoder::gpu;
+    const bool waits_for_gpu = inputs_.decoding().on_gpu && setup_.options.decoder == Decoder::gpu;
     const int readers = waits_for_gpu ? pool_threads(max_pool_threads, tasks) : threads;
     Pass pass{{.count = tasks.size(), .capture_threads = readers, .drops_stale_frames = false},
               threads};
     pass.inputs.open = [&](std::size_t task) {
-      return survey.guide(tasks[task].input(job_of(task)), open(tasks[task]));
+      return first_pass.guide(tasks[task], open(tasks[task]));
     };
     pass.inputs.continues = [&](std::size_t task) { return tasks[task].continues; };
     pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
@@ -122,11 +128,10 @@ class Run {
     run_pass(pass, processor_, progress_, stop, summary);
   }
 
-  std::unique_ptr<Source> open(const Task& task) {
-    return volumes_.filter(open_task(task, jobs_[task.job], decoding_, setup_.request.max_frames),
-                           [this, task](double share) {
-                             if (!task.is_context) progress_.post_share(task.job, share);
-                           });
+  Inputs::Opened open(const Task& task) {
+    return inputs_.open(task, jobs_[task.job], [this, task](double share) {
+      if (!task.is_context) progress_.post_share(task.job, share);
+    });
   }
 
   /// Live inputs never end, so each needs a thread whatever the number of cores.
@@ -158,8 +163,8 @@ class Run {
   const WriterSetup& setup_;
   std::vector<Job> jobs_;
   Processor& processor_;
-  Volumes& volumes_;
-  Decoding decoding_ = ProcessorAccess::decoding(processor_);
+  sequence::Volumes& volumes_;
+  Inputs inputs_;
   Manifest manifest_;
   std::vector<std::size_t> pending_ = pending_jobs(jobs_, manifest_);
   Progress progress_;
@@ -174,21 +179,23 @@ BatchSummary run_naming(const BatchRequest& request, const std::string& result_n
   validate(options);
   check_output_folder(request, options);
   const io::EncoderTraits encoder = io::traits_of(io::VideoEncoding::of(options.output));
-  Volumes volumes(options);
+  sequence::Volumes volumes(options, read_named_image);
   // Starting a GPU and looking at thousands of files both take a while.
   auto starting = std::async(std::launch::async, [&] { return Processor(volumes.later()); });
-  std::vector<Job> jobs = plan_jobs(request, options);
+  std::vector<Job> jobs = plan_jobs(request, options, volumes.any());
   if (!result_name.empty()) jobs.at(0).name = result_name;
   Processor processor = starting.get();
   // Other work on the GPU could upset their recording.
-  if (request.allow_graphs && !encoder.is_hardware && !volumes.any()) processor.allow_graphs();
+  if (request.allow_graphs && !encoder.is_hardware && !volumes.any() &&
+      sequence::other_frames(options).surveyed == 0)
+    processor.allow_graphs();
 
   FolderLock lock(request);
   // Again, since another run may have come and gone meanwhile.
   check_output_folder(request, options);
   if (!request.overwrite) respect_earlier_names(request.folder, jobs);
   const WriterSetup setup{request, options, encoder, ProcessorAccess::encoders(processor)};
-  volumes.start(processor.backend(), request.folder);
+  volumes.start(processor.backend());
   Run run(setup, jobs, processor, volumes, observer);
   write_plan(request, std::exchange(jobs, {}));
   BatchSummary summary{

@@ -27,6 +27,9 @@ struct FrameContext {
   int before = 0;  ///< How many of them are earlier.
   /// What a survey of the recording has made of each filter that asks for one.
   std::shared_ptr<const std::vector<std::pair<Filter, Filter>>> settled{};
+  /// What the filters that have already been applied had to say.
+  std::vector<Finding> findings{};
+  std::vector<Diagnostic> diagnostics{};
   std::vector<SampleSums> sums{};  ///< For a tile: those of each channel of the whole frame.
 };
 

@@ -4,6 +4,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "core/backend.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner {
@@ -25,6 +26,10 @@ void check_frame(const Frame& frame) {
     throw InputError(fmt::format(
         "the frame is {}, but must be CV_8U, CV_16U, CV_32F or CV_64F with 1 to 4 channels",
         cv::typeToString(frame.type())));
+  }
+  for (const Frame& other : window_of(frame)) {
+    if (other.size() != frame.size() || other.type() != frame.type())
+      throw InputError("the frames around it differ in size or type, so they are no recording");
   }
   if (!frame.on_device()) return;
   const DeviceImage& image = frame.device_image;

@@ -19,7 +19,8 @@ OutputError cannot_write(const std::string& path, const std::string& cause = sys
 class Warnings {
  public:
   void add(const Diagnostic& warning) {
-    if (std::find(list_.begin(), list_.end(), warning) == list_.end()) list_.push_back(warning);
+    if (std::ranges::count(list_, warning.sentence, &Diagnostic::sentence) == 0)
+      list_.push_back(warning);
   }
   void add(const char* code, const std::string& sentence) { add({code, sentence}); }
   void add_all(const std::vector<Diagnostic>& warnings) {

@@ -10,9 +10,13 @@ fourcorner_module(engine
   psf/library.cpp
   psf/measured.cpp
   psf/optics.cpp
+  sequence/context.cpp
+  sequence/dependencies.cpp
   sequence/frame_tiles.cpp
   sequence/state.cpp
+  sequence/survey.cpp
   sequence/tiler.cpp
+  sequence/volumes.cpp
   snapshot.cpp
   traits.cpp
   volume/block_io.cpp

@@ -10,6 +10,7 @@
 #include "engine/sequence/frame_tiles.hpp"
 #include "engine/sequence/state.hpp"
 #include "engine/snapshot.hpp"
+#include "filter/report.hpp"
 #include "motion/match_model.hpp"
 
 namespace fourcorner {
@@ -62,6 +63,13 @@ struct Processor::State {
       if (!frame.untiled.empty()) result.input.image = frame.untiled;
       result.diagnostics.insert(result.diagnostics.end(), frame.settings->warnings.begin(),
                                 frame.settings->warnings.end());
+      if (const auto context = std::exchange(result.input.context, nullptr)) {
+        result.findings.insert(result.findings.begin(), context->findings.begin(),
+                               context->findings.end());
+        result.diagnostics.insert(result.diagnostics.begin(), context->diagnostics.begin(),
+                                  context->diagnostics.end());
+      }
+      filter::list_by_kind(result);
       describe(frame.settings->options, result);
       result.warnings = sentences_of(result.diagnostics);
       frame.sequence->complete(*frame.settings, result);
@@ -123,10 +131,11 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
   std::shared_ptr<const Snapshot> settings;
   cv::Mat untiled;
   try {
-    settings = state.current_settings()->for_frame(frame.info);
+    settings = state.current_settings()->for_frame(frame);
     const bool has_own_mask = !frame.mask.empty();
     if (!has_own_mask) frame.mask = settings->mask;
     check_frame(frame);
+    sequence->add_window(settings->options, frame);
     check_region(settings->options.region, frame.size());
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
     if (const cv::Mat tiled = filter_in_tiles(frame, settings->options, state.backend.kind());

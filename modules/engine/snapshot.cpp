@@ -68,12 +68,17 @@ Snapshots::Snapshots(const Options& options, const NamedImages& images)
   common_ = std::move(snapshot);
 }
 
-std::shared_ptr<const Snapshot> Snapshots::for_frame(const ImageInfo& info) {
-  if (!psfs_.depends_on_frame()) return common_;
+std::shared_ptr<const Snapshot> Snapshots::for_frame(const Frame& frame) {
+  const ImageInfo& info = frame.info;
+  const auto settled = frame.context ? frame.context->settled : nullptr;
+  if (!psfs_.depends_on_frame() && !settled) return common_;
   const VoxelSize voxel = options().voxel.or_else(info.voxel);
-  return special_.get(std::pair(info.place.channel, voxel), 1, [&] {
+  return special_.get(std::tuple(info.place.channel, voxel, settled), 1, [&] {
     auto own = std::make_shared<Snapshot>(*common_);
     own->options.filters = psfs_.flattened(info.place.channel, voxel);
+    if (!settled) return own;
+    for (const auto& [stated, measured] : *settled)
+      std::ranges::replace(own->options.filters, stated, measured);
     return own;
   });
 }

@@ -13,13 +13,15 @@ class Snapshots {
   Snapshots(const Options& options, const NamedImages& images);
 
   const Options& options() const { return common_->options; }
-  /// A PSF may depend on the channel and the voxel size. Throws InputError.
-  std::shared_ptr<const Snapshot> for_frame(const ImageInfo& info);
+  /// A PSF may depend on the channel and the voxel size, and a filter on a survey. Throws
+  /// InputError.
+  std::shared_ptr<const Snapshot> for_frame(const Frame& frame);
 
  private:
   psf::Library psfs_;
   std::shared_ptr<const Snapshot> common_;
-  LruCache<std::pair<int, VoxelSize>, const Snapshot> special_{16, 16};
+  LruCache<std::tuple<int, VoxelSize, decltype(FrameContext::settled)>, const Snapshot> special_{
+      16, 16};
 };
 
 }  // namespace fourcorner

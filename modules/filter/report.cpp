@@ -57,7 +57,6 @@ void report(const FilterLog& log, const Options& options, Result& result) {
     const auto* const box = each.find<cv::Rect>("box");
     return box != nullptr ? box->area() : 0;
   });
-  list_by_kind(result);
   warn_of_nothing_found(options, finders, result);
 }
 

@@ -60,15 +60,8 @@ class StageThreads::Reading {
 struct StageThreads::Claim {
   std::size_t index;
   std::shared_future<Handover> from_before;  ///< Valid if the input continues a sequence.
-  std::optional<std::promise<Handover>> to_after;
-
-  /// Only the first call counts.
-  void hand_over(Handover handover) {
-    if (to_after) to_after->set_value(std::move(handover));
-    to_after.reset();
-  }
-  /// For an input that adds no frame to the sequence.
-  void pass_by() { hand_over({from_before.valid() ? from_before.get().sequence : nullptr, true}); }
+  std::promise<Handover> to_after;
+  bool has_begun = false;
 };
 
 StageThreads::StageThreads(Processor& processor, StageInputs inputs)
@@ -139,7 +132,10 @@ void StageThreads::capture_loop() {
     } catch (...) {
       end.error = std::current_exception();
     }
-    claim->pass_by();
+    // An input that gave no frame passes on what it was given.
+    const bool passes_by = !claim->has_begun && claim->from_before.valid();
+    claim->to_after.set_value({passes_by ? claim->from_before.get().sequence : end.input->sequence,
+                               end.error || !claim->has_begun});
     captured_.push(std::move(end));
   }
   if (--capturing_threads_ == 0) captured_.close();
@@ -149,7 +145,7 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
   const Reading source(*this, capture_time_.measure([&] { return inputs_.open(input->index); }));
   input->info = source->info();
   input->drops_frames = input->info.live && inputs_.drops_stale_frames;
-  if (!is_single_image(input->info)) claim.pass_by();
+
   while (!stopped_ && !input->abandoned) {
     Frame frame;
     const bool has_frame = capture_time_.measure([&] { return source->read(frame, processor_); });
@@ -158,12 +154,11 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
     frame.captured = std::chrono::steady_clock::now();
     ++captured_count_;
     // Only now, so that the images of one sequence are still decoded side by side.
-    if (claim.to_after && claim.from_before.valid() && claim.from_before.get().sequence) {
+    if (!std::exchange(claim.has_begun, true) && claim.from_before.valid()) {
       input->sequence = claim.from_before.get().sequence;
       input->follows_gap = claim.from_before.get().has_gap;
     }
     if (!pass_on(captured_, {input, Result{.input = std::move(frame)}})) return;
-    claim.hand_over({input->sequence, false});
   }
 }
 

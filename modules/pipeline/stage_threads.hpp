@@ -15,10 +15,6 @@
 
 namespace fourcorner {
 
-inline bool is_single_image(const SourceInfo& info) {
-  return info.frame_rate == 0 && info.frame_count == 1;
-}
-
 /// One input on its way through the stages.
 struct InputState {
   std::size_t index = 0;
@@ -54,8 +50,7 @@ struct StageInputs {
   /// Called on the capture threads. An exception fails only that input.
   std::function<std::unique_ptr<Source>(std::size_t index)> open{};
   int capture_threads = 1;
-  /// Each input is a sequence of its own, unless this holds for it. If it is a single image, it is
-  /// then the next frame after the single images before it.
+  /// Each input is a sequence of its own, unless this says that it goes on from the one before.
   std::function<bool(std::size_t index)> continues{};
   /// Whether a live frame makes way for a newer one. If not, its source has to keep up by itself.
   bool drops_stale_frames = true;
@@ -84,7 +79,7 @@ class StageThreads {
     StageEvent event;
     std::size_t bytes;
   };
-  /// The sequence of single images, as one input leaves it to the next.
+  /// A sequence, as one input leaves it to the next.
   struct Handover {
     std::shared_ptr<SequenceState> sequence;
     bool has_gap;

@@ -16,7 +16,7 @@ nanobind_add_module(fourcorner_python ${split} NOMINSIZE NB_SUPPRESS_WARNINGS NB
   results.cpp
   volume_runner.cpp)
 fourcorner_compile_options(fourcorner_python)
-target_link_libraries(fourcorner_python PRIVATE fourcorner_engine fourcorner_motion opencv_imgproc fmt::fmt)
+target_link_libraries(fourcorner_python PRIVATE fourcorner_engine opencv_imgproc fmt::fmt)
 # So that nothing in it meets the FFTW or the OpenCV of another package.
 target_link_options(fourcorner_python PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -2,14 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include <cmath>
 #include <utility>
 
 #include "core/frame_rules.hpp"
 #include "core/stop_scope.hpp"
 #include "engine/processor_access.hpp"
+#include "engine/sequence/context.hpp"
+#include "engine/sequence/survey.hpp"
 #include "engine/traits.hpp"
-#include "motion/camera_path.hpp"
 #include "python/interruptible.hpp"
 
 namespace fourcorner::python {
@@ -26,6 +29,17 @@ Processor make_processor(const Recipe& recipe) {
 /// Of a stack with the axes time, channel, row and column.
 std::size_t channels_of(const Frames& frames) {
   return frames.batch().size() == 2 ? frames.batch()[1] : 1;
+}
+
+/// The first axis of a batch is time, and any others count as channels.
+std::shared_ptr<const Recording> recording_of(const Frames& frames) {
+  const auto channels =
+      static_cast<int>(frames.count() / (frames.batch().empty() ? 1 : frames.batch()[0]));
+  std::vector<Page> pages(frames.count());
+  for (int i = 0; i < std::ssize(pages); ++i)
+    pages[i] = {{0, i}, {.time = i / channels, .channel = i % channels}};
+  return std::make_shared<Recording>(Recording::Kind::axes, std::vector<std::string>(1),
+                                     std::move(pages));
 }
 
 void check_alignable(const Frames& frames, const AlignOptions& align, bool is_whole) {
@@ -98,11 +112,9 @@ Results FrameRunner::run(const Array& array, std::uintptr_t stream, nb::handle a
   recipe_.check_device(frames.device(), own.backend(), own.fallback_reason());
   const AlignOptions& align = recipe_.options.align;
   if (aligns(recipe_.options)) check_alignable(frames, align, is_whole);
-  const bool looks_ahead =
-      is_whole && aligns(recipe_.options) && (align.smooth > 0 || channels_of(frames) > 1);
   Results results(frames, recipe_.options, own.backend() == BackendChoice::cuda);
   const Target target = make_target(frames, allocate);
-  const auto work = [&] { process(frames, target, looks_ahead, results); };
+  const auto work = [&] { process(frames, target, is_whole, results); };
   if (own.backend() == BackendChoice::cuda && frames.count() == 1) {
     // Waking another thread can take longer than the frame, which could not be stopped anyway.
     run_without_gil(work);
@@ -127,15 +139,53 @@ void FrameRunner::restart() {
   }
 }
 
-void FrameRunner::process(const Frames& frames, Target target, bool looks_ahead, Results& results) {
-  const std::shared_ptr<Backlog>& backlog = engine_.get()->backlog;
-  if (frames.device() && frames.count() == 1 && !looks_ahead) {
-    const auto queue = [&] { blaming(frames, 0, [&] { submit(frames, 0, target, true); }); };
-    return results.add_later(backlog->add(queue), backlog, may_warn_);
+void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Results& results) {
+  Engine& own = *engine_.get();
+  const Options& options = recipe_.options;
+  const bool looks_ahead =
+      is_whole && aligns(options) && (options.align.smooth > 0 || channels_of(frames) > 1);
+  const bool needs_context = is_whole && sequence::ContextReader::is_needed(options);
+  const FetchFrame stored = [&](PageId page) { return frames.at(page.frame, own.processor); };
+  if (frames.device() && frames.count() == 1 && !looks_ahead && !needs_context) {
+    const auto queue = [&] {
+      blaming(frames, 0, [&] { submit(frames.at(0, own.processor), 0, target, true); });
+    };
+    return results.add_later(own.backlog->add(queue), own.backlog, may_warn_);
   }
-  backlog->clear();
+  own.backlog->clear();
+  const auto recording = looks_ahead || needs_context ? recording_of(frames) : nullptr;
+  std::optional<sequence::ContextReader> context;
+  if (needs_context) context.emplace(options, recipe_.images, recording);
+  std::optional<sequence::AlignmentSurvey> survey;
+  const auto page_of = [](std::size_t index) {
+    return PageId{0, static_cast<std::int64_t>(index)};
+  };
+  const auto fetch = [&](std::size_t index) {
+    Frame frame = (context ? context->read(page_of(index), stored) : stored(page_of(index)))
+                      .value_or(Frame{});
+    if (survey) frame.alignment = survey->alignment_of(page_of(index));
+    return frame;
+  };
+  std::vector<std::size_t> all(frames.count());
+  std::iota(all.begin(), all.end(), 0);
   try {
-    pass(frames, target, {}, looks_ahead ? survey(frames) : std::vector<Alignment>(),
+    if (looks_ahead) {
+      sequence::AlignmentSurvey measured(recording, options.align);
+      std::vector<std::size_t> leaders = all;
+      std::erase_if(leaders, [&](std::size_t index) { return !measured.leads(page_of(index)); });
+      // These frames have no places, so all of them count as the leading channel.
+      Options measuring = sequence::AlignmentSurvey::only_measuring(options);
+      measuring.align.channel = 0;
+      own.processor.set_options(measuring);
+      pass(frames, {}, leaders, fetch, [&](const Result& result) {
+        measured.add(page_of(leaders[result.input.index]), result);
+      });
+      measured.finish();
+      survey = std::move(measured);
+      own.processor.set_options(options);
+      restart();
+    }
+    pass(frames, target, all, fetch,
          [&](Result result) { results.add(frames, std::move(result), heap_); });
   } catch (...) {
     // The frames in flight read the caller's array, and a stop leaves plans half made.
@@ -144,53 +194,25 @@ void FrameRunner::process(const Frames& frames, Target target, bool looks_ahead,
   }
 }
 
-/// As a batch run does, it measures the leading channel first. That gives each moment's alignment.
-std::vector<Alignment> FrameRunner::survey(const Frames& frames) {
+void FrameRunner::pass(const Frames& frames, Target target, const std::vector<std::size_t>& indices,
+                       const std::function<Frame(std::size_t)>& fetch, const Take& take) {
   Processor& own = engine_.get()->processor;
-  const AlignOptions& align = recipe_.options.align;
-  Options measuring = motion::only_measuring(recipe_.options);
-  measuring.align.channel = 0;
-  own.set_options(measuring);
-  std::vector<Alignment> alignments(frames.count() / channels_of(frames));
-  std::vector<motion::Waypoint> path;
-  pass(frames, {}, {static_cast<std::size_t>(align.channel), channels_of(frames)}, {},
-       [&](const Result& result) {
-         Alignment& alignment = alignments[path.size()] = result.alignment.value_or(Alignment{});
-         path.push_back({&alignment, result.input.time, result.input.size()});
-       });
-  if (align.smooth > 0) motion::steady(path, align.smooth);
-  own.set_options(recipe_.options);
-  restart();
-  return alignments;
-}
-
-void FrameRunner::pass(const Frames& frames, Target target, Selection chosen,
-                       const std::vector<Alignment>& alignments, const Take& take) {
-  Engine& own = *engine_.get();
-  const auto alignment_of = [&](std::size_t index) {
-    return alignments.empty() ? std::nullopt
-                              : std::optional(alignments[index / channels_of(frames)]);
-  };
-  std::size_t submitted = chosen.first;
-  for (std::size_t collected = chosen.first; collected < frames.count(); collected += chosen.step) {
+  auto next = indices.begin();
+  for (const std::size_t index : indices) {
     StopScope::check();
-    for (; submitted < frames.count() && own.processor.in_flight() < own.processor.capacity();
-         submitted += chosen.step)
-      blaming(frames, submitted,
-              [&] { submit(frames, submitted, target, false, alignment_of(submitted)); });
-    blaming(frames, collected, [&] { take(own.processor.collect()); });
+    for (; next != indices.end() && own.in_flight() < own.capacity(); ++next)
+      blaming(frames, *next, [&] { submit(fetch(*next), *next, target, false); });
+    blaming(frames, index, [&] { take(own.collect()); });
   }
 }
 
-void FrameRunner::submit(const Frames& frames, std::size_t index, Target target, bool is_in_stream,
-                         std::optional<Alignment> alignment) {
+void FrameRunner::submit(Frame frame, std::size_t index, Target target, bool is_in_stream) {
   Engine& own = *engine_.get();
-  Frame frame = frames.at(index, own.processor);
   frame.index = own.next_index++;
   frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
-  frame.alignment = alignment;
+
   std::optional<Delivery> delivery;
-  if (frames.device())
+  if (frame.on_device())
     delivery = {target.start + index * target.frame_bytes, swaps_colours_, is_in_stream};
   ProcessorAccess::submit(own.processor, std::move(frame), own.sequence, false, delivery);
 }

@@ -43,10 +43,7 @@ class FrameRunner {
     std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
     std::int64_t next_index = 0;
   };
-  struct Selection {
-    std::size_t first = 0;
-    std::size_t step = 1;
-  };
+
   /// Where the filtered frames go on the GPU, one after another.
   struct Target {
     std::byte* start = nullptr;
@@ -57,12 +54,11 @@ class FrameRunner {
   Engine& engine();
   Results run(const Array& array, std::uintptr_t stream, nb::handle allocate, bool is_whole);
   Target make_target(const Frames& frames, nb::handle allocate) const;
-  void process(const Frames& frames, Target target, bool looks_ahead, Results& results);
-  std::vector<Alignment> survey(const Frames& frames);
-  void pass(const Frames& frames, Target target, Selection chosen,
-            const std::vector<Alignment>& alignments, const Take& take);
-  void submit(const Frames& frames, std::size_t index, Target target, bool is_in_stream,
-              std::optional<Alignment> alignment = {});
+  void process(const Frames& frames, Target target, bool is_whole, Results& results);
+  /// Processes the frames of those indices in order, as `fetch` gives them.
+  void pass(const Frames& frames, Target target, const std::vector<std::size_t>& indices,
+            const std::function<Frame(std::size_t)>& fetch, const Take& take);
+  void submit(Frame frame, std::size_t index, Target target, bool is_in_stream);
 
   Recipe recipe_;
   double rate_;

@@ -5,7 +5,6 @@
 
 namespace fourcorner::app::desktop {
 
-using viewer::Axes;
 using viewer::Position;
 
 TransportBar::TransportBar()
@@ -25,10 +24,10 @@ TransportBar::TransportBar()
   tracks_.push_back(add_track("Frame", [this](int frame) {
     return Position{place_.position.file, frame};
   }));
-  for (const Axes::Axis axis : {Axes::time, Axes::plane, Axes::channel}) {
+  for (int axis = 0; axis < 3; ++axis) {
     tracks_.push_back(add_track(QChar("TZC"[axis]), [=, this](int to) {
-      const auto page = place_.axes->moved(place_.position.frame, axis, to);
-      return page ? std::optional(Position{place_.position.file, *page}) : std::nullopt;
+      const auto page = place_.member.recording->moved(place_.page(), stack_axes[axis], to);
+      return page ? std::optional(place_.position_of(*page)) : std::nullopt;
     }));
   }
 }
@@ -70,7 +69,7 @@ void TransportBar::display(const Track& track, std::int64_t at, std::int64_t len
 void TransportBar::display(const viewer::Status& status, bool has_arrived) {
   const viewer::Place& place = status.place;
   const bool moves = has_arrived || status.playing;
-  if (moves || place.axes != place_.axes) place_ = place;
+  if (moves || place.member.recording != place_.member.recording) place_ = place;
   setVisible(place.has_timeline());
   play_->setText(status.playing ? "Pause" : "Play");
   const auto of = [](std::int64_t at, std::int64_t length) {
@@ -84,13 +83,14 @@ void TransportBar::display(const viewer::Status& status, bool has_arrived) {
   endless_->setText((place.info.live ? "Live   frame " : "Frame ") + QString::number(frame) + time);
   display(tracks_[0], place.position.file, place.files,
           QString("%1 of %2").arg(place.position.file + 1).arg(place.files), moves);
-  const Axes::Coordinates lengths = place.axes ? place.axes->lengths() : Axes::Coordinates{};
+  const auto lengths = place.has_axes() ? place.member.recording->lengths() : std::array{0, 0, 0};
   const bool axes_reach_all =
       std::int64_t{lengths[0]} * lengths[1] * lengths[2] >= place.info.frame_count;
   display(tracks_[1], frame, axes_reach_all ? 0 : place.info.frame_count,
           of(frame, place.info.frame_count) + time, moves);
-  for (const Axes::Axis axis : {Axes::time, Axes::plane, Axes::channel}) {
-    const int at = place.axes ? place.axes->coordinates_of(frame)[axis] : 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int at =
+        place.has_axes() ? place.member.recording->place_of(place.page()).*stack_axes[axis] : 0;
     display(tracks_[2 + axis], at, lengths[axis], of(at, lengths[axis]), moves);
   }
 }

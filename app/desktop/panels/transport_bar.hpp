@@ -39,7 +39,7 @@ class TransportBar : public QWidget {
   QGridLayout* grid_;
   QToolButton* play_;
   QLabel* endless_;
-  std::vector<Track> tracks_;  ///< Files, frames, and then those of Axes.
+  std::vector<Track> tracks_;  ///< Files, frames, and then T, Z and C.
 };
 
 }  // namespace fourcorner::app::desktop

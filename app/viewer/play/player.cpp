@@ -5,8 +5,7 @@
 #include <utility>
 
 #include "common/console.hpp"
-#include "io/inputs.hpp"
-#include "viewer/play/lead_in.hpp"
+#include "pipeline/images_from_files.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {
@@ -69,12 +68,13 @@ void Player::toggle() {
   const Lock lock(mutex_);
   const Place& place = last_.place;
   playing_ = !playing_ && place.has_timeline();
-  const bool at_end = place.position.file == place.files - 1 &&
-                      place.next_frame().value_or(place.info.frame_count) == place.info.frame_count;
-  if (playing_ && at_end && !wanted_) {
-    const bool is_hyperstack = place.axes && place.files == 1;
-    wanted_ = {0, is_hyperstack ? place.axes->sequence_of(place.position.frame).front() : 0};
-  }
+  const bool is_last =
+      place.has_axes() ? !place.step(1) : place.position.frame + 1 == place.info.frame_count;
+  const bool is_whole_input =
+      place.has_axes() && std::ssize(place.member.recording->files()) == place.files;
+  if (playing_ && is_last && !wanted_ && (is_whole_input || place.position.file == place.files - 1))
+    wanted_ = is_whole_input ? place.step(-place.member.recording->rank_of(place.page()).first)
+                             : Position{};
   // Playing on from a damaged frame skips a second, in the hope of a key frame.
   if (playing_ && !wanted_ && !place.error.empty() && place.info.frame_rate > 0)
     wanted_ = {place.position.file, place.position.frame + std::lround(place.info.frame_rate)};
@@ -146,6 +146,7 @@ void Player::set_options(const Options& options) {
   must_restart_ =
       must_restart_ || (options_ && options_->align != options.align && unsent_.empty());
   options_ = options;
+  context_recording_.reset();
   wants_repeat_ = true;
   changed_.notify_all();
 }
@@ -155,6 +156,7 @@ void Player::set_stand_ins(std::shared_ptr<const StandIns> stand_ins) {
   // Before the first settings, and just before later ones, there is no need to.
   wants_repeat_ = wants_repeat_ || !stand_ins->empty();
   stand_ins_ = std::move(stand_ins);
+  context_recording_.reset();
   changed_.notify_all();
 }
 
@@ -194,7 +196,10 @@ bool Player::next(Frame& frame, ImageAllocator& allocator) {
     }
     const Position position = unsent_.front();
     const bool is_lead_in = unsent_.size() > 1;
-    const std::optional<Frame> read = is_lead_in ? read_lead_in(lock, position, allocator) : frame_;
+    std::optional<Frame> read = is_lead_in ? read_lead_in(lock, position, allocator) : frame_;
+    if (read && !is_endless_ && last_.place.error.empty() &&
+        sequence::ContextReader::is_needed(*options_))
+      read->context = context_of(lock, position, allocator);
     unsent_.pop_front();
     if (!read) continue;
     frame = *read;
@@ -218,10 +223,47 @@ void Player::prepare_next(Lock& lock, ImageAllocator& allocator) {
   must_restart_ = must_restart_ || frame_.starts_sequence || resends;
   // The demo cannot seek, and draws its way from the start to any earlier frame.
   if (!is_endless_ && last_.place.error.empty()) {
-    const std::vector<Position> before = lead_in(*options_, last_.place, !must_restart_);
+    const std::vector<Position> before = lead_in();
     unsent_.assign(before.begin(), before.end());
   }
   unsent_.push_back(last_.place.position);
+}
+
+std::vector<Position> Player::lead_in() const {
+  sequence::Dependencies needs(*options_);
+  // A jump must be quick. Further back, a chain of alignments is bridged in one step.
+  const int longest_chain = needs.first && options_->align.against != AlignTarget::first
+                                ? 32
+                                : static_cast<int>(Track().tail.size());
+  if (!must_restart_) needs.previous = needs.first = needs.all_before = false;
+  const Place& place = last_.place;
+  std::vector<Position> positions;
+  for (const PageId page : needs.lead_in(*place.member.recording, place.page(), longest_chain))
+    positions.push_back(place.position_of(page));
+  return positions;
+}
+
+std::shared_ptr<const FrameContext> Player::context_of(Lock& lock, Position position,
+                                                       ImageAllocator& allocator) {
+  const Place place = playlist_.place_of(position);
+  const std::shared_ptr<const StandIns> stand_ins = stand_ins_;
+  if (std::exchange(context_recording_, place.member.recording) != place.member.recording)
+    context_.emplace(*options_, read_named_image, place.member.recording);
+  const auto fetch = [&](PageId page) {
+    std::optional<Frame> frame = playlist_.read(place.position_of(page), allocator);
+    if (frame && stand_ins->contains(place.position_of(page)))
+      frame->image = stand_ins->at(place.position_of(page));
+    return frame;
+  };
+  lock.unlock();
+  std::shared_ptr<const FrameContext> context = std::make_shared<FrameContext>();
+  try {
+    if (const auto frame = context_->read(place.page(), fetch)) context = frame->context;
+  } catch (const Error& error) {
+    complain(place.name + ": " + error.what());
+  }
+  lock.lock();
+  return context;
 }
 
 std::optional<Frame> Player::read_lead_in(Lock& lock, Position position,
@@ -288,9 +330,10 @@ Player::Fetched Player::fetch_stored(Lock& lock, ImageAllocator& allocator) {
 bool Player::advance(Lock& lock, ImageAllocator& allocator) {
   const Position from = last_.place.position;
   const double previous_time = frame_.time;
-  const std::optional<std::int64_t> next = last_.place.next_frame();
-  if (!last_.place.error.empty() || !next || !load(lock, {from.file, *next}, allocator)) {
-    if (from.file + 1 == playlist_.files()) {
+  const std::optional<Position> next =
+      last_.place.has_axes() ? last_.place.step(1) : Position{from.file, from.frame + 1};
+  if (!last_.place.error.empty() || !next || !load(lock, *next, allocator)) {
+    if (from.file + 1 == playlist_.files() || (last_.place.has_axes() && last_.place.siblings)) {
       last_.place.info.frame_count = playlist_.place_of(from).info.frame_count;
       playing_ = false;
       return false;
@@ -328,11 +371,8 @@ bool Player::load(Lock& lock, Position position, ImageAllocator& allocator) {
   if (!frame && error.empty()) return false;
   // A file that fails has no last frame to find.
   if (position.frame == last_frame) position.frame = 0;
-  const Position before = last_.place.position;
   frame_ = frame.value_or(placeholder());
-  frame_.starts_sequence =
-      position != Position{before.file, last_.place.next_frame().value_or(-1)} &&
-      position != Position{before.file + 1, 0};
+  frame_.starts_sequence = position != last_.place.step(1);
   last_.place = playlist_.place_of(position);
   last_.place.error = error;
   last_.read_seconds = std::chrono::duration<double>(Clock::now() - start).count();

@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "engine/sequence/context.hpp"
 #include "viewer/play/playlist.hpp"
 
 namespace fourcorner::app::viewer {
@@ -65,6 +66,11 @@ class Player {
 
   enum class Fetched { nothing, same_frame, new_frame };
 
+  /// The frames that must go through the pipeline unseen before the last one that was read.
+  std::vector<Position> lead_in() const;
+  /// The window and the survey that the filters ask for.
+  std::shared_ptr<const FrameContext> context_of(Lock& lock, Position position,
+                                                 ImageAllocator& allocator);
   bool next(Frame& frame, ImageAllocator& allocator);
   void prepare_next(Lock& lock, ImageAllocator& allocator);
   std::optional<Frame> read_lead_in(Lock& lock, Position position, ImageAllocator& allocator);
@@ -78,6 +84,9 @@ class Player {
 
   Playlist playlist_;  ///< The capture thread's own, but for its number of files.
   Frame frame_;        ///< The capture thread's own.
+  std::optional<sequence::ContextReader> context_;  ///< The capture thread's own.
+  std::shared_ptr<const Recording>
+      context_recording_;  ///< It is reset to have `context_` made anew.
   Clock::time_point due_{};
   const bool is_live_;
   const bool is_endless_;

@@ -4,15 +4,14 @@
 
 #include "core/passwords.hpp"
 #include "fourcorner/error.hpp"
-#include "io/inputs.hpp"
+#include "io/recording/find.hpp"
 
 namespace fourcorner::app::viewer {
 
-std::optional<std::int64_t> Place::next_frame() const {
-  if (!axes) return position.frame + 1;
-  const std::vector<std::int64_t>& pages = axes->sequence_of(position.frame);
-  const auto next = std::ranges::upper_bound(pages, position.frame);
-  return next == pages.end() ? std::nullopt : std::optional(*next);
+std::optional<Position> Place::step(std::int64_t frames) const {
+  const std::optional<PageId> other =
+      member.recording ? member.recording->step(page(), frames) : std::nullopt;
+  return other ? std::optional(position_of(*other)) : std::nullopt;
 }
 
 Playlist::Playlist(const std::string& input, Options options) : options_(std::move(options)) {
@@ -22,31 +21,47 @@ Playlist::Playlist(const std::string& input, Options options) : options_(std::mo
       if (entry.skip_reason.empty()) paths_.push_back(entry.path);
     }
     if (paths_.empty()) throw InputError(input + ": the folder has no images or videos");
-    infos_.resize(paths_.size());
-    axes_.resize(paths_.size());
+    members_ = io::find_recordings(paths_, false);
+    list_siblings();
     return;
   }
   paths_ = {input};
   infos_.resize(1);
-  axes_.resize(1);
+  members_.resize(1);
   try {
     open(0);
   } catch (const InputError& error) {
     throw InputError(without_passwords(input) + ": " + error.what());
   }
+  list_siblings();
+}
+
+void Playlist::list_siblings() {
+  std::map<std::string, int> numbers;
+  for (int file = 0; file < files(); ++file) numbers.emplace(paths_[file], file);
+  for (const Member& member : std::vector(members_)) {
+    if (!member.has_siblings() || siblings_.contains(member.recording.get())) continue;
+    const auto own = siblings_[member.recording.get()] = std::make_shared<std::vector<int>>();
+    for (const std::string& path : member.recording->files()) {
+      if (numbers.emplace(path, files()).second) {
+        paths_.push_back(path);
+        members_.push_back({member.recording, static_cast<int>(own->size())});
+      }
+      own->push_back(numbers.at(path));
+    }
+  }
+  infos_.resize(paths_.size());
 }
 
 void Playlist::open(int file) {
   // A camera can be open only once.
   source_.reset();
-  source_ = io::open_source(paths_[file], {options_}, io::ErrorText::cause);
+  source_ = std::make_unique<io::InputSource>(paths_[file], Decoding{options_},
+                                              io::ErrorText::cause, members_[file]);
+  members_[file] = source_->member();
   next_ = {file, 0};
   // Reading may have shown the true length.
-  if (infos_[file]) return;
-  infos_[file] = source_->info();
-  const auto* const stack = dynamic_cast<const io::StackSource*>(source_.get());
-  if (stack != nullptr && stack->places().size() > 1 && stack->places().front().planes > 0)
-    axes_[file] = std::make_shared<Axes>(stack->places());
+  if (!infos_[file]) infos_[file] = source_->info();
 }
 
 std::optional<Frame> Playlist::read(Position position, ImageAllocator& allocator) {
@@ -98,7 +113,9 @@ Place Playlist::place_of(Position position) const {
   Place place{position, files(), folder_.empty() ? path : path.lexically_relative(folder_),
               infos_[position.file].value_or(SourceInfo{.frame_count = 1})};
   place.path = paths_[position.file];
-  if (position.frame < place.info.frame_count) place.axes = axes_[position.file];
+  place.member = members_[position.file];
+  if (siblings_.contains(place.member.recording.get()))
+    place.siblings = siblings_.at(place.member.recording.get());
   if (source_ && next_.file == position.file) place.warnings = source_->warnings();
   return place;
 }

@@ -5,16 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "fourcorner/source.hpp"
-#include "viewer/play/axes.hpp"
+#include "io/inputs.hpp"
 
 namespace fourcorner::app::viewer {
 
-struct Position {
-  int file = 0;
-  std::int64_t frame = 0;
-  auto operator<=>(const Position&) const = default;
-};
+/// Here a file is one of the playlist's, and not one of a recording's.
+using Position = PageId;
 
 /// Where a frame came from.
 struct Place {
@@ -24,16 +20,25 @@ struct Place {
   SourceInfo info{};
   std::string error{};  ///< Set if the frame could not be read.
   std::string path{};   ///< As it can be opened, and so with any password.
-  std::shared_ptr<const Axes> axes{};
+  Member member{};
+  std::shared_ptr<const std::vector<int>>
+      siblings{};  ///< The playlist's number for each of its files.
   std::vector<std::string> warnings{};
 
-  /// The frame of this file that plays after it. A hyperstack stays in its channel.
-  std::optional<std::int64_t> next_frame() const;
+  PageId page() const { return {member.file, position.frame}; }
+  Position position_of(PageId page) const {
+    return {siblings ? (*siblings)[page.file] : position.file, page.frame};
+  }
+  bool has_axes() const {
+    return member.recording && member.recording->kind() == Recording::Kind::axes;
+  }
+  /// The frame that many on in its sequence. A hyperstack stays in its channel.
+  std::optional<Position> step(std::int64_t frames) const;
   /// Whether there is anything to move through.
   bool has_timeline() const { return files > 1 || info.frame_count != 1; }
 };
 
-/// The frames of an input, by position. Only a folder has more than one file.
+/// The frames of an input, by position. A file of a set brings the others along.
 class Playlist {
  public:
   /// Throws InputError, naming the input, if that cannot be opened.
@@ -47,6 +52,8 @@ class Playlist {
 
  private:
   void open(int file);
+  /// Numbers the files of each recording, and adds those that are not listed yet.
+  void list_siblings();
   /// Finds the length of the open file by halving, given a frame that it does not have.
   std::int64_t length_below(std::int64_t missing, ImageAllocator& allocator);
 
@@ -54,8 +61,9 @@ class Playlist {
   std::string folder_;
   std::vector<std::string> paths_;
   std::vector<std::optional<SourceInfo>> infos_;
-  std::vector<std::shared_ptr<const Axes>> axes_;
-  std::unique_ptr<Source> source_;
+  std::vector<Member> members_;
+  std::map<const Recording*, std::shared_ptr<std::vector<int>>> siblings_;
+  std::unique_ptr<io::InputSource> source_;
   Position next_;
 };
 

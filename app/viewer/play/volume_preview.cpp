@@ -2,38 +2,13 @@
 
 #include <numeric>
 
-#include "batch/volumes.hpp"
+#include "batch/read/scratch_planes.hpp"
 #include "core/frame_pool.hpp"
-#include "io/inputs.hpp"
+#include "engine/sequence/volumes.hpp"
+#include "pipeline/images_from_files.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {
-
-class SomePages final : public Source {
- public:
-  SomePages(const std::string& path, std::vector<std::int64_t> pages)
-      : file_(io::open_source(path, {}, io::ErrorText::cause)), pages_(std::move(pages)) {}
-
-  SourceInfo info() const override { return {.frame_count = std::ssize(pages_)}; }
-  bool read(Frame& frame, ImageAllocator& allocator) override {
-    if (next_ == pages_.size()) return false;
-    // The formats that cannot seek have no axes, so all their pages are read in order.
-    file_->seek(pages_[next_++]);
-    return file_->read(frame, allocator);
-  }
-
- private:
-  std::unique_ptr<Source> file_;
-  std::vector<std::int64_t> pages_;
-  std::size_t next_ = 0;
-};
-
-std::vector<std::int64_t> volume_of(const Place& place) {
-  if (place.axes) return place.axes->volume_of(place.position.frame);
-  std::vector<std::int64_t> pages(std::max<std::int64_t>(place.info.frame_count, 1));
-  std::iota(pages.begin(), pages.end(), 0);
-  return pages;
-}
 
 double gigabytes_of(const StandIns& planes) {
   double bytes = 0;
@@ -63,22 +38,29 @@ void VolumePreview::cancel() {
 
 void VolumePreview::look_at(const Place& place, BackendChoice backend) {
   if (planes_->contains(place.position)) return;
-  const std::vector<std::int64_t> pages = volume_of(place);
-  const Position first{place.position.file, pages.front()};
+  const std::vector<PageId> pages = place.member.recording->volume_of(place.page());
+  const Position first = place.position_of(pages.front());
   if (begun_ == first) return;
   cancel();
   begun_ = first;
   share_ = 0;
   task_ = std::async(std::launch::async, [=, this, options = options_, stop = stop_.get_token()] {
-    batch::Volumes volumes(options);
-    volumes.start(backend, std::filesystem::temp_directory_path());
-    const auto source = volumes.filter(std::make_unique<SomePages>(place.path, pages),
-                                       [this](double share) { share_ = share; });
-    const std::stop_callback on_stop(stop, [&] { source->cancel(); });
+    sequence::Volumes volumes(options, read_named_image);
+    volumes.start(backend);
+    sequence::VolumeReader reader(volumes, place.member.recording,
+                                  batch::scratch_planes_in(std::filesystem::temp_directory_path()));
     FramePool pool;
+    const FetchFrame fetch = io::random_access(place.member, {}, pool);
+    const auto goes_on = [&](double frames) {
+      share_ += frames / static_cast<double>(pages.size());
+      return !stop.stop_requested();
+    };
     StandIns planes;
-    for (Frame frame; source->read(frame, pool);)
-      planes[{first.file, pages.at(planes.size())}] = frame.image;
+    for (const PageId page : pages) {
+      const std::optional<Frame> frame = reader.read(page, fetch, pool, goes_on);
+      if (!frame) break;
+      planes[place.position_of(page)] = frame->image;
+    }
     return planes;
   });
 }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "batch/folder/findings_json.hpp"
+#include "batch/folder/migration.hpp"
 #include "batch/folder/output_folder.hpp"
 #include "core/passwords.hpp"
 #include "io/atomic_file.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int manifest_version = 1;
+constexpr int manifest_version = 2;
 
 std::string shown_input(const Job& job) { return as_text(without_passwords(job.input)); }
 
@@ -42,7 +43,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"source", as_text(job.source)},
             {"input_bytes", job.fingerprint.bytes},
             {"input_modified_ns", job.fingerprint.modified_ns},
-            {"previous_modified_ns", job.context_stamp},
+            {"context_crc", job.context_crc},
             {"settings_files_crc", job.settings_files_crc},
             {"max_frames", max_frames},
             {"dropped_frames", outcome.dropped_frames}};
@@ -62,8 +63,7 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request) 
   if (io::is_live(job.kind) && !line.at("outputs").empty()) return true;
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
   if (line.at("status") != "ok" || recorded != job.fingerprint ||
-      line.at("max_frames") != request.max_frames ||
-      line.at("previous_modified_ns") != job.context_stamp ||
+      line.at("max_frames") != request.max_frames || line.at("context_crc") != job.context_crc ||
       line.value("settings_files_crc", 0U) != job.settings_files_crc) {
     return false;
   }
@@ -143,18 +143,20 @@ void require_known_version(int version, const fs::path& manifest) {
     throw UsageError(manifest.string() + " was written by a later release of fourcorner");
 }
 
-Manifest::Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend)
+Manifest::Manifest(const BatchRequest& request, const Options& options, bool has_volumes,
+                   const std::vector<Job>& jobs, std::string backend)
     : request_(request),
       jobs_(jobs),
       backend_(std::move(backend)),
       path_(manifest_path(request)),
       places_(jobs.size()) {
   if (request.overwrite) remove_other_manifests(request);
-  if (request.resume) keep_finished_lines();
+  if (request.resume) keep_finished_lines(options, has_volumes);
   put_in_order();
 }
 
-void Manifest::keep_finished_lines() {
+void Manifest::keep_finished_lines(const Options& options, bool has_volumes) {
+  ManifestMigration migration(options, has_volumes);
   std::unordered_map<std::string, std::size_t> by_name;
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
     if (!jobs_[job].name.empty()) by_name[as_text(jobs_[job].name)] = job;
@@ -163,10 +165,11 @@ void Manifest::keep_finished_lines() {
   std::streamoff place = 0;
   for (std::string text; std::getline(file, text); place += std::ssize(text) + 1) {
     try {
-      const Json line = Json::parse(text);
+      Json line = Json::parse(text);
       require_known_version(line.at("version"), path_);
       const auto job = by_name.find(line.at("name"));
       if (job != by_name.end()) {
+        migration.migrate(line, jobs_[job->second]);
         if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;
       } else if (!line.at("outputs").empty()) {
         places_of_other_inputs_.push_back(place);

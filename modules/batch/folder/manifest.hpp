@@ -32,7 +32,8 @@ void require_known_version(int version, const std::filesystem::path& manifest);
 class Manifest {
  public:
   /// With `request.resume`, keeps the lines of inputs that are unchanged and whose files are whole.
-  Manifest(const BatchRequest& request, const std::vector<Job>& jobs, std::string backend);
+  Manifest(const BatchRequest& request, const Options& options, bool has_volumes,
+           const std::vector<Job>& jobs, std::string backend);
 
   bool is_done(std::size_t job) const { return places_[job].has_value(); }
   std::int64_t done_count() const;
@@ -41,7 +42,7 @@ class Manifest {
   void put_in_order();
 
  private:
-  void keep_finished_lines();
+  void keep_finished_lines(const Options& options, bool has_volumes);
 
   const BatchRequest& request_;
   const std::vector<Job>& jobs_;

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "batch/folder/output_folder.hpp"
-#include "batch/plan/series.hpp"
+#include "batch/plan/context.hpp"
 #include "core/passwords.hpp"
 #include "io/atomic_file.hpp"
 #include "io/cameras.hpp"
@@ -178,11 +178,11 @@ Fingerprint fingerprint_of(const fs::path& path) {
           status.st_mtim.tv_sec * std::int64_t{1000000000} + status.st_mtim.tv_nsec};
 }
 
-std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options) {
+std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options, bool has_volumes) {
   Planner planner(request.folder);
   for (const std::string& input : request.inputs) planner.add(input);
   std::vector<Job> jobs = planner.finish(request.inputs.size());
-  link_series(jobs, options);
+  find_contexts(jobs, options, has_volumes);
   const std::uint32_t crc = crc_of_named_files(options);
   for (Job& job : jobs) job.settings_files_crc = crc;
   return jobs;

@@ -22,8 +22,6 @@ Fingerprint fingerprint_of(const std::filesystem::path& path);
 /// Absolute, and without links as far as it exists.
 std::filesystem::path real_path(const std::filesystem::path& path);
 
-struct Series;
-
 struct Job {
   std::string input{};  ///< As it can be opened.
   io::InputKind kind = io::InputKind::file;
@@ -33,16 +31,15 @@ struct Job {
   std::string source{};
   Fingerprint fingerprint{};
   std::string skip_reason{};
-  std::string error{};                     ///< Known before it is opened.
-  std::shared_ptr<const Series> series{};  ///< If its result depends on other files of its folder.
-  std::size_t place = 0;                   ///< In the series.
-  /// Changes when those files do. For matches alone, it is when the one before was modified.
-  std::int64_t context_stamp = 0;
+  std::string error{};            ///< Known before it is opened.
+  Member member{};                ///< It is set if the input belongs together with other files.
+  std::vector<int> lead_in{};     ///< These files of its recording must be processed before it.
+  std::uint32_t context_crc = 0;  ///< It changes with all that the result takes from other files.
   /// Of the files that the settings name. A script may write those anew for each run.
   std::uint32_t settings_files_crc = 0;
 };
 
 /// The inputs of all shards, in order, each with a name that no other has.
-std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options);
+std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options, bool has_volumes);
 
 }  // namespace fourcorner::batch

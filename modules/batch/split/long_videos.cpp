@@ -31,10 +31,11 @@ std::unique_ptr<io::VideoParts> try_to_split(const Job& job, const Decoding& dec
 
 }  // namespace
 
-LongVideos::LongVideos(const WriterSetup& setup, const Decoding& decoding,
-                       const std::vector<Job>& jobs, const std::vector<std::size_t>& pending,
-                       const Finish& finish, const std::stop_token& stop)
-    : setup_(setup), jobs_(jobs) {
+LongVideos::LongVideos(const WriterSetup& setup, Inputs& inputs, const std::vector<Job>& jobs,
+                       const std::vector<std::size_t>& pending, const Finish& finish,
+                       const std::stop_token& stop)
+    : setup_(setup), inputs_(inputs), jobs_(jobs) {
+  const Decoding& decoding = inputs.decoding();
   std::vector<std::size_t> candidates;
   std::copy_if(pending.begin(), pending.end(), std::back_inserter(candidates),
                [&](std::size_t job) {
@@ -113,7 +114,8 @@ std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
   // An encoder drains while its lane has gone on to the next part.
   Pass pass{{.count = tasks.size(), .capture_threads = lanes}, 2 * lanes};
   pass.inputs.open = [&](std::size_t task) {
-    return video_of(task).open_part(tasks[task].part, tasks[task].max_open);
+    return inputs_.prepare_part(video_of(task).open_part(tasks[task].part, tasks[task].max_open),
+                                video_of(task).member());
   };
   pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
   pass.open_writer = [&](const InputState& input) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "batch/pass.hpp"
+#include "batch/read/inputs.hpp"
 #include "batch/split/split_job.hpp"
 
 namespace fourcorner::batch {
@@ -15,7 +16,7 @@ class LongVideos {
   using Finish = std::function<void(std::size_t job, Written)>;
 
   /// Takes those of the `pending` jobs that can be split.
-  LongVideos(const WriterSetup& setup, const Decoding& decoding, const std::vector<Job>& jobs,
+  LongVideos(const WriterSetup& setup, Inputs& inputs, const std::vector<Job>& jobs,
              const std::vector<std::size_t>& pending, const Finish& finish,
              const std::stop_token& stop);
 
@@ -35,6 +36,7 @@ class LongVideos {
   std::vector<PartTask> list_parts(int lanes) const;
 
   const WriterSetup& setup_;
+  Inputs& inputs_;
   const std::vector<Job>& jobs_;
   std::map<std::size_t, SplitJob> videos_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "batch/folder/findings_json.hpp"
+#include "batch/folder/migration.hpp"
 #include "fourcorner/settings.hpp"
 #include "fourcorner/version.hpp"
 #include "io/checksum.hpp"
@@ -38,16 +39,18 @@ std::uint32_t signature_of(const Options& options, const Job& job) {
 
 PartStore::PartStore(const BatchRequest& request, const Options& options, const Job& job)
     : request_(request), name_(folder_name(job)), signature_(signature_of(options, job)) {
-  if (request.resume) load();
+  if (request.resume) load(job);
   if (finished_.empty()) remove(request, job);
 }
 
-void PartStore::load() {
+void PartStore::load(const Job& job) {
   const auto is_whole = [&](const OutputFile& file) {
     return file.path.starts_with(name_) &&
            fingerprint_of(request_.folder / file.path).bytes == file.bytes;
   };
-  for_each_line(request_.folder / name_ / list_name, [&](const nlohmann::json& line) {
+  for_each_line(request_.folder / name_ / list_name, [&](Json given) {
+    migrate_part(given, job, request_.folder, signature_);
+    const nlohmann::json line = given;
     Written written{.outcome = line.at("outcome"),
                     .frames_by_warning = line.at("frames_by_warning")};
     written.outcome.findings = findings_in(line.at("findings"));

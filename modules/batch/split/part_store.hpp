@@ -25,7 +25,7 @@ class PartStore {
   void add(int part, const Written& written);
 
  private:
-  void load();
+  void load(const Job& job);
 
   const BatchRequest& request_;
   std::string name_;

@@ -19,6 +19,7 @@ class SplitJob {
            std::unique_ptr<io::VideoParts> parts, Finish finish);
 
   SourceInfo info() const { return parts_->info(); }
+  const Member& member() const { return member_; }
   std::vector<int> missing_parts() const;
   std::int64_t finished_frames() const;
 
@@ -46,6 +47,7 @@ class SplitJob {
   Decoding decoding_;
   std::unique_ptr<io::VideoParts> parts_;
   Finish finish_;
+  Member member_{std::make_shared<Recording>(job_.input, info())};
   mutable std::mutex mutex_;  ///< Guards the rest.
   std::condition_variable_any changed_;
   PartStore store_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/frame_rules.hpp"
+#include "engine/sequence/dependencies.hpp"
 
 namespace fourcorner {
 namespace {
@@ -16,8 +17,8 @@ bool leads(const Options& options, const Frame& frame) {
   return aligns(options) && !frame.alignment && !follows(options, frame);
 }
 
-std::pair<int, int> moment_of(const Frame& frame) {
-  return {frame.info.place.plane, frame.info.place.time};
+std::array<int, 3> moment_of(const Frame& frame) {
+  return {frame.info.place.position, frame.info.place.plane, frame.info.place.time};
 }
 
 /// Null unless it `is_needed`.
@@ -32,6 +33,24 @@ std::shared_ptr<Memory> memory_for(const Frame& frame, bool is_needed,
 }
 
 }  // namespace
+
+void SequenceState::add_window(const Options& options, Frame& frame) {
+  const int before = frame.context ? 0 : sequence::other_frames(options).before;
+  if (before == 0 || frame.starts_sequence) earlier_frames_.clear();
+  if (before == 0) return;
+  if (frame.on_device())
+    throw InputError("a filter that uses earlier frames needs each in the host's memory");
+  std::vector<Frame>& earlier = earlier_frames_[frame.info.place.sequence];
+  std::erase_if(earlier, [&](const Frame& each) {
+    return each.size() != frame.size() || each.type() != frame.type();
+  });
+  earlier.erase(earlier.begin(),
+                earlier.end() - std::min<std::ptrdiff_t>(before, std::ssize(earlier)));
+  frame.context =
+      std::make_shared<FrameContext>(FrameContext{earlier, static_cast<int>(earlier.size())});
+  // The caller may use its pixels again.
+  earlier.push_back({.image = frame.image.clone()});
+}
 
 bool SequenceState::awaits_leader(const Options& options, const Frame& frame) const {
   if (!follows(options, frame)) return false;

@@ -13,6 +13,8 @@ namespace fourcorner {
 /// and `complete` as they are collected.
 class SequenceState {
  public:
+  /// Gives a frame that has no context, as a live one, the earlier frames that a filter asks for.
+  void add_window(const Options& options, Frame& frame);
   /// Whether the frame follows another channel's, which must be collected before it can `begin`.
   bool awaits_leader(const Options& options, const Frame& frame) const;
   /// Gives the submission its memory, and marks it if it has to start matching again.
@@ -28,8 +30,8 @@ class SequenceState {
   bool builds_on_last_result() const { return !previous_keypoints_.empty(); }
 
  private:
-  /// A plane and a time.
-  using Moment = std::pair<int, int>;
+  /// It has a position, a plane and a time.
+  using Moment = std::array<int, 3>;
 
   void begin_alignment(Submission& submission);
   void complete_matches(const Snapshot& settings, Result& result);
@@ -43,6 +45,7 @@ class SequenceState {
   std::map<int, std::shared_ptr<TrackMemory>> track_memories_;
   std::map<int, std::vector<cv::KeyPoint>> previous_keypoints_;
   std::map<int, std::vector<Track>> tracks_by_slot_;
+  std::map<int, std::vector<Frame>> earlier_frames_;
   std::int64_t next_track_id_ = 0;
   /// Of the leading channel; empty while that frame is in flight.
   std::map<Moment, std::optional<Alignment>> leads_;

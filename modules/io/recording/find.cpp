@@ -16,9 +16,11 @@ namespace fs = std::filesystem;
 /// the single images, and says what is wrong when it is read.
 Member own_member(const std::string& file) noexcept {
   try {
-    const FileFormat::Content content = fs::is_regular_file(file) ? format_of(file).content : FileFormat::Content::still;
-    if (content == FileFormat::Content::video) return {};
-    if (content == FileFormat::Content::pages) return InputSource(file, {}, ErrorText::cause, {}, false).member();
+    if (!fs::is_regular_file(file)) return {};
+    const FileFormat::Content content = format_of(file).content;
+    if (content == FileFormat::Content::video || content == FileFormat::Content::other) return {};
+    if (content == FileFormat::Content::pages)
+      return InputSource(file, {}, ErrorText::cause, {}, false).member();
   } catch (...) {
     if (has_video_extension(file)) return {};
   }
@@ -30,7 +32,8 @@ std::shared_ptr<Recording> series_of(std::vector<std::string> files) {
   std::vector<Page> pages(files.size());
   bool has_times = true;
   for (int file = 0; file < std::ssize(files); ++file) {
-    pages[file] = {.id = {file}, .seconds = has_times ? seconds_in_name(files[file]) : std::nullopt};
+    pages[file] = {.id = {file},
+                   .seconds = has_times ? seconds_in_name(files[file]) : std::nullopt};
     has_times = pages[file].seconds && (file == 0 || pages[file].seconds > pages[file - 1].seconds);
   }
   for (Page& page : pages) page.seconds = has_times ? page.seconds : std::nullopt;
@@ -46,7 +49,8 @@ std::vector<Member> find_recordings(const std::vector<std::string>& files, bool 
   const auto enrol = [&](const std::shared_ptr<const Recording>& recording) {
     for (int file = 0; file < std::ssize(recording->files()); ++file) {
       const auto index = indices.find(recording->files()[file]);
-      if (index != indices.end() && !members[index->second].has_siblings()) members[index->second] = {recording, file};
+      if (index != indices.end() && !members[index->second].has_siblings())
+        members[index->second] = {recording, file};
     }
   };
   // The first file of an OME set that is looked at speaks for the rest, which are then not opened.
@@ -62,10 +66,13 @@ std::vector<Member> find_recordings(const std::vector<std::string>& files, bool 
     }
   });
 
-  const auto stands_alone = [](const Member& member) { return member.recording && !member.has_siblings(); };
+  const auto stands_alone = [](const Member& member) {
+    return member.recording && !member.has_siblings();
+  };
   std::map<std::string, std::vector<const Recording*>> by_pattern;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (stands_alone(members[i])) by_pattern[axis_pattern(files[i])].push_back(members[i].recording.get());
+    if (stands_alone(members[i]))
+      by_pattern[axis_pattern(files[i])].push_back(members[i].recording.get());
   }
   for (const auto& [pattern, parts] : by_pattern) {
     const auto joined = pattern.empty() || parts.size() < 2 ? nullptr : join_by_names(parts);
@@ -76,7 +83,8 @@ std::vector<Member> find_recordings(const std::vector<std::string>& files, bool 
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (!stands_alone(members[i])) continue;
     const Recording& own = *members[i].recording;
-    if (own.pages().size() <= 1 && own.rank_of({}).second == 1) by_folder[fs::path(files[i]).parent_path()].push_back(files[i]);
+    if (own.pages().size() <= 1 && own.rank_of({}).second == 1)
+      by_folder[fs::path(files[i]).parent_path()].push_back(files[i]);
     if (own.described_by.empty()) members[i] = {};
   }
   for (auto& [folder, images] : by_folder) {

@@ -1,4 +1,4 @@
-#include "batch/scratch_planes.hpp"
+#include "batch/read/scratch_planes.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

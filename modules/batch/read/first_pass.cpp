@@ -1,0 +1,85 @@
+#include "batch/read/first_pass.hpp"
+
+#include "core/frame_rules.hpp"
+#include "pipeline/stage_threads.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+class GuidedSource final : public SourceWrapper {
+ public:
+  GuidedSource(Inputs::Opened opened, const sequence::AlignmentSurvey& survey)
+      : SourceWrapper(std::move(opened.source)), survey_(survey), file_(opened.member.file) {}
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (!inner_->read(frame, allocator)) return false;
+    frame.alignment = survey_.alignment_of({file_, next_++});
+    return true;
+  }
+
+ private:
+  const sequence::AlignmentSurvey& survey_;
+  int file_;
+  std::int64_t next_ = 0;
+};
+
+bool can_be_read_twice(const Job& job) {
+  std::error_code ignored;
+  return job.kind == io::InputKind::demo || std::filesystem::is_regular_file(job.input, ignored);
+}
+
+}  // namespace
+
+const void* FirstPass::key_of(const Task& task) const {
+  const Job& job = jobs_[task.job];
+  return job.member.recording ? static_cast<const void*>(job.member.recording.get()) : &job;
+}
+
+bool FirstPass::run(std::vector<std::size_t> pending, Processor& processor, const Open& open,
+                    Progress& progress, const std::stop_token& stop) {
+  std::erase_if(pending, [&](std::size_t job) { return !can_be_read_twice(jobs_[job]); });
+  const std::vector<Task> tasks = list_tasks(jobs_, pending, sequence::Dependencies(options_));
+  if (tasks.empty()) return true;
+  processor.set_options(sequence::AlignmentSurvey::only_measuring(options_));
+  std::mutex mutex;
+  const auto open_task = [&](std::size_t task) {
+    Inputs::Opened opened = open(tasks[task]);
+    const std::lock_guard lock(mutex);
+    surveys_.try_emplace(key_of(tasks[task]), opened.member.recording, options_.align);
+    return std::move(opened.source);
+  };
+  std::vector<std::int64_t> frames(tasks.size());
+  StageThreads stages(
+      processor,
+      {.count = tasks.size(),
+       .open = open_task,
+       .capture_threads = std::min(cv::getNumberOfCPUs(), static_cast<int>(tasks.size())),
+       .continues = [&](std::size_t task) { return tasks[task].continues; }});
+  for (;; progress.tell_if_due()) {
+    if (stop.stop_requested()) return false;
+    if (!stages.ready(progress_interval)) continue;
+    const std::optional<StageEvent> event = stages.next();
+    if (!event) break;
+    // An input that fails here will fail in the second reading too, which reports it.
+    if (!event->result) continue;
+    const Task& task = tasks[event->input->index];
+    if (!task.is_context) progress.on_frame(task.job, event->input->info);
+    const std::lock_guard lock(mutex);
+    surveys_.at(key_of(task)).add({task.file, frames[event->input->index]++}, *event->result);
+  }
+  processor.set_options(options_);
+  for (const std::size_t job : pending) progress.start_again(job);
+  for (auto& [key, survey] : surveys_) survey.finish();
+  return true;
+}
+
+std::unique_ptr<Source> FirstPass::guide(const Task& task, Inputs::Opened opened) const {
+  const auto found = surveys_.find(key_of(task));
+  if (found != surveys_.end())
+    return std::make_unique<GuidedSource>(std::move(opened), found->second);
+  if (aligns(options_))
+    sequence::AlignmentSurvey::check_leader(*opened.member.recording, options_.align);
+  return std::move(opened.source);
+}
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "batch/progress.hpp"
+#include "batch/read/inputs.hpp"
+#include "engine/sequence/survey.hpp"
+
+namespace fourcorner::batch {
+
+/// Reads the inputs once for their alignments, where those depend on frames still to come.
+class FirstPass {
+ public:
+  using Open = std::function<Inputs::Opened(const Task&)>;
+
+  FirstPass(const Options& options, const std::vector<Job>& jobs)
+      : options_(options), jobs_(jobs) {}
+
+  /// Returns false if it was stopped.
+  bool run(std::vector<std::size_t> pending, Processor& processor, const Open& open,
+           Progress& progress, const std::stop_token& stop);
+  /// Gives the source's frames their alignments, if that input could be read twice.
+  std::unique_ptr<Source> guide(const Task& task, Inputs::Opened opened) const;
+
+ private:
+  /// The files of one recording share a survey.
+  const void* key_of(const Task& task) const;
+
+  const Options& options_;
+  const std::vector<Job>& jobs_;
+  std::map<const void*, sequence::AlignmentSurvey> surveys_;
+};
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,183 @@
+#include "batch/read/inputs.hpp"
+
+#include <atomic>
+#include <deque>
+
+#include "batch/read/scratch_planes.hpp"
+#include "io/live_capture.hpp"
+#include "pipeline/images_from_files.hpp"
+
+namespace fourcorner::batch {
+namespace {
+
+/// The demo is endless, so a batch of it stops here unless `max_frames` says otherwise.
+constexpr std::int64_t demo_frames = 120;
+
+class FirstFrames final : public SourceWrapper {
+ public:
+  FirstFrames(std::unique_ptr<Source> source, std::int64_t limit)
+      : SourceWrapper(std::move(source)), limit_(limit) {}
+
+  SourceInfo info() const override {
+    SourceInfo own = inner_->info();
+    // A stack stays a stack, however few of its pages are wanted.
+    if (own.frame_rate > 0 && (own.frame_count == 0 || own.frame_count > limit_))
+      own.frame_count = limit_;
+    return own;
+  }
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    return count_++ < limit_ && inner_->read(frame, allocator);
+  }
+
+ private:
+  std::int64_t limit_;
+  std::int64_t count_ = 0;
+};
+
+}  // namespace
+
+struct Inputs::Readers {
+  explicit Readers(sequence::ContextReader given) : context(std::move(given)) {}
+
+  std::mutex mutex;
+  sequence::ContextReader context;
+  std::optional<sequence::VolumeReader> volumes;
+};
+
+class Inputs::Prepared final : public SourceWrapper {
+ public:
+  Prepared(Opened opened, const Inputs& owner, std::shared_ptr<Readers> readers, bool is_part,
+           std::function<void(double)> on_progress)
+      : SourceWrapper(std::move(opened.source)),
+        member_(std::move(opened.member)),
+        owner_(owner),
+        readers_(std::move(readers)),
+        is_part_(is_part),
+        on_progress_(std::move(on_progress)) {}
+
+  void cancel() override {
+    cancelled_ = true;
+    inner_->cancel();
+  }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (!others_) others_ = io::random_access(member_, owner_.decoding_, allocator);
+    if (is_video_ && ahead_.empty() && !read_ahead(allocator)) return false;
+    const PageId page{member_.file, is_video_ ? ahead_.front().index : next_++};
+    if (!is_video_ && page.frame >= info().frame_count) return false;
+    const FetchFrame stored = [&](PageId each) { return fetch(each, allocator); };
+    const auto goes_on = [&](double frames) {
+      on_progress_(std::min(
+          (done_ += frames) / std::max(static_cast<double>(info().frame_count), 1.0), 1.0));
+      return !cancelled_;
+    };
+    const FetchFrame filtered = [&](PageId each) {
+      return readers_->volumes ? readers_->volumes->read(each, stored, allocator, goes_on)
+                               : stored(each);
+    };
+    const std::lock_guard lock(readers_->mutex);
+    // A live input has no later frames, and the Processor keeps the earlier ones.
+    std::optional<Frame> read =
+        info().live ? filtered(page) : readers_->context.read(page, filtered);
+    if (is_video_) ahead_.pop_front();
+    if (read) frame = std::move(*read);
+    return read.has_value();
+  }
+
+ private:
+  bool read_ahead(ImageAllocator& allocator) {
+    Frame frame;
+    has_ended_ = has_ended_ || !inner_->read(frame, allocator);
+    if (!has_ended_) ahead_.push_back(std::move(frame));
+    return !has_ended_;
+  }
+
+  /// A video is read straight through, and a second time only for frames that are out of the way.
+  std::optional<Frame> fetch(PageId page, ImageAllocator& allocator) {
+    if (!is_video_) {
+      const std::int64_t limit = owner_.request_.max_frames;
+      return limit > 0 && page.frame >= limit ? std::nullopt : others_(page);
+    }
+    const bool is_near = page.frame <= ahead_.front().index + after_;
+    while (is_near && ahead_.back().index < page.frame && read_ahead(allocator)) {
+    }
+    const auto found = std::ranges::find(ahead_, page.frame, &Frame::index);
+    if (found != ahead_.end()) return *found;
+    const bool is_past_end = has_ended_ && !is_part_ && page.frame > ahead_.back().index;
+    return is_past_end || info().live ? std::nullopt : others_(page);
+  }
+
+  Member member_;
+  const Inputs& owner_;
+  std::shared_ptr<Readers> readers_;
+  bool is_part_;
+  std::function<void(double)> on_progress_;
+  bool is_video_ = member_.recording->kind() == Recording::Kind::video;
+  int after_ = sequence::other_frames(owner_.decoding_.options).after;
+  FetchFrame others_;
+  std::deque<Frame> ahead_;
+  bool has_ended_ = false;
+  std::int64_t next_ = 0;
+  double done_ = 0;
+  std::atomic<bool> cancelled_ = false;
+};
+
+Inputs::Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding decoding)
+    : request_(request),
+      volumes_(volumes),
+      decoding_(std::move(decoding)),
+      is_needed_(volumes.any() || sequence::ContextReader::is_needed(volumes.later())) {
+  // Frames that are kept must be in the host's memory, and a volume's must have all their colours.
+  if (is_needed_) decoding_.on_gpu = nullptr;
+  if (volumes.any()) decoding_ = {decoding_.options, nullptr};
+}
+
+Inputs::Opened Inputs::open(const Task& task, const Job& job,
+                            std::function<void(double)> on_progress) {
+  if (!job.error.empty() && !task.is_context) throw InputError(job.error);
+  Opened opened;
+  if (io::is_live(job.kind)) {
+    opened.source = io::open_live_capture(job.input, decoding_);
+    opened.member = {std::make_shared<Recording>(job.input, opened.source->info())};
+  } else {
+    const std::string& input =
+        task.is_context ? job.member.recording->files()[task.file] : job.input;
+    auto source = std::make_unique<io::InputSource>(input, decoding_, io::ErrorText::cause,
+                                                    Member{job.member.recording, task.file});
+    opened.member = source->member();
+    opened.source = std::move(source);
+  }
+  const std::int64_t limit = request_.max_frames == 0 && job.kind == io::InputKind::demo
+                                 ? demo_frames
+                                 : request_.max_frames;
+  if (limit > 0) opened.source = std::make_unique<FirstFrames>(std::move(opened.source), limit);
+  if (!is_needed_) return opened;
+  const Member member = opened.member;
+  const bool is_shared = member.has_siblings() && member.recording->kind() == Recording::Kind::axes;
+  return {std::make_unique<Prepared>(std::move(opened), *this, readers_for(member, is_shared),
+                                     false, std::move(on_progress)),
+          member};
+}
+
+std::unique_ptr<Source> Inputs::prepare_part(std::unique_ptr<Source> part, const Member& video) {
+  if (!is_needed_) return part;
+  // Parts are read side by side, so they share only their surveys.
+  const auto own = std::make_shared<Readers>(readers_for(video, true)->context);
+  return std::make_unique<Prepared>(Opened{std::move(part), video}, *this, own, true,
+                                    [](double) {});
+}
+
+std::shared_ptr<Inputs::Readers> Inputs::readers_for(const Member& member, bool is_shared) {
+  const auto make = [&] {
+    auto made = std::make_shared<Readers>(
+        sequence::ContextReader(volumes_.later(), read_named_image, member.recording));
+    if (volumes_.any())
+      made->volumes.emplace(volumes_, member.recording, scratch_planes_in(request_.folder));
+    return made;
+  };
+  if (!is_shared) return make();
+  const std::lock_guard lock(mutex_);
+  return readers_.get(member.recording, 0, make);
+}
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "batch/plan/tasks.hpp"
+#include "engine/sequence/volumes.hpp"
+
+namespace fourcorner::batch {
+
+/// Opens a run's files, and puts before the Processor whatever needs other frames than its own.
+/// Any thread may call it. Errors hold only the cause.
+class Inputs {
+ public:
+  struct Opened {
+    std::unique_ptr<Source> source;
+    Member member;
+  };
+
+  Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding decoding);
+
+  const Decoding& decoding() const { return decoding_; }
+  /// `on_progress` has the file's share, while volumes are filtered.
+  Opened open(const Task& task, const Job& job, std::function<void(double)> on_progress);
+  /// Gives one of a video's parts the frames beyond its ends.
+  std::unique_ptr<Source> prepare_part(std::unique_ptr<Source> part, const Member& video);
+
+ private:
+  struct Readers;
+  class Prepared;
+
+  std::shared_ptr<Readers> readers_for(const Member& member, bool is_shared);
+
+  const BatchRequest& request_;
+  sequence::Volumes& volumes_;
+  Decoding decoding_;
+  bool is_needed_;
+  std::mutex mutex_;
+  /// The files of one recording share theirs, since a volume may lie in several.
+  LruCache<std::shared_ptr<const Recording>, Readers> readers_{2, SIZE_MAX};
+};
+
+}  // namespace fourcorner::batch

@@ -1,0 +1,137 @@
+#include "engine/sequence/volumes.hpp"
+
+#include <utility>
+
+#include "core/frame_layout.hpp"
+#include "core/frame_rules.hpp"
+#include "engine/processor_access.hpp"
+
+namespace fourcorner::sequence {
+
+Volumes::Volumes(const Options& options, NamedImages images)
+    : options_(options),
+      images_(std::move(images)),
+      psfs_(options.filters, images_),
+      later_(options) {
+  const std::vector<Filter>& filters = options.filters;
+  for (int i = 0; i < std::ssize(filters); ++i) {
+    if (psfs_.has_depth(i)) deep_ = {any() ? deep_.start : i, i + 1};
+  }
+  for (int i = deep_.start; i < deep_.end; ++i) {
+    if (filter::psf_use(filters[i]).psf == nullptr) {
+      throw SettingsError(
+          "filters." + std::to_string(i),
+          "it works plane by plane, so put it before or after all filters whose PSF has depth");
+    }
+  }
+  earlier_ = only_filtering(options, {filters.begin(), filters.begin() + deep_.start});
+  later_.filters.erase(later_.filters.begin(), later_.filters.begin() + deep_.end);
+}
+
+void Volumes::start(BackendChoice backend) {
+  earlier_.backend = later_.backend = backend;
+  if (any()) processor_.emplace(options_, psfs_, deep_, backend);
+}
+
+VolumeReader::VolumeReader(Volumes& volumes, std::shared_ptr<const Recording> recording,
+                           MakePlanes make_planes)
+    : owner_(volumes),
+      recording_(std::move(recording)),
+      make_planes_(std::move(make_planes)),
+      earlier_context_(volumes.earlier_, volumes.images_, recording_) {
+  if (!volumes.earlier_.filters.empty() || volumes.earlier_.color == Color::gray)
+    earlier_ = ProcessorAccess::make(volumes.earlier_, volumes.images_);
+}
+
+std::optional<Frame> VolumeReader::read(PageId page, const FetchFrame& fetch,
+                                        ImageAllocator& allocator, const GoesOn& goes_on) {
+  // The window of a later filter comes back to volumes that have been read.
+  const filter::OtherFrames frames = other_frames(owner_.later_);
+  const int span = frames.before + frames.after;
+  volumes_.remove_if([&](const Volume& each) {
+    const PageId first = each.planes.begin()->first;
+    const StackPlace at = recording_->place_of(first);
+    const StackPlace now = recording_->place_of(page);
+    const bool is_near = at.position == now.position && std::abs(at.time - now.time) <= span &&
+                         recording_->kind() != Recording::Kind::video &&
+                         recording_->kind() != Recording::Kind::series;
+    return each.unread.empty() && !(span > 0 && is_near);
+  });
+  auto volume = std::ranges::find_if(
+      volumes_, [&](const Volume& each) { return each.planes.contains(page); });
+  if (volume == volumes_.end()) {
+    Volume gathered = gather(recording_->volume_of(page), fetch, goes_on);
+    if (!gathered.planes.contains(page) || !filter(gathered, goes_on)) return {};
+    volume = volumes_.insert(volumes_.end(), std::move(gathered));
+  }
+  auto [plane, frame] = volume->planes.at(page);
+  std::vector<cv::Mat> channels;
+  for (const auto& planes : volume->channels)
+    planes->read(plane, {0, planes->size[1]})
+        .convertTo(channels.emplace_back(), volume->result_depth);
+  frame.image = allocator.allocate(
+      channels[0].size(), CV_MAKETYPE(volume->result_depth, static_cast<int>(channels.size())));
+  cv::merge(channels, frame.image);
+  volume->unread.erase(page);
+  return frame;
+}
+
+/// It ends at the first plane that is not to be had, as with `max_frames`.
+VolumeReader::Volume VolumeReader::gather(const std::vector<PageId>& pages, const FetchFrame& fetch,
+                                          const GoesOn& goes_on) {
+  Volume volume;
+  for (const PageId page : pages) {
+    std::optional<Frame> frame = goes_on(0) ? earlier_context_.read(page, fetch) : std::nullopt;
+    if (!frame) break;
+    check_frame(*frame);
+    volume.result_depth = CV_MAT_DEPTH(filtered_type(frame->type(), owner_.options_));
+    const auto context = std::make_shared<FrameContext>();
+    if (earlier_) {
+      earlier_->submit(*frame);
+      const Result result = earlier_->collect();
+      std::tie(frame->image, frame->info, context->findings, context->diagnostics) =
+          std::tie(result.filtered, result.info, result.findings, result.diagnostics);
+    }
+    if (pages.size() == 1)
+      context->diagnostics.push_back(
+          {codes::focal_plane_only,
+           "it has no planes along Z, so only the PSF's focal plane was used"});
+    frame->context = context;
+    std::vector<cv::Mat> channels;
+    cv::split(std::exchange(frame->image, {}), channels);
+    const Lengths size{static_cast<int>(pages.size()), channels[0].rows, channels[0].cols};
+    for (std::size_t i = 0; volume.planes.empty() && i < channels.size(); ++i)
+      volume.channels.push_back(make_planes_(size, channels[i].depth()));
+    if (volume.channels.size() != channels.size() || volume.channels[0]->size != size ||
+        volume.channels[0]->sample_depth != channels[0].depth())
+      throw InputError("its pages differ in size or type, so they are not the planes of a volume");
+    const auto plane = static_cast<int>(volume.planes.size());
+    for (std::size_t i = 0; i < channels.size(); ++i)
+      volume.channels[i]->write(plane, 0, channels[i]);
+    volume.planes[page] = {plane, std::move(*frame)};
+    volume.unread.insert(page);
+  }
+  return volume;
+}
+
+bool VolumeReader::filter(Volume& volume, const GoesOn& goes_on) {
+  const ImageInfo& info = volume.planes.begin()->second.second.info;
+  const auto count = static_cast<int>(volume.channels.size());
+  const auto depth = static_cast<int>(volume.planes.size());
+  const std::lock_guard lock(owner_.mutex_);
+  double done = 0;
+  for (int i = 0; i < count && owner_.processor_; ++i) {
+    if (i == FrameLayout(info).alpha_of(count)) continue;
+    std::shared_ptr<Planes>& planes = volume.channels[i];
+    planes->size[0] = depth;
+    planes = owner_.processor_->process(
+        {planes, volume.result_depth, info, make_planes_, [&](double share) {
+           const double now = depth * (i + share) / count;
+           return goes_on(now - std::exchange(done, now));
+         }});
+    if (!planes) return false;
+  }
+  return true;
+}
+
+}  // namespace fourcorner::sequence
