@@ -8,8 +8,8 @@
 #include "cli/commands.hpp"
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
-#include "core/passwords.hpp"
-#include "settings/schema.hpp"
+#include "for_app/settings.hpp"
+#include "for_app/words.hpp"
 
 namespace fourcorner::app {
 namespace {

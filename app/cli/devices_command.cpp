@@ -5,10 +5,9 @@
 #include <set>
 
 #include "cli/commands.hpp"
-#include "engine/backends.hpp"
-#include "io/cameras.hpp"
-#include "io/plugins.hpp"
-#include "settings/presets.hpp"
+#include "for_app/frames.hpp"
+#include "for_app/inputs.hpp"
+#include "for_app/settings.hpp"
 
 namespace fourcorner::app {
 namespace {

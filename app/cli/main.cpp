@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/shard_flag.hpp"
 #include "common/flags.hpp"
-#include "core/messages.hpp"
+#include "for_app/words.hpp"
 #include "fourcorner/version.hpp"
 
 namespace fourcorner::app {

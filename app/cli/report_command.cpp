@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "batch/folder/report.hpp"
 #include "cli/commands.hpp"
 #include "common/console.hpp"
+#include "for_app/saving.hpp"
 
 namespace fourcorner::app {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cli/commands.hpp"
-#include "core/messages.hpp"
+#include "for_app/words.hpp"
 
 namespace fourcorner::app {
 

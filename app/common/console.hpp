@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "core/messages.hpp"
+#include "for_app/words.hpp"
 
 namespace fourcorner::app {
 

@@ -4,7 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "core/passwords.hpp"
+#include "for_app/words.hpp"
 #include "fourcorner/settings.hpp"
 
 namespace fourcorner::app {

@@ -9,8 +9,8 @@
 
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
+#include "for_app/inputs.hpp"
 #include "fourcorner/error.hpp"
-#include "io/plugins.hpp"
 
 namespace fourcorner::app {
 namespace {

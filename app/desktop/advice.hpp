@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/messages.hpp"
+#include "for_app/words.hpp"
 
 namespace fourcorner::app::desktop {
 

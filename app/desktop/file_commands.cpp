@@ -4,14 +4,14 @@
 #include <QMimeData>
 #include <QSettings>
 
-#include "core/passwords.hpp"
 #include "desktop/dialogs/dialogs.hpp"
 #include "desktop/dialogs/file_dialogs.hpp"
 #include "desktop/main_window.hpp"
 #include "desktop/panels/run_panel.hpp"
 #include "desktop/panels/start_page.hpp"
 #include "desktop/theme.hpp"
-#include "io/inputs.hpp"
+#include "for_app/inputs.hpp"
+#include "for_app/words.hpp"
 #include "viewer/save/export_format.hpp"
 
 namespace fourcorner::app::desktop {

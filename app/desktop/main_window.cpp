@@ -9,7 +9,6 @@
 #include <QTabWidget>
 
 #include "common/console.hpp"
-#include "core/passwords.hpp"
 #include "desktop/advice.hpp"
 #include "desktop/panels/chain_panel.hpp"
 #include "desktop/panels/histogram_panel.hpp"
@@ -20,7 +19,8 @@
 #include "desktop/panels/transport_bar.hpp"
 #include "desktop/panes/pane_grid.hpp"
 #include "desktop/theme.hpp"
-#include "io/inputs.hpp"
+#include "for_app/inputs.hpp"
+#include "for_app/words.hpp"
 
 namespace fourcorner::app::desktop {
 

@@ -5,10 +5,9 @@
 #include <utility>
 
 #include "common/console.hpp"
-#include "core/frame_rules.hpp"
-#include "engine/sequence/volumes.hpp"
-#include "pipeline/images_from_files.hpp"
-#include "settings/schema.hpp"
+#include "for_app/frames.hpp"
+#include "for_app/inputs.hpp"
+#include "for_app/settings.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

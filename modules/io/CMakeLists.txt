@@ -20,8 +20,6 @@ fourcorner_module(io
   image/opencv_reader.cpp
   image/png_reader.cpp
   image/png_sink.cpp
-  recording/stack.cpp
-  recording/stk.cpp
   image/tiff_directory.cpp
   image/tiff_reader.cpp
   image/tiff_sink.cpp
@@ -36,6 +34,8 @@ fourcorner_module(io
   recording/find.cpp
   recording/names.cpp
   recording/ome.cpp
+  recording/stack.cpp
+  recording/stk.cpp
   tables/csv.cpp
   tables/npy.cpp
   tables/opencv_yaml.cpp)

@@ -9,6 +9,10 @@
 
 namespace fourcorner::io {
 
+/// A stack or a folder plays at a nominal rate, but a table has the time at which a frame was
+/// taken.
+inline double table_time(const Frame& frame) { return frame.info.seconds.value_or(frame.time); }
+
 /// Writes a table into an AtomicFile, which must outlive it and which its owner commits.
 class TableSink {
  public:

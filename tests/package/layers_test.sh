@@ -24,5 +24,7 @@ modules/python    core filter motion settings engine
 modules/io        core algo
 modules/pipeline  core engine io
 modules/batch     core algo filter motion settings engine io pipeline
+modules/for_app   core algo filter settings engine io pipeline batch
+app               for_app cli common desktop viewer
 END
 exit "$status"

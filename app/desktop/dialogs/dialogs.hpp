@@ -6,8 +6,8 @@
 #include <QWidget>
 #include <functional>
 
+#include "for_app/inputs.hpp"
 #include "fourcorner/batch.hpp"
-#include "io/cameras.hpp"
 
 namespace fourcorner::app::desktop {
 

@@ -3,7 +3,7 @@
 #include <QApplication>
 
 #include "desktop/theme.hpp"
-#include "filter/descriptor.hpp"
+#include "for_app/settings.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner::app::desktop {

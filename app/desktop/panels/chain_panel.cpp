@@ -5,7 +5,7 @@
 #include <QMenu>
 
 #include "desktop/theme.hpp"
-#include "filter/descriptor.hpp"
+#include "for_app/settings.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

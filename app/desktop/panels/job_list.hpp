@@ -6,7 +6,7 @@
 
 #include "desktop/document.hpp"
 #include "desktop/theme.hpp"
-#include "settings/presets.hpp"
+#include "for_app/settings.hpp"
 
 namespace fourcorner::app::desktop {
 

@@ -4,10 +4,10 @@
 
 #include <QGridLayout>
 
-#include "batch/export.hpp"
 #include "common/console.hpp"
 #include "desktop/advice.hpp"
 #include "desktop/theme.hpp"
+#include "for_app/saving.hpp"
 
 namespace fourcorner::app::desktop {
 namespace {

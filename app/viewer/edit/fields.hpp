@@ -2,7 +2,7 @@
 
 // The schema as a flat list of rows, so that a form needs to know no key.
 
-#include "settings/schema.hpp"
+#include "for_app/settings.hpp"
 #include "viewer/edit/knob.hpp"
 
 namespace fourcorner::app::viewer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "filter/descriptor.hpp"
+#include "for_app/settings.hpp"
 #include "viewer/edit/fields.hpp"
 
 namespace fourcorner::app::viewer {

@@ -6,9 +6,8 @@
 #include <cstdio>
 #include <sstream>
 
+#include "for_app/settings.hpp"
 #include "fourcorner/settings.hpp"
-#include "settings/presets.hpp"
-#include "settings/schema.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "common/console.hpp"
-#include "pipeline/images_from_files.hpp"
+#include "for_app/inputs.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

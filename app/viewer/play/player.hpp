@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "engine/sequence/context.hpp"
+#include "for_app/frames.hpp"
 #include "viewer/play/playlist.hpp"
 
 namespace fourcorner::app::viewer {

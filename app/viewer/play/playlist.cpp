@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/passwords.hpp"
+#include "for_app/inputs.hpp"
+#include "for_app/words.hpp"
 #include "fourcorner/error.hpp"
-#include "io/recording/find.hpp"
 
 namespace fourcorner::app::viewer {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/inputs.hpp"
+#include "for_app/inputs.hpp"
 
 namespace fourcorner::app::viewer {
 

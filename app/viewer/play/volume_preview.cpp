@@ -2,10 +2,8 @@
 
 #include <numeric>
 
-#include "batch/read/scratch_planes.hpp"
-#include "core/frame_pool.hpp"
-#include "engine/sequence/volumes.hpp"
-#include "pipeline/images_from_files.hpp"
+#include "for_app/frames.hpp"
+#include "for_app/inputs.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "batch/write/picture_format.hpp"
-#include "io/plugins.hpp"
+#include "for_app/inputs.hpp"
+#include "for_app/saving.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

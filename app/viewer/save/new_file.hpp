@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/atomic_file.hpp"
+#include "for_app/saving.hpp"
 
 namespace fourcorner::app::viewer {
 

@@ -1,7 +1,7 @@
 #include "viewer/save/recorder.hpp"
 
-#include "io/drawing.hpp"
-#include "io/plugins.hpp"
+#include "for_app/frames.hpp"
+#include "for_app/inputs.hpp"
 
 namespace fourcorner::app::viewer {
 

@@ -2,9 +2,9 @@
 
 #include <future>
 
+#include "for_app/frames.hpp"
 #include "fourcorner/frame.hpp"
 #include "fourcorner/options.hpp"
-#include "pipeline/bounded_queue.hpp"
 #include "viewer/save/new_file.hpp"
 
 namespace fourcorner::app::viewer {

@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "filter/descriptor.hpp"
+#include "for_app/settings.hpp"
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner::app::viewer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "algo/spectrum_scale.hpp"
+#include "for_app/frames.hpp"
 
 namespace fourcorner::app::viewer {
 namespace {

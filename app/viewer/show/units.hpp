@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "for_app/settings.hpp"
 #include "fourcorner/image_info.hpp"
-#include "settings/schema.hpp"
 
 namespace fourcorner::app::viewer {
 

@@ -1,5 +1,7 @@
 #include "batch/read/first_pass.hpp"
 
+#include <opencv2/core.hpp>
+
 #include "core/frame_rules.hpp"
 #include "pipeline/stage_threads.hpp"
 

@@ -21,7 +21,7 @@ bool allows_splitting(const WriterSetup& setup, const std::vector<Job>& jobs) {
 
 std::unique_ptr<io::VideoParts> try_to_split(const Job& job, const Decoding& decoding) noexcept {
   try {
-    if (io::format_by_content(job.input) != io::FileFormat::video) return nullptr;
+    if (io::format_of(job.input).content != io::FileFormat::Content::video) return nullptr;
     return io::video_plugin().split_video(job.input, decoding);
   } catch (...) {
     // Reading it in one piece will say what is wrong.

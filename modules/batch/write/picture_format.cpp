@@ -9,12 +9,7 @@ namespace {
 /// `automatic` for the formats that are not written.
 ImageFormat format_of(const Job& job) {
   if (job.kind != io::InputKind::file) return ImageFormat::automatic;
-  switch (io::format_by_content(job.input)) {
-    case io::FileFormat::jpeg: return ImageFormat::jpeg;
-    case io::FileFormat::png: return ImageFormat::png;
-    case io::FileFormat::tiff: return ImageFormat::tiff;
-    default: return ImageFormat::automatic;
-  }
+  return io::format_of(job.input).written_as;
 }
 
 bool has_floats(Product product, const Result& first) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <opencv2/core.hpp>
+
 #include "core/frame_layout.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"

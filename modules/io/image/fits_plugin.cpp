@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include <opencv2/core.hpp>
+
 #include "core/frame_rules.hpp"
 #include "core/input_file.hpp"
 #include "io/file_tags.hpp"
@@ -21,7 +23,9 @@ class FitsSource final : public Source {
       const Shape shape = kind == IMAGE_HDU ? shape_of_unit() : Shape{};
       LONGLONG data_at = 0;
       call(fits_get_hduaddrll, nullptr, &data_at, nullptr);
-      if (!key<int>(TLOGICAL, "ZIMAGE") && shape.bytes > static_cast<double>(bytes) - static_cast<double>(data_at)) throw InputError(cut_short);
+      if (!key<int>(TLOGICAL, "ZIMAGE") &&
+          shape.bytes > static_cast<double>(bytes) - static_cast<double>(data_at))
+        throw InputError(cut_short);
       has_tables_ = has_tables_ || (shape.pages == 0 && key<double>(TDOUBLE, "NAXIS1") > 0);
       if (unit == 1 && shape.pages == 0) primary_cards_ = cards();
       for (int page = 0; page < shape.pages; ++page) pages_.emplace_back(unit, page);
@@ -70,7 +74,8 @@ class FitsSource final : public Source {
     } else {
       padded_ = InputFile(path).read(bytes);
       padded_.resize(memory_bytes_ = (bytes / block_bytes + 1) * block_bytes);
-      fits_open_memfile(&file, "", READONLY, &(memory_ = padded_.data()), &memory_bytes_, 0, nullptr, &status);
+      fits_open_memfile(&file, "", READONLY, &(memory_ = padded_.data()), &memory_bytes_, 0,
+                        nullptr, &status);
     }
     file_.reset(file);
     check(status);
@@ -93,15 +98,23 @@ class FitsSource final : public Source {
     return true;
   }
   template <class Function, class... Arguments>
-  void call(Function function, Arguments... arguments) const { call_or(-1, function, arguments...); }
+  void call(Function function, Arguments... arguments) const {
+    call_or(-1, function, arguments...);
+  }
 
   template <class Value>
   std::optional<Value> key(int type, const char* name) const {
     Value value{};
     int status = 0;
-    return fits_read_key(file_.get(), type, name, &value, nullptr, &status) == 0 ? std::optional(value) : std::nullopt;
+    return fits_read_key(file_.get(), type, name, &value, nullptr, &status) == 0
+               ? std::optional(value)
+               : std::nullopt;
   }
-  std::string text(const char* name) const { return key<std::array<char, FLEN_VALUE>>(TSTRING, name).value_or(std::array<char, FLEN_VALUE>{}).data(); }
+  std::string text(const char* name) const {
+    return key<std::array<char, FLEN_VALUE>>(TSTRING, name)
+        .value_or(std::array<char, FLEN_VALUE>{})
+        .data();
+  }
 
   std::string cards() const {
     int count = 0;
@@ -123,9 +136,12 @@ class FitsSource final : public Source {
     check_frame_size(shape.axes[0], shape.axes[1]);
     shape.pages = 1;
     for (int axis = 2; axis < count; ++axis) shape.pages *= static_cast<double>(shape.axes[axis]);
-    shape.bytes = shape.pages * static_cast<double>(shape.axes[0] * shape.axes[1] * std::abs(shape.bits / 8));
-    if (shape.pages > 1e7) throw InputError("the FITS file is damaged: it claims millions of planes");
-    if (shape.pages == 3 && text("CTYPE3").starts_with("RGB")) std::tie(shape.channels, shape.pages) = std::pair(3, 1);
+    shape.bytes =
+        shape.pages * static_cast<double>(shape.axes[0] * shape.axes[1] * std::abs(shape.bits / 8));
+    if (shape.pages > 1e7)
+      throw InputError("the FITS file is damaged: it claims millions of planes");
+    if (shape.pages == 3 && text("CTYPE3").starts_with("RGB"))
+      std::tie(shape.channels, shape.pages) = std::pair(3, 1);
     return shape;
   }
 
@@ -134,18 +150,26 @@ class FitsSource final : public Source {
     const Shape shape = shape_of_unit();
     int type = 0;
     call(fits_get_img_equivtype, &type);
-    const bool has_blanks = shape.bits > 0 && (key<double>(TDOUBLE, "BLANK") || key<double>(TDOUBLE, "ZBLANK"));
+    const bool has_blanks =
+        shape.bits > 0 && (key<double>(TDOUBLE, "BLANK") || key<double>(TDOUBLE, "ZBLANK"));
     int depth = shape.bits >= LONG_IMG || shape.bits == DOUBLE_IMG ? CV_64F : CV_32F;
-    if (!has_blanks && (type == BYTE_IMG || type == USHORT_IMG)) depth = type == BYTE_IMG ? CV_8U : CV_16U;
+    if (!has_blanks && (type == BYTE_IMG || type == USHORT_IMG))
+      depth = type == BYTE_IMG ? CV_8U : CV_16U;
     cv::Mat plane(static_cast<int>(shape.axes[1]), static_cast<int>(shape.axes[0]), depth);
     cv::Mat image = allocator.allocate(plane.size(), CV_MAKETYPE(depth, shape.channels));
     float nan = NAN;
     double wide_nan = NAN;
-    void* const blank = !has_blanks ? nullptr : depth == CV_64F ? static_cast<void*>(&wide_nan) : &nan;
-    const int wanted = depth == CV_8U ? TBYTE : depth == CV_16U ? TUSHORT : depth == CV_32F ? TFLOAT : TDOUBLE;
+    void* const blank = !has_blanks       ? nullptr
+                        : depth == CV_64F ? static_cast<void*>(&wide_nan)
+                                          : &nan;
+    const int wanted = depth == CV_8U    ? TBYTE
+                       : depth == CV_16U ? TUSHORT
+                       : depth == CV_32F ? TFLOAT
+                                         : TDOUBLE;
     const auto samples = static_cast<LONGLONG>(plane.total());
     for (int channel = 0, any_blank = 0; channel < shape.channels; ++channel) {
-      call(fits_read_img, wanted, (page + channel) * samples + 1, samples, blank, plane.data, &any_blank);
+      call(fits_read_img, wanted, (page + channel) * samples + 1, samples, blank, plane.data,
+           &any_blank);
       if (is_bottom_up) cv::flip(plane, plane, 0);
       cv::insertChannel(plane, image, shape.channels - 1 - channel);
     }
@@ -156,9 +180,9 @@ class FitsSource final : public Source {
   void* memory_ = nullptr;  ///< CFITSIO keeps the addresses of this and of its size.
   std::size_t memory_bytes_ = 0;
   std::unique_ptr<fitsfile, void (*)(fitsfile*)> file_{nullptr, [](fitsfile* file) {
-    int status = 0;
-    fits_close_file(file, &status);
-  }};
+                                                         int status = 0;
+                                                         fits_close_file(file, &status);
+                                                       }};
   std::vector<std::pair<int, int>> pages_;  ///< Each has its unit, and its number within that.
   std::string primary_cards_;               ///< They are kept if they have no image of their own.
   bool has_tables_ = false;
@@ -168,6 +192,8 @@ class FitsSource final : public Source {
 }  // namespace
 }  // namespace fourcorner::io
 
-extern "C" const fourcorner::io::OpenFile fourcorner_fits_plugin = [](const std::filesystem::path& path) {
-  return std::unique_ptr<fourcorner::Source>(std::make_unique<fourcorner::io::FitsSource>(path));
-};
+extern "C" const fourcorner::io::OpenFile fourcorner_fits_plugin =
+    [](const std::filesystem::path& path) {
+      return std::unique_ptr<fourcorner::Source>(
+          std::make_unique<fourcorner::io::FitsSource>(path));
+    };

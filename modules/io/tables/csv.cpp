@@ -26,7 +26,7 @@ class CsvSink final : public TableSink {
   }
 
   void write(const Result& result) override {
-    prefix_bytes_ = put(put(prefix_, result.input.index), result.input.time) - prefix_;
+    prefix_bytes_ = put(put(prefix_, result.input.index), table_time(result.input)) - prefix_;
     add_rows_(result, *this);
   }
 
