@@ -18,7 +18,7 @@ endif()
 install(TARGETS fourcorner_cli fourcorner_plain RUNTIME)
 install(DIRECTORY examples USE_SOURCE_PERMISSIONS DESTINATION ${CMAKE_INSTALL_DATADIR}/fourcorner)
 install(FILES scripts/fourcorner.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/fourcorner)
-install(FILES README.md CONTRIBUTING.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # The presets are compiled in. Their copies here are for reading and adapting.
 install(DIRECTORY docs assets config DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

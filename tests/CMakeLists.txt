@@ -25,6 +25,7 @@ add_executable(fourcorner_tests
   core/passwords_test.cpp
   cpu/separable_test.cpp
   cuda/gpu_decoding_test.cpp
+  cuda/plans_test.cpp
   engine/fast_test.cpp
   engine/fft_test.cpp
   engine/matching_test.cpp
@@ -74,7 +75,7 @@ if(FOURCORNER_SANITIZE STREQUAL "thread")
   list(FILTER sources EXCLUDE REGEX "^(cpu|filter|settings)/|^motion/(align|track|stab)|^viewer/(editing|pictures|window)")
   set_target_properties(fourcorner_tests PROPERTIES SOURCES "${sources}")
 endif()
-target_include_directories(fourcorner_tests PRIVATE .)
+target_include_directories(fourcorner_tests PRIVATE . ..)
 target_link_libraries(fourcorner_tests PRIVATE
   fourcorner_batch fourcorner_viewer fourcorner_filter fourcorner_motion PkgConfig::HWY PkgConfig::ISAL TIFF::TIFF
   nlohmann_json::nlohmann_json fourcorner_test_support ${FOURCORNER_OPENCV_GEOMETRY} opencv_video
@@ -94,18 +95,21 @@ gtest_discover_tests(fourcorner_tests
 if(FOURCORNER_HAS_QT)
   # A program of its own, so that the other tests run where there is no Qt.
   add_executable(fourcorner_desktop_tests
-    support/program.cpp
     desktop/files_test.cpp
     desktop/forms_test.cpp
     desktop/jobs_test.cpp
-    desktop/panes_test.cpp
-    desktop/user.cpp)
-  target_link_libraries(fourcorner_desktop_tests PRIVATE
-    fourcorner_desktop fourcorner_test_support nlohmann_json::nlohmann_json Qt6::Test)
-  fourcorner_compile_options(fourcorner_desktop_tests)
-  target_compile_options(fourcorner_desktop_tests PRIVATE -O0)
+    desktop/panes_test.cpp)
+  # Only trial/run.sh has the filter that this one needs.
+  add_executable(fourcorner_desktop_trial EXCLUDE_FROM_ALL trial/desktop_test.cpp)
+  foreach(target fourcorner_desktop_tests fourcorner_desktop_trial)
+    target_sources(${target} PRIVATE support/program.cpp desktop/user.cpp)
+    target_link_libraries(${target} PRIVATE
+      fourcorner_desktop fourcorner_test_support nlohmann_json::nlohmann_json Qt6::Test)
+    fourcorner_compile_options(${target})
+    target_compile_options(${target} PRIVATE -O0)
+    add_dependencies(${target} fourcorner_cli)
+  endforeach()
   fourcorner_precompile(desktop_tests gmock/gmock.h QtWidgets/QApplication QtTest/QTest)
-  add_dependencies(fourcorner_desktop_tests fourcorner_cli)
   gtest_discover_tests(fourcorner_desktop_tests
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()
@@ -167,6 +171,9 @@ set_tests_properties(Released.ProgramStillCompilesAndPasses Released.FoldersStil
   PROPERTIES SKIP_RETURN_CODE 77)
 
 if(FOURCORNER_PYTHON)
+  add_test(NAME Released.PythonProgramStillPasses
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released_test.sh python ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE})
+  set_tests_properties(Released.PythonProgramStillPasses PROPERTIES SKIP_RETURN_CODE 77)
   add_test(NAME Python.PackageAndManual COMMAND ${Python_EXECUTABLE} -B -m pytest
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(Python.PackageAndManual PROPERTIES ENVIRONMENT_MODIFICATION

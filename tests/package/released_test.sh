@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# What users have from release 0.1 still works: a program against its headers, and folders that it
-# had begun. They are not part of this repository; without them, this skips.
-# Usage: tests/package/released_test.sh program|folders BUILD_FOLDER
+# What users have from earlier releases still works: programs that follow the manual, and folders
+# that were begun. They are not part of this repository; without them, this skips.
+# Usage: tests/package/released_test.sh program|python|folders BUILD_FOLDER [PYTHON]
 set -euo pipefail
 source=$(dirname "$(realpath "$0")")/../..
 released=$(realpath -m "${FOURCORNER_TEST_RELEASED:-$source/../shared/released}")
 if [[ ! -d $released ]]; then
-  echo "Skipped: no files of release 0.1 at $released; set FOURCORNER_TEST_RELEASED"
+  echo "Skipped: no files of earlier releases at $released; set FOURCORNER_TEST_RELEASED"
   exit 77
 fi
 build=$(realpath "$2")
@@ -22,18 +22,40 @@ if [[ $1 == program ]]; then
   exit
 fi
 
+if [[ $1 == python ]]; then
+  test "$(PYTHONPATH=$build/python-path "$3" -B "$released/program/released_api.py")" = ok
+  exit
+fi
+
 # The inode shows a file that was replaced by an equal one.
 first_results() { find "$1" -name '[012].*' -printf '%p %i %T@ ' -exec cksum {} \; | sort; }
+# Keys that came later may be added, but each old one keeps its value.
+keeps_its_values() {
+  local printed
+  printed=$(fourcorner config -c "$1")
+  ! diff <(grep -v '^version\|^ *#' "$1") - <<<"$printed" | grep '^<'
+}
 
 PATH=$build/bin:$PATH
-tar -xf "$released/results.tar.gz"
-cp later/* in/
-fourcorner config -c recipe.yaml >/dev/null
-for folder in out-*; do
-  before=$(first_results "$folder")
-  test -n "$before"
-  fourcorner batch in -o "$folder" -c "${folder#out-}" --backend cpu --resume
-  test "$(first_results "$folder")" = "$before"
-  test -s "$folder/keypoints/3.csv" && test -s "$folder/keypoints/4.csv" || exit 1
-  fourcorner report "$folder" | grep '^7 done, 0 failed, 0 missing'
+for archive in results results-0.2; do
+  mkdir "$work/$archive"
+  cd "$work/$archive"
+  tar -xf "$released/$archive.tar.gz"
+  cp later/* in/
+  for recipe in recipe*.yaml; do keeps_its_values "$recipe"; done
+  for folder in out-*; do
+    keeps_its_values "$folder/config.yaml"
+    before=$(first_results "$folder")
+    test -n "$before"
+    fourcorner batch in -o "$folder" -c "$folder/config.yaml" --backend cpu --resume
+    test "$(first_results "$folder")" = "$before"
+    for added in 3 4; do test -n "$(find "$folder" -name "$added.*" -size +0)"; done
+    fourcorner report "$folder" | grep "^$(find in -type f | wc -l) done, 0 failed, 0 missing"
+  done
 done
+
+# Its first three parts are finished, so only the later ones are made.
+strace -f -o calls -e trace=openat \
+  fourcorner batch long.mp4 -o half -c half/config.yaml --backend cpu --resume
+test "$(sed -n 's/.*\.\([0-9]\)\.filtered.*O_CREAT.*/\1/p' calls | sort | head -1)" = 3
+test "$(ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 half/filtered/long.*)" = 1500

@@ -82,7 +82,10 @@ class Result:
 
     @property
     def screens(self) -> Records:
-        """What `descreen` removed: `period`, `angle`, `x`, `y`, `width`, `height`, `lines_per_inch`."""
+        """What `descreen` removed: `period`, `angle`, `lines_per_inch` and the box.
+
+        The box is `x`, `y`, `width` and `height`.
+        """
         return self.findings["screens"]
 
     @property
@@ -127,7 +130,9 @@ class Result:
 
     def _frames_by_warning(self) -> dict[tuple[str, str], list[int]]:
         frames: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for index, own in enumerate(self._results.warnings() if self._results.has_warnings() else []):
+        for index, own in enumerate(
+            self._results.warnings() if self._results.has_warnings() else []
+        ):
             for warning in own:
                 frames[warning].append(index)
         return frames

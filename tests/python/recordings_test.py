@@ -1,0 +1,326 @@
+"""Which files make one recording. tifffile writes them, and the truth is known from how."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+import tifffile
+from scipy import ndimage
+
+LUCY = ["--set", "filters=[{type: richardson_lucy, psf: {file: psf.tif}, iterations: 4}]"]
+OME = '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{}">{}</OME>'
+
+
+class Folder:
+    """Has inputs in "in", and runs `batch` on them."""
+
+    def __init__(self, program, backend):
+        self.command = [program, "batch", "--backend", backend]
+        os.mkdir("in")
+        z, y, x = np.indices((5, 7, 7)) - np.reshape([2, 3, 3], (3, 1, 1, 1))
+        write("psf.tif", np.exp(-(x * x + y * y + z * z) / 3).astype("float32"))
+
+    def run(self, *flags, source="in", out="out", status=0):
+        ending = subprocess.run([*self.command, source, "-o", out, *flags], capture_output=True)
+        assert ending.returncode == status, ending.stderr
+        self.printed = ending.stderr.decode()
+        with open(f"{out}/manifest.jsonl") as lines:
+            return {os.path.basename(line["input"]): line for line in map(json.loads, lines)}
+
+
+@pytest.fixture
+def folder(program, backend, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Folder(program, backend)
+
+
+def write(path, pixels, **options):
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    tifffile.imwrite(path, pixels, photometric="minisblack", **{"metadata": None, **options})
+
+
+def pages(path):
+    with tifffile.TiffFile(path) as file:
+        return np.squeeze([page.asarray() for page in file.pages])
+
+
+def rows(path):
+    with open(path) as table:
+        return list(csv.DictReader(table))
+
+
+def shift(name, row=0):
+    return float(rows(f"out/transforms/{name}.csv")[row]["h13"])
+
+
+def results(out):
+    names = sorted(name for name in os.listdir(f"{out}/filtered") if name.endswith(".tif"))
+    return [pages(f"{out}/filtered/{name}") for name in names]
+
+
+def drifted(grey, t, speed=2):
+    return grey[20 + t % 2 : 148 + t % 2, 20 + speed * t : 180 + speed * t]
+
+
+def write_series(grey, name="in/a{}.tif", count=6):
+    for t in range(count):
+        write(name.format(t), drifted(grey, t))
+
+
+def volume(*shape):
+    return np.random.default_rng(1).uniform(10, 900, (*shape, 20, 24)).astype("float32")
+
+
+def image_xml(data, places, number=0, scale=1.0):
+    """`data` is TZCYX, and `places` gives the file and page of each (t, z, c)."""
+    t, z, c, y, x = data.shape
+    links = "".join(
+        f'<TiffData FirstT="{t}" FirstZ="{z}" FirstC="{c}" IFD="{page}" PlaneCount="1">'
+        f'<UUID FileName="{name}">urn:uuid:{name}</UUID></TiffData>'
+        for (t, z, c), (name, page) in places.items()
+    )
+    return (
+        f'<Image ID="Image:{number}"><Pixels ID="Pixels:{number}" DimensionOrder="XYCZT" '
+        f'Type="{"float" if data.dtype == "float32" else data.dtype}" SizeX="{x}" SizeY="{y}" '
+        f'SizeZ="{z}" SizeC="{c}" SizeT="{t}" PhysicalSizeX="{scale}" PhysicalSizeY="{scale}" '
+        f'PhysicalSizeZ="{2 * scale}" TimeIncrement="1.5">{links}</Pixels></Image>'
+    )
+
+
+def write_ome_set(data, name_of, described_by=None, **options):
+    """Without `described_by`, each file has the whole description."""
+    files, places = {}, {}
+    for place in np.ndindex(data.shape[:3]):
+        own = files.setdefault(name_of(*place), [])
+        places[place] = (name_of(*place), len(own))
+        own.append(data[place])
+    image = image_xml(data, places)
+    if described_by and described_by not in files:
+        with open(f"in/{described_by}", "w") as companion:
+            companion.write(OME.format(described_by, image))
+    pointer = f'<BinaryOnly MetadataFile="{described_by}" UUID="urn:uuid:{described_by}"/>'
+    for name, own in files.items():
+        body = image if described_by in (None, name) else pointer
+        write(f"in/{name}", np.array(own), description=OME.format(name, body), **options)
+
+
+def whole_result(folder, data):
+    write("one.tif", data, imagej=True, metadata={"axes": "TZCYX"})
+    folder.run(*LUCY, source="one.tif", out="whole")
+    return pages("whole/filtered/one.tif").reshape(data.shape)
+
+
+@pytest.mark.parametrize("preset", ["align", "stabilize"])
+def test_subfolders_and_videos_change_nothing_for_a_folders_images(folder, grey, preset):
+    write_series(grey)
+    folder.run("-c", preset, out="alone")
+    write("in/a2_crops/b.tif", grey[::-1])
+    clip = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "testsrc=s=64x64:d=0.2", "in/a3_v.mp4"]
+    subprocess.run(clip, check=True)
+    folder.run("-c", preset)
+    np.testing.assert_array_equal(results("out"), results("alone"))
+    assert preset != "align" or shift("a4") == pytest.approx(-8, abs=0.1)
+
+
+def test_videos_between_images_do_not_have_them_read_again(folder, grey):
+    if not shutil.which("strace"):
+        pytest.skip("strace is not installed")
+    write_series(grey, count=12)
+    clip = ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "testsrc=s=64x64:d=0.04", "v.mp4"]
+    subprocess.run(clip, check=True)
+    for t in range(12):
+        shutil.copy("v.mp4", f"in/a{t}_v.mp4")
+    folder.command = ["strace", "-f", "-o", "calls", "-e", "trace=openat", *folder.command]
+    folder.run("-c", "align", "--set", "align.against=previous")
+    with open("calls") as calls:
+        text = calls.read()
+    assert 0 < text.count('in/a1.tif"') <= text.count('in/a11.tif"')
+
+
+@pytest.mark.parametrize("against", ["first", "previous"])
+def test_resume_redoes_what_depended_on_a_file_that_has_gone(folder, grey, against):
+    write_series(grey)
+    for name in os.listdir("in"):
+        os.utime(f"in/{name}", (1.7e9, 1.7e9))
+    flags = ["-c", "align", "--set", f"align.against={against}"]
+    folder.run(*flags)
+    os.remove("in/a0.tif")
+    folder.run(*flags, "--resume")
+    folder.run(*flags, out="fresh")
+    np.testing.assert_array_equal(results("out")[-5:], results("fresh"))
+
+
+def test_tables_count_a_folders_frames_and_take_times_from_its_names(folder, grey):
+    for t in range(4):
+        write(f"in/a_{250 * t}ms.tif", drifted(grey, t))
+    folder.run("-c", "track")
+    for t in range(4):
+        own = {(row["frame"], float(row["time"])) for row in rows(f"out/tracks/a_{250 * t}ms.csv")}
+        assert own == {(str(t), t / 4)}
+
+
+def test_moments_of_a_stated_shape_do_not_bleed_into_each_other(folder):
+    write(
+        "in/a.tif",
+        np.float32([1000, 10]).reshape(2, 1, 1, 1) * np.ones((8, 20, 24), "f4"),
+        metadata={},
+    )
+    folder.run(*LUCY)
+    result = tifffile.imread("out/filtered/a.tif")
+    np.testing.assert_allclose(result, tifffile.imread("in/a.tif"), rtol=0.01)
+
+
+@pytest.mark.parametrize("described_by", [None, "a.companion.ome", "a0_0.ome.tif"])
+def test_a_volume_in_several_ome_files_equals_the_same_in_one(folder, described_by):
+    data = volume(2, 6, 2)
+    write_ome_set(data, lambda t, z, c: f"a{t}_{z // 3}.ome.tif", described_by)
+    folder.run(*LUCY)
+    np.testing.assert_array_equal(
+        np.reshape(results("out"), data.shape), whole_result(folder, data)
+    )
+    assert tifffile.imread("out/filtered/a0_0.ome.tif").shape == data.shape
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a_t{t}_z{z:02}_c{c}.tif",
+        "cellsT{t}Z{z}C{c}.tif",
+        "img_{t:09}_Dye{c}_{z:03}.tif",
+        "img_channel{c:03}_position000_time{t:09}_z{z:03}.tif",
+    ],
+)
+def test_names_that_number_their_axes_make_volumes(folder, name):
+    data = volume(2, 5, 2)
+    names = [name.format(t=t, z=z, c=c) for t, z, c in np.ndindex(data.shape[:3])]
+    for own, plane in zip(names, data.reshape(-1, 20, 24), strict=True):
+        write(f"in/{own}", plane)
+    folder.run(*LUCY)
+    result = np.reshape([pages(f"out/filtered/{own}") for own in names], data.shape)
+    np.testing.assert_array_equal(result, whole_result(folder, data))
+
+    os.remove(f"in/{names[7]}")
+    lines = folder.run(*LUCY, "--resume", status=1)
+    assert names[7] in lines[names[6]]["error"]
+
+
+def test_channels_in_files_follow_the_first(folder, grey):
+    data = np.array([[[drifted(grey, t), drifted(grey[::-1], t, 5)]] for t in range(4)])
+    write_ome_set(data, lambda t, z, c: f"{'xy'[c]}.ome.tif")
+    for t, c in np.ndindex(4, 2):
+        write(f"in/named/a_t{t}_c{c}.tif", data[t, 0, c])
+    folder.run("-c", "align")
+    moved = [shift("x.ome", 3), shift("y.ome", 3), shift("named/a_t3_c0"), shift("named/a_t3_c1")]
+    np.testing.assert_allclose(moved, -6, atol=0.1)
+    assert [float(row["time"]) for row in rows("out/transforms/y.ome.csv")] == [0, 1.5, 3, 4.5]
+
+
+def test_single_images_that_differ_only_in_a_channels_number_are_a_series(folder, grey):
+    write_series(grey, "in/c{}.tif")
+    folder.run("-c", "align")
+    assert shift("c3") == pytest.approx(-6, abs=0.1)
+
+
+@pytest.mark.parametrize("gone", ["a1.ome.tif", "a.companion.ome"])
+def test_a_set_fails_by_the_name_of_its_missing_file(folder, gone):
+    write_ome_set(volume(1, 6, 1), lambda t, z, c: f"a{z // 2}.ome.tif", "a.companion.ome")
+    os.remove(f"in/{gone}")
+    line = folder.run(*LUCY, status=1)["a0.ome.tif"]
+    assert gone in line["error"]
+    assert line["codes"] == ["missing_file"]
+    assert not os.path.exists("out/filtered/a0.ome.tif")
+
+
+def test_resume_redoes_a_volume_of_which_one_file_has_changed(folder):
+    data = volume(2, 6, 1)
+    write_ome_set(data, lambda t, z, c: f"a{t}_{z // 3}.ome.tif")
+    folder.run(*LUCY)
+    other_moment = os.stat("out/filtered/a1_0.ome.tif").st_ino
+    data[0, 3:] *= 2
+    with tifffile.TiffFile("in/a0_1.ome.tif") as file:
+        description = file.pages[0].description
+    write("in/a0_1.ome.tif", data[0, 3:, 0], description=description)
+    folder.run(*LUCY, "--resume")
+    np.testing.assert_array_equal(
+        np.reshape(results("out"), data.shape), whole_result(folder, data)
+    )
+    assert os.stat("out/filtered/a1_0.ome.tif").st_ino == other_moment
+
+
+def test_each_series_has_its_own_voxel_size(folder):
+    data = volume(1, 6, 1)
+    flags = [
+        "--set",
+        "filters=[{type: richardson_lucy, psf: {shape: widefield, na: 1, wavelength: 520}}]",
+    ]
+
+    def write_series_at(name, scales):
+        images = [
+            image_xml(data, {(0, z, 0): (name, 6 * i + z) for z in range(6)}, i, scale)
+            for i, scale in enumerate(scales)
+        ]
+        planes = np.concatenate([data[0, :, 0]] * len(scales))
+        write(f"in/{name}", planes, description=OME.format(name, "".join(images)))
+
+    write_series_at("both.ome.tif", [0.06, 0.12])
+    write_series_at("fine.ome.tif", [0.06])
+    write_series_at("rough.ome.tif", [0.12])
+    folder.run(*flags)
+    both, fine, rough = results("out")
+    assert not np.allclose(fine, rough, rtol=0.01)
+    np.testing.assert_array_equal(both, np.concatenate([fine, rough]))
+
+
+def test_ome_xml_wins_over_metamorphs_tags(folder):
+    data = volume(1, 1, 1)
+    uic2 = (33629, 5, 3, (99, 1, 2450000, 0, 2450000, 0), True)
+    uic1 = (33628, 4, 2, (3, 1), True)
+    write_ome_set(data, lambda t, z, c: "a.ome.tif", extratags=[uic1, uic2])
+    folder.run("--set", "filters=blur")
+    with tifffile.TiffFile("out/filtered/a.ome.tif") as file:
+        assert 'PhysicalSizeX="1.0"' in file.ome_metadata
+
+
+def test_other_settings_are_refused_with_the_command_that_finishes_the_folder(folder, grey):
+    write_series(grey, count=2)
+    folder.run("-c", "deblur")
+    write_series(grey, "in/b{}.tif", 1)
+    folder.run("-c", "denoise", "--resume", status=2)
+    command = folder.printed[folder.printed.index("fourcorner batch") :].splitlines()[0]
+    subprocess.run(command, shell=True, check=True)
+    assert sorted(os.listdir("out/filtered")) == ["a0.tif", "a1.tif", "b0.tif"]
+    assert not os.path.exists("out/keypoints")
+
+
+def test_blank_samples_of_fits_are_holes(folder):
+    stored = np.arange(12 * 16).reshape(12, 16).astype(">i2")
+    stored[2, 3] = -32768
+    keys = {
+        "SIMPLE": "T",
+        "BITPIX": 16,
+        "NAXIS": 2,
+        "NAXIS1": 16,
+        "NAXIS2": 12,
+        "BLANK": -32768,
+        "BSCALE": 0.5,
+        "BZERO": 10,
+    }
+    header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in keys.items()) + "END"
+    with open("in/a.fits", "wb") as file:
+        file.write(header.ljust(2880).encode() + stored.tobytes().ljust(2880, b"\0"))
+    folder.run()
+    expected = np.where(stored == -32768, np.nan, stored * 0.5 + 10)[::-1]
+    np.testing.assert_array_equal(pages("out/filtered/a.tif"), expected)
+
+
+def test_tiles_lift_negative_values_as_the_whole_frame_does(folder):
+    smooth = ndimage.gaussian_filter(np.random.default_rng(1).normal(0, 1, (600, 700)), 2)
+    write("in/a.tif", (100 * smooth + np.linspace(-200, 200, 700)).astype("float32"))
+    flags = ["--set", "filters=[{type: richardson_lucy, psf: {shape: gaussian, sigma: 1.5}, iterations: 5}]"]
+    folder.run(*flags, out="whole")
+    folder.run(*flags, "--set", "memory=0.01")
+    np.testing.assert_allclose(results("out"), results("whole"), atol=0.05)
