@@ -1,40 +1,39 @@
 fourcorner_module(cuda
   backend.cpp
   decode/decoders.cpp
-  decode/nv12.cu
   encode/encoders.cpp
-  encode/yuv420.cu
-  features/fast.cu
   features/feature_finder.cpp
-  features/grid.cu
-  features/list_corners.cu
-  features/match.cu
-  features/orb.cu
-  features/pyramid.cu
-  features/strongest.cu
   fft/cufft_plan.cpp
   fft/fft_backend.cpp
-  filter/block_io.cu
-  filter/column_pass.cu
-  filter/convolver.cu
-  filter/frame_filter.cu
-  filter/row_quartiles.cu
-  filter/volume_backend.cu
-  motion/frame_motion.cu
-  runtime/branch.cu
   runtime/check.cpp
   runtime/devices.cpp
   runtime/graph.cpp
-  runtime/probe.cu
   runtime/scopes.cpp
-  runtime/transfer.cu
   schedule/frame_queue.cpp
   schedule/slot.cpp)
+
+# nvcc takes longer over the headers than over most kernels, so these are compiled in groups.
+function(compile_together name)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"cuda/\\0\"\n")
+  string(JOIN "" code ${ARGN})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
+  file(CONFIGURE OUTPUT ${source} CONTENT "${code}")
+  target_sources(fourcorner_cuda PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+compile_together(frames
+  filter/column_pass.cu filter/convolver.cu filter/frame_filter.cu filter/row_quartiles.cu)
+compile_together(volumes_and_motion filter/block_io.cu filter/volume_backend.cu motion/frame_motion.cu)
+compile_together(features
+  features/fast.cu features/grid.cu features/list_corners.cu features/match.cu features/strongest.cu)
+compile_together(transfers
+  decode/nv12.cu encode/yuv420.cu runtime/branch.cu runtime/probe.cu runtime/transfer.cu)
+compile_together(orb features/orb.cu features/pyramid.cu)
 fourcorner_compile_filters(fourcorner_cuda cuda/filter/executor.cuh fourcorner::gpu::Executor cu)
 # It has the same private names as the decoder.
 set_source_files_properties(encode/nvjpeg.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These must round exactly as the CPU does.
-set_source_files_properties(features/orb.cu features/pyramid.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/orb.cu PROPERTIES COMPILE_OPTIONS --fmad=false)
 target_include_directories(fourcorner_cuda PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(fourcorner_cuda
   PUBLIC fourcorner_core

@@ -6,7 +6,7 @@ namespace fourcorner::gpu {
 namespace {
 
 // A thread converts two by two pixels, which share a chroma sample unless the rows are two fields.
-__global__ void convert(Nv12Picture picture, std::uint8_t* bgr, std::size_t step) {
+__global__ void from_nv12(Nv12Picture picture, std::uint8_t* bgr, std::size_t step) {
   const int x = 2 * thread_point().x;
   const int top = 2 * thread_point().y;
   if (x >= picture.size.width || top >= picture.size.height) return;
@@ -31,8 +31,8 @@ __global__ void convert(Nv12Picture picture, std::uint8_t* bgr, std::size_t step
 void nv12_to_bgr(const Nv12Picture& picture, std::uint8_t* bgr, std::size_t step,
                  const Stream& stream) {
   const dim3 threads(64, 4);
-  launch(convert, blocks_over({picture.size.width / 2, picture.size.height / 2}, threads), threads,
-         stream, picture, bgr, step);
+  launch(from_nv12, blocks_over({picture.size.width / 2, picture.size.height / 2}, threads),
+         threads, stream, picture, bgr, step);
 }
 
 }  // namespace fourcorner::gpu

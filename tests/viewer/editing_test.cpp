@@ -150,7 +150,6 @@ TEST(ViewerFields, ListsAndMapsAreTypedAsInAFile) {
 }
 
 TEST(ViewerUnits, FollowTheFile) {
-  using Unit;
   const Scale scan = Scale::of({.resolution = {600, 600}}, {});
   EXPECT_DOUBLE_EQ(other_unit(Unit::frequency, scan)->from_own(0.25), 150);
   EXPECT_DOUBLE_EQ(other_unit(Unit::pixels, scan)->to_own(25.4), 600);

@@ -24,7 +24,7 @@ constexpr algo::TestPair test_pairs[algo::descriptor_bits] = {
 };
 
 /// Rows are rounded up to whole vectors. The extra columns lie well within the margin.
-constexpr int stride = algo::round_up(algo::blurred_columns, 8);
+constexpr int blurred_stride = algo::round_up(algo::blurred_columns, 8);
 
 /// Sets the point's angle, and returns its descriptor.
 algo::Descriptor describe(algo::Plane<std::uint8_t> level, algo::OrbPoint& point) {
@@ -37,16 +37,16 @@ algo::Descriptor describe(algo::Plane<std::uint8_t> level, algo::OrbPoint& point
   point.angle = algo::centroid_angle(moment_x, moment_y);
 
   constexpr int middle_row = algo::blurred_rows / 2;
-  float blurred[algo::blurred_rows][stride];
+  float blurred[algo::blurred_rows][blurred_stride];
   for (int y = 0; y < algo::blurred_rows; ++y) {
     const std::uint8_t* const row = centre + (y - middle_row) * level.row_stride - algo::test_reach;
-    for (int x = 0; x < stride; ++x) blurred[y][x] = algo::blur_line(row + x, 1);
+    for (int x = 0; x < blurred_stride; ++x) blurred[y][x] = algo::blur_line(row + x, 1);
   }
   const algo::Complex<float> rotation = algo::rotation_of(point.angle);
-  const float* const patch_centre = &blurred[0][0] + middle_row * stride + algo::test_reach;
+  const float* const patch_centre = &blurred[0][0] + middle_row * blurred_stride + algo::test_reach;
   algo::Descriptor descriptor{};
   for (int bit = 0; bit < algo::descriptor_bits; ++bit) {
-    const bool passes = algo::passes_test(test_pairs[bit], rotation, patch_centre, stride);
+    const bool passes = algo::passes_test(test_pairs[bit], rotation, patch_centre, blurred_stride);
     descriptor.words[bit / 32] |= static_cast<std::uint32_t>(passes) << (bit % 32);
   }
   return descriptor;
