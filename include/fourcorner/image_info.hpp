@@ -28,7 +28,8 @@ struct StackPlace {
   int channel = 0;
   /// Frames that have the same number follow each other: along time, or else through the planes.
   int sequence = 0;
-  int position = 0;  ///< Each place on the stage, or each series of a file, has a number of its own.
+  int position =
+      0;  ///< Each place on the stage, or each series of a file, has a number of its own.
   bool operator==(const StackPlace&) const = default;
 };
 
@@ -83,8 +84,9 @@ struct ImageInfo {
   std::shared_ptr<const Chroma> chroma{};
   VoxelSize voxel{};  ///< As ImageJ or OME states it.
   int planes = 0;     ///< Along Z, in a stack that has axes; otherwise 0.
-  std::optional<double> seconds{};  ///< When a stack's page or an image was taken, if that is stated.
-  double zoom = 1;    ///< Since the file was read. `resolution` and `voxel` include it, `tags` not.
+  std::optional<double>
+      seconds{};    ///< When a stack's page or an image was taken, if that is stated.
+  double zoom = 1;  ///< Since the file was read. `resolution` and `voxel` include it, `tags` not.
   bool operator==(const ImageInfo&) const = default;
 };
 

@@ -29,7 +29,9 @@ static void put_in_order(std::vector<std::string>& files, std::vector<Page>& pag
 }
 
 Recording::Recording(std::string file, const SourceInfo& info)
-    : kind_(info.frame_rate > 0 || info.live ? Kind::video : Kind::stack), files_{std::move(file)}, count_(info.frame_count) {}
+    : kind_(info.frame_rate > 0 || info.live ? Kind::video : Kind::stack),
+      files_{std::move(file)},
+      count_(info.frame_count) {}
 
 Recording::Recording(Kind kind, std::vector<std::string> files, std::vector<Page> pages)
     : kind_(kind), files_(std::move(files)), pages_(std::move(pages)) {
@@ -46,14 +48,16 @@ Recording::Recording(Kind kind, std::vector<std::string> files, std::vector<Page
     sequences_.resize(numbers.size());
     sequences_[at.sequence].push_back(page.id);
     if (kind == Kind::axes) by_coordinates_.emplace(coordinates_of(at), page.id);
-    for (int axis = 0; axis < 3; ++axis) lengths_[axis] = std::max(lengths_[axis], at.*stack_axes[axis] + 1);
+    for (int axis = 0; axis < 3; ++axis)
+      lengths_[axis] = std::max(lengths_[axis], at.*stack_axes[axis] + 1);
   }
   // A file goes on counting from the last one that has one of its sequences.
   std::vector<std::int64_t> counted(sequences_.size());
   for (int file = 0; file < std::ssize(files_); ++file) {
     std::int64_t& first = first_numbers_.emplace_back();
     for (const Page& page : pages_of(file)) first = std::max(first, counted[page.place.sequence]);
-    for (const Page& page : pages_of(file)) counted[page.place.sequence] = first + std::ssize(pages_of(file));
+    for (const Page& page : pages_of(file))
+      counted[page.place.sequence] = first + std::ssize(pages_of(file));
   }
 }
 
@@ -96,7 +100,8 @@ std::optional<PageId> Recording::moved(PageId id, int StackPlace::*axis, int to)
 
 std::vector<PageId> Recording::volume_of(PageId id) const {
   std::vector<PageId> planes;
-  for (std::int64_t page = 0; kind_ == Kind::stack && page < count_; ++page) planes.push_back({id.file, page});
+  for (std::int64_t page = 0; kind_ == Kind::stack && page < count_; ++page)
+    planes.push_back({id.file, page});
   const auto [position, time, channel, plane] = coordinates_of(place_of(id));
   const auto end = by_coordinates_.lower_bound({position, time, channel + 1, 0});
   for (auto next = by_coordinates_.lower_bound({position, time, channel, 0}); next != end; ++next)

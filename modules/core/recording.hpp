@@ -69,7 +69,9 @@ class Recording {
 
  private:
   using Coordinates = std::array<int, 4>;
-  static Coordinates coordinates_of(const StackPlace& at) { return {at.position, at.time, at.channel, at.plane}; }
+  static Coordinates coordinates_of(const StackPlace& at) {
+    return {at.position, at.time, at.channel, at.plane};
+  }
 
   Kind kind_;
   std::vector<std::string> files_;

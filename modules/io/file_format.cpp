@@ -44,7 +44,9 @@ std::unique_ptr<Source> open_still(const fs::path& path, const Decoding& /*decod
 }
 
 template <std::unique_ptr<Source> (*Open)(const fs::path&)>
-std::unique_ptr<Source> open_pages(const fs::path& path, const Decoding& /*decoding*/) { return Open(path); }
+std::unique_ptr<Source> open_pages(const fs::path& path, const Decoding& /*decoding*/) {
+  return Open(path);
+}
 
 std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding) {
   const auto gpu = decoding.options.decoder == Decoder::gpu ? decoding.on_gpu : nullptr;
@@ -57,18 +59,23 @@ std::unique_ptr<Source> open_jpeg(const fs::path& path, const Decoding& decoding
 /// CFITSIO brings libraries for the network along, which other jobs need not wait for.
 std::unique_ptr<Source> open_fits(const fs::path& path) {
   static const void* const plugin = load_plugin(FOURCORNER_FITS_PLUGIN, "fourcorner_fits_plugin");
-  if (plugin == nullptr) throw InputError("the reader of FITS, " FOURCORNER_FITS_PLUGIN ", cannot be loaded");
+  if (plugin == nullptr)
+    throw InputError("the reader of FITS, " FOURCORNER_FITS_PLUGIN ", cannot be loaded");
   return (*static_cast<const OpenFile*>(plugin))(path);
 }
 
-std::unique_ptr<Source> open_video(const fs::path& path, const Decoding& decoding) { return video_plugin().open_video(path, decoding); }
+std::unique_ptr<Source> open_video(const fs::path& path, const Decoding& decoding) {
+  return video_plugin().open_video(path, decoding);
+}
 
 std::unique_ptr<Source> open_other(const fs::path& path, const Decoding& decoding) {
-  return (opencv_plugin().reads_image(path) ? open_still<read_with_opencv> : open_video)(path, decoding);
+  return (opencv_plugin().reads_image(path) ? open_still<read_with_opencv> : open_video)(path,
+                                                                                         decoding);
 }
 
 bool has_extension_in(const fs::path& path, std::string_view extensions) {
-  return path.has_extension() && extensions.find(lower_case(path.extension()) + ' ') != std::string::npos;
+  return path.has_extension() &&
+         extensions.find(lower_case(path.extension()) + ' ') != std::string::npos;
 }
 
 bool is_animated_png(std::string_view head) {
@@ -81,35 +88,62 @@ bool is_animated_png(std::string_view head) {
 
 /// Whether a file that has MP4's boxes lists one of those brands.
 bool has_brand(Head head, std::initializer_list<std::string_view> wanted) {
-  const Head brands = head.find("ftyp") == 4 ? head.substr(8, read_number(head, 0, 4, true) - 8) : "";
+  const Head brands =
+      head.find("ftyp") == 4 ? head.substr(8, read_number(head, 0, 4, true) - 8) : "";
   return std::ranges::any_of(wanted, [&](auto brand) { return brands.find(brand) != Head::npos; });
 }
 
 bool is_tiff(Head head, const fs::path& /*path*/) {
-  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, head.substr(0, 4)) > 0;
+  return std::ranges::count(std::array{"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv},
+                            head.substr(0, 4)) > 0;
 }
 
 bool is_video(Head head, const fs::path& path) {
-  return head.starts_with("\x89PNG") || head.starts_with("GIF8") || has_brand(head, {"msf1", "avis"}) || has_video_extension(path);
+  return head.starts_with("\x89PNG") || head.starts_with("GIF8") ||
+         has_brand(head, {"msf1", "avis"}) || has_video_extension(path);
 }
 
 constexpr std::string_view video_extensions =
-    ".3gp .264 .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m ";
+    ".3gp .264 .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov "
+    ".mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m ";
 
 constexpr FileFormat formats[]{
     // Decoders would take a PDF or a raw file, but give a fragment or a preview.
-    {Content::other, "", [](Head head, auto&) { return head.starts_with("%PDF-"); }, nullptr, "a PDF cannot be read; take its pictures out first, as with `pdfimages -all`"},
+    {Content::other, "", [](Head head, auto&) { return head.starts_with("%PDF-"); }, nullptr,
+     "a PDF cannot be read; take its pictures out first, as with `pdfimages -all`"},
     // A raw MJPEG stream starts as a JPEG does.
-    {Content::still, ".jfif .jpe .jpeg .jpg ", [](Head head, auto& path) { return head.starts_with("\xFF\xD8\xFF") && !has_video_extension(path); }, open_jpeg, nullptr, ImageFormat::jpeg},
-    {Content::still, ".png ", [](Head head, auto&) { return head.starts_with("\x89PNG") && !is_animated_png(head); }, open_still<read_png>, nullptr, ImageFormat::png},
-    {Content::still, "", [](Head, auto& path) { return has_extension_in(path, ".3fr .arw .cr2 .cr3 .dng .iiq .nef .nrw .orf .pef .raf .rw2 .srw "); }, nullptr, camera_raw_advice},
-    {Content::pages, ".btf .lsm .stk .tif .tiff ", is_tiff, open_pages<open_tiff>, nullptr, ImageFormat::tiff},
-    {Content::pages, ".webp ", [](Head head, auto&) { return head.starts_with("RIFF") && head.find("WEBP") == 8; }, open_pages<open_webp>},
-    {Content::pages, ".fits ", [](Head head, auto&) { return head.starts_with("SIMPLE  ="); }, open_pages<open_fits>},
-    {Content::pages, ".avif .heic .heif .hif ", [](Head head, auto&) { return has_brand(head, {"mif1", "heic", "avif"}) && !has_brand(head, {"msf1", "avis"}); }, open_pages<open_heif>},
+    {Content::still, ".jfif .jpe .jpeg .jpg ",
+     [](Head head, auto& path) {
+       return head.starts_with("\xFF\xD8\xFF") && !has_video_extension(path);
+     },
+     open_jpeg, nullptr, ImageFormat::jpeg},
+    {Content::still, ".png ",
+     [](Head head, auto&) { return head.starts_with("\x89PNG") && !is_animated_png(head); },
+     open_still<read_png>, nullptr, ImageFormat::png},
+    {Content::still, "",
+     [](Head, auto& path) {
+       return has_extension_in(path,
+                               ".3fr .arw .cr2 .cr3 .dng .iiq .nef .nrw .orf .pef .raf .rw2 .srw ");
+     },
+     nullptr, camera_raw_advice},
+    {Content::pages, ".btf .lsm .stk .tif .tiff ", is_tiff, open_pages<open_tiff>, nullptr,
+     ImageFormat::tiff},
+    {Content::pages, ".webp ",
+     [](Head head, auto&) { return head.starts_with("RIFF") && head.find("WEBP") == 8; },
+     open_pages<open_webp>},
+    {Content::pages, ".fits ", [](Head head, auto&) { return head.starts_with("SIMPLE  ="); },
+     open_pages<open_fits>},
+    {Content::pages, ".avif .heic .heif .hif ",
+     [](Head head, auto&) {
+       return has_brand(head, {"mif1", "heic", "avif"}) && !has_brand(head, {"msf1", "avis"});
+     },
+     open_pages<open_heif>},
     {Content::video, video_extensions, is_video, open_video},
     // OpenCV reads these up to .ras, and FFmpeg the rest.
-    {Content::still, ".bmp .dib .exr .hdr .jp2 .pam .pbm .pfm .pgm .pnm .ppm .ras .dds .dpx .j2k .jls .jxl .pcx .psd .qoi .sgi .tga ", [](Head, auto& path) { return has_media_extension(path); }, open_other},
+    {Content::still,
+     ".bmp .dib .exr .hdr .jp2 .pam .pbm .pfm .pgm .pnm .ppm .ras .dds .dpx .j2k .jls .jxl .pcx "
+     ".psd .qoi .sgi .tga ",
+     [](Head, auto& path) { return has_media_extension(path); }, open_other},
     {Content::other, "", [](Head, auto&) { return true; }, open_other}};
 
 }  // namespace
@@ -117,13 +151,15 @@ constexpr FileFormat formats[]{
 const FileFormat& format_of(const fs::path& path) {
   const std::string head = InputFile(path).read(4096);
   if (head.empty()) throw InputError("the file is empty");
-  return *std::ranges::find_if(formats, [&](const FileFormat& each) { return each.holds(head, path); });
+  return *std::ranges::find_if(formats,
+                               [&](const FileFormat& each) { return each.holds(head, path); });
 }
 
 bool has_video_extension(const fs::path& path) { return has_extension_in(path, video_extensions); }
 
 bool has_media_extension(const fs::path& path) {
-  return std::ranges::any_of(formats, [&](const FileFormat& each) { return has_extension_in(path, each.extensions); });
+  return std::ranges::any_of(
+      formats, [&](const FileFormat& each) { return has_extension_in(path, each.extensions); });
 }
 
 }  // namespace fourcorner::io

@@ -15,8 +15,9 @@ struct FileFormat {
   std::string_view extensions;  ///< Each has a space behind it.
   /// Whether a file with those first bytes is one. The first row that says so counts.
   bool (*holds)(std::string_view head, const std::filesystem::path& path);
-  std::unique_ptr<Source> (*open)(const std::filesystem::path& path, const Decoding& decoding) = nullptr;
-  const char* refusal = nullptr;                   ///< Why it is not opened, if it is not.
+  std::unique_ptr<Source> (*open)(const std::filesystem::path& path,
+                                  const Decoding& decoding) = nullptr;
+  const char* refusal = nullptr;                    ///< Why it is not opened, if it is not.
   ImageFormat written_as = ImageFormat::automatic;  ///< It is `automatic` if it cannot be written.
 };
 

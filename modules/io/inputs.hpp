@@ -44,7 +44,8 @@ class InputSource final : public SourceWrapper {
  public:
   /// Without a `member`, it finds the recording that the file itself states. With `needs_whole`, it
   /// throws InputError if a position of its own lacks a file.
-  InputSource(const std::string& input, const Decoding& decoding, ErrorText errors, Member member = {}, bool needs_whole = true);
+  InputSource(const std::string& input, const Decoding& decoding, ErrorText errors,
+              Member member = {}, bool needs_whole = true);
 
   const Member& member() const { return member_; }
   bool read(Frame& frame, ImageAllocator& allocator) override;
@@ -57,7 +58,8 @@ class InputSource final : public SourceWrapper {
 };
 
 /// The public `open_source`, with a say in the decoder.
-std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding, ErrorText errors);
+std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding,
+                                    ErrorText errors);
 
 /// Reads the frames of a recording in any order, and keeps the last file open. Its errors name any
 /// file but `own`.

@@ -19,8 +19,8 @@ FolderEntry classify_file(const fs::directory_entry& entry) {
   if (has_media_extension(path)) return {path};
   try {
     const FileFormat& format = format_of(path);
- if (format.content != FileFormat::Content::other) return {path};
- if (format.refusal != nullptr) return {path, format.refusal};
+    if (format.content != FileFormat::Content::other) return {path};
+    if (format.refusal != nullptr) return {path, format.refusal};
   } catch (const InputError& failure) {
     return {path, failure.what()};
   }

@@ -63,7 +63,7 @@ class FolderSource final : public Source {
       if (entry.skip_reason.empty()) files_.push_back(entry.path);
     }
     if (files_.empty()) throw InputError(folder.string() + ": the folder has no images or videos");
- members_ = find_recordings(files_, false);
+    members_ = find_recordings(files_, false);
   }
 
   SourceInfo info() const override { return {.frame_count = std::ssize(files_)}; }
@@ -82,11 +82,13 @@ class FolderSource final : public Source {
       earlier_warnings_ = diagnostics();
       current_.reset();
       const std::size_t file = next_file_++;
- current_ = std::make_unique<InputSource>(files_[file], decoding_, ErrorText::name_and_cause, members_[file]);
+      current_ = std::make_unique<InputSource>(files_[file], decoding_, ErrorText::name_and_cause,
+                                               members_[file]);
     }
     frame.index = next_index_++;
     // An empty context keeps the images before it out of its filters.
-    if (current_->member().recording->kind() == Recording::Kind::series) frame.context = std::make_shared<FrameContext>();
+    if (current_->member().recording->kind() == Recording::Kind::series)
+      frame.context = std::make_shared<FrameContext>();
     return true;
   }
 
@@ -103,21 +105,30 @@ class FolderSource final : public Source {
 }  // namespace
 
 InputError missing_file(const fs::path& file) {
-  return InputError(Diagnostic{codes::missing_file, "its recording lacks the file " + file.filename().string(), {file}});
+  return InputError(Diagnostic{
+      codes::missing_file, "its recording lacks the file " + file.filename().string(), {file}});
 }
 
-InputSource::InputSource(const std::string& input, const Decoding& decoding, ErrorText errors, Member member, bool needs_whole)
-    : SourceWrapper(nullptr), name_(errors == ErrorText::cause ? "" : without_passwords(input)), member_(std::move(member)) {
+InputSource::InputSource(const std::string& input, const Decoding& decoding, ErrorText errors,
+                         Member member, bool needs_whole)
+    : SourceWrapper(nullptr),
+      name_(errors == ErrorText::cause ? "" : without_passwords(input)),
+      member_(std::move(member)) {
   naming(name_, [&] {
     inner_ = open_bare(input, decoding);
     const auto* const stack = dynamic_cast<const StackSource*>(inner_.get());
-    const bool is_of_series = member_.recording && member_.recording->kind() == Recording::Kind::series;
-    // A damaged file may have been taken for a single image, and its axes may be in one that is gone.
-    if (stack != nullptr && (!member_.recording || is_of_series)) (is_of_series ? own_ : member_) = stack->member();
-    if (!member_.recording || (is_of_series && info().frame_count > 1)) member_ = {std::make_shared<Recording>(input, info())};
+    const bool is_of_series =
+        member_.recording && member_.recording->kind() == Recording::Kind::series;
+    // A damaged file may have been taken for a single image, and its axes may be in one that is
+    // gone.
+    if (stack != nullptr && (!member_.recording || is_of_series))
+      (is_of_series ? own_ : member_) = stack->member();
+    if (!member_.recording || (is_of_series && info().frame_count > 1))
+      member_ = {std::make_shared<Recording>(input, info())};
     const Recording& recording = *member_.recording;
     for (const Page& page : recording.pages_of(member_.file)) {
-      if (needs_whole && recording.missing.contains(page.place.position)) throw missing_file(recording.missing.at(page.place.position));
+      if (needs_whole && recording.missing.contains(page.place.position))
+        throw missing_file(recording.missing.at(page.place.position));
     }
   });
 }
@@ -134,17 +145,20 @@ bool InputSource::seek(std::int64_t index) {
   return naming(name_, [&] { return inner_->seek(index); });
 }
 
-std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding, ErrorText errors) {
+std::unique_ptr<Source> open_source(const std::string& input, const Decoding& decoding,
+                                    ErrorText errors) {
   // A folder's errors name the file within it.
   if (kind_of(input) == InputKind::folder) return std::make_unique<FolderSource>(input, decoding);
   return std::make_unique<InputSource>(input, decoding, errors);
 }
 
 FetchFrame random_access(const Member& own, const Decoding& decoding, ImageAllocator& allocator) {
-  return [own, decoding, &allocator, source = std::shared_ptr<InputSource>(), next = PageId()](PageId page) mutable {
+  return [own, decoding, &allocator, source = std::shared_ptr<InputSource>(),
+          next = PageId()](PageId page) mutable {
     const auto open = [&] {
       const ErrorText errors = page.file == own.file ? ErrorText::cause : ErrorText::name_and_cause;
-      source = std::make_shared<InputSource>(own.recording->files()[page.file], decoding, errors, Member{own.recording, page.file});
+      source = std::make_shared<InputSource>(own.recording->files()[page.file], decoding, errors,
+                                             Member{own.recording, page.file});
       next = {page.file, 0};
     };
     if (!source || page.file != next.file) open();

@@ -205,7 +205,7 @@ def test_names_that_number_their_axes_make_volumes(folder, name):
 
     os.remove(f"in/{names[7]}")
     lines = folder.run(*LUCY, "--resume", status=1)
-    assert names[7] in lines[names[6]]["error"]
+    assert names[7] in lines[names[9]]["error"]
 
 
 def test_channels_in_files_follow_the_first(folder, grey):

@@ -8,10 +8,10 @@
 #include "io/image/orientation.hpp"
 #include "io/image/readers.hpp"
 #include "io/image/resolution.hpp"
-#include "io/recording/stack.hpp"
-#include "io/recording/stk.hpp"
 #include "io/image/tiff_page.hpp"
 #include "io/image/tiff_tags.hpp"
+#include "io/recording/stack.hpp"
+#include "io/recording/stk.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -52,18 +52,19 @@ class TiffSource final : public StackSource {
     const TiffDirectory first = read_fields();
     // Micro-Manager writes a description for ImageJ too, but that knows nothing of other files.
     for (const TiffField& field : first) {
-      if (field.tag == TIFFTAG_IMAGEDESCRIPTION && (description_.empty() || kind_of_stack(field.text()) == StackKind::ome)) description_ = field.text();
+      if (field.tag == TIFFTAG_IMAGEDESCRIPTION &&
+          (description_.empty() || kind_of_stack(field.text()) == StackKind::ome))
+        description_ = field.text();
     }
     kind_ = kind_of_stack(description_);
     voxel_ = imagej_voxel_size(description_, file_.field<float>(TIFFTAG_XRESOLUTION));
     const std::uint64_t first_at = TIFFCurrentDirOffset(file_.get());
     descriptions_[0] = description_;
- list_directories();
- if (directories_.front() != first_at) leading_fields_ = first;
+    list_directories();
+    if (directories_.front() != first_at) leading_fields_ = first;
     if (pages_ == 1)
       find_unlisted_pages(std::filesystem::file_size(path),
                           find_field(first, stk_planes_tag) != nullptr);
-    
   }
 
   SourceInfo info() const override { return {.frame_count = pages_}; }
@@ -254,7 +255,8 @@ class TiffSource final : public StackSource {
   std::string description_;
   StackKind kind_ = StackKind::plain;
   std::vector<std::uint64_t> directories_;
-  std::map<std::int64_t, std::string> descriptions_;  ///< Each series has one, under its first page.
+  std::map<std::int64_t, std::string>
+      descriptions_;  ///< Each series has one, under its first page.
   VoxelSize voxel_;
   bool is_uniform_ = false;
   bool has_mask_ = false;

@@ -7,8 +7,8 @@
 
 #include "io/image/carried_tags.hpp"
 #include "io/image/deflate.hpp"
-#include "io/recording/stack.hpp"
 #include "io/image/tiff_file.hpp"
+#include "io/recording/stack.hpp"
 #include "io/sinks.hpp"
 
 namespace fourcorner::io {

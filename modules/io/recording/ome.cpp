@@ -39,8 +39,6 @@ Axes ome_axes(const pugi::xml_node& pixels) {
   return axes;
 }
 
-
-
 /// The name that a batch gives the result of another file of a set.
 std::string result_name(const char* name) {
   return std::filesystem::path(name).replace_extension(".tif");
@@ -80,45 +78,59 @@ std::string text_of(const pugi::xml_document& document) {
 
 /// The file to which a description leaves the axes and the scale; empty if it has them itself.
 fs::path describer_of(const fs::path& file, const pugi::xml_document& document) {
-  const fs::path name = all_named(document, "BinaryOnly").first().node().attribute("MetadataFile").value();
+  const fs::path name =
+      all_named(document, "BinaryOnly").first().node().attribute("MetadataFile").value();
   return name.empty() ? name : file.parent_path() / name.filename();
 }
 
 /// Returns whether that file is a companion, which has nothing but the XML.
 bool load_describer(const fs::path& describer, pugi::xml_document& document) {
-  if (std::error_code absent; !fs::is_regular_file(describer, absent)) throw missing_file(describer);
+  if (std::error_code absent; !fs::is_regular_file(describer, absent))
+    throw missing_file(describer);
   const TiffFile tiff(describer);
   const bool is_companion = tiff.get() == nullptr;
-  const std::string text = is_companion ? InputFile(describer).read(1 << 28) : tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  const std::string text = is_companion ? InputFile(describer).read(1 << 28)
+                                        : tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
   if (!document.load_buffer(text.data(), text.size(), pugi::parse_full))
     throw InputError("its axes are in " + describer.filename().string() + ", which is damaged");
   return is_companion;
 }
 
 /// Lists the pages of one series. `file_of` numbers the file that a TiffData names.
-void add_series(const pugi::xml_node& pixels, int position, const std::function<int(const pugi::xml_node&)>& file_of, std::vector<Page>& pages) {
+void add_series(const pugi::xml_node& pixels, int position,
+                const std::function<int(const pugi::xml_node&)>& file_of,
+                std::vector<Page>& pages) {
   const Axes axes = ome_axes(pixels);
-  const auto stated = [](const pugi::xml_node& node, const std::string& name, const char* unit, auto convert) {
-    return convert(node.attribute(name.c_str()).value(), node.attribute((name + "Unit").c_str()).as_string(unit));
+  const auto stated = [](const pugi::xml_node& node, const std::string& name, const char* unit,
+                         auto convert) {
+    return convert(node.attribute(name.c_str()).value(),
+                   node.attribute((name + "Unit").c_str()).as_string(unit));
   };
-  const auto length = [](std::string_view number, std::string_view unit) { return nanometres(number, unit); };
-  const VoxelSize voxel{stated(pixels, "PhysicalSizeX", "um", length), stated(pixels, "PhysicalSizeZ", "um", length)};
+  const auto length = [](std::string_view number, std::string_view unit) {
+    return nanometres(number, unit);
+  };
+  const VoxelSize voxel{stated(pixels, "PhysicalSizeX", "um", length),
+                        stated(pixels, "PhysicalSizeZ", "um", length)};
   const auto number_of = [&](const pugi::xml_node& node, const std::string& prefix) {
     std::int64_t number = 0;
     for (const auto& [name, size] : std::views::reverse(axes))
-      number = number * size + std::clamp<std::int64_t>(node.attribute((prefix + name).c_str()).as_int(), 0, size - 1);
+      number = number * size + std::clamp<std::int64_t>(
+                                   node.attribute((prefix + name).c_str()).as_int(), 0, size - 1);
     return number;
   };
   const std::optional<double> interval = stated(pixels, "TimeIncrement", "s", seconds_of);
   std::map<std::int64_t, std::optional<double>> times;
-  for (const pugi::xpath_node& plane : all_named(pixels, "Plane")) times[number_of(plane.node(), "The")] = stated(plane.node(), "DeltaT", "s", seconds_of);
+  for (const pugi::xpath_node& plane : all_named(pixels, "Plane"))
+    times[number_of(plane.node(), "The")] = stated(plane.node(), "DeltaT", "s", seconds_of);
   std::vector<pugi::xml_node> runs;
   for (const pugi::xpath_node& data : all_named(pixels, "TiffData")) runs.push_back(data.node());
   if (runs.empty() && position == 0) runs.emplace_back();
   for (const pugi::xml_node& run : runs) {
     const pugi::xml_attribute start = run.attribute("IFD");
     const std::int64_t first = number_of(run, "First");
-    const std::int64_t count = std::min({run.attribute("PlaneCount").as_llong(start.empty() ? max_pages : 1), 0LL + pages_along(axes) - first, 0LL + max_pages - std::ssize(pages)});
+    const std::int64_t count =
+        std::min({run.attribute("PlaneCount").as_llong(start.empty() ? max_pages : 1),
+                  0LL + pages_along(axes) - first, 0LL + max_pages - std::ssize(pages)});
     for (std::int64_t i = 0; i < count; ++i) {
       Page& page = pages.emplace_back(page_along(axes, first + i, position));
       page.id = {file_of(run), start.as_uint() + i};
@@ -141,11 +153,13 @@ Member ome_member(const fs::path& file, const std::string& description, std::int
   const std::string uuid = own.document_element().attribute("UUID").value();
   std::map<std::string, int> numbers;
   const auto file_of = [&](const pugi::xml_node& run) {
-    const pugi::xml_node link = run.find_child([](const pugi::xml_node& each) { return each.type() == pugi::node_element; });
+    const pugi::xml_node link = run.find_child(
+        [](const pugi::xml_node& each) { return each.type() == pugi::node_element; });
     const fs::path name = link.attribute("FileName").value();
     // A file that was renamed is still known by its UUID.
     const bool is_own = name.empty() || (!uuid.empty() && uuid == link.child_value());
-    return numbers.try_emplace(is_own ? file : file.parent_path() / name.filename(), numbers.size()).first->second;
+    return numbers.try_emplace(is_own ? file : file.parent_path() / name.filename(), numbers.size())
+        .first->second;
   };
   std::vector<Page> placed;
   for (int position = 0; const pugi::xpath_node& pixels : all_named(document, "Pixels"))
@@ -154,9 +168,12 @@ Member ome_member(const fs::path& file, const std::string& description, std::int
   if (numbers.size() == 1 && describer.empty()) numbers = {{file, 0}};
   if (!numbers.contains(file)) {
     if (numbers.empty()) return {};
-    throw InputError("its OME-XML describes other files, but not this one; if it was renamed, give it its old name");
+    throw InputError(
+        "its OME-XML describes other files, but not this one; if it was renamed, give it its old "
+        "name");
   }
-  if (numbers.size() == 1) std::erase_if(placed, [&](const Page& page) { return page.id.frame >= pages; });
+  if (numbers.size() == 1)
+    std::erase_if(placed, [&](const Page& page) { return page.id.frame >= pages; });
   std::vector<std::string> files(numbers.size());
   std::vector<bool> is_there(numbers.size());
   for (const auto& [name, number] : numbers) {
@@ -167,21 +184,26 @@ Member ome_member(const fs::path& file, const std::string& description, std::int
   for (const Page& page : placed) {
     if (!is_there[page.id.file]) missing.emplace(page.place.position, files[page.id.file]);
   }
-  const auto recording = std::make_shared<Recording>(Recording::Kind::axes, std::move(files), std::move(placed));
+  const auto recording =
+      std::make_shared<Recording>(Recording::Kind::axes, std::move(files), std::move(placed));
   recording->described_by = describer;
   recording->missing = std::move(missing);
-  return {recording, static_cast<int>(std::ranges::find(recording->files(), file.string()) - recording->files().begin())};
+  return {recording, static_cast<int>(std::ranges::find(recording->files(), file.string()) -
+                                      recording->files().begin())};
 }
 
 std::string with_companion(const fs::path& file, const std::string& description) {
   pugi::xml_document own;
   pugi::xml_document companion;
-  if (description.find("BinaryOnly") == std::string::npos || !own.load_string(description.c_str())) return description;
+  if (description.find("BinaryOnly") == std::string::npos || !own.load_string(description.c_str()))
+    return description;
   const fs::path describer = describer_of(file, own);
-  if (describer.empty() || lower_case(describer.filename()).find(".tif") != std::string::npos || !load_describer(describer, companion))
+  if (describer.empty() || lower_case(describer.filename()).find(".tif") != std::string::npos ||
+      !load_describer(describer, companion))
     return description;
   companion.document_element().remove_attribute("UUID");
-  companion.document_element().append_attribute("UUID") = own.document_element().attribute("UUID").value();
+  companion.document_element().append_attribute("UUID") =
+      own.document_element().attribute("UUID").value();
   return text_of(companion);
 }
 
@@ -191,7 +213,7 @@ std::string restate_ome(const std::string& description, const StackChange& chang
   for (const pugi::xpath_node& pixels : all_named(document, "Pixels"))
     restate_pixels(pixels.node(), change);
   const std::string own = document.document_element().attribute("UUID").value();
- for (const pugi::xpath_node& uuid : all_named(document, "UUID")) {
+  for (const pugi::xpath_node& uuid : all_named(document, "UUID")) {
     pugi::xml_attribute name = uuid.node().attribute("FileName");
     const std::string result =
         uuid.node().child_value() == own ? change.file_name : result_name(name.value());
@@ -200,7 +222,7 @@ std::string restate_ome(const std::string& description, const StackChange& chang
   pugi::xml_attribute describer =
       all_named(document, "BinaryOnly").first().node().attribute("MetadataFile");
   describer.set_value(result_name(describer.value()).c_str());
- return text_of(document);
+  return text_of(document);
 }
 
 }  // namespace fourcorner::io

@@ -21,7 +21,9 @@ std::int64_t imagej_count(const std::string& description, const std::string& key
 }
 
 Axes imagej_axes(const std::string& description) {
-  const auto size = [&](const char* key) { return std::min(imagej_count(description, key), max_pages); };
+  const auto size = [&](const char* key) {
+    return std::min(imagej_count(description, key), max_pages);
+  };
   return {{'C', size("channels")}, {'Z', size("slices")}, {'T', size("frames")}};
 }
 
@@ -104,14 +106,16 @@ double nanometres(std::string_view number, std::string_view unit, double times) 
       {"Å", 0.1},       {"nm", 1},      {"um", 1e3},       {"µm", 1e3},
       {"μm", 1e3},      {"\xB5m", 1e3}, {"\\u00B5m", 1e3}, {"micron", 1e3},
       {"microns", 1e3}, {"mm", 1e6},    {"cm", 1e7},       {"m", 1e9}};
-  const double length = units.contains(unit) ? std::abs(number_in(number)) * times * units.at(unit) : 0;
+  const double length =
+      units.contains(unit) ? std::abs(number_in(number)) * times * units.at(unit) : 0;
   return std::isfinite(length) ? length : 0;
 }
 
 std::optional<double> seconds_of(std::string_view number, std::string_view unit) {
   static const std::map<std::string_view, std::pair<double, double>> units{
-      {"ns", {1, 1e9}}, {"us", {1, 1e6}}, {"µs", {1, 1e6}}, {"ms", {1, 1e3}}, {"msec", {1, 1e3}}, {"s", {1, 1}}, {"sec", {1, 1}},
-      {"min", {60, 1}}, {"h", {3600, 1}}, {"hr", {3600, 1}}, {"hour", {3600, 1}}, {"d", {86400, 1}}};
+      {"ns", {1, 1e9}},   {"us", {1, 1e6}},  {"µs", {1, 1e6}},    {"ms", {1, 1e3}},
+      {"msec", {1, 1e3}}, {"s", {1, 1}},     {"sec", {1, 1}},     {"min", {60, 1}},
+      {"h", {3600, 1}},   {"hr", {3600, 1}}, {"hour", {3600, 1}}, {"d", {86400, 1}}};
   if (!units.contains(unit) || !std::isfinite(number_in(number))) return {};
   return number_in(number) * units.at(unit).first / units.at(unit).second;
 }
@@ -137,10 +141,12 @@ VoxelSize imagej_voxel_size(const std::string& description, double pixels_a_unit
   if (kind_of_stack(description) != StackKind::imagej) return {};
   const std::string_view unit = imagej_value(description, "unit");
   const std::string_view own = imagej_value(description, "zunit");
-  return {nanometres("1", unit, 1 / pixels_a_unit), nanometres(imagej_value(description, "spacing"), own.empty() ? unit : own)};
+  return {nanometres("1", unit, 1 / pixels_a_unit),
+          nanometres(imagej_value(description, "spacing"), own.empty() ? unit : own)};
 }
 
-Member member_of(const std::filesystem::path& file, const std::map<std::int64_t, std::string>& descriptions, std::int64_t pages) {
+Member member_of(const std::filesystem::path& file,
+                 const std::map<std::int64_t, std::string>& descriptions, std::int64_t pages) {
   const std::string& first = descriptions.begin()->second;
   const StackKind kind = kind_of_stack(first);
   if (kind == StackKind::ome) return ome_member(file, first, pages);
@@ -151,9 +157,12 @@ Member member_of(const std::filesystem::path& file, const std::map<std::int64_t,
   int position = 0;
   // tifffile describes each series in its first page.
   for (auto series = descriptions.begin(); series != descriptions.end(); ++series) {
-    const std::int64_t end = std::next(series) == descriptions.end() ? pages : std::next(series)->first;
+    const std::int64_t end =
+        std::next(series) == descriptions.end() ? pages : std::next(series)->first;
     const std::int64_t count = end - series->first;
-    const Axes axes = kind == StackKind::imagej ? imagej_axes(first) : tifffile_axes(parse_shaped(series->second), count);
+    const Axes axes = kind == StackKind::imagej
+                          ? imagej_axes(first)
+                          : tifffile_axes(parse_shaped(series->second), count);
     if (pages_along(axes) != count) return {};
     for (std::int64_t number = 0; number < count; ++number) {
       Page& page = placed.emplace_back(page_along(axes, number, position));
@@ -162,7 +171,8 @@ Member member_of(const std::filesystem::path& file, const std::map<std::int64_t,
     }
     position = placed.back().place.position + 1;
   }
-  return {std::make_shared<Recording>(Recording::Kind::axes, std::vector{file.string()}, std::move(placed))};
+  return {std::make_shared<Recording>(Recording::Kind::axes, std::vector{file.string()},
+                                      std::move(placed))};
 }
 
 std::string restate_stack(const std::string& description, const StackChange& change,

@@ -20,8 +20,10 @@ std::int64_t pages_behind_one_directory(const std::string& description, std::int
 VoxelSize imagej_voxel_size(const std::string& description, double pixels_a_unit);
 
 /// The recording that a TIFF belongs to, or none if it states no axes that fit its pages. Each
-/// description is under the number of its page. Throws InputError if the file that has them is gone.
-Member member_of(const std::filesystem::path& file, const std::map<std::int64_t, std::string>& descriptions, std::int64_t pages);
+/// description is under the number of its page. Throws InputError if the file that has them is
+/// gone.
+Member member_of(const std::filesystem::path& file,
+                 const std::map<std::int64_t, std::string>& descriptions, std::int64_t pages);
 
 /// A file that knows where its pages lie before they are read.
 class StackSource : public Source {
@@ -40,7 +42,8 @@ struct StackChange {
 };
 
 /// The description for the result. Whatever later pages bring, it grows by less than a sixteenth.
-std::string restate_stack(const std::string& description, const StackChange& change, Warnings& warnings);
+std::string restate_stack(const std::string& description, const StackChange& change,
+                          Warnings& warnings);
 
 /// An OME-TIFF's description, or in place of a mere pointer to a companion file, that file's own. A
 /// result then needs no companion.
@@ -62,7 +65,8 @@ double nanometres(std::string_view number, std::string_view unit, double times =
 /// Nothing unless both are what a time can be.
 std::optional<double> seconds_of(std::string_view number, std::string_view unit);
 
-Member ome_member(const std::filesystem::path& file, const std::string& description, std::int64_t pages);
+Member ome_member(const std::filesystem::path& file, const std::string& description,
+                  std::int64_t pages);
 std::string restate_ome(const std::string& description, const StackChange& change);
 
 }  // namespace fourcorner::io

@@ -62,7 +62,9 @@ void restate_stk_as_imagej(InputFile& file, TiffDirectory& fields) {
   const TiffField* planes = find_field(fields, stk_planes_tag);
   const TiffField* own = find_field(fields, TIFFTAG_IMAGEDESCRIPTION);
   // Prairie writes these tags too, but only its OME-XML has the true scale.
-  if (planes == nullptr || planes->count() == 0 || (own != nullptr && kind_of_stack(own->text()) == StackKind::ome)) return;
+  if (planes == nullptr || planes->count() == 0 ||
+      (own != nullptr && kind_of_stack(own->text()) == StackKind::ome))
+    return;
   const std::uint64_t count = planes->count();
   Stk stk(file, *planes, find_field(fields, stk_settings_tag));
   const double seconds = stk.seconds_of(count - 1) - stk.seconds_of(0);

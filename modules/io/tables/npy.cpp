@@ -31,8 +31,9 @@ class KeypointNpy final : public TableSink {
     bytes_.resize(result.keypoints.size() * row_bytes_);
     for (int i = 0; i < std::ssize(result.keypoints); ++i) {
       const cv::KeyPoint& point = result.keypoints[i];
-      const Record record{result.input.index, table_time(result.input), point.pt.x,     point.pt.y,
-                          point.size,         point.angle,       point.response, point.octave};
+      const Record record{
+          result.input.index, table_time(result.input), point.pt.x,  point.pt.y, point.size,
+          point.angle,        point.response,           point.octave};
       char* const row = bytes_.data() + i * row_bytes_;
       std::memcpy(row, &record, sizeof record);
       if (has_descriptors_)
