@@ -57,10 +57,11 @@ class PlainWindow {
   }
 
   void run() {
-    while (!interrupted() && is_open()) {
+    while (!interrupted()) {
       // GTK puts the state of Shift and Num Lock in the upper half.
       const int key = cv::waitKeyEx(1) & 0xffff;
-      if (key == 'q' || key == 27) return;
+      // It is closed while it waits for a key, and drawing would open it again.
+      if (key == 'q' || key == 27 || !is_open()) return;
       press(key);
       reload();
       if (session_.update(8ms) || key == 'k') draw();

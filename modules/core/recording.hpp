@@ -47,6 +47,7 @@ class Recording {
   /// They come in order. A video and a stack list none.
   const std::vector<Page>& pages() const { return pages_; }
   std::span<const Page> pages_of(int file) const;
+  bool is_one_image() const { return pages_.size() <= 1 && rank_of({}).second == 1; }
   const Page* find(PageId id) const;
   StackPlace place_of(PageId id) const;
   /// How long each of `stack_axes` is.

@@ -63,7 +63,7 @@ class FolderSource final : public Source {
       if (entry.skip_reason.empty()) files_.push_back(entry.path);
     }
     if (files_.empty()) throw InputError(folder.string() + ": the folder has no images or videos");
-    members_ = find_recordings(files_, false);
+    members_ = find_recordings(files_);
   }
 
   SourceInfo info() const override { return {.frame_count = std::ssize(files_)}; }

@@ -17,10 +17,11 @@ using testing::HasSubstr;
 
 FOURCORNER_ON_BOTH_BACKENDS(Batch);
 
-std::vector<std::string> csv_of(const std::vector<cv::KeyPoint>& keypoints) {
+std::vector<std::string> csv_of(const std::vector<cv::KeyPoint>& keypoints, int frame = 0) {
   std::vector<std::string> lines{"frame,time,x,y,size,angle,response,octave"};
   for (const cv::KeyPoint& point : keypoints) {
-    lines.push_back(fmt::format("0,0,{},{},7,-1,{},0", point.pt.x, point.pt.y, point.response));
+    lines.push_back(
+        fmt::format("{},0,{},{},7,-1,{},0", frame, point.pt.x, point.pt.y, point.response));
   }
   return lines;
 }
@@ -76,7 +77,7 @@ TEST_P(Batch, ProcessesARealVideoAndSequence) {
   EXPECT_EQ(manifest[0].at("frames"), 280);
   EXPECT_EQ(count_frames(scratch / "out/filtered/cockatoo.mp4"), 280);
   EXPECT_EQ(read_lines(scratch / "out/keypoints/000005.csv"),
-            csv_of(opencv_fast(read_image(scratch / "out/filtered/000005.png"))));
+            csv_of(opencv_fast(read_image(scratch / "out/filtered/000005.png")), 5));
 }
 
 TEST_P(Batch, ABadInputFailsAloneAndIsNamed) {

@@ -95,7 +95,7 @@ TEST(Durability, ResumeRedoesWhatAnEditedPsfMaskOrReferenceMade) {
   }
 }
 
-TEST(Durability, AFolderThatAPresetOfTheFirstReleaseBeganIsFinishedTheSameWay) {
+TEST(Durability, AFolderWhosePresetHasChangedIsFinishedByItsOwnSettings) {
   for (const auto& [preset, earlier] : {std::pair{"destripe", "{type: destripe, angle: 90}"},
                                         {"descreen", "{type: deperiodic, partial: true}"}}) {
     const ScratchFolder scratch;
@@ -109,8 +109,12 @@ TEST(Durability, AFolderThatAPresetOfTheFirstReleaseBeganIsFinishedTheSameWay) {
     write_text(scratch / "out/config.yaml", settings);
     for (const std::string name : {"b.png", "c.png"}) {
       write_image(scratch / ("in/" + name), image);
-      const Ending ending =
+      const Ending refusal =
           run_batch_command(scratch / "in", scratch / "out", {"-c", preset, "--resume"});
+      EXPECT_EQ(refusal.status, 2);
+      EXPECT_THAT(refusal.err, HasSubstr("-c " + scratch / "out/config.yaml"));
+      const Ending ending = run_batch_command(scratch / "in", scratch / "out",
+                                              {"-c", scratch / "out/config.yaml", "--resume"});
       ASSERT_EQ(ending.status, 0) << ending.err;
       EXPECT_TRUE(same_pixels(read_image(scratch / ("out/filtered/" + name)),
                               read_image(scratch / "out/filtered/a.png")));
@@ -126,7 +130,7 @@ TEST(Durability, ResumeNeverReplacesTheResultOfAnotherInputOfThatName) {
   // Of one size and one time, and given by one name.
   const auto resume_from = [&](const std::string& day, const std::string& name) {
     return Process({"env", "-C", scratch / day, fourcorner_path(), "batch", name, "-o",
-                    scratch / "out", "--backend", "cpu", "--resume"})
+                    scratch / "out", "--backend", "cpu", "--resume", "--save", "filtered"})
         .wait()
         .err;
   };
@@ -139,9 +143,10 @@ TEST(Durability, ResumeNeverReplacesTheResultOfAnotherInputOfThatName) {
     for (const auto& [day, name] : {std::pair("mon", "a.pgm"), {"tue", "a.pgm"}, {"tue", "a.bmp"}})
       EXPECT_THAT(resume_from(day, name), HasSubstr(expected)) << day << name;
   }
-  EXPECT_THAT(
-      run_batch_command(scratch / "tue", scratch / "out", {scratch / "mon", "--resume"}).err,
-      HasSubstr("3 done before"));
+  EXPECT_THAT(run_batch_command(scratch / "tue", scratch / "out",
+                                {scratch / "mon", "--resume", "--save", "filtered"})
+                  .err,
+              HasSubstr("3 done before"));
   seed = 0;
   for (const std::string name : {"a", "tue/a", "a.bmp"})
     EXPECT_TRUE(same_pixels(read_image(scratch / "out/filtered/" + name + ".png"),

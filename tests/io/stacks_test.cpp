@@ -407,7 +407,8 @@ whole = f'<Image><Pixels DimensionOrder="XYCTZ" Type="uint16" SizeX="8" SizeY="9
 for z, body in enumerate([whole, '<BinaryOnly MetadataFile="0.ome.tiff" UUID="urn:uuid:0"/>']):
     imwrite(f'{z}.ome.tiff', counts(4, 9, 8), photometric='minisblack', metadata=None, description=start.format(z) + body + '</OME>')
 )");
-  EXPECT_EQ(read_frames(scratch / "in/1.ome.tiff").at(3).info.place, (StackPlace{1, 1, 1, 1}));
+  // Each of the two channels and planes is a sequence of the whole set.
+  EXPECT_EQ(read_frames(scratch / "in/1.ome.tiff").at(3).info.place, (StackPlace{1, 1, 1, 3}));
   run();
   python(R"(
 assert 'MetadataFile="0.ome.tif"' in result('1.ome.tiff').pages[0].description

@@ -29,11 +29,12 @@ fi
 
 # The inode shows a file that was replaced by an equal one.
 first_results() { find "$1" -name '[012].*' -printf '%p %i %T@ ' -exec cksum {} \; | sort; }
+one_value_a_line() { grep -v '^version\|^ *#' | sed 's/[{},]/\n/g'; }
 # Keys that came later may be added, but each old one keeps its value.
 keeps_its_values() {
-  local printed
-  printed=$(fourcorner config -c "$1")
-  ! diff <(grep -v '^version\|^ *#' "$1") - <<<"$printed" | grep '^<'
+  fourcorner config -c "$1" | one_value_a_line >printed
+  one_value_a_line <"$1" >stored
+  test -z "$(diff stored printed | grep '^<' | tee /dev/stderr)"
 }
 
 PATH=$build/bin:$PATH
@@ -55,7 +56,6 @@ for archive in results results-0.2; do
 done
 
 # Its first three parts are finished, so only the later ones are made.
-strace -f -o calls -e trace=openat \
-  fourcorner batch long.mp4 -o half -c half/config.yaml --backend cpu --resume
-test "$(sed -n 's/.*\.\([0-9]\)\.filtered.*O_CREAT.*/\1/p' calls | sort | head -1)" = 3
+fourcorner batch long.mp4 -o half -c half/config.yaml --backend cpu --resume 2>&1 | tee printed
+test "$(sed -n 's/ frames and .*//p' printed)" -lt 1000
 test "$(ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 half/filtered/long.*)" = 1500

@@ -64,8 +64,7 @@ TEST_P(PipelineSequences, VideosInterleaveAndEachGivesWhatItWouldAlone) {
   };
   Processor shared(options(matching));
   shared.allow_graphs();
-  auto results = results_of(std::move(shared),
-                            {videos, open, videos, [](std::size_t /*index*/) { return true; }});
+  auto results = results_of(std::move(shared), {videos, open, videos});
   for (int video = 0; video < videos; ++video) {
     Processor alone(options(matching));
     for (int index = 0; index < frames; ++index)
@@ -74,7 +73,7 @@ TEST_P(PipelineSequences, VideosInterleaveAndEachGivesWhatItWouldAlone) {
   }
 }
 
-TEST_P(PipelineSequences, SingleImagesFollowEachOtherUntilAFailureOrAVideo) {
+TEST_P(PipelineSequences, SingleImagesFollowEachOtherUntilAFailureOrAnotherRecording) {
   constexpr int broken = 4;
   constexpr int video = 9;
   constexpr int first_of_another_folder = 13;
@@ -87,16 +86,16 @@ TEST_P(PipelineSequences, SingleImagesFollowEachOtherUntilAFailureOrAVideo) {
       return view_of(0, index);
     });
   };
-  auto results =
-      results_of(Processor(options(matching)),
-                 {16, open, 4, [](std::size_t index) { return index != first_of_another_folder; }});
+  const auto continues = [](std::size_t index) {
+    return index != video && index != video + 1 && index != first_of_another_folder;
+  };
+  auto results = results_of(Processor(options(matching)), {16, open, 4, continues});
   Processor alone(options(matching));
   for (int index = 0; index < 16; ++index) {
     if (index == broken) continue;
     SCOPED_TRACE(index);
-    alone.submit({.image = view_of(0, index),
-                  .starts_sequence = index == broken + 1 || index == video || index == video + 1 ||
-                                     index == first_of_another_folder});
+    alone.submit(
+        {.image = view_of(0, index), .starts_sequence = index == broken + 1 || !continues(index)});
     expect_same_matches(results[index].at(0), alone.collect());
   }
 }

@@ -25,7 +25,7 @@ class Folder:
         write("psf.tif", np.exp(-(x * x + y * y + z * z) / 3).astype("float32"))
 
     def run(self, *flags, source="in", out="out", status=0):
-        ending = subprocess.run([*self.command, source, "-o", out, *flags], capture_output=True)
+        ending = subprocess.run([*self.command, "-o", out, source, *flags], capture_output=True)
         assert ending.returncode == status, ending.stderr
         self.printed = ending.stderr.decode()
         with open(f"{out}/manifest.jsonl") as lines:
@@ -36,6 +36,11 @@ class Folder:
 def folder(program, backend, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Folder(program, backend)
+
+
+@pytest.fixture
+def fits():
+    return pytest.importorskip("astropy.io.fits")
 
 
 def write(path, pixels, **options):
@@ -163,15 +168,22 @@ def test_tables_count_a_folders_frames_and_take_times_from_its_names(folder, gre
         assert own == {(str(t), t / 4)}
 
 
-def test_moments_of_a_stated_shape_do_not_bleed_into_each_other(folder):
-    write(
-        "in/a.tif",
-        np.float32([1000, 10]).reshape(2, 1, 1, 1) * np.ones((8, 20, 24), "f4"),
-        metadata={},
-    )
+@pytest.mark.parametrize(("shape", "axis"), [((2, 8), 0), ((2, 1), 0), ((1, 8, 2), 2)])
+def test_moments_and_channels_of_a_stated_shape_do_not_bleed(folder, shape, axis):
+    levels = np.float32([1000, 10])[np.indices((*shape, 20, 24))[axis]]
+    write("in/a.tif", levels, metadata={})
     folder.run(*LUCY)
     result = tifffile.imread("out/filtered/a.tif")
     np.testing.assert_allclose(result, tifffile.imread("in/a.tif"), rtol=0.01)
+
+
+@pytest.mark.parametrize("planes", [1, 2])
+def test_a_stack_that_was_written_a_moment_at_a_time_is_aligned(folder, grey, planes):
+    with tifffile.TiffWriter("in/a.tif") as file:
+        for t in range(4):
+            file.write(np.squeeze([drifted(grey, t)] * planes), photometric="minisblack")
+    folder.run("-c", "align")
+    assert shift("a", -1) == pytest.approx(-6, abs=0.1)
 
 
 @pytest.mark.parametrize("described_by", [None, "a.companion.ome", "a0_0.ome.tif"])
@@ -206,6 +218,74 @@ def test_names_that_number_their_axes_make_volumes(folder, name):
     os.remove(f"in/{names[7]}")
     lines = folder.run(*LUCY, "--resume", status=1)
     assert names[7] in lines[names[9]]["error"]
+
+
+@pytest.mark.parametrize(
+    ("names", "seconds"),
+    [
+        ("cam_20240105T235800 cam_20240105T235900 cam_20240106T000000 cam_20240106T000100", None),
+        ("2024-01-05T10-00-00 2024-01-05T10-30-00 2024-01-05T11-00-00 2024-01-05T11-30-00", None),
+        ("a_t0 a_t0.5 a_t1 a_t1.5", None),
+        ("a_t-8 a_t-9 a_t-10 a_t-11", None),
+        ("a_z-2 a_z-1 a_z0 a_z1", None),
+        ("Nikon_Z5 Nikon_Z6 Nikon_Z7 Nikon_Z9", None),
+        ("a_t0ms a_t250ms a_t500ms a_t1000ms", [0, 0.25, 0.5, 1]),
+        ("a_0min10s a_1min20s a_2min30s a_10min5s", [10, 80, 150, 605]),
+    ],
+)
+def test_names_as_people_write_them_make_one_sequence(folder, grey, names, seconds):
+    for t, name in enumerate(names.split()):
+        write(f"in/{name}.tif", drifted(grey, t))
+    folder.run("-c", "align")
+    found = [rows(f"out/transforms/{name}.csv")[0] for name in names.split()]
+    np.testing.assert_allclose([float(row["h13"]) for row in found], [0, -2, -4, -6], atol=0.1)
+    assert [float(row["time"]) for row in found] == (seconds or [0] * 4)
+
+
+def test_wells_of_row_c_are_no_channels(folder, grey):
+    speeds = {"B2": 2, "C3": 3, "C4": 5}
+    for well, speed in speeds.items():
+        write(f"in/{well}.tif", np.array([drifted(grey, t, speed) for t in range(3)]))
+    folder.run("-c", "align")
+    assert {well: round(-shift(well, 1)) for well in speeds} == speeds
+
+
+def test_a_stack_among_numbered_images_changes_nothing_for_them(folder, grey):
+    write_series(grey, "in/a_t{}.tif", 4)
+    folder.run("-c", "stabilize", out="alone")
+    write("in/a_t9.tif", np.array([drifted(grey, 20 + z) for z in range(3)]))
+    folder.run("-c", "stabilize")
+    np.testing.assert_array_equal(results("out")[:4], results("alone"))
+
+
+def test_files_that_each_hold_one_plane_through_time_make_volumes(folder):
+    data = volume(7, 5, 1)
+    for z in range(5):
+        write(f"in/a_z{z}.tif", data[:, z, 0], metadata={})
+    # One file is given under another spelling of its folder.
+    folder.run(*[f"in/a_z{z}.tif" for z in range(1, 5)], *LUCY, source="./in/a_z0.tif")
+    np.testing.assert_array_equal(np.stack(results("out"), 1), whole_result(folder, data)[:, :, 0])
+
+
+def test_a_companion_may_describe_plain_files(folder):
+    data = volume(1, 5, 1)
+    names = ["e.tif", "d.tif", "c.tif", "b.tif", "a.tif"]
+    for z, name in enumerate(names):
+        write(f"in/{name}", data[0, z, 0])
+    places = {(0, z, 0): (name, 0) for z, name in enumerate(names)}
+    with open("in/x.companion.ome", "w") as companion:
+        companion.write(OME.format("x", image_xml(data, places)))
+    folder.run(*LUCY)
+    np.testing.assert_array_equal(results("out")[::-1], whole_result(folder, data)[0, :, 0])
+
+
+def test_only_the_first_result_of_a_set_takes_the_companions_text(folder):
+    write_ome_set(volume(20, 1, 1), lambda t, z, c: f"a{t}.ome.tif", "a.companion.ome")
+    folder.run("--set", "filters=blur")
+    assert os.path.getsize("out/filtered/a7.ome.tif") < os.path.getsize("in/a7.ome.tif") + 500
+    lines = folder.run("-c", "align", source="out/filtered", out="again")
+    assert {line["status"] for line in lines.values()} == {"ok"}
+    assert float(rows("again/transforms/a7.ome.csv")[0]["time"]) == 10.5
 
 
 def test_channels_in_files_follow_the_first(folder, grey):
@@ -296,31 +376,38 @@ def test_other_settings_are_refused_with_the_command_that_finishes_the_folder(fo
     assert not os.path.exists("out/keypoints")
 
 
-def test_blank_samples_of_fits_are_holes(folder):
-    stored = np.arange(12 * 16).reshape(12, 16).astype(">i2")
+@pytest.mark.parametrize("kind", ["ImageHDU", "CompImageHDU"])
+def test_blank_samples_of_fits_are_holes(folder, fits, kind):
+    unit = getattr(fits, kind)
+    stored = np.arange(12 * 16, dtype="int16").reshape(12, 16)
     stored[2, 3] = -32768
-    keys = {
-        "SIMPLE": "T",
-        "BITPIX": 16,
-        "NAXIS": 2,
-        "NAXIS1": 16,
-        "NAXIS2": 12,
-        "BLANK": -32768,
-        "BSCALE": 0.5,
-        "BZERO": 10,
-    }
-    header = "".join(f"{key:8}= {value:>20}".ljust(80) for key, value in keys.items()) + "END"
-    with open("in/a.fits", "wb") as file:
-        file.write(header.ljust(2880).encode() + stored.tobytes().ljust(2880, b"\0"))
+    integers = unit(stored)
+    integers.header.update(BLANK=-32768, BSCALE=0.5, BZERO=10)
+    integers.writeto("in/a.fits")
+    unit(np.where(np.eye(20, 24), np.nan, volume()).astype("float32")).writeto("in/b.fits")
     folder.run()
-    expected = np.where(stored == -32768, np.nan, stored * 0.5 + 10)[::-1]
-    np.testing.assert_array_equal(pages("out/filtered/a.tif"), expected)
+    for name in "ab":
+        expected = fits.getdata(f"in/{name}.fits")[::-1]
+        assert np.isnan(expected).any()
+        np.testing.assert_allclose(pages(f"out/filtered/{name}.tif"), expected, rtol=1e-6)
+
+
+def test_a_fits_file_with_four_axes_has_a_volume_for_each_moment(folder, fits):
+    data = volume(2, 6, 1)
+    fits.writeto("in/a.fits", data[:, :, 0, ::-1])
+    folder.run(*LUCY)
+    np.testing.assert_array_equal(
+        pages("out/filtered/a.tif").reshape(data.shape), whole_result(folder, data)
+    )
 
 
 def test_tiles_lift_negative_values_as_the_whole_frame_does(folder):
     smooth = ndimage.gaussian_filter(np.random.default_rng(1).normal(0, 1, (600, 700)), 2)
     write("in/a.tif", (100 * smooth + np.linspace(-200, 200, 700)).astype("float32"))
-    flags = ["--set", "filters=[{type: richardson_lucy, psf: {shape: gaussian, sigma: 1.5}, iterations: 5}]"]
+    flags = [
+        "--set",
+        "filters=[{type: richardson_lucy, psf: {shape: gaussian, sigma: 1.5}, iterations: 5}]",
+    ]
     folder.run(*flags, out="whole")
     folder.run(*flags, "--set", "memory=0.01")
     np.testing.assert_allclose(results("out"), results("whole"), atol=0.05)

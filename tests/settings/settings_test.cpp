@@ -137,7 +137,7 @@ TEST(Settings, ErrorsGiveTheLineTheKeyAndTheNearestChoice) {
       {"features: {range: [9, 1]}", "low below high"},
       {"features: 3", "features: expected 'key: value' pairs"},
       {"color: gray\ncolor: keep", "line 2: color: duplicate key; it is also on line 1"},
-      {"version: 2", "this release reads version 1"},
+      {"version: 3", "this release reads versions 1 to 2"},
       {"color: gray\n---\ncolor: keep", "a second YAML document"},
       {"filters: [", "not valid YAML"},
   };

@@ -73,8 +73,10 @@ def test_a_split_video_has_no_seams(tmp_path, survey):
 
 def test_python_has_the_window_the_survey_and_the_findings():
     frames = flickering(6)
-    result = fc.process(frames, "deflicker", backend=BACKEND)
-    np.testing.assert_allclose(result.filtered, evened(frames), rtol=1e-5)
+    np.testing.assert_allclose(
+        fc.filter(frames, "deflicker", backend=BACKEND), evened(frames), 1e-5
+    )
+    result = fc.Processor("deflicker", backend=BACKEND)(frames)
     np.testing.assert_allclose(result.findings["flicker"]["mean"], frames.mean((1, 2)), rtol=1e-4)
     means = fc.filter(frames, "deflicker", survey=3, backend=BACKEND).mean((1, 2))
     np.testing.assert_allclose(means, frames[1::2].mean(), rtol=1e-4)

@@ -21,7 +21,7 @@ Playlist::Playlist(const std::string& input, Options options) : options_(std::mo
       if (entry.skip_reason.empty()) paths_.push_back(entry.path);
     }
     if (paths_.empty()) throw InputError(input + ": the folder has no images or videos");
-    members_ = io::find_recordings(paths_, false);
+    members_ = io::find_recordings(paths_);
     list_siblings();
     return;
   }

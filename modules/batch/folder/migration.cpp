@@ -17,7 +17,8 @@ void ManifestMigration::migrate(Json& line, const Job& job) {
   // It took a folder for one flat series, and so got the volumes and the channels of a set wrong.
   const Recording* const recording =
       job.member.has_siblings() ? job.member.recording.get() : nullptr;
-  bool holds = true;
+  // An image whose series has gone was aligned with files that are no longer there.
+  bool holds = line.value("frames", 0) != 1 || line.value("previous_modified_ns", 0LL) == 0;
   if (recording != nullptr && (has_volumes_ || needs_.keeps_state())) {
     const auto [times, planes, channels] = recording->lengths();
     holds = channels == 1 && (planes == 1 || (times == 1 && !has_volumes_)) &&

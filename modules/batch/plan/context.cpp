@@ -64,7 +64,8 @@ void find_contexts(std::vector<Job>& jobs, const Options& options, bool has_volu
   std::ranges::transform(jobs, files.begin(), [](const Job& job) {
     return job.kind == io::InputKind::file && job.skip_reason.empty() ? job.input : "";
   });
-  const std::vector<Member> members = io::find_recordings(files, stages > 0);
+  const io::Links links = stages > 0 ? io::Links::sequences : io::Links::none;
+  const auto members = io::find_recordings(files, has_volumes ? io::Links::volumes : links);
   std::map<const Recording*, Known> all_known;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     Job& job = jobs[i];

@@ -10,13 +10,14 @@
 #include "core/input_file.hpp"
 #include "io/file_tags.hpp"
 #include "io/image/readers.hpp"
+#include "io/recording/stack.hpp"
 
 namespace fourcorner::io {
 namespace {
 
-class FitsSource final : public Source {
+class FitsSource final : public StackSource {
  public:
-  explicit FitsSource(const std::filesystem::path& path) {
+  explicit FitsSource(const std::filesystem::path& path) : path_(path) {
     const std::uint64_t bytes = std::filesystem::file_size(path);
     open(path, bytes);
     for (int unit = 1, kind = 0; call_or(END_OF_FILE, fits_movabs_hdu, unit, &kind); ++unit) {
@@ -28,12 +29,25 @@ class FitsSource final : public Source {
         throw InputError(cut_short);
       has_tables_ = has_tables_ || (shape.pages == 0 && key<double>(TDOUBLE, "NAXIS1") > 0);
       if (unit == 1 && shape.pages == 0) primary_cards_ = cards();
-      for (int page = 0; page < shape.pages; ++page) pages_.emplace_back(unit, page);
+      const auto planes = static_cast<int>(std::min<double>(shape.axes[2], shape.pages));
+      for (int page = 0, depth = std::max(planes, 1); page < shape.pages; ++page) {
+        pages_.push_back({.id = {0, std::ssize(pages_)},
+                          .place = {.time = page / depth, .plane = page % depth, .position = unit},
+                          .planes = depth});
+      }
     }
     if (pages_.empty()) throw InputError("the FITS file has no image");
   }
 
   SourceInfo info() const override { return {.frame_count = std::ssize(pages_)}; }
+
+  /// The third axis is Z, the rest are T, and each cube is a position. Flat images form a stack.
+  Member member() const override {
+    const auto is_cube = [](const Page& page) { return page.place.plane + page.place.time > 0; };
+    if (pages_.back().planes == std::ssize(pages_) || std::ranges::none_of(pages_, is_cube))
+      return {};
+    return {std::make_shared<Recording>(Recording::Kind::axes, std::vector{path_}, pages_)};
+  }
 
   bool seek(std::int64_t index) override {
     next_index_ = index;
@@ -42,8 +56,9 @@ class FitsSource final : public Source {
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
     if (next_index_ >= std::ssize(pages_)) return false;
-    const auto [unit, page] = pages_[next_index_];
-    call(fits_movabs_hdu, unit, nullptr);
+    const StackPlace& place = pages_[next_index_].place;
+    const int page = place.time * pages_[next_index_].planes + place.plane;
+    call(fits_movabs_hdu, place.position, nullptr);
     const bool is_bottom_up = text("ROWORDER") != "TOP-DOWN";
     frame = {pixels_of(page, is_bottom_up, allocator), next_index_++};
     constexpr int flipped = 4;
@@ -150,8 +165,10 @@ class FitsSource final : public Source {
     const Shape shape = shape_of_unit();
     int type = 0;
     call(fits_get_img_equivtype, &type);
-    const bool has_blanks =
-        shape.bits > 0 && (key<double>(TDOUBLE, "BLANK") || key<double>(TDOUBLE, "ZBLANK"));
+    // Compressed floats are stored as integers, with a blank for NaN.
+    const bool has_blanks = shape.bits > 0
+                                ? key<double>(TDOUBLE, "BLANK") || key<double>(TDOUBLE, "ZBLANK")
+                                : key<int>(TLOGICAL, "ZIMAGE").has_value();
     int depth = shape.bits >= LONG_IMG || shape.bits == DOUBLE_IMG ? CV_64F : CV_32F;
     if (!has_blanks && (type == BYTE_IMG || type == USHORT_IMG))
       depth = type == BYTE_IMG ? CV_8U : CV_16U;
@@ -183,8 +200,9 @@ class FitsSource final : public Source {
                                                          int status = 0;
                                                          fits_close_file(file, &status);
                                                        }};
-  std::vector<std::pair<int, int>> pages_;  ///< Each has its unit, and its number within that.
-  std::string primary_cards_;               ///< They are kept if they have no image of their own.
+  std::string path_;
+  std::vector<Page> pages_;    ///< The position of each is the number of its unit.
+  std::string primary_cards_;  ///< They are kept if they have no image of their own.
   bool has_tables_ = false;
   std::int64_t next_index_ = 0;
 };

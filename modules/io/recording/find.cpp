@@ -6,6 +6,7 @@
 
 #include "io/file_format.hpp"
 #include "io/inputs.hpp"
+#include "io/recording/stack.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -29,26 +30,34 @@ Member own_member(const std::string& file) noexcept {
 
 /// Times count only if all names have one, and they rise.
 std::shared_ptr<Recording> series_of(std::vector<std::string> files) {
+  const std::vector<double> seconds = seconds_in_names(files);
+  const bool has_times = !seconds.empty() &&
+                         std::ranges::adjacent_find(seconds, std::greater_equal()) == seconds.end();
   std::vector<Page> pages(files.size());
-  bool has_times = true;
   for (int file = 0; file < std::ssize(files); ++file) {
-    pages[file] = {.id = {file},
-                   .seconds = has_times ? seconds_in_name(files[file]) : std::nullopt};
-    has_times = pages[file].seconds && (file == 0 || pages[file].seconds > pages[file - 1].seconds);
+    pages[file].id.file = file;
+    if (has_times) pages[file].seconds = seconds[file];
   }
-  for (Page& page : pages) page.seconds = has_times ? page.seconds : std::nullopt;
   return std::make_shared<Recording>(Recording::Kind::series, std::move(files), std::move(pages));
 }
 
 }  // namespace
 
-std::vector<Member> find_recordings(const std::vector<std::string>& files, bool needs_whole_sets) {
-  std::map<std::string, std::size_t> indices;
-  for (std::size_t i = 0; i < files.size(); ++i) indices.emplace(files[i], i);
+std::vector<Member> find_recordings(const std::vector<std::string>& files, Links links) {
+  // The same folder may be spelt in several ways.
+  const auto normal = [here = fs::current_path()](const fs::path& file) {
+    return (here / file).lexically_normal();
+  };
+  std::map<fs::path, std::size_t> indices;
+  std::map<fs::path, std::vector<std::size_t>> by_folder;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (files[i].empty()) continue;
+    by_folder[indices.emplace(normal(files[i]), i).first->first.parent_path()].push_back(i);
+  }
   std::vector<Member> members(files.size());
   const auto enrol = [&](const std::shared_ptr<const Recording>& recording) {
     for (int file = 0; file < std::ssize(recording->files()); ++file) {
-      const auto index = indices.find(recording->files()[file]);
+      const auto index = indices.find(normal(recording->files()[file]));
       if (index != indices.end() && !members[index->second].has_siblings())
         members[index->second] = {recording, file};
     }
@@ -66,28 +75,24 @@ std::vector<Member> find_recordings(const std::vector<std::string>& files, bool 
     }
   });
 
-  const auto stands_alone = [](const Member& member) {
-    return member.recording && !member.has_siblings();
-  };
-  std::map<std::string, std::vector<const Recording*>> by_pattern;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (stands_alone(members[i]))
-      by_pattern[axis_pattern(files[i])].push_back(members[i].recording.get());
-  }
-  for (const auto& [pattern, parts] : by_pattern) {
-    const auto joined = pattern.empty() || parts.size() < 2 ? nullptr : join_by_names(parts);
-    if (joined && !needs_whole_sets) joined->missing.clear();
-    if (joined) enrol(joined);
-  }
-  std::map<fs::path, std::vector<std::string>> by_folder;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    if (!stands_alone(members[i])) continue;
-    const Recording& own = *members[i].recording;
-    if (own.pages().size() <= 1 && own.rank_of({}).second == 1)
-      by_folder[fs::path(files[i]).parent_path()].push_back(files[i]);
-    if (own.described_by.empty()) members[i] = {};
-  }
-  for (auto& [folder, images] : by_folder) {
+  for (const auto& [folder, inside] : by_folder) {
+    const auto alone = [&, all = inside] {
+      std::vector<std::size_t> found;
+      std::ranges::copy_if(all, std::back_inserter(found), [&](std::size_t i) {
+        return members[i].recording && !members[i].has_siblings();
+      });
+      return found;
+    };
+    if (!alone().empty()) std::ranges::for_each(companion_sets(folder), enrol);
+    std::vector<const Recording*> own;
+    for (const std::size_t i : alone()) own.push_back(members[i].recording.get());
+    std::ranges::for_each(join_by_names(own, links), enrol);
+    std::vector<std::string> images;
+    for (const std::size_t i : alone()) {
+      const Recording& recording = *members[i].recording;
+      if (recording.is_one_image()) images.push_back(files[i]);
+      if (recording.described_by.empty()) members[i] = {};
+    }
     if (images.size() > 1) enrol(series_of(std::move(images)));
   }
   return members;

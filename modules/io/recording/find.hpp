@@ -6,17 +6,21 @@
 
 namespace fourcorner::io {
 
+/// What the settings do across frames, which decides whether a gap among numbered names matters.
+enum class Links { none, sequences, volumes };
+
 /// The recording of each of the files. A video or a stack that stands alone has none until it is
-/// opened, and neither has an empty name. Unless `needs_whole_sets`, a file that the others' names
-/// imply does not count as missing.
-std::vector<Member> find_recordings(const std::vector<std::string>& files, bool needs_whole_sets);
+/// opened, and neither has an empty name.
+std::vector<Member> find_recordings(const std::vector<std::string>& files,
+                                    Links links = Links::none);
 
 // These are the parts of it that read names.
 
-/// It is the same for files whose names differ only in numbered axes, and empty without any.
-std::string axis_pattern(const std::filesystem::path& file);
-/// Joins the recordings of single files that have the same pattern. Null if they do not fit.
-std::shared_ptr<Recording> join_by_names(const std::vector<const Recording*>& parts);
-std::optional<double> seconds_in_name(const std::filesystem::path& file);
+/// Joins those recordings, of one file each and all in one folder, whose names differ only in
+/// numbered axes.
+std::vector<std::shared_ptr<Recording>> join_by_names(const std::vector<const Recording*>& files,
+                                                      Links links);
+/// The time that each name states. It is empty unless all have one.
+std::vector<double> seconds_in_names(const std::vector<std::string>& files);
 
 }  // namespace fourcorner::io

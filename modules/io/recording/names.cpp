@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
 #include <ranges>
 #include <regex>
@@ -23,11 +24,32 @@ struct AxisName {
   std::array<std::string, 3> parts{};
 };
 
-AxisName parse_name(const std::string& name) {
+/// It does so in "a_t3" and in "cellsT3", but not in "DSC0003".
+bool starts_word(const std::string& name, std::size_t at) {
+  const auto is = [&](std::size_t place, int (*kind)(int)) { return kind(name[place] & 255) != 0; };
+  return at == 0 || !is(at - 1, isalpha) || (is(at - 1, islower) && is(at, isupper));
+}
+
+/// What comes before a plate's row B or D in the names. Behind that, "C3" is a well too.
+std::set<std::string> before_wells(const std::vector<const Recording*>& files) {
+  static const std::regex well(R"([bd]\d)", std::regex::icase);
+  std::set<std::string> starts;
+  for (const Recording* file : files) {
+    const std::string name = fs::path(file->files().front()).filename();
+    for (std::sregex_iterator next(name.begin(), name.end(), well), end; next != end; ++next) {
+      if (starts_word(name, next->position())) starts.insert(name.substr(0, next->position()));
+    }
+  }
+  return starts;
+}
+
+AxisName parse_name(const std::string& name, const std::set<std::string>& before_wells) {
   // Micro-Manager 1 has the time, the channel's name and the plane.
   static const std::regex positional(R"(img_(\d{9})_(.+)_(\d{3})\.tif)");
+  // The first choice passes over a date and time, whose T and Z are no axes.
   static const std::regex axis(
-      R"((?:(time|tp|t)|(slice|plane|z)|(channel|ch|c))[_-]?(\d{1,9})(?!\.?\d))");
+      R"((?:19|20)\d\d-?\d\d-?\d\dt\d\d[-:_.]?\d\d[-:_.\d]*z?|)"
+      R"((?:(time|tp|t)|(slice|plane|z)|(channel|ch|c))_?(-?\d{1,9}(?:\.\d{1,9})?)(?!\.?\d))");
   if (std::smatch found; std::regex_match(name, found, positional))
     return {"img_\1_\3_\2.tif", {found[1], found[3], found[2]}};
   AxisName parsed{name};
@@ -36,10 +58,9 @@ AxisName parse_name(const std::string& name) {
   for (const std::smatch& found : std::views::reverse(all)) {
     const int which = found[1].matched ? 0 : found[2].matched ? 1 : 2;
     const auto at = found.position();
-    // It must start a word, as it does in "a_t3" and in "cellsT3", but not in "DSC0003".
-    const bool is_in_word = at > 0 && std::isalpha(lower[at - 1] & 255) != 0 &&
-                            (name[at - 1] != lower[at - 1] || name[at] == lower[at]);
-    if (is_in_word || !parsed.parts[which].empty()) continue;
+    const bool is_well = found[3] == "c" && before_wells.contains(name.substr(0, at));
+    if (!found[4].matched || is_well || !starts_word(name, at) || !parsed.parts[which].empty())
+      continue;
     parsed.parts[which] = found[4];
     parsed.pattern.replace(found.position(4), found.length(4), 1, static_cast<char>(which + 1));
   }
@@ -62,44 +83,73 @@ struct Summary {
 
   double length(const std::string& key) const {
     const std::size_t at = text.find('"' + key + '"');
-    return at == std::string::npos
-               ? 0
-               : nanometres(
-                     text.substr(
-                         std::min(text.find_first_not_of("\": ", at + key.size() + 1), text.size()),
-                         32),
-                     "um");
+    if (at == std::string::npos) return 0;
+    const std::size_t number = text.find_first_not_of("\": ", at + key.size() + 1);
+    return nanometres(text.substr(std::min(number, text.size()), 32), "um");
   }
   /// A part is a number, or else the name of a channel, which goes by its place in the list.
-  std::pair<std::size_t, std::string> order_of(const std::string& part) const {
-    if (std::ranges::all_of(part, is_digit) && part.size() < 10)
-      return {std::atol(part.c_str()), ""};
-    return {text.find('"' + part + '"', text.find("\"ChNames\"")), part};
+  double order_of(const std::string& part) const {
+    double number = 0;
+    const char* const end = part.data() + part.size();
+    if (std::from_chars(part.data(), end, number).ptr == end && std::isfinite(number))
+      return number;
+    return static_cast<double>(text.find('"' + part + '"', text.find("\"ChNames\"")));
   }
 
   std::string text = std::string(1 << 16, '\0');
 };
 
-using AxisValues =
-    std::array<std::map<std::pair<std::size_t, std::string>, std::pair<int, std::string>>, 3>;
+/// The parts that the names have for one axis, in order.
+class AxisValues {
+ public:
+  AxisValues(const std::vector<AxisName>& names, int axis, const Summary& summary) {
+    for (const AxisName& name : names) ranks_[name.parts[axis]];
+    // A dash is a sign only if some numbers lack it.
+    const bool has_dashes = ranks_.rbegin()->first.starts_with('-');
+    for (const std::string& part : std::views::keys(ranks_))
+      ordered.emplace_back(summary.order_of(part.substr(has_dashes ? 1 : 0)), part);
+    std::ranges::sort(ordered);
+    for (int rank = 0; const auto& [number, part] : ordered) ranks_[part] = rank++;
+  }
+
+  int rank_of(const std::string& part) const { return ranks_.at(part); }
+  bool varies() const { return ordered.size() > 1; }
+
+  /// The first number that even steps would have, and that is not there.
+  std::optional<std::string> gap() const {
+    const auto step_to = [&](std::size_t i) { return ordered[i].first - ordered[i - 1].first; };
+    double step = INFINITY;
+    for (std::size_t i = 1; i < ordered.size(); ++i) step = std::min(step, step_to(i));
+    for (std::size_t i = 1; i < ordered.size(); ++i) {
+      // Depths in names may be rounded.
+      if (step > 0 && step_to(i) > 1.75 * step)
+        return fmt::format("{:0{}.9g}", ordered[i - 1].first + step, ordered[i - 1].second.size());
+    }
+    return {};
+  }
+
+  std::vector<std::pair<double, std::string>> ordered;
+
+ private:
+  std::map<std::string, int> ranks_;
+};
+
+using NamedAxes = std::array<AxisValues, 3>;
 
 /// A name that the others imply. Time may skip, but the planes of a volume cannot.
-std::optional<std::string> absent_name(const AxisValues& values,
-                                       const std::set<std::array<int, 3>>& present, AxisName name) {
-  std::vector<std::size_t> planes;
-  for (const auto& [order, value] : values[1]) planes.push_back(order.first);
-  std::size_t step = SIZE_MAX / 2;
-  for (std::size_t i = 1; i < planes.size(); ++i) step = std::min(step, planes[i] - planes[i - 1]);
-  for (std::size_t i = 1; i < planes.size(); ++i) {
-    if (planes[i] - planes[i - 1] < 2 * step) continue;
-    name.parts[1] = fmt::format("{:0{}}", planes[i - 1] + step, name.parts[1].size());
+std::optional<std::string> absent_name(const NamedAxes& axes,
+                                       const std::set<std::array<int, 3>>& present, AxisName name,
+                                       Links links) {
+  if (const auto gap = axes[1].gap(); gap && links == Links::volumes) {
+    name.parts[1] = *gap;
     return spelt(name);
   }
-  for (const auto& time : std::views::values(values[0])) {
-    for (const auto& plane : std::views::values(values[1])) {
-      for (const auto& channel : std::views::values(values[2])) {
-        if (!present.contains({time.first, plane.first, channel.first}))
-          return spelt({name.pattern, {time.second, plane.second, channel.second}});
+  for (const auto& time : std::views::values(axes[0].ordered)) {
+    for (const auto& plane : std::views::values(axes[1].ordered)) {
+      for (const auto& channel : std::views::values(axes[2].ordered)) {
+        if (!present.contains(
+                {axes[0].rank_of(time), axes[1].rank_of(plane), axes[2].rank_of(channel)}))
+          return spelt({name.pattern, {time, plane, channel}});
       }
     }
   }
@@ -107,80 +157,102 @@ std::optional<std::string> absent_name(const AxisValues& values,
 }
 
 /// The pages of a stack without axes take the first that the names leave free.
-std::vector<Page> own_pages(const Recording& own, const AxisValues& values) {
+std::vector<Page> own_pages(const Recording& own, const NamedAxes& axes) {
   if (own.kind() == Recording::Kind::axes) return own.pages();
   std::vector<Page> pages(own.rank_of({}).second);
   for (int i = 0; i < std::ssize(pages); ++i) {
     pages[i].id.frame = i;
-    (values[1].size() > 1 ? pages[i].place.time : pages[i].place.plane) = i;
+    (axes[1].varies() ? pages[i].place.time : pages[i].place.plane) = i;
   }
   return pages;
 }
 
-}  // namespace
-
-std::string axis_pattern(const fs::path& file) {
-  const AxisName name = parse_name(file.filename());
-  return name.parts == AxisName{}.parts ? "" : file.parent_path() / lower_case(name.pattern);
-}
-
-std::shared_ptr<Recording> join_by_names(const std::vector<const Recording*>& parts) {
-  const fs::path folder = fs::path(parts.front()->files().front()).parent_path();
+/// Returns null if the files do not fit together.
+std::shared_ptr<Recording> join(const std::vector<const Recording*>& parts,
+                                const std::vector<AxisName>& names, Links links) {
+  std::vector<std::string> files(parts.size());
+  std::ranges::transform(parts, files.begin(), [](auto* part) { return part->files().front(); });
+  const fs::path folder = fs::path(files.front()).parent_path();
   const Summary summary(folder);
-  std::vector<std::string> files;
-  std::vector<AxisName> names;
-  AxisValues values;
-  for (const Recording* part : parts) {
-    names.push_back(parse_name(fs::path(files.emplace_back(part->files().front())).filename()));
-    for (int axis = 0; axis < 3; ++axis)
-      values[axis][summary.order_of(names.back().parts[axis])].second = names.back().parts[axis];
-  }
-  for (auto& axis : values) {
-    for (int rank = 0; auto& [order, value] : axis) value.first = rank++;
-  }
+  const NamedAxes axes{{{names, 0, summary}, {names, 1, summary}, {names, 2, summary}}};
+  const bool has_only_channels = !axes[0].varies() && !axes[1].varies();
+  // Single images of one moment and plane are more likely a series, such as "c1" and "c2".
+  if (has_only_channels && parts.front()->is_one_image() && summary.text.empty()) return nullptr;
   const VoxelSize voxel{summary.length("PixelSize_um"), summary.length("z-step_um")};
+  const std::vector<double> seconds = seconds_in_names(files);
+  const std::size_t length = own_pages(*parts.front(), axes).size();
   std::set<std::array<int, 3>> present;
   std::vector<Page> pages;
+  int planes = 1;
   for (int file = 0; file < std::ssize(files); ++file) {
     std::array<int, 3> at{};
-    for (int axis = 0; axis < 3; ++axis)
-      at[axis] = values[axis].at(summary.order_of(names[file].parts[axis])).first;
-    if (!present.insert(at).second) return nullptr;
-    for (Page page : own_pages(*parts[file], values)) {
+    for (int axis = 0; axis < 3; ++axis) at[axis] = axes[axis].rank_of(names[file].parts[axis]);
+    const std::vector<Page> own = own_pages(*parts[file], axes);
+    if (!present.insert(at).second || (has_only_channels && own.size() != length)) return nullptr;
+    for (Page page : own) {
       for (int axis = 0; axis < 3; ++axis) {
         // An axis cannot run both through a file and across the names.
-        if (values[axis].size() > 1 && page.place.*stack_axes[axis] > 0) return nullptr;
+        if (axes[axis].varies() && page.place.*stack_axes[axis] > 0) return nullptr;
         page.place.*stack_axes[axis] += at[axis];
       }
       page.id.file = file;
       page.voxel = page.voxel.or_else(voxel);
+      if (axes[0].varies() && !seconds.empty()) page.seconds = seconds[file];
+      planes = std::max(planes, page.place.plane + 1);
       pages.push_back(page);
     }
   }
-  // Single images of one moment and plane are more likely a series, such as "c1" and "c2".
-  if (values[0].size() == 1 && values[1].size() == 1 && pages.size() == files.size())
-    return nullptr;
-  int planes = 1;
-  for (const Page& page : pages) planes = std::max(planes, page.place.plane + 1);
   for (Page& page : pages) page.planes = planes;
-  const auto recording =
+  auto recording =
       std::make_shared<Recording>(Recording::Kind::axes, std::move(files), std::move(pages));
   if (!summary.text.empty()) recording->described_by = folder / "metadata.txt";
-  if (const auto absent = absent_name(values, present, names.front()))
+  if (links == Links::none) return recording;
+  if (const auto absent = absent_name(axes, present, names.front(), links))
     recording->missing[0] = folder / *absent;
   return recording;
 }
 
-std::optional<double> seconds_in_name(const fs::path& file) {
-  // As in "a_250ms", "a_t0.15", TUM's "1305031102.175304" and EuRoC's nanoseconds.
+}  // namespace
+
+std::vector<std::shared_ptr<Recording>> join_by_names(const std::vector<const Recording*>& files,
+                                                      Links links) {
+  struct Group {
+    std::vector<const Recording*> parts;
+    std::vector<AxisName> names;
+  };
+  const std::set<std::string> wells = before_wells(files);
+  // A stack never joins single images.
+  std::map<std::pair<std::string, bool>, Group> groups;
+  for (const Recording* file : files) {
+    AxisName name = parse_name(fs::path(file->files().front()).filename(), wells);
+    Group& group = groups[{lower_case(name.pattern), file->is_one_image()}];
+    group.parts.push_back(file);
+    group.names.push_back(std::move(name));
+  }
+  std::vector<std::shared_ptr<Recording>> joined;
+  for (const auto& [parts, names] : std::views::values(groups)) {
+    if (auto set = parts.size() > 1 ? join(parts, names, links) : nullptr) joined.push_back(set);
+  }
+  return joined;
+}
+
+std::vector<double> seconds_in_names(const std::vector<std::string>& files) {
+  // As in "a_250ms", "a_1min20s", "a_t0.15", TUM's "1305031102.175304" and EuRoC's nanoseconds.
   static const std::regex stamp(
-      R"((?:.*[^\d.])?(\d+(?:\.\d+)?)_?(ms|s|sec|min)|(?:.*[^a-z])?t[_=-]?(\d+\.\d+)|(\d{9,10}\.\d+)|(\d{19}))");
-  const std::string stem = lower_case(file.stem());
-  std::smatch found;
-  if (!std::regex_match(stem, found, stamp)) return {};
-  if (found[1].matched) return seconds_of(found.str(1), found.str(2));
-  return found[5].matched ? seconds_of(found.str(5), "ns")
-                          : seconds_of(found.str(3) + found.str(4), "s");
+      R"((?:.*?[^\d.])??(?:(\d+)h)?(?:(\d+)m(?:in)?)?(\d+(?:\.\d+)?)_?(ms|s|sec|min)|)"
+      R"((?:.*[^a-z])?t[_=-]?(\d+\.\d+)|(\d{9,10}\.\d+)|(\d{19}))");
+  std::vector<double> seconds;
+  for (const fs::path file : files) {
+    const std::string stem = lower_case(file.stem());
+    std::smatch found;
+    if (!std::regex_match(stem, found, stamp)) return {};
+    const auto part = [&](int group, const std::string& unit) {
+      return seconds_of(found.str(group), unit).value_or(0);
+    };
+    seconds.push_back(part(1, "h") + part(2, "min") + part(3, found.str(4)) + part(5, "s") +
+                      part(6, "s") + part(7, "ns"));
+  }
+  return seconds;
 }
 
 }  // namespace fourcorner::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <pugixml.hpp>
 #include <ranges>
+#include <set>
 #include <sstream>
 
 #include "core/input_file.hpp"
@@ -166,8 +167,8 @@ Member ome_member(const fs::path& file, const std::string& description, std::int
     add_series(pixels.node(), position++, file_of, placed);
   // So is one without a UUID, if its description has no other file.
   if (numbers.size() == 1 && describer.empty()) numbers = {{file, 0}};
-  if (!numbers.contains(file)) {
-    if (numbers.empty()) return {};
+  if (numbers.empty()) return {};
+  if (!numbers.contains(file) && file != describer) {
     throw InputError(
         "its OME-XML describes other files, but not this one; if it was renamed, give it its old "
         "name");
@@ -192,6 +193,22 @@ Member ome_member(const fs::path& file, const std::string& description, std::int
                                       recording->files().begin())};
 }
 
+std::vector<std::shared_ptr<const Recording>> companion_sets(const fs::path& folder) {
+  std::vector<std::shared_ptr<const Recording>> sets;
+  std::error_code unlisted;
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder, unlisted), {})) {
+    if (!lower_case(file.filename()).ends_with(".companion.ome")) continue;
+    pugi::xml_document pointer;
+    pointer.append_child("BinaryOnly").append_attribute("MetadataFile") = file.filename().c_str();
+    try {
+      if (auto set = ome_member(file, text_of(pointer), max_pages).recording) sets.push_back(set);
+    } catch (const InputError&) {
+      // Files that rely on it say what is wrong when they are read.
+    }
+  }
+  return sets;
+}
+
 std::string with_companion(const fs::path& file, const std::string& description) {
   pugi::xml_document own;
   pugi::xml_document companion;
@@ -201,6 +218,15 @@ std::string with_companion(const fs::path& file, const std::string& description)
   if (describer.empty() || lower_case(describer.filename()).find(".tif") != std::string::npos ||
       !load_describer(describer, companion))
     return description;
+  const pugi::xml_node first = all_named(companion, "UUID").first().node();
+  const fs::path first_name = first.attribute("FileName").value();
+  if (!first_name.empty() && first_name.filename() != file.filename() &&
+      std::string_view(first.child_value()) != own.document_element().attribute("UUID").value()) {
+    const pugi::xml_node pointer = all_named(own, "BinaryOnly").first().node();
+    pointer.attribute("MetadataFile").set_value(first_name.c_str());
+    pointer.attribute("UUID").set_value(first.child_value());
+    return text_of(own);
+  }
   companion.document_element().remove_attribute("UUID");
   companion.document_element().append_attribute("UUID") =
       own.document_element().attribute("UUID").value();
@@ -213,10 +239,15 @@ std::string restate_ome(const std::string& description, const StackChange& chang
   for (const pugi::xpath_node& pixels : all_named(document, "Pixels"))
     restate_pixels(pixels.node(), change);
   const std::string own = document.document_element().attribute("UUID").value();
-  for (const pugi::xpath_node& uuid : all_named(document, "UUID")) {
+  const pugi::xpath_node_set links = all_named(document, "UUID");
+  const bool is_one_file = std::ranges::all_of(links, [&](const pugi::xpath_node& link) {
+    const auto name_of = [](const auto& each) { return each.node().attribute("FileName").value(); };
+    return std::string_view(name_of(link)) == name_of(links[0]);
+  });
+  for (const pugi::xpath_node& uuid : links) {
     pugi::xml_attribute name = uuid.node().attribute("FileName");
-    const std::string result =
-        uuid.node().child_value() == own ? change.file_name : result_name(name.value());
+    const bool is_own = is_one_file || uuid.node().child_value() == own;
+    const std::string result = is_own ? change.file_name : result_name(name.value());
     name.set_value(result.c_str());
   }
   pugi::xml_attribute describer =

@@ -59,10 +59,12 @@ Shaped parse_shaped(const std::string& description) {
 Axes tifffile_axes(const Shaped& shaped, std::int64_t pages) {
   const bool is_named = shaped.axes.size() == shaped.shape.size();
   Axes axes;
-  for (std::size_t i = 0; i < shaped.shape.size() && pages_along(axes) < pages; ++i) {
+  for (std::size_t i = 0; i < shaped.shape.size(); ++i) {
     const char name = is_named ? shaped.axes[i] : 'Q';
     const std::int64_t length = std::clamp<std::int64_t>(shaped.shape[i], 1, max_pages);
-    if (name != 'S' && (name != 'Q' || length > 1)) axes.emplace(axes.begin(), name, length);
+    // An axis of length 1 counts too, since it tells what the others are.
+    if (pages_along(axes) >= pages && (length > 1 || i + 2 >= shaped.shape.size())) break;
+    if (name != 'S') axes.emplace(axes.begin(), name, length);
   }
   const auto is_unnamed = [](const auto& axis) { return axis.first == 'Q' || axis.first == 'I'; };
   if (!std::ranges::all_of(axes, is_unnamed)) return axes;
@@ -153,8 +155,18 @@ Member member_of(const std::filesystem::path& file,
   if (kind == StackKind::plain || pages == 1) return {};
   const std::string_view unit = imagej_value(first, "tunit");
   const auto interval = seconds_of(imagej_value(first, "finterval"), unit.empty() ? "s" : unit);
+  // A loop that writes one moment at a time leaves many series of one shape.
+  const bool is_repeated = std::ranges::all_of(descriptions, [&](const auto& series) {
+    return parse_shaped(series.second).shape == parse_shaped(first).shape;
+  });
+  if (is_repeated && std::ssize(descriptions) == pages) return {};
+  // One axis without a name says no more than the number of pages does.
+  if (kind == StackKind::tifffile && descriptions.size() == 1 && parse_shaped(first).axes.empty() &&
+      tifffile_axes(parse_shaped(first), pages).size() == 1)
+    return {};
   std::vector<Page> placed;
   int position = 0;
+  int moment = 0;
   // tifffile describes each series in its first page.
   for (auto series = descriptions.begin(); series != descriptions.end(); ++series) {
     const std::int64_t end =
@@ -167,9 +179,14 @@ Member member_of(const std::filesystem::path& file,
     for (std::int64_t number = 0; number < count; ++number) {
       Page& page = placed.emplace_back(page_along(axes, number, position));
       page.id.frame = series->first + number;
+      page.place.time += moment;
       if (interval) page.seconds = *interval * page.place.time;
     }
-    position = placed.back().place.position + 1;
+    if (is_repeated && std::ranges::count(axes, 'T', &Axes::value_type::first) == 0) {
+      ++moment;
+    } else {
+      position = placed.back().place.position + 1;
+    }
   }
   return {std::make_shared<Recording>(Recording::Kind::axes, std::vector{file.string()},
                                       std::move(placed))};

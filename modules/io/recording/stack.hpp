@@ -45,8 +45,11 @@ struct StackChange {
 std::string restate_stack(const std::string& description, const StackChange& change,
                           Warnings& warnings);
 
-/// An OME-TIFF's description, or in place of a mere pointer to a companion file, that file's own. A
-/// result then needs no companion.
+/// The sets that a folder's companion files describe. Their files may say nothing of it themselves.
+std::vector<std::shared_ptr<const Recording>> companion_sets(const std::filesystem::path& folder);
+
+/// An OME-TIFF's description, changed so that the results need no companion file. The set's first
+/// file takes over the companion's text, and the others point to that file.
 std::string with_companion(const std::filesystem::path& file, const std::string& description);
 
 // The rest is shared by stack.cpp and ome.cpp.
