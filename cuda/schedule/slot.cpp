@@ -35,7 +35,7 @@ void Slot::make_room(FrameLayout layout, bool uses_callers_memory) {
   const algo::Image given = source();
   const auto place = [&](const algo::Image& callers, DeviceBuffer<std::byte>& storage, int type) {
     if (uses_callers_memory && callers.data != nullptr && has_aligned_rows(callers) &&
-        !(swaps_colours() && callers.channels >= 3))
+        (!swaps_colours() || callers.channels < 3))
       return callers;
     return filter::image_in(storage, given.size, CV_MAT_CN(type), algo::depth_of_type(type));
   };

@@ -16,7 +16,7 @@ namespace fourcorner::algo {
 inline void append_keypoints(std::span<const Corner> corners, bool nonmax,
                              std::vector<cv::KeyPoint>& keypoints) {
   // Small pieces keep the first loop in the nearest cache, and each is copied by one call.
-  std::array<cv::KeyPoint, 256> piece;
+  alignas(64) std::array<cv::KeyPoint, 256> piece;
   for (cv::KeyPoint& point : piece) point.size = fast_keypoint_size;
   keypoints.reserve(keypoints.size() + corners.size());
   while (!corners.empty()) {

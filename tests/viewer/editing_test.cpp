@@ -62,11 +62,11 @@ TEST(ViewerRecipe, AJobKeepsWhatWasSaidOfTheMachineAndSaysWhetherFeaturesMatter)
 
 TEST(ViewerQuickEdits, EveryTypeHasASliderThatWorks) {
   Recipe recipe;
-  for (std::size_t type = 0; type < filter_names().size(); ++type) {
-    if (filter_names()[type] == "notch") continue;
+  for (const std::string_view type : filter_names()) {
+    if (type == "notch") continue;
     cycle_filter_type(recipe, 1);
     const Options before = recipe.options();
-    ASSERT_EQ(before.filters.at(0).type(), filter_names()[type]);
+    ASSERT_EQ(before.filters.at(0).type(), type);
     nudge_filter(recipe, -1);
     EXPECT_NE(recipe.options(), before) << to_yaml(before);
   }

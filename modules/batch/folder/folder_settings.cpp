@@ -12,6 +12,8 @@
 
 namespace fourcorner::batch {
 
+namespace fs = std::filesystem;
+
 void require_same_settings(const fs::path& file, Options options) {
   const Options earlier = load_options(file);
   std::istringstream before(to_yaml(earlier));

@@ -112,7 +112,7 @@ void find_contexts(std::vector<Job>& jobs, const Options& options, bool has_volu
     // An image that takes nothing from its series has the 0 that it would have without any.
     const bool stands_alone = recording.kind() == Recording::Kind::series && !needs_all &&
                               read.empty() &&
-                              !(has_tables && (first.index > 0 || first.info.seconds));
+                              (!has_tables || (first.index == 0 && !first.info.seconds));
     job.context_crc = stands_alone ? 0 : io::crc32_of(context);
   }
 }

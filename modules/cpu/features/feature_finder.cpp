@@ -103,7 +103,8 @@ void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule
   descriptors_.resize(points_.size());
   parallel_for(static_cast<int>(points_.size()), threads_for(1000 * points_.size()),
                [&](int i, int /*thread*/) {
-                 descriptors_[i] = describe(algo::bytes_of(levels_[points_[i].level]), points_[i]);
+                 const algo::Image level = algo::view_of(levels_[points_[i].level]);
+                 descriptors_[i] = describe(level.channel(0).as<std::uint8_t>(), points_[i]);
                });
   algo::append_keypoints(points_, pyramid, result.keypoints);
   result.descriptors = algo::descriptor_matrix(descriptors_);

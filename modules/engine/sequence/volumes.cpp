@@ -57,7 +57,7 @@ std::optional<Frame> VolumeReader::read(PageId page, const FetchFrame& fetch,
     const bool is_near = at.position == now.position && std::abs(at.time - now.time) <= span &&
                          recording_->kind() != Recording::Kind::video &&
                          recording_->kind() != Recording::Kind::series;
-    return each.unread.empty() && !(span > 0 && is_near);
+    return each.unread.empty() && (span == 0 || !is_near);
   });
   auto volume = std::ranges::find_if(
       volumes_, [&](const Volume& each) { return each.planes.contains(page); });
