@@ -32,8 +32,8 @@ precision: single
 border: reflect
 
 # Which pixels are holes rather than data. Filters leave them as they are and do not spread them,
-# and no corner is found on their rims. auto takes NaN, the file's no-data value and alpha 0.
-# Or a number, or none.
+# and no corner is found on their rims. auto takes NaN, the file's no-data value, alpha 0, fill
+# values such as -9999, and padding with zeros. Or a number, or none.
 missing: auto
 
 # [x, y, width, height]: filter and detect only there. [] is the whole frame.
@@ -83,7 +83,8 @@ features:
   # Keep the first of equal neighbours, where OpenCV's rule keeps none.
   keep_ties: false
   # The values that detection maps to 0 and 255, as [low, high]. auto leaves 8-bit frames as they
-  # are, and stretches each deeper frame from its darkest value to its brightest.
+  # are, and stretches each deeper frame from its darkest value to its brightest, apart from hot
+  # pixels and glaring objects.
   range: auto
   # An image of the frame's size: no features where it is black or transparent.
   # Paths are relative to the settings file.
@@ -122,8 +123,9 @@ features:
 output:
   # Any of filtered, keypoints, overlay, spectrum, matches, tracks and transforms.
   save: [filtered, keypoints]
-  # same as the input, or float: unrounded and unclipped, in the input's units.
-  depth: same
+  # same as the input, or float: unrounded and unclipped, in the input's units. auto gives floats
+  # after richardson_lucy and for a deconvolved volume, but not for video.
+  depth: auto
   # csv, npy, or yaml for cv::FileStorage.
   keypoint_format: csv
   # h264 in an .mp4, which plays anywhere, or lossless: FFV1 in an .mkv.

@@ -69,7 +69,9 @@ void tally(Executor& executor, Box box, algo::VolumeHoles is_hole, Tally* total)
       [=] __device__(int x, int y) {
         const float value = box.at(x, y);
         if (is_hole(value)) return Tally{{}, true, false};
-        return Tally{{value, value, value, 1, value < 0 ? 1.0 : 0.0}, false, !std::isfinite(value)};
+        return Tally{{value, value, value, 1, value < 0 ? 1.0 : 0.0},
+                     false,
+                     !(std::abs(value) <= algo::largest_filtered_float)};
       },
       total);
 }
@@ -113,7 +115,7 @@ class DeviceBlockIo : public BlockIo {
       : block_(block),
         volume_(volume),
         region_(scope.region),
-        is_hole_{scope.has_nan_holes, static_cast<float>(scope.no_data)} {}
+        is_hole_{scope.has_nan_holes, static_cast<float>(scope.no_data), scope.has_fill_holes} {}
   /// However the work ended, the caller's arrays are then its own again.
   ~DeviceBlockIo() override { block_.executor.stream().synchronize_unchecked(); }
 

@@ -4,7 +4,7 @@
 // four neighbours in each of four rows, to keep enough loads in flight; blockIdx.z is the channel.
 
 #include "algo/border.hpp"
-#include "algo/pixel.hpp"
+#include "algo/clipping.hpp"
 #include "cuda/runtime/launch.cuh"
 #include "filter/operator.hpp"
 
@@ -105,6 +105,14 @@ __global__ void crop(algo::Plane<Real> in, filter::Offset offset, algo::Plane<Sa
     for (int i = 0; i < 4; ++i) samples.at[i] = algo::to_sample<Sample>(values[k].at[i] + added);
     if (top + k < out.size.height) store(samples, out, out_aligned, x, top + k);
   }
+  if (out.clipped == nullptr) return;
+  int clipped = 0;
+#pragma unroll
+  for (int at = 0; at < 4 * patch_side; ++at) {
+    clipped += top + at / 4 < out.size.height && x + at % 4 < out.size.width &&
+               algo::is_clipped<Sample>(values[at / 4].at[at % 4] + added);
+  }
+  if (clipped > 0) out.clipped->add(top, clipped);
 }
 
 inline const dim3 patch_threads(64, 2);

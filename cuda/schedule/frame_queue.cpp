@@ -16,6 +16,7 @@ bool FrameQueue::turn_to(const Slot& slot, const FrameLayout& layout) {
             frame.size(),
             frame.type(),
             !frame.mask.empty(),
+            slot.submission.counts_clipped,
             layout,
             {window_of(frame).size(), frame.context ? frame.context->before : 0}};
   if (kind == kind_) return false;

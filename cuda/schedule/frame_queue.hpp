@@ -47,6 +47,7 @@ class FrameQueue {
     cv::Size size;
     int type = 0;
     bool has_mask = false;
+    bool counts_clipped = false;
     FrameLayout layout{};
     std::pair<std::size_t, int> window{};
     bool operator==(const Kind&) const = default;

@@ -75,7 +75,7 @@ void Slot::upload_mask(const Stream& stream) {
 
 ListDownloads Slot::lists() const {
   ListDownloads downloads;
-  if (filter::keeps_log(options())) downloads.add(log_.download());
+  if (filter::keeps_log(options()) || submission.counts_clipped) downloads.add(log_.download());
   if (detects(options())) features.add_downloads(options().features, downloads);
   if (aligns(options())) downloads.add(alignment_.download());
   if (tracks(options())) downloads.add(tracks_.download());
@@ -86,12 +86,13 @@ Result Slot::take_result(const Stream& stream) {
   done.synchronize();
   const std::uint32_t faults = is_float() ? *non_finite.data() : 0;
   const std::shared_ptr<const Snapshot> settings = submission.settings;
+  const bool counts_clipped = submission.counts_clipped;
   Result taken = std::move(result);
   taken.input = std::move(submission.frame);
   clear();
   if (faults > 0) throw_non_finite(faults, settings->options);
   if (detects(settings->options)) features.fill(settings->options.features, stream, taken);
-  graph::read_records(settings->options, log_.items(1, stream).front(),
+  graph::read_records(settings->options, counts_clipped, log_.items(1, stream).front(),
                       alignment_.items(1, stream).front(), tracks_.items(track_count_, stream),
                       taken);
   return taken;

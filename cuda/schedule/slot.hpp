@@ -58,8 +58,8 @@ struct Slot {
   std::array<DeviceBuffer<std::byte>, 3> made_;
   std::deque<DeviceBuffer<std::byte>> window_;
   DeviceBuffer<std::byte> mask_;
-  std::shared_ptr<const Snapshot>
-      mask_owner_;  ///< It is set while `mask_` holds those settings' own.
+  /// It is set while `mask_` holds those settings' own.
+  std::shared_ptr<const Snapshot> mask_owner_;
   MirroredList<filter::FilterLog> log_;
   MirroredList<motion::AlignRecord> alignment_;
   MirroredList<motion::TrackRecord> tracks_;

@@ -47,6 +47,7 @@ struct InputOutcome {
   int orientation = 1;  ///< The first frame's `ImageInfo::orientation`.
   std::int64_t keypoints = 0;
   std::int64_t dropped_keypoints = 0;
+  std::int64_t clipped = 0;  ///< So many filtered samples lay beyond the range of their type.
   std::string decoder{};
   std::vector<OutputFile> outputs{};
   std::vector<Finding> findings{};  ///< Each kind is from the first frame that had any.

@@ -90,6 +90,8 @@ struct Result {
   /// In place of `filtered`, after `Processor::keep_on_device`. Its `owner` holds the pixels: keep
   /// it until your own work on them is done.
   DeviceImage device_filtered{};
+  /// How many samples the filters' type has cut off, after `Processor::count_clipped`.
+  std::int64_t clipped = 0;
   ImageInfo info{};    ///< What the filtered image's pixels mean.
   cv::Mat spectrum{};  ///< The input's, as an 8-bit picture, if `output.save` has `spectrum`.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <opencv2/core/mat.hpp>
 #include <optional>
 
 #include "fourcorner/filters.hpp"
@@ -28,8 +29,8 @@ struct StackPlace {
   int channel = 0;
   /// Frames that have the same number follow each other: along time, or else through the planes.
   int sequence = 0;
-  int position =
-      0;  ///< Each place on the stage, or each series of a file, has a number of its own.
+  /// Each place on the stage, or each series of a file, has a number of its own.
+  int position = 0;
   bool operator==(const StackPlace&) const = default;
 };
 
@@ -58,6 +59,8 @@ struct ColorTags {
   int transfer = unspecified;
   int matrix = unspecified;  ///< Of the YUV that the pixels were made from.
   bool full_range = false;   ///< Likewise.
+  /// The pixels keep a video's own levels, with black at 16 and white at 235 in 8 bits.
+  bool has_headroom = false;
   bool operator==(const ColorTags&) const = default;
 };
 
@@ -82,11 +85,14 @@ struct ImageInfo {
   std::shared_ptr<const FileTags> tags{};
   std::optional<double> no_data{};  ///< The sample that marks a hole, other than NaN.
   std::shared_ptr<const Chroma> chroma{};
-  VoxelSize voxel{};  ///< As ImageJ or OME states it.
-  int planes = 0;     ///< Along Z, in a stack that has axes; otherwise 0.
-  std::optional<double>
-      seconds{};    ///< When a stack's page or an image was taken, if that is stated.
+  VoxelSize voxel{};      ///< As ImageJ or OME states it.
+  int planes = 0;         ///< Along Z, in a stack that has axes; otherwise 0.
+  bool is_video = false;  ///< A video's frames keep their type under `OutputDepth::automatic`.
+  /// When a stack's page or an image was taken, if that is stated.
+  std::optional<double> seconds{};
   double zoom = 1;  ///< Since the file was read. `resolution` and `voxel` include it, `tags` not.
+  /// From these pixels to those of the upright file, if aligning has moved them.
+  cv::Matx23d warp = cv::Matx23d::eye();
   bool operator==(const ImageInfo&) const = default;
 };
 

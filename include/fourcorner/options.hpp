@@ -21,7 +21,9 @@ enum class MatchTarget { none, previous, reference };
 enum class KeypointFormat { csv, npy, yaml };
 enum class Product { filtered, keypoints, overlay, spectrum, matches, tracks, transforms };
 enum class VideoFormat { h264, lossless };
-enum class OutputDepth { same, float32 };
+/// `automatic` gives floats after `richardson_lucy` and for a deconvolved volume, but not for
+/// video.
+enum class OutputDepth { same, float32, automatic };
 enum class CameraFormat { automatic, mjpeg, yuyv, nv12, gray };
 enum class ImageFormat { automatic, same, png, tiff, jpeg };
 enum class Compression { none, deflate };
@@ -32,8 +34,8 @@ enum class AlignModel { none, shift, rigid, similarity, affine };
 enum class AlignTarget { first, previous, mean, reference };
 
 /// Which pixels are holes rather than data. Filters leave them as they are, and no corner is found
-/// on their rims. `automatic` takes NaN, `ImageInfo::no_data` and alpha 0. `value` takes NaN and
-/// it.
+/// on their rims. `automatic` takes NaN, `ImageInfo::no_data`, alpha 0, the usual fill values and
+/// padding with zeros. `value` takes NaN and it.
 struct Missing {
   MissingRule rule = MissingRule::automatic;
   double value = 0;
@@ -104,7 +106,7 @@ struct AlignOptions {
 struct OutputOptions {
   /// What `batch` writes, and so what a Result holds: nothing else leaves the GPU.
   std::vector<Product> save{Product::filtered, Product::keypoints};
-  OutputDepth depth = OutputDepth::same;
+  OutputDepth depth = OutputDepth::automatic;
   KeypointFormat keypoint_format = KeypointFormat::csv;
   VideoFormat video = VideoFormat::h264;
   ImageFormat image = ImageFormat::automatic;

@@ -50,6 +50,8 @@ class Processor final : public ImageAllocator {
   /// Leaves the filtered images of frames submitted from now on in the GPU's memory, as
   /// `Result::device_filtered`. On the CPU back end it does nothing.
   void keep_on_device(bool keep = true);
+  /// Fills `Result::clipped` from now on, which costs a little time.
+  void count_clipped();
 
   cv::Mat allocate(cv::Size size, int type) override;
 

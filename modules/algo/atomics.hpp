@@ -8,14 +8,16 @@
 
 namespace fourcorner::algo {
 
-/// Adds 1, and returns the value before.
-FOURCORNER_HD int take_ticket(int& counter) {
+/// Returns the value before.
+FOURCORNER_HD int add_to(int& counter, int added) {
 #ifdef __CUDA_ARCH__
-  return atomicAdd(&counter, 1);
+  return atomicAdd(&counter, added);
 #else
-  return std::atomic_ref(counter).fetch_add(1, std::memory_order_relaxed);
+  return std::atomic_ref(counter).fetch_add(added, std::memory_order_relaxed);
 #endif
 }
+
+FOURCORNER_HD int take_ticket(int& counter) { return add_to(counter, 1); }
 
 FOURCORNER_HD void raise_to(int& value, int least) {
 #ifdef __CUDA_ARCH__

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algo/basics.hpp"
+#include "algo/fill_values.hpp"
 
 namespace fourcorner::algo {
 
@@ -8,9 +8,10 @@ namespace fourcorner::algo {
 struct VolumeHoles {
   bool by_nan;
   float value;  ///< It is NaN if no value marks a hole.
+  bool by_fill = false;
 
   FOURCORNER_HD bool operator()(float sample) const {
-    return std::isnan(sample) ? by_nan : sample == value;
+    return std::isnan(sample) ? by_nan : sample == value || (by_fill && is_fill_value(sample));
   }
 };
 

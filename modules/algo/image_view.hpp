@@ -8,6 +8,8 @@
 
 namespace fourcorner::algo {
 
+struct ClipCounts;
+
 enum class Depth { u8, u16, f32, f64 };
 
 template <class T>
@@ -34,6 +36,7 @@ struct Plane {
   Extent size{};
   std::ptrdiff_t row_stride = 0;
   int pixel_stride = 1;
+  ClipCounts* clipped = nullptr;  ///< If it is set, writers count there what they cut off.
 
   FOURCORNER_HD T* row(int y) const { return data + y * row_stride; }
   FOURCORNER_HD T& operator()(int x, int y) const { return row(y)[x * pixel_stride]; }
@@ -60,6 +63,7 @@ struct Channel {
   std::ptrdiff_t row_stride = 0;
   int pixel_stride = 1;
   Depth depth = Depth::u8;
+  ClipCounts* clipped = nullptr;
 
   template <class T>
   static Channel of(Grid<T> grid) {
@@ -67,14 +71,18 @@ struct Channel {
   }
 
   template <class T>
-  Plane<T> as() const {
-    return {static_cast<T*>(data), size, row_stride, pixel_stride};
+  FOURCORNER_HD Plane<T> as() const {
+    return {static_cast<T*>(data), size, row_stride, pixel_stride, clipped};
   }
 
   /// Returns the channel that is `count` further on in an interleaved image.
   FOURCORNER_HD Channel next(int count) const {
-    return {static_cast<std::byte*>(data) + (count << static_cast<int>(depth)), size, row_stride,
-            pixel_stride, depth};
+    return {static_cast<std::byte*>(data) + (count << static_cast<int>(depth)),
+            size,
+            row_stride,
+            pixel_stride,
+            depth,
+            clipped};
   }
 
   /// Calls `action` with the typed Plane.

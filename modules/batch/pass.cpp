@@ -61,14 +61,18 @@ bool is_finished_on_gpu(const Options& options, const SourceInfo& source, const 
 
 VideoPlanes planes_for(const Options& options) {
   const OutputOptions& output = options.output;
-  const bool only_encodes = options.color == Color::keep && options.filters.empty() &&
-                            options.features.detector == Detector::none &&
-                            output.video != VideoFormat::lossless &&
-                            !output.saves(Product::overlay) && !output.saves(Product::spectrum);
-  if (aligns(options) && wants_filtered(options)) return VideoPlanes::bgr;
-  if (output.depth != OutputDepth::same || (options.color != Color::luma && !only_encodes))
-    return VideoPlanes::bgr;
-  return output.saves(Product::filtered) ? VideoPlanes::luma_and_chroma : VideoPlanes::luma;
+  if (output.depth == OutputDepth::float32) return VideoPlanes::bgr;
+  const bool encodes = output.saves(Product::filtered);
+  if (aligns(options) && wants_filtered(options))
+    return encodes ? VideoPlanes::bgr_with_headroom : VideoPlanes::bgr;
+  if (options.color == Color::luma)
+    return encodes ? VideoPlanes::luma_and_chroma : VideoPlanes::luma;
+  const bool is_unchanged = options.color == Color::keep && options.filters.empty();
+  const bool is_unseen =
+      !detects(options) && !output.saves(Product::overlay) && !output.saves(Product::spectrum);
+  if (is_unchanged && is_unseen) return encodes ? VideoPlanes::luma_and_chroma : VideoPlanes::luma;
+  if (!encodes) return VideoPlanes::bgr;
+  return is_unchanged ? VideoPlanes::bgr_and_planes : VideoPlanes::bgr_with_headroom;
 }
 
 }  // namespace fourcorner::batch

@@ -185,6 +185,7 @@ BatchSummary run_naming(const BatchRequest& request, const std::string& result_n
   std::vector<Job> jobs = plan_jobs(request, options, volumes.any());
   if (!result_name.empty()) jobs.at(0).name = result_name;
   Processor processor = starting.get();
+  if (wants_filtered(options)) processor.count_clipped();
   // Other work on the GPU could upset their recording.
   if (request.allow_graphs && !encoder.is_hardware && !volumes.any() &&
       sequence::other_frames(options).surveyed == 0)

@@ -1,11 +1,13 @@
 fourcorner_module(core
   frame_pool.cpp
   frame_rules.cpp
+  lengths.cpp
   messages.cpp
   options.cpp
   passwords.cpp
   plugin.cpp
-  recording.cpp)
+  recording.cpp
+  text.cpp)
 # Public headers are included as "fourcorner/name.hpp", and a module's own as "module/name.hpp".
 target_include_directories(fourcorner_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/modules)
 target_link_libraries(fourcorner_core PUBLIC opencv_core PRIVATE fmt::fmt ${CMAKE_DL_LIBS})

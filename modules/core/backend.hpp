@@ -30,6 +30,7 @@ struct FrameContext {
   /// What the filters that have already been applied had to say.
   std::vector<Finding> findings{};
   std::vector<Diagnostic> diagnostics{};
+  std::int64_t clipped = 0;
   std::vector<SampleSums> sums{};  ///< For a tile: those of each channel of the whole frame.
 };
 
@@ -85,6 +86,7 @@ struct Submission {
   std::shared_ptr<SequenceMemory> sequence{};  ///< Set if it is matched with the frame before.
   bool keeps_on_device = false;
   std::optional<Delivery> delivery{};
+  bool counts_clipped = false;  ///< It is set only if filters write integers.
   // Set if the settings ask for motion. Frames must use them in the order of their submission.
   std::shared_ptr<AlignMemory> align{};
   std::shared_ptr<TrackMemory> tracks{};

@@ -68,7 +68,13 @@ class DeviceDecoders {
 };
 
 /// What becomes of YUV video. With its own planes, a frame's image is its brightness.
-enum class VideoPlanes { bgr, luma, luma_and_chroma };
+enum class VideoPlanes {
+  bgr,
+  bgr_with_headroom,  ///< It keeps what is whiter than white, and blacker than black.
+  bgr_and_planes,     ///< The planes go to the encoder as they are, and the image is only searched.
+  luma,
+  luma_and_chroma
+};
 
 /// All that decides how a source decodes.
 struct Decoding {

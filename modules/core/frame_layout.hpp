@@ -21,7 +21,8 @@ struct FrameLayout {
 
   Bands bands{};
   bool has_fields = false;
-  bool lacks_nan = false;  ///< Where that is known, it saves the search for such holes.
+  /// Knowing that it has no NaN and no fill value saves the search for such holes.
+  bool lacks_nan = false;
   std::optional<double> no_data{};
 };
 

@@ -63,13 +63,15 @@ cv::Rect region_in(Region region, cv::Size frame) {
 
 void throw_non_finite(std::int64_t samples, const Options& options) {
   throw InputError(fmt::format(
-      "the frame holds {} in {} of its samples; replace them with numbers first",
+      "the frame holds {}, or numbers beyond 1e24, in {} of its samples; replace or scale them "
+      "first",
       options.missing.rule == MissingRule::none ? "NaN or infinity" : "infinity", samples));
 }
 
 void throw_non_finite_volume(bool has_nan_holes) {
-  throw InputError(fmt::format("the volume holds {}; replace it with numbers first",
-                               has_nan_holes ? "infinity" : "NaN or infinity"));
+  throw InputError(
+      fmt::format("the volume holds {}, or numbers beyond 1e24; replace or scale them first",
+                  has_nan_holes ? "infinity" : "NaN or infinity"));
 }
 
 int filtered_type(int input_type, const Options& options) {

@@ -25,6 +25,7 @@ cv::Rect region_in(Region region, cv::Size frame);
 [[noreturn]] void throw_non_finite(std::int64_t samples, const Options& options);
 [[noreturn]] void throw_non_finite_volume(bool has_nan_holes);
 
+/// An automatic depth counts as the same here, so the engine settles it first.
 int filtered_type(int input_type, const Options& options);
 /// Whether the filtered frame can differ from the input at all.
 bool changes_pixels(int input_type, const Options& options);

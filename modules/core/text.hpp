@@ -16,6 +16,14 @@ inline std::string lower_case(std::string text) {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// JSON, YAML and XML hold only Unicode. A name in another encoding has its upper bytes written as
+/// \xNN, and so has the backslash of whatever would look like that.
+std::string as_text(const std::string& bytes);
+/// Undoes that.
+std::string as_bytes(const std::string& text);
+/// It is the same for names that a file system which ignores case takes for one.
+std::u32string folded(const std::string& name);
+
 /// Shortens the text and puts it on one line, for quoting in a message.
 inline std::string printable(std::string text) {
   constexpr std::size_t longest = 60;

@@ -60,6 +60,7 @@ struct VolumeScope {
   cv::Rect region;
   bool has_nan_holes;
   double no_data;  ///< NaN for none.
+  bool has_fill_holes;
 };
 
 /// Filters blocks of a volume on one back end. Planes are as wide as the padded block.

@@ -34,7 +34,7 @@ Result Worker::process(const Submission& submission) {
   };
   graph_.run_alone(submission, memory_, find);
   graph_.run_in_sequence(submission, memory_, find);
-  graph::read_records(options, log_, alignment_, tracks_, result);
+  graph::read_records(options, submission.counts_clipped, log_, alignment_, tracks_, result);
 
   if (!wants_filtered(options)) return result;
   result.filtered = aligned.empty() ? filtered : aligned;

@@ -21,7 +21,8 @@ fourcorner_module(engine
   traits.cpp
   volume/block_io.cpp
   volume/volume_processor.cpp
-  volume/whole_array.cpp)
+  volume/whole_array.cpp
+  zero_padding.cpp)
 target_link_libraries(fourcorner_engine
   PUBLIC fourcorner_settings ${FOURCORNER_OPENCV_FEATURES}
   PRIVATE fourcorner_cpu fourcorner_motion opencv_imgproc fmt::fmt ${CMAKE_DL_LIBS})

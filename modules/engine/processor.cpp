@@ -10,6 +10,7 @@
 #include "engine/sequence/frame_tiles.hpp"
 #include "engine/sequence/state.hpp"
 #include "engine/snapshot.hpp"
+#include "engine/zero_padding.hpp"
 #include "filter/report.hpp"
 #include "motion/match_model.hpp"
 
@@ -23,6 +24,7 @@ void describe(const Options& options, Result& result) {
   if (!result.alignment) return;
   if (!result.alignment->found)
     result.diagnostics.push_back({codes::no_transform, "align found no transform"});
+  result.info.warp = result.alignment->warp;
   const double zoom = result.alignment->zoom;
   result.info.zoom *= zoom;
   result.info.resolution.x *= zoom;
@@ -43,6 +45,7 @@ struct Processor::State {
     std::shared_ptr<const Snapshot> settings;
     std::shared_ptr<SequenceState> sequence;
     cv::Mat untiled;  ///< The input, if the back end was given it filtered.
+    std::int64_t clipped_in_tiles;
     std::future<Result> collected_early{};
   };
 
@@ -63,7 +66,9 @@ struct Processor::State {
       if (!frame.untiled.empty()) result.input.image = frame.untiled;
       result.diagnostics.insert(result.diagnostics.end(), frame.settings->warnings.begin(),
                                 frame.settings->warnings.end());
+      result.clipped += frame.clipped_in_tiles;
       if (const auto context = std::exchange(result.input.context, nullptr)) {
+        result.clipped += context->clipped;
         result.findings.insert(result.findings.begin(), context->findings.begin(),
                                context->findings.end());
         result.diagnostics.insert(result.diagnostics.begin(), context->diagnostics.begin(),
@@ -96,6 +101,7 @@ struct Processor::State {
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
   bool keeps_on_device = false;
+  bool counts_clipped = false;
   std::deque<InFlight> in_flight;
   /// For the frames of the public `submit`.
   const std::shared_ptr<SequenceState> own_sequence = std::make_shared<SequenceState>();
@@ -130,31 +136,39 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
   Processor::State& state = *processor.state_;
   std::shared_ptr<const Snapshot> settings;
   cv::Mat untiled;
+  std::int64_t clipped = 0;
   try {
     settings = state.current_settings()->for_frame(frame);
     const bool has_own_mask = !frame.mask.empty();
     if (!has_own_mask) frame.mask = settings->mask;
     check_frame(frame);
+    if (settings->options.missing.rule == MissingRule::automatic && !frame.info.no_data &&
+        has_zero_padding(frame.image))
+      frame.info.no_data = 0;
     sequence->add_window(settings->options, frame);
     check_region(settings->options.region, frame.size());
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
-    if (const cv::Mat tiled = filter_in_tiles(frame, settings->options, state.backend.kind());
+    if (const cv::Mat tiled =
+            filter_in_tiles(frame, settings->options, state.backend.kind(), clipped);
         !tiled.empty()) {
       settings = without_filters(*settings, frame.type());
       untiled = std::exchange(frame.image, tiled);
     }
     state.wait_for_leader(*sequence, settings->options, frame);
+    const bool may_clip = !settings->options.filters.empty() &&
+                          CV_MAT_DEPTH(filtered_type(frame.type(), settings->options)) <= CV_16U;
     Submission submission{.frame = std::move(frame),
                           .settings = settings,
                           .keeps_on_device = keeps_on_device || state.keeps_on_device,
-                          .delivery = delivery};
+                          .delivery = delivery,
+                          .counts_clipped = state.counts_clipped && may_clip};
     sequence->begin(submission);
     state.backend.submit(std::move(submission));
   } catch (...) {
     sequence->on_gap();
     throw;
   }
-  state.in_flight.push_back({std::move(settings), sequence, untiled});
+  state.in_flight.push_back({std::move(settings), sequence, untiled, clipped});
 }
 
 Result Processor::collect() {
@@ -204,6 +218,7 @@ cv::Mat Processor::allocate(cv::Size size, int type) {
 }
 
 void Processor::allow_graphs() { state_->backend.allow_graphs(true); }
+void Processor::count_clipped() { state_->counts_clipped = true; }
 void Processor::keep_on_device(bool keep) { state_->keeps_on_device = keep; }
 
 void ProcessorAccess::allow_graphs(Processor& processor, bool allow) {

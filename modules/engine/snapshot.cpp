@@ -4,6 +4,7 @@
 
 #include "core/frame_rules.hpp"
 #include "cpu/backend.hpp"
+#include "engine/traits.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner {
@@ -46,6 +47,7 @@ Snapshots::Snapshots(const Options& options, const NamedImages& images)
   }
   const auto filtered = [&](const NamedImage& image, Product product) {
     Options own = options;
+    own.output.depth = depth_for_stills(options);
     own.filters = psfs_.flattened(0, options.voxel.or_else(image.voxel));
     return processed(image.single(), own, product);
   };
@@ -65,16 +67,23 @@ Snapshots::Snapshots(const Options& options, const NamedImages& images)
         images, "align.reference", options.align.reference,
         [&](const NamedImage& image) { return filtered(image, Product::filtered).filtered; });
   }
-  common_ = std::move(snapshot);
+  common_ = snapshot;
+  for_stills_ = common_;
+  if (depth_for_stills(options) == OutputDepth::float32) {
+    auto own = std::make_shared<Snapshot>(*common_);
+    own->options.output.depth = OutputDepth::float32;
+    for_stills_ = std::move(own);
+  }
 }
 
 std::shared_ptr<const Snapshot> Snapshots::for_frame(const Frame& frame) {
   const ImageInfo& info = frame.info;
   const auto settled = frame.context ? frame.context->settled : nullptr;
-  if (!psfs_.depends_on_frame() && !settled) return common_;
+  const auto& usual = info.is_video ? common_ : for_stills_;
+  if (!psfs_.depends_on_frame() && !settled) return usual;
   const VoxelSize voxel = options().voxel.or_else(info.voxel);
-  return special_.get(std::tuple(info.place.channel, voxel, settled), 1, [&] {
-    auto own = std::make_shared<Snapshot>(*common_);
+  return special_.get(std::tuple(info.place.channel, voxel, settled, info.is_video), 1, [&] {
+    auto own = std::make_shared<Snapshot>(*usual);
     own->options.filters = psfs_.flattened(info.place.channel, voxel);
     if (!settled) return own;
     for (const auto& [stated, measured] : *settled)

@@ -20,8 +20,9 @@ class Snapshots {
  private:
   psf::Library psfs_;
   std::shared_ptr<const Snapshot> common_;
-  LruCache<std::tuple<int, VoxelSize, decltype(FrameContext::settled)>, const Snapshot> special_{
-      16, 16};
+  std::shared_ptr<const Snapshot> for_stills_;  ///< It may differ in the depth.
+  using Key = std::tuple<int, VoxelSize, decltype(FrameContext::settled), bool>;
+  LruCache<Key, const Snapshot> special_{16, 16};
 };
 
 }  // namespace fourcorner

@@ -7,6 +7,19 @@
 
 namespace fourcorner {
 
+OutputDepth depth_for_stills(const Options& options, bool in_volumes) {
+  const OutputOptions& output = options.output;
+  if (output.depth != OutputDepth::automatic) return output.depth;
+  // Whoever asks for one of these wants a picture, which floats would turn into a TIFF.
+  if (output.image == ImageFormat::png || output.image == ImageFormat::jpeg)
+    return OutputDepth::same;
+  const bool makes_peaks = std::ranges::any_of(options.filters, [&](const Filter& each) {
+    return filter::descriptor_of(each).gives_floats ||
+           (in_volumes && filter::psf_use(each).spreads > 0);
+  });
+  return makes_peaks ? OutputDepth::float32 : OutputDepth::same;
+}
+
 bool searches(const Options& options) { return filter::keeps_log(options) || aligns(options); }
 
 bool tells_colours_apart(const Options& options) {

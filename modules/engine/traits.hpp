@@ -6,6 +6,8 @@
 
 namespace fourcorner {
 
+/// What `output.depth` comes to for anything but video, if the filters get volumes or if not.
+OutputDepth depth_for_stills(const Options& options, bool in_volumes = false);
 /// Whether a step looks for something, and so warns if it finds nothing.
 bool searches(const Options& options);
 /// Whether the result can depend on which colour is red.

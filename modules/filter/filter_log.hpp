@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "algo/clipping.hpp"
+
 namespace fourcorner::filter {
 
 struct LogEntry {
@@ -16,6 +18,7 @@ struct LogEntry {
 struct FilterLog {
   static constexpr int capacity = 704;
   int count;
+  algo::ClipCounts clipped;
   LogEntry entries[capacity];
 };
 

@@ -11,7 +11,8 @@ namespace fourcorner::filter {
 
 struct ChannelGroup;
 struct HoleRule;
-struct Summary;
+template <class Executor>
+class DetectionRange;
 template <class Executor>
 class Chain;
 template <class Executor>
@@ -24,6 +25,7 @@ struct Surroundings {
   std::vector<Image> window{};  ///< See `FrameContext`. The pixels are in the executor's memory.
   int before = 0;
   const SampleSums* sums = nullptr;
+  bool counts_clipped = false;  ///< The log then has that count too.
 };
 
 /// Everything between a frame's arrival and its features: colour, the chain, and the 8-bit grey
@@ -89,7 +91,7 @@ class FrameFilter {
   LruCache<Extent, SpectrumPicture<Executor>> spectra_;
   Buffer<Executor, std::byte> grey_;
   Buffer<Executor, std::byte> brightness_;
-  Buffer<Executor, Summary> summary_;
+  std::unique_ptr<DetectionRange<Executor>> range_;
   Buffer<Executor, std::uint8_t> hole_marks_;
   Buffer<Executor, int> visible_count_;
   Buffer<Executor, int> hole_count_;

@@ -3,6 +3,7 @@
 // Included by one source file of each back end, which instantiates FrameFilter for its executor.
 
 #include "filter/chain.hpp"
+#include "filter/detection_range.hpp"
 #include "filter/frame_filter.hpp"
 #include "filter/hole_fill.hpp"
 #include "filter/holes.hpp"
@@ -19,13 +20,21 @@ FrameFilter<Executor>::FrameFilter(Executor& executor)
     : executor_(executor),
       chains_(max_cached_chains, max_cached_pixels),
       spectra_(2, max_cached_pixels),
-      summary_(1),
+      range_(std::make_unique<DetectionRange<Executor>>()),
       visible_count_(1),
       hole_count_(1),
       hole_fill_(std::make_unique<HoleFill<Executor>>()) {}
 
 template <class Executor>
 FrameFilter<Executor>::~FrameFilter() = default;
+
+/// Only linear filters do all their work in double precision.
+inline double largest_sample(const Options& options) {
+  if (options.filters.empty() && options.align.model == AlignModel::none) return DBL_MAX;
+  const bool is_double = options.precision == Precision::float64 &&
+                         std::all_of(options.filters.begin(), options.filters.end(), is_linear);
+  return is_double ? 1e280 : algo::largest_filtered_float;
+}
 
 template <class Executor>
 void FrameFilter<Executor>::inspect(const Options& options, FrameLayout layout, const Image& input,
@@ -35,10 +44,12 @@ void FrameFilter<Executor>::inspect(const Options& options, FrameLayout layout, 
   samples.size.width *= input.channels;
   samples.pixel_stride = 1;
   const HoleRule rule(options.missing, layout, input);
+  const double largest = largest_sample(options);
   if (input.depth == algo::Depth::f32) {
-    count_non_finite(executor_, samples.as<float>(), rule, count);
+    count_non_finite(executor_, samples.as<float>(), rule,
+                     largest == DBL_MAX ? FLT_MAX : algo::largest_filtered_float, count);
   } else {
-    count_non_finite(executor_, samples.as<double>(), rule, count);
+    count_non_finite(executor_, samples.as<double>(), rule, largest, count);
   }
 }
 
@@ -57,13 +68,16 @@ inline Image part_of(const Image& image, Region region) {
 
 template <class Executor>
 void clear(Executor& executor, FilterLog* log) {
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) { log->count = 0; });
+  executor.for_each({algo::ClipCounts::bands, 1}, [=] FOURCORNER_DEVICE(int band, int /*y*/) {
+    if (band == 0) log->count = 0;
+    log->clipped.counts[band][0] = 0;
+  });
 }
 
 template <class Executor>
 void FrameFilter<Executor>::apply(const Options& options, FrameLayout layout, const Image& input,
                                   const Image& output, FilterLog* log, const Surroundings& around) {
-  if (keeps_log(options)) clear(executor_, log);
+  if (keeps_log(options) || around.counts_clipped) clear(executor_, log);
   if (options.filters.empty() || !options.region.whole()) {
     const bool greys = output.color_channels() < input.color_channels();
     if (greys && input.depth == output.depth) {
@@ -104,7 +118,8 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
   const int colors = layout.bands.present ? 1 : output.color_channels();
   const int taken = is_luma ? 1 : colors;
   for (int index = 0; index < output.channels;) {
-    const Channel out = output.channel(index);
+    Channel out = output.channel(index);
+    if (around.counts_clipped) out.clipped = &log->clipped;
     if (index == layout.alpha_of(output.channels)) {
       convert(executor_, input.channel(index++), out);
       continue;
@@ -191,10 +206,9 @@ Image FrameFilter<Executor>::detection_image(const Options& options, ValueRange 
     return as_grey(filtered, storage);
   const Image result = image_in(storage, filtered.size, 1, algo::Depth::u8);
   const Image grey = whole_grey(rule, input, filtered);
-  if (range.automatic())
-    summarise(executor_, part_of(grey, options.region).channel(0), summary_.data());
+  const Channel searched = part_of(grey, options.region).channel(0);
   to_8_bits(executor_, grey.channel(0), result.channel(0).as<std::uint8_t>(), range,
-            summary_.data());
+            range.automatic() ? range_->measure(executor_, searched) : nullptr);
   return result;
 }
 

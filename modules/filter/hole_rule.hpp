@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include "algo/fill_values.hpp"
 #include "algo/image_view.hpp"
 #include "core/frame_layout.hpp"
 #include "fourcorner/options.hpp"
@@ -15,6 +16,7 @@ struct HoleRule {
     of_bands = layout.bands.present;
     by_nan = image.is_float() && !layout.lacks_nan;
     const bool is_automatic = missing.rule == MissingRule::automatic;
+    has_fills = is_automatic && image.is_float();
     if (is_automatic) alpha = layout.alpha_of(image.channels);
     value = is_automatic ? layout.no_data.value_or(NAN) : missing.value;
     if (image.depth != algo::Depth::f32 || !std::isfinite(value)) return;
@@ -26,6 +28,7 @@ struct HoleRule {
   bool any() const { return by_nan || alpha >= 0 || !std::isnan(value); }
 
   bool of_bands = false;
+  bool has_fills = false;  ///< The usual fill values count as NaN does.
   bool by_nan = false;
   int alpha = -1;      ///< The channel that is 0 in holes.
   double value = NAN;  ///< NaN for none, since no sample equals that.

@@ -13,15 +13,20 @@ struct ChannelGroup {
   int count;
 };
 
-/// Counts the samples that are neither numbers nor holes.
+/// Counts the samples that are neither holes nor numbers of at most `largest`.
 template <class Executor, class Sample>
-void count_non_finite(Executor& executor, Plane<Sample> in, HoleRule rule, std::uint32_t* count) {
+void count_non_finite(Executor& executor, Plane<Sample> in, HoleRule rule, Sample largest,
+                      std::uint32_t* count) {
   executor.reduce(
       in.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
         const Sample value = in(x, y);
-        if (std::isfinite(value)) return 0U;
-        return (std::isnan(value) ? rule.by_nan : value == rule.value) ? 0U : 1U;
+        if (value > algo::highest_negative_fill && value < algo::lowest_positive_fill / 2)
+          return 0U;
+        if (value == rule.value) return 0U;
+        if (std::isnan(value) || (rule.has_fills && algo::is_fill_value(value)))
+          return rule.by_nan ? 0U : 1U;
+        return std::abs(value) <= largest ? 0U : 1U;
       },
       count);
 }
@@ -33,8 +38,9 @@ void count_visible(Executor& executor, Channel alpha, int* count) {
       count);
 }
 
-/// A colour is a hole if any of its samples is NaN, or if all have the no-data value. Of bands, one
-/// is enough. An alpha that is 0 all over is only padding, as in a screen capture.
+/// A colour is a hole if any of its samples is NaN or a fill value, or if all have the no-data
+/// value. Of bands, one is enough. An alpha that is 0 all over is only padding, as in a screen
+/// capture.
 template <class Executor>
 void mark_holes(Executor& executor, const Image& image, ChannelGroup group, HoleRule rule,
                 Grid<std::uint8_t> marks, int* visible, int* count) {
@@ -47,7 +53,9 @@ void mark_holes(Executor& executor, const Image& image, ChannelGroup group, Hole
         bool all_no_data = true;
         for (int i = 0; i < group.count; ++i) {
           const double value = load(first.next(group.first + i), x, y);
-          is_hole = is_hole || std::isnan(value) || (rule.of_bands && value == rule.value);
+          is_hole = is_hole || std::isnan(value) ||
+                    (rule.has_fills && algo::is_fill_value(value)) ||
+                    (rule.of_bands && value == rule.value);
           all_no_data = all_no_data && value == rule.value;
         }
         return int{marks(x, y) = is_hole || all_no_data ? 1 : 0};

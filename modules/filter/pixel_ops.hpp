@@ -5,7 +5,7 @@
 #include <cfloat>
 
 #include "algo/border.hpp"
-#include "algo/pixel.hpp"
+#include "algo/clipping.hpp"
 #include "filter/operator.hpp"
 #include "fourcorner/options.hpp"
 
@@ -40,9 +40,9 @@ FOURCORNER_HD double load(const Channel& in, int x, int y) {
 FOURCORNER_HD void store(const Channel& out, int x, int y, double value) {
   const std::ptrdiff_t at = y * out.row_stride + x * out.pixel_stride;
   if (out.depth == algo::Depth::u8) {
-    static_cast<std::uint8_t*>(out.data)[at] = algo::to_sample<std::uint8_t>(value);
+    algo::put_rounded(out.as<std::uint8_t>(), x, y, value);
   } else if (out.depth == algo::Depth::u16) {
-    static_cast<std::uint16_t*>(out.data)[at] = algo::to_sample<std::uint16_t>(value);
+    algo::put_rounded(out.as<std::uint16_t>(), x, y, value);
   } else if (out.depth == algo::Depth::f32) {
     static_cast<float*>(out.data)[at] = static_cast<float>(value);
   } else {
@@ -67,7 +67,7 @@ namespace typed {
 template <class Executor, class In, class Out>
 void convert(Executor& executor, Plane<In> in, Plane<Out> out) {
   executor.for_each(
-      in.size, [=] FOURCORNER_DEVICE(int x, int y) { out(x, y) = algo::to_sample<Out>(in(x, y)); });
+      in.size, [=] FOURCORNER_DEVICE(int x, int y) { algo::put_rounded(out, x, y, in(x, y)); });
 }
 
 template <class Executor, class Sample>

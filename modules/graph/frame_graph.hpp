@@ -69,6 +69,7 @@ class FrameGraph {
       filter_.draw_spectrum(options, memory.layout, memory.input, memory.spectrum);
     if (changes_pixels(submission.frame.type(), options)) {
       filter::Surroundings around{memory.window};
+      around.counts_clipped = submission.counts_clipped;
       if (const FrameContext* const context = submission.frame.context.get()) {
         around.before = context->before;
         if (!context->sums.empty()) around.sums = context->sums.data();
@@ -116,10 +117,11 @@ class FrameGraph {
 };
 
 /// Puts what the steps have recorded, once that is in the host's memory, into the result.
-inline void read_records(const Options& options, const filter::FilterLog& log,
+inline void read_records(const Options& options, bool counts_clipped, const filter::FilterLog& log,
                          const motion::AlignRecord& alignment,
                          std::span<const motion::TrackRecord> track_records, Result& result) {
   if (filter::keeps_log(options)) filter::report(log, options, result);
+  if (counts_clipped) result.clipped = log.clipped.total();
   if (aligns(options)) result.alignment = motion::alignment_of(alignment);
   if (tracks(options)) result.tracks = motion::tracks_of(track_records);
 }

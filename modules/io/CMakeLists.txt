@@ -5,7 +5,7 @@ fourcorner_module(io_base
   image/orientation.cpp
   input_kind.cpp
   video/read/container_size.cpp)
-target_link_libraries(fourcorner_io_base PUBLIC fourcorner_core PRIVATE fmt::fmt PkgConfig::PUGIXML)
+target_link_libraries(fourcorner_io_base PUBLIC fourcorner_core PRIVATE fmt::fmt)
 
 fourcorner_module(io
   checksum.cpp
@@ -14,6 +14,7 @@ fourcorner_module(io
   file_format.cpp
   image/carried_tags.cpp
   image/exif.cpp
+  image/geo_tags.cpp
   image/heif_reader.cpp
   image/jpeg_reader.cpp
   image/jpeg_sink.cpp
@@ -25,6 +26,7 @@ fourcorner_module(io
   image/tiff_sink.cpp
   image/tiff_tags.cpp
   image/webp_reader.cpp
+  image/xmp.cpp
   list_folder.cpp
   live_capture.cpp
   natural_order.cpp
@@ -34,8 +36,8 @@ fourcorner_module(io
   recording/find.cpp
   recording/names.cpp
   recording/ome.cpp
+  recording/makers.cpp
   recording/stack.cpp
-  recording/stk.cpp
   tables/csv.cpp
   tables/npy.cpp
   tables/opencv_yaml.cpp)

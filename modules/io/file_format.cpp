@@ -78,12 +78,15 @@ bool has_extension_in(const fs::path& path, std::string_view extensions) {
          extensions.find(lower_case(path.extension()) + ' ') != std::string::npos;
 }
 
-bool is_animated_png(std::string_view head) {
-  for (std::size_t at = 8; at + 8 <= head.size(); at += 12 + read_number(head, at, 4, true)) {
-    if (head.substr(at + 4, 4) == "acTL") return true;
-    if (head.substr(at + 4, 4) == "IDAT") break;
+bool is_animated_png(const fs::path& path) {
+  InputFile file(path);
+  for (std::uint64_t at = 8;;) {
+    file.seek(at);
+    const std::string chunk = file.read(8);
+    if (chunk.size() < 8 || chunk.ends_with("IDAT")) return false;
+    if (chunk.ends_with("acTL")) return true;
+    at += 12 + read_number(chunk, 0, 4, true);
   }
-  return false;
 }
 
 /// Whether a file that has MP4's boxes lists one of those brands.
@@ -103,6 +106,13 @@ bool is_video(Head head, const fs::path& path) {
          has_brand(head, {"msf1", "avis"}) || has_video_extension(path);
 }
 
+/// Notes and tables lie in many folders, and need not wait for the libraries that know the rest.
+bool is_text(Head head) {
+  return !head.starts_with("YUV4MPEG2") &&
+         !(head[0] == 'P' && head.size() > 1 && is_digit(head[1])) &&
+         std::ranges::none_of(head, [](unsigned char byte) { return byte < '\t'; });
+}
+
 constexpr std::string_view video_extensions =
     ".3gp .264 .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v .mjpeg .mjpg .mkv .mov "
     ".mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m ";
@@ -118,7 +128,7 @@ constexpr FileFormat formats[]{
      },
      open_jpeg, nullptr, ImageFormat::jpeg},
     {Content::still, ".png ",
-     [](Head head, auto&) { return head.starts_with("\x89PNG") && !is_animated_png(head); },
+     [](Head head, auto& path) { return head.starts_with("\x89PNG") && !is_animated_png(path); },
      open_still<read_png>, nullptr, ImageFormat::png},
     {Content::still, "",
      [](Head, auto& path) {
@@ -143,7 +153,13 @@ constexpr FileFormat formats[]{
     {Content::still,
      ".bmp .dib .exr .hdr .jp2 .pam .pbm .pfm .pgm .pnm .ppm .ras .dds .dpx .j2k .jls .jxl .pcx "
      ".psd .qoi .sgi .tga ",
-     [](Head, auto& path) { return has_media_extension(path); }, open_other},
+     [](Head head, auto& path) {
+       return has_media_extension(path) || (!is_text(head) && opencv_plugin().reads_image(path));
+     },
+     open_other},
+    {Content::video, "",
+     [](Head head, auto& path) { return !is_text(head) && video_plugin().holds_video(path); },
+     open_video},
     {Content::other, "", [](Head, auto&) { return true; }, open_other}};
 
 }  // namespace

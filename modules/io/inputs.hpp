@@ -26,7 +26,7 @@ inline bool is_live(InputKind kind) {
 struct FolderEntry {
   std::filesystem::path path;
   std::string skip_reason{};  ///< Set for what is not an image or video.
-  std::string error{};        ///< Set for a subfolder that cannot be listed.
+  std::string error{};        ///< Set for what cannot be reached or read.
 };
 
 /// Everything below `folder` but what is in `excluded`, in natural order. Links are followed, but

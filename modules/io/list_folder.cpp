@@ -16,13 +16,17 @@ FolderEntry classify_file(const fs::directory_entry& entry) {
   if (path.filename().string().starts_with("._")) return {path, "macOS metadata"};
   std::error_code error;
   if (entry.is_other(error)) return {path, "not a regular file"};
+  if (entry.is_symlink(error) && !entry.exists(error))
+    return {.path = path, .error = "the link leads nowhere"};
   if (has_media_extension(path)) return {path};
+  if (entry.file_size(error) == 0) return {path, "the file is empty"};
   try {
     const FileFormat& format = format_of(path);
     if (format.content != FileFormat::Content::other) return {path};
     if (format.refusal != nullptr) return {path, format.refusal};
   } catch (const InputError& failure) {
-    return {path, failure.what()};
+    // Nobody can tell whether it is an input.
+    return {.path = path, .error = failure.what()};
   }
   return {path, "not an image or video"};
 }

@@ -136,6 +136,7 @@ InputSource::InputSource(const std::string& input, const Decoding& decoding, Err
 bool InputSource::read(Frame& frame, ImageAllocator& allocator) {
   if (!naming(name_, [&] { return inner_->read(frame, allocator); })) return false;
   const std::int64_t index = frame.index;
+  frame.info.is_video = info().frame_rate > 0 || info().live;
   if (own_.recording) own_.recording->describe({own_.file, index}, frame);
   member_.recording->describe({member_.file, index}, frame);
   return true;

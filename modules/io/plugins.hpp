@@ -21,6 +21,8 @@ struct EncoderTraits {
 
 /// Video goes through FFmpeg's libraries if the build has them, or else through OpenCV's videoio.
 struct VideoPlugin {
+  /// Goes by the content alone. A list of other files or of addresses is no video.
+  bool (*holds_video)(const std::filesystem::path& path);
   std::unique_ptr<Source> (*open_video)(const std::filesystem::path& path,
                                         const Decoding& decoding);
   std::unique_ptr<Source> (*open_stream)(const std::string& url, const Decoding& decoding);

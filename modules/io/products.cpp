@@ -2,19 +2,22 @@
 
 #include "core/frame_rules.hpp"
 #include "io/drawing.hpp"
+#include "io/file_tags.hpp"
 #include "io/tables.hpp"
 
 namespace fourcorner::io {
 
 std::pair<cv::Mat, ImageInfo> picture_of(Product product, const Result& result) {
   const ImageInfo& info = result.info;
-  if (product == Product::filtered) return {result.filtered, info};
+  if (product == Product::filtered)
+    return {info.chroma && !info.chroma->luma.empty() ? info.chroma->luma : result.filtered, info};
   if (product == Product::spectrum) return {result.spectrum, {}};
   // An overlay has the frame's geometry, but colours of its own.
   return {draw_overlay(result),
           {.resolution = info.resolution,
            .pixel_aspect = info.pixel_aspect,
-           .field_order = info.field_order}};
+           .field_order = info.field_order,
+           .color = {.has_headroom = info.color.has_headroom}}};
 }
 
 std::unique_ptr<TableSink> open_table(Product product, const Options& options,

@@ -126,7 +126,7 @@ Results FrameRunner::run(const Array& array, std::uintptr_t stream, nb::handle a
 
 FrameRunner::Target FrameRunner::make_target(const Frames& frames, nb::handle allocate) const {
   if (!frames.device() || !wants_filtered(recipe_.options)) return {};
-  const int type = filtered_type(frames.type(), recipe_.options);
+  const int type = recipe_.filtered_type(frames.type(), false);
   const auto array = allocate_filtered(allocate, frames.shape_for(type), frames.type(), type);
   return {static_cast<std::byte*>(const_cast<void*>(array.data())),
           array.nbytes() / frames.count()};
@@ -186,7 +186,7 @@ void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Re
       restart();
     }
     pass(frames, target, all, fetch,
-         [&](Result result) { results.add(frames, std::move(result), heap_); });
+         [&](Result result) { results.add(frames, std::move(result), own.heap); });
   } catch (...) {
     // The frames in flight read the caller's array, and a stop leaves plans half made.
     if (frames.count() > 1 || looks_ahead || StopScope::is_stopped()) engine_.reset();

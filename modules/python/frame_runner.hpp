@@ -42,6 +42,7 @@ class FrameRunner {
     Processor& processor = backlog->processor();
     std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
     std::int64_t next_index = 0;
+    FramePool heap;
   };
 
   /// Where the filtered frames go on the GPU, one after another.
@@ -64,7 +65,6 @@ class FrameRunner {
   double rate_;
   bool swaps_colours_;
   bool may_warn_ = false;
-  FramePool heap_;
   ProcessLocal<Engine> engine_;
 };
 

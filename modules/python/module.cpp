@@ -55,7 +55,7 @@ void bind_schema(nb::module_& module) {
     return descriptions;
   });
   nb::class_<Recipe>(module, "Recipe")
-      .def(nb::init<const std::string&, const std::vector<std::string>&,
+      .def(nb::init<const std::string&, const std::string&, const std::vector<std::string>&,
                     const std::map<std::string, Array>&, bool>())
       .def("has_depth", &Recipe::has_depth)
       .def("detects",

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/frame_pool.hpp"
+#include "core/frame_rules.hpp"
 #include "engine/psf/library.hpp"
+#include "engine/traits.hpp"
 #include "fourcorner/settings.hpp"
 #include "settings/node.hpp"
 #include "settings/schema.hpp"
@@ -15,9 +17,10 @@ namespace {
 
 using ImagesByName = std::map<std::string, NamedImage>;
 
-Options read_options(const std::string& base, const std::vector<std::string>& overrides) {
+Options read_options(const std::string& base, const std::vector<std::string>& overrides,
+                     const std::string& yaml = "") {
   try {
-    return base.empty() ? parse_options("", overrides) : load_options(base, overrides);
+    return base.empty() ? parse_options(yaml, overrides) : load_options(base, overrides);
   } catch (const SettingsError& error) {
     // Only a file's line is a place that the caller knows.
     if (!base.empty() && error.diagnostic().code != codes::bad_override) throw;
@@ -58,9 +61,10 @@ void list_keys(const settings::Node& node, const std::string& path,
 
 }  // namespace
 
-Recipe::Recipe(const std::string& base, const std::vector<std::string>& overrides,
+Recipe::Recipe(const std::string& base, const std::string& yaml,
+               const std::vector<std::string>& overrides,
                const std::map<std::string, Array>& arrays, bool colours_are_rgb)
-    : options(read_options(base, overrides)), is_rgb(colours_are_rgb) {
+    : options(read_options(base, overrides, yaml)), is_rgb(colours_are_rgb) {
   for (std::size_t i = 0; i < options.filters.size(); ++i) {
     if (psf::applies_to(options.filters[i], 0) && psf::applies_to(options.filters[i], 1)) continue;
     throw SettingsError(fmt::format("filters.{}.channel", i),
@@ -77,6 +81,12 @@ Recipe::Recipe(const std::string& base, const std::vector<std::string>& override
       throw InputError("the Python package reads no image files; give the image as an array");
     return found->second;
   };
+}
+
+int Recipe::filtered_type(int input_type, bool of_volume) const {
+  return fourcorner::filtered_type(
+      input_type,
+      {.color = options.color, .output = {.depth = depth_for_stills(options, of_volume)}});
 }
 
 bool Recipe::has_depth() const {

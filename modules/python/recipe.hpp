@@ -11,9 +11,12 @@ namespace fourcorner::python {
 struct Recipe {
   /// `base` is a preset, a file or "". The `overrides` are as for `--set`, and name each of the
   /// `arrays` by its key there, which starts with `array_prefix`.
-  Recipe(const std::string& base, const std::vector<std::string>& overrides,
-         const std::map<std::string, Array>& arrays, bool colours_are_rgb);
+  /// Without a base, the overrides change the settings in `yaml`.
+  Recipe(const std::string& base, const std::string& yaml,
+         const std::vector<std::string>& overrides, const std::map<std::string, Array>& arrays,
+         bool colours_are_rgb);
 
+  int filtered_type(int input_type, bool of_volume) const;
   /// Whether a filter's PSF has planes.
   bool has_depth() const;
   /// Throws UsageError for an array on a GPU that the chosen back end does not work on.

@@ -13,7 +13,7 @@ nb::object VolumeRunner::run(const Array& array, std::uintptr_t stream, nb::hand
   const cv::Mat volume = volume_of(array);
   const Shape shape{array.shape(0), array.shape(1), array.shape(2)};
   const std::optional<int> device = device_of(array);
-  const int depth = filtered_type(volume.type(), recipe_.options);
+  const int depth = recipe_.filtered_type(volume.type(), true);
   const Array target = device ? allocate_filtered(allocate, shape, volume.type(), depth) : Array();
   std::atomic<double> share = 0;
   cv::Mat filtered;

@@ -150,7 +150,7 @@ class Reader final : public FieldVisitor {
       throw SettingsError(full_key(key), "expected a path, but found " + describe(*node));
     }
     // A path is made absolute, so that printed settings work from anywhere.
-    path = node->text;
+    path = as_bytes(node->text);
     if (!path.empty() && !path.starts_with(array_prefix))
       path = std::filesystem::absolute(node->origin->folder / path);
   }

@@ -66,7 +66,8 @@ void describe(Missing& missing, FieldVisitor& v) {
   v.number_or_word({"missing",
                     "Which pixels are holes rather than data. Filters leave them as they are and "
                     "do not spread them, and no corner is found on their rims. auto takes NaN, the "
-                    "file's no-data value and alpha 0. Or a number, or none."},
+                    "file's no-data value, alpha 0, fill values such as -9999, and padding with "
+                    "zeros. Or a number, or none."},
                    missing.value, {-DBL_MAX, DBL_MAX}, word, {"auto", "none"});
   missing.rule = static_cast<MissingRule>(word);
 }
@@ -118,7 +119,8 @@ void describe(FeatureOptions& features, FieldVisitor& v) {
   v.value_range(
       {"range",
        "The values that detection maps to 0 and 255, as [low, high]. auto leaves 8-bit frames as "
-       "they are, and stretches each deeper frame from its darkest value to its brightest."},
+       "they are, and stretches each deeper frame from its darkest value to its brightest, apart "
+       "from hot pixels and glaring objects."},
       features.range);
   v.path({"mask",
           "An image of the frame's size: no features where it is black or transparent. Paths are "
@@ -162,8 +164,11 @@ void describe(OutputOptions& output, FieldVisitor& v) {
   v.products(
       {"save", "Any of filtered, keypoints, overlay, spectrum, matches, tracks and transforms."},
       output.save);
-  v.choice({"depth", "same as the input, or float: unrounded and unclipped, in the input's units."},
-           output.depth, {"same", "float"});
+  v.choice(
+      {"depth",
+       "same as the input, or float: unrounded and unclipped, in the input's units. auto gives "
+       "floats after richardson_lucy and for a deconvolved volume, but not for video."},
+      output.depth, {"same", "float", "auto"});
   v.choice({"keypoint_format", "csv, npy, or yaml for cv::FileStorage."}, output.keypoint_format,
            {"csv", "npy", "yaml"});
   v.choice({"video", "h264 in an .mp4, which plays anywhere, or lossless: FFV1 in an .mkv."},
@@ -252,7 +257,7 @@ void list_settings(Add add) {
                "takes the file's own."},
               [&] { describe(value, v); });
   });
-  add(&Options::memory, outlasts_job, [](auto& value, FieldVisitor& v) {
+  add(&Options::memory, keeps_results | outlasts_job, [](auto& value, FieldVisitor& v) {
     v.number({"memory",
               "Gigabytes for filtering one volume or frame. One that would take more goes in "
               "overlapping blocks."},

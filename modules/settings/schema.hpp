@@ -34,7 +34,7 @@ void visit_fields(Psf& psf, FieldVisitor& visitor);
 
 /// What a setting says of itself.
 enum SettingTrait : unsigned {
-  keeps_results = 1,    ///< It may decide whether an input fails, but never what a result holds.
+  keeps_results = 1,    ///< It may decide whether an input fails, but not what a result shows.
   outlasts_job = 2,     ///< It describes the machine or the input, and so holds for any job.
   read_at_opening = 4,  ///< A change takes effect only when the input is opened again.
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/lengths.hpp"
 #include "fourcorner/error.hpp"
 #include "settings/schema.hpp"
 
@@ -12,6 +13,11 @@ namespace {
 class Validator final : public FieldVisitor {
  public:
   void number(const Key& key, double& value, Limits limits) override {
+    if (key.unit == Unit::nanometres && (value < limits.min || value > limits.max)) {
+      const std::string meant = likely_unit(value, limits.min, limits.max);
+      require(key.name, meant.empty(),
+              fmt::format("{} is outside {} to {} nm{}", value, limits.min, limits.max, meant));
+    }
     check_limits(join_keys(parent_, key.name), value, limits);
   }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 
+#include "core/text.hpp"
 #include "fourcorner/settings.hpp"
 #include "settings/schema.hpp"
 
@@ -71,7 +72,7 @@ class Writer final : public FieldVisitor {
   }
 
   void path(const Key& key, std::string& path) override {
-    entry(key) << YAML::DoubleQuoted << path;
+    entry(key) << YAML::DoubleQuoted << as_text(path);
   }
 
   void text(const Key& key, std::string& text) override {

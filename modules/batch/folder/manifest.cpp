@@ -35,6 +35,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"orientation", outcome.orientation},
             {"keypoints", outcome.keypoints},
             {"dropped_keypoints", outcome.dropped_keypoints},
+            {"clipped", outcome.clipped},
             {"backend", backend},
             {"decoder", outcome.decoder.empty() ? Json() : Json(outcome.decoder)},
             {"outputs", Json::array()},
@@ -96,20 +97,6 @@ void write_plan(const BatchRequest& request, const std::vector<Job>& jobs) {
   file.commit();
 }
 
-std::string as_text(const std::string& bytes) {
-  try {
-    static_cast<void>(Json(bytes).dump());
-    return bytes;
-  } catch (const Json::type_error&) {
-    std::string text;
-    for (const unsigned char byte : bytes) {
-      text +=
-          byte < 0x80 ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
-    }
-    return text;
-  }
-}
-
 std::vector<EarlierResult> earlier_results(const fs::path& folder) {
   std::vector<ManifestFile> manifests = manifests_in(folder);
   std::sort(manifests.begin(), manifests.end(),
@@ -126,16 +113,6 @@ std::vector<EarlierResult> earlier_results(const fs::path& folder) {
   for_each_line(folder / plan_name, add);
   for (const ManifestFile& manifest : manifests) for_each_line(manifest.path, add);
   return results;
-}
-
-std::string as_bytes(const std::string& text) {
-  std::string bytes;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    unsigned char byte = text[at];
-    if (std::sscanf(&text[at], "\\x%2hhx", &byte) == 1) at += 3;
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
 }
 
 void require_known_version(int version, const fs::path& manifest) {

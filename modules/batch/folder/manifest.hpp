@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "batch/plan/jobs.hpp"
+#include "core/text.hpp"
 
 namespace fourcorner::batch {
 
@@ -21,10 +22,6 @@ struct EarlierResult {
 };
 std::vector<EarlierResult> earlier_results(const std::filesystem::path& folder);
 
-/// JSON holds only Unicode. A name in another encoding has its upper bytes written as \xNN.
-std::string as_text(const std::string& bytes);
-/// Undoes that.
-std::string as_bytes(const std::string& text);
 /// Throws UsageError for a line that a later release wrote.
 void require_known_version(int version, const std::filesystem::path& manifest);
 

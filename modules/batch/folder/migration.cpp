@@ -70,6 +70,7 @@ void migrate_part(Json& line, const Job& job, const std::filesystem::path& folde
   }
   for (Json& stripes : outcome.at("stripes"))
     stripes["model"] = filter::stripe_model_names[stripes.at("model").get<unsigned>() % 5];
+  outcome["clipped"] = 0;
   outcome["diagnostics"] = Json::array();
   for (const Json& sentence : Json(outcome.at("warnings")))
     outcome["diagnostics"].push_back(coded(codes::left_behind, sentence));

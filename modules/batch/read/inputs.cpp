@@ -129,7 +129,8 @@ Inputs::Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding
       is_needed_(volumes.any() || sequence::ContextReader::is_needed(volumes.later())) {
   // Frames that are kept must be in the host's memory, and a volume's must have all their colours.
   if (is_needed_) decoding_.on_gpu = nullptr;
-  if (volumes.any()) decoding_ = {decoding_.options, nullptr};
+  if (volumes.any() && decoding_.planes != VideoPlanes::bgr)
+    decoding_.planes = VideoPlanes::bgr_with_headroom;
 }
 
 Inputs::Opened Inputs::open(const Task& task, const Job& job,

@@ -14,7 +14,8 @@ bool allows_splitting(const WriterSetup& setup, const std::vector<Job>& jobs) {
   const Options& options = setup.options;
   return setup.request.max_frames == 0 && options.damaged == Damaged::fail &&
          !measures_motion(options) &&
-         (options.output.depth == OutputDepth::same || !options.output.saves(Product::filtered)) &&
+         (options.output.depth != OutputDepth::float32 ||
+          !options.output.saves(Product::filtered)) &&
          std::none_of(jobs.begin(), jobs.end(),
                       [](const Job& job) { return io::is_live(job.kind); });
 }
@@ -40,7 +41,7 @@ LongVideos::LongVideos(const WriterSetup& setup, Inputs& inputs, const std::vect
   std::copy_if(pending.begin(), pending.end(), std::back_inserter(candidates),
                [&](std::size_t job) {
                  return jobs[job].error.empty() && jobs[job].fingerprint.bytes > 0 &&
-                        io::has_video_extension(jobs[job].input);
+                        !jobs[job].member.recording;
                });
   std::vector<std::unique_ptr<io::VideoParts>> parts(candidates.size());
   if (allows_splitting(setup, jobs)) {

@@ -15,8 +15,8 @@ namespace fourcorner {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, sentence, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputOutcome, frames, keypoints, dropped_keypoints, decoder,
-                                   outputs, diagnostics)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputOutcome, frames, keypoints, dropped_keypoints, clipped,
+                                   decoder, outputs, diagnostics)
 
 namespace batch {
 namespace {

@@ -7,9 +7,11 @@
 #include <array>
 
 #include "batch/folder/output_folder.hpp"
+#include "batch/plan/context.hpp"
 #include "batch/write/picture_format.hpp"
+#include "core/frame_pool.hpp"
 #include "core/products.hpp"
-#include "io/file_tags.hpp"
+#include "io/image/geo_tags.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -36,6 +38,7 @@ void JobWriter::write(const Result& result) {
   keep_first(result.findings, outcome_.findings);
   for (const Diagnostic& warning : result.diagnostics) count(warning, 1);
   outcome_.dropped_keypoints += result.dropped_keypoints;
+  outcome_.clipped += result.clipped;
   outcome_.keypoints += std::ssize(result.keypoints);
   for (const Picture& picture : pictures_) write_picture(picture, result);
   for (const Table& table : tables_) table.sink->write(result);
@@ -55,6 +58,7 @@ void JobWriter::append(const Written& part, const Result& first) {
     outcome_.decoder = added.decoder;
   }
   outcome_.frames += added.frames;
+  outcome_.clipped += added.clipped;
   outcome_.keypoints += added.keypoints;
   outcome_.dropped_keypoints += added.dropped_keypoints;
   keep_first(added.findings, outcome_.findings);
@@ -151,14 +155,30 @@ std::string JobWriter::name_for_recording() {
 
 void JobWriter::write_picture(const Picture& picture, const Result& result) {
   const io::FrameTime time{result.input.time, result.input.duration};
+  auto [image, info] = io::picture_of(picture.product, result);
   if (picture.product == Product::filtered) {
-    warnings_.add_all(tags_of(result.info).warnings.list());
-    if (result.filtered.empty())
-      return picture.sink->write_from_device(result.device_filtered, *setup_.gpu, time,
-                                             result.info);
+    warnings_.add_all(tags_of(info).warnings.list());
+    if (image.empty())
+      return picture.sink->write_from_device(result.device_filtered, *setup_.gpu, time, info);
+    if (result.alignment && result.alignment->found && io::is_georeferenced(tags_of(info).tiff))
+      io::place_like(reference_info(), info);
   }
-  const auto [image, info] = io::picture_of(picture.product, result);
   picture.sink->write(image, time, info);
+}
+
+/// A steadied frame lies on no other, and a stack's pages have their own first one.
+const ImageInfo& JobWriter::reference_info() {
+  if (reference_) return *reference_;
+  FramePool pool;
+  Frame frame;
+  const AlignOptions& align = options_.align;
+  if (align.smooth == 0 && align.against == AlignTarget::reference) {
+    open_source(align.reference)->read(frame, pool);
+  } else if (align.smooth == 0 && job_.member.has_siblings()) {
+    const PageId page = reference_for(job_.member, {job_.member.file, 0});
+    frame = io::random_access(job_.member, {}, pool)(page).value_or(Frame{});
+  }
+  return reference_.emplace(frame.info);
 }
 
 std::unique_ptr<io::PictureSink> JobWriter::open_sink(Product product, const Result& first) {

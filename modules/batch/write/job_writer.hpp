@@ -44,6 +44,7 @@ class JobWriter {
   void open_files(const Result& first);
   std::string name_for_recording();
   void write_picture(const Picture& picture, const Result& result);
+  const ImageInfo& reference_info();
   std::unique_ptr<io::PictureSink> open_sink(Product product, const Result& first);
   io::AtomicFile& add_file(const std::string& subfolder, const std::string& extension);
   void count(const Diagnostic& warning, std::int64_t frames);
@@ -57,6 +58,7 @@ class JobWriter {
   SourceInfo info_;
   std::string part_;
   std::string name_ = job_.name;
+  std::optional<ImageInfo> reference_;
   InputOutcome outcome_;
   Warnings warnings_;
   std::map<std::string, std::pair<Diagnostic, std::int64_t>> frames_by_warning_;

@@ -2,6 +2,8 @@
 
 #include <fftw3.h>
 
+#include <pthread.h>
+
 #include <mutex>
 
 #include "fourcorner/error.hpp"
@@ -47,6 +49,9 @@ std::vector<fftw_iodim64> dense_dimensions(FftKind kind, const std::vector<int>&
 
 /// Of all FFTW's calls, only executing a plan is safe on several threads at once.
 std::mutex planner_mutex;
+/// A fork waits for the planner, which the child would otherwise find locked for ever.
+[[maybe_unused]] const int fork_guard = pthread_atfork(
+    [] { planner_mutex.lock(); }, [] { planner_mutex.unlock(); }, [] { planner_mutex.unlock(); });
 
 template <class Real>
 void* make_plan(FftKind kind, const std::vector<fftw_iodim64>& dimensions, void* in, void* out,

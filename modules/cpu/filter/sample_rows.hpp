@@ -4,8 +4,7 @@
 
 #include <type_traits>
 
-#include "algo/image_view.hpp"
-#include "algo/pixel.hpp"
+#include "algo/clipping.hpp"
 
 namespace fourcorner::cpu {
 
@@ -21,6 +20,11 @@ void with_stride(int stride, Loop loop) {
 template <class Sample, class Value>
 void store_row(algo::Plane<Sample> out, int y, void* spare, Value value) {
   const int width = out.size.width;
+  if (out.clipped != nullptr) {
+    int clipped = 0;
+    for (int x = 0; x < width; ++x) clipped += algo::is_clipped<Sample>(value(x)) ? 1 : 0;
+    if (clipped > 0) out.clipped->add(y, clipped);
+  }
   // Rounding into a row of its own vectorises, even for one channel of several.
   Sample* __restrict const row = out.pixel_stride == 1 ? out.row(y) : static_cast<Sample*>(spare);
   for (int x = 0; x < width; ++x) row[x] = algo::to_sample<Sample>(value(x));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "core/lengths.hpp"
 #include "engine/psf/optics.hpp"
 #include "filter/taps.hpp"
 
@@ -23,6 +24,22 @@ cv::Mat1d stacked(const std::vector<cv::Mat>& planes) {
     brightness(planes[z]).copyTo(plane_of(values, z));
   }
   return values;
+}
+
+/// A light microscope's voxels are from a hundredth of a wavelength to a tenth of a millimetre
+/// wide. Its planes may lie further apart.
+void check_voxel(VoxelSize voxel, int planes) {
+  constexpr double least = 8;
+  for (const auto& [size, most] : {std::pair(voxel.xy, 1e5), {planes > 1 ? voxel.z : 0, 5e5}}) {
+    if (size == 0 || (size >= least && size <= most)) continue;
+    const std::string meant =
+        size < least
+            ? likely_unit(size, least, most)
+            : fmt::format("; if nanometres were taken for micrometres, it is {:g} nm", size / 1000);
+    throw InputError(
+        Diagnostic{codes::no_voxel_size,
+                   fmt::format("no light microscope has a voxel of {:g} nm{}", size, meant)});
+  }
 }
 
 cv::Mat1d as_volume(const cv::Mat1d& plane) {
@@ -72,12 +89,19 @@ cv::Mat1d Library::sample(std::size_t filter, int channel, VoxelSize voxel, int 
   cv::Mat1d values;
   const auto* const file = std::get_if<PsfFile>(psf);
   if (is_lens(psf)) {
+    check_voxel(voxel, planes);
     values = draw(std::get<Optics>(*psf), voxel, planes);
   } else if (file != nullptr) {
     const std::vector<Measured>& channels = files_.at(filter);
     if (channels.size() > 1 && channel >= std::ssize(channels))
       throw InputError(
           fmt::format("it has more channels than the {} of {}", channels.size(), file->path));
+    // Sizes that differ so much are in different units. A pair of tiny ones may be right.
+    const double ratio = voxel.xy / channels.front().voxel.xy;
+    if (std::isfinite(ratio) && ratio > 0 && std::abs(std::log10(ratio)) > 2) {
+      check_voxel(voxel, planes);
+      check_voxel(channels.front().voxel, planes);
+    }
     values = psf::sample(channels[channels.size() > 1 ? channel : 0], voxel);
     if (planes == 1) values = as_volume(plane_of(values, values.size[0] / 2));
   } else {

@@ -1,8 +1,10 @@
 #include "engine/sequence/frame_tiles.hpp"
 
+#include "algo/fill_values.hpp"
 #include "core/frame_layout.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
+#include "engine/clipping.hpp"
 #include "engine/sequence/tiler.hpp"
 #include "filter/linear_plan.hpp"
 #include "filter/reach.hpp"
@@ -47,7 +49,9 @@ cv::Scalar mean_of(const cv::Mat& image, const Options& options) {
 /// A tile's own mean is put right by the frame's, which takes plain pixels.
 bool can_share_mean(const Frame& frame, const Options& options) {
   return (frame.image.channels() == 1 || frame.image.channels() == 3) && !frame.info.no_data &&
-         options.missing.rule != MissingRule::value && cv::checkRange(frame.image);
+         options.missing.rule != MissingRule::value &&
+         cv::checkRange(frame.image, true, nullptr, algo::highest_negative_fill + 0.5,
+                        algo::lowest_positive_fill);
 }
 
 /// Those of each channel that the filters see, without the holes.
@@ -59,6 +63,7 @@ std::vector<SampleSums> sums_of(const Frame& frame, const Options& options) {
                         ? FrameLayout(frame.info).alpha_of(channels)
                         : -1;
   const double no_data = no_data_of(options.missing, frame.info);
+  const bool has_fills = options.missing.rule == MissingRule::automatic;
   std::vector<SampleSums> sums(channels);
   std::vector<cv::Mat> row;
   for (int y = 0; y < frame.image.rows; ++y) {
@@ -67,6 +72,9 @@ std::vector<SampleSums> sums_of(const Frame& frame, const Options& options) {
     for (int i = 0; i < (greys ? 1 : channels); ++i) {
       const cv::Mat values = greys ? 0.114 * row[0] + 0.587 * row[1] + 0.299 * row[2] : row[i];
       cv::Mat is_data = (cv::abs(values) < INFINITY) & ~(row[i] == no_data);
+      for (int x = 0; has_fills && x < values.cols; ++x) {
+        if (algo::is_fill_value(row[i].at<double>(x))) is_data.at<std::uint8_t>(x) = 0;
+      }
       if (alpha >= 0) is_data &= row[alpha] != 0;
       add_samples(values, is_data, sums[i]);
     }
@@ -109,7 +117,7 @@ struct TiledStage {
     }
   }
 
-  cv::Mat run(const Frame& frame, int depth, Backend& worker) const {
+  cv::Mat run(const Frame& frame, int depth, Backend& worker, std::int64_t& clipped) const {
     const auto context = std::make_shared<FrameContext>();
     if (filter::descriptor_of(options.filters.front()).needs_sums)
       context->sums = sums_of(frame, options);
@@ -123,6 +131,7 @@ struct TiledStage {
       worker.submit({{.image = tile, .info = frame.info, .context = context}, settings});
       cv::Mat kept = worker.collect().filtered(y.kept - y.start, x.kept - x.start);
       if (mean_weight != 0) kept += (mean - mean_of(tile, options)) * mean_weight;
+      clipped += count_clipped(kept, depth);
       kept.convertTo(filtered(y.kept, x.kept), depth);
     }
     return filtered;
@@ -131,7 +140,8 @@ struct TiledStage {
 
 }  // namespace
 
-cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend) {
+cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend,
+                        std::int64_t& clipped) {
   if (options.filters.empty() ||
       frame.size().area() * pixel_bytes(frame, options) <= 1e9 * options.memory ||
       frame.on_device() || !options.region.whole() || FrameLayout(frame.info).has_fields ||
@@ -154,7 +164,7 @@ cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoic
     filtered.image = stage.run(
         filtered,
         CV_MAT_DEPTH(filtered_type(frame.type(), &stage == &stages.back() ? options : own)),
-        *worker);
+        *worker, clipped);
   }
   return filtered.image;
 }

@@ -7,6 +7,7 @@
 namespace fourcorner {
 
 /// The filtered frame, or nothing if it fits the budget or its filters need all of it at once.
-cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend);
+cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend,
+                        std::int64_t& clipped);
 
 }  // namespace fourcorner

@@ -6,7 +6,9 @@
 
 #include "core/frame_layout.hpp"
 #include "core/frame_rules.hpp"
+#include "engine/clipping.hpp"
 #include "engine/processor_access.hpp"
+#include "engine/traits.hpp"
 
 namespace fourcorner::sequence {
 
@@ -26,6 +28,7 @@ Volumes::Volumes(const Options& options, NamedImages images)
           "it works plane by plane, so put it before or after all filters whose PSF has depth");
     }
   }
+  options_.output.depth = depth_for_stills(options, true);
   earlier_ = only_filtering(options, {filters.begin(), filters.begin() + deep_.start});
   later_.filters.erase(later_.filters.begin(), later_.filters.begin() + deep_.end);
 }
@@ -68,9 +71,13 @@ std::optional<Frame> VolumeReader::read(PageId page, const FetchFrame& fetch,
   }
   auto [plane, frame] = volume->planes.at(page);
   std::vector<cv::Mat> channels;
-  for (const auto& planes : volume->channels)
-    planes->read(plane, {0, planes->size[1]})
-        .convertTo(channels.emplace_back(), volume->result_depth);
+  const auto context = std::make_shared<FrameContext>(*frame.context);
+  frame.context = context;
+  for (const auto& planes : volume->channels) {
+    const cv::Mat values = planes->read(plane, {0, planes->size[1]});
+    context->clipped += count_clipped(values, volume->result_depth);
+    values.convertTo(channels.emplace_back(), volume->result_depth);
+  }
   frame.image = allocator.allocate(
       channels[0].size(), CV_MAKETYPE(volume->result_depth, static_cast<int>(channels.size())));
   cv::merge(channels, frame.image);
@@ -86,7 +93,8 @@ VolumeReader::Volume VolumeReader::gather(const std::vector<PageId>& pages, cons
     std::optional<Frame> frame = goes_on(0) ? earlier_context_.read(page, fetch) : std::nullopt;
     if (!frame) break;
     check_frame(*frame);
-    volume.result_depth = CV_MAT_DEPTH(filtered_type(frame->type(), owner_.options_));
+    volume.result_depth = CV_MAT_DEPTH(
+        filtered_type(frame->type(), frame->info.is_video ? owner_.later_ : owner_.options_));
     const auto context = std::make_shared<FrameContext>();
     if (earlier_) {
       earlier_->submit(*frame);
@@ -127,7 +135,7 @@ bool VolumeReader::filter(Volume& volume, const GoesOn& goes_on) {
     std::shared_ptr<Planes>& planes = volume.channels[i];
     planes->size[0] = depth;
     planes = owner_.processor_->process(
-        {planes, volume.result_depth, info, make_planes_, [&](double share) {
+        {planes, std::max(volume.result_depth, CV_32F), info, make_planes_, [&](double share) {
            const double now = depth * (i + share) / count;
            return goes_on(now - std::exchange(done, now));
          }});

@@ -1,6 +1,5 @@
 #include "engine/volume/block_io.hpp"
 
-#include <cfloat>
 #include <opencv2/core.hpp>
 
 #include "algo/bridge.hpp"
@@ -11,7 +10,7 @@ namespace fourcorner {
 namespace {
 
 algo::VolumeHoles holes_of(const VolumeScope& scope) {
-  return {scope.has_nan_holes, static_cast<float>(scope.no_data)};
+  return {scope.has_nan_holes, static_cast<float>(scope.no_data), scope.has_fill_holes};
 }
 
 /// A row that is all holes repeats the one above.
@@ -56,7 +55,9 @@ void HostBlockIo::start_plane(int plane, SampleSums& sums) {
     bridge_holes(scope_, bridged);
     values = bridged;
   }
-  if (!cv::checkRange(values, true, nullptr, -FLT_MAX, FLT_MAX))
+  if (values.depth() > CV_16U &&
+      !cv::checkRange(values, true, nullptr, -algo::largest_filtered_float,
+                      algo::largest_filtered_float))
     throw_non_finite_volume(scope_.has_nan_holes);
   add_samples(values, {}, sums);
 }

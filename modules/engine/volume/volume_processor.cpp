@@ -5,6 +5,7 @@
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/volume/block_io.hpp"
+#include "engine/zero_padding.hpp"
 
 namespace fourcorner {
 namespace {
@@ -42,7 +43,9 @@ std::shared_ptr<Planes> VolumeProcessor::process(const Task& task) {
   const std::vector<int> own = filters_for(task.info.place.channel);
   std::shared_ptr<Planes> planes = task.planes;
   const Lengths size = planes->size;
-  const VolumeScope scope = scope_for(size, task.info);
+  VolumeScope scope = scope_for(size, task.info);
+  if (scope.has_fill_holes && std::isnan(scope.no_data) && has_zero_padding(*planes))
+    scope.no_data = 0;
   for (std::size_t done = 0; done < own.size(); ++done) {
     const Step& step =
         step_for(own[done], task.info, {size[0], scope.region.height, scope.region.width});
@@ -80,7 +83,8 @@ std::vector<int> VolumeProcessor::filters_for(int channel) const {
 VolumeScope VolumeProcessor::scope_for(Lengths size, const ImageInfo& info) const {
   check_region(options_.region, {size[2], size[1]});
   return {region_in(options_.region, {size[2], size[1]}),
-          options_.missing.rule != MissingRule::none, no_data_of(options_.missing, info)};
+          options_.missing.rule != MissingRule::none, no_data_of(options_.missing, info),
+          options_.missing.rule == MissingRule::automatic};
 }
 
 const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const ImageInfo& info,

@@ -2,6 +2,7 @@
 
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
+#include "engine/traits.hpp"
 #include "engine/volume/volume_processor.hpp"
 
 namespace fourcorner {
@@ -18,6 +19,7 @@ std::function<bool(double)> listener_for(const VolumeRequest& request) {
 
 ArrayFilter::ArrayFilter(const Options& options, const NamedImages& images) : options_(options) {
   validate(options);
+  options_.output.depth = depth_for_stills(options, true);
   const auto count = static_cast<int>(options.filters.size());
   for (int i = 0; i < count; ++i) {
     if (filter::psf_use(options.filters[i]).psf == nullptr)

@@ -30,7 +30,7 @@ void write_result(Executor& executor, Plane<In> in, Removal removal, Plane<Out> 
     if (removal.tones->skirts != 0) removed += removal.skirts(x, y);
     if (removal.wander.set->confirmed != 0) removed += removal.wander.at(x, y);
     if (removal.skipped(x, y) == blank) removed = 0;
-    out(x, y) = algo::to_sample<Out>(in(x, y) - removed * removal.scale->range);
+    algo::put_rounded(out, x, y, in(x, y) - removed * removal.scale->range);
   });
 }
 

@@ -77,8 +77,8 @@ void subtract(Executor& executor, Plane<In> in, Geometry geometry, Grid<float> o
               Plane<Out> out) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
     const StripeRow row = geometry.rows[geometry.transposed ? x : y];
-    out(x, y) = algo::to_sample<Out>(
-        in(x, y) - offsets((geometry.transposed ? y : x) + row.shift, row.family));
+    algo::put_rounded(out, x, y,
+                      in(x, y) - offsets((geometry.transposed ? y : x) + row.shift, row.family));
   });
 }
 

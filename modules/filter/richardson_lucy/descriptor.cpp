@@ -29,6 +29,7 @@ Descriptor describe() {
           .psf = psf_of,
           .reach = [](const RichardsonLucy& filter) { return taps_of(filter.psf).times(3); },
           .arrays = 10,
+          .gives_floats = true,
           .needs_sums = true};
 }
 

@@ -1,8 +1,8 @@
 #include "io/image/carried_tags.hpp"
 
 #include "io/image/exif.hpp"
-#include "io/image/orientation.hpp"
 #include "io/image/tiff_tags.hpp"
+#include "io/image/xmp.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -18,20 +18,27 @@ std::string fitting_profile(const cv::Mat& image, const FileTags& tags, Warnings
   return {};
 }
 
-void zoom_resolutions(TiffDirectory& fields, double zoom) {
+void restate_fields(TiffDirectory& fields, const Relocation& moved) {
+  const double zoom = moved.info.zoom;
   for (TiffField& field : fields) {
-    zoom_resolutions(field.directory, zoom);
+    restate_fields(field.directory, moved);
     const bool is_resolution =
         field.tag == TIFFTAG_XRESOLUTION || field.tag == TIFFTAG_YRESOLUTION ||
         field.tag == EXIFTAG_FOCALPLANEXRESOLUTION || field.tag == EXIFTAG_FOCALPLANEYRESOLUTION;
-    if (is_resolution && field.fraction() > 0)
+    if (is_resolution && field.fraction() > 0 && zoom != 1)
       field = fraction_field(field.tag, field.fraction() * zoom);
+    if (field.tag != EXIFTAG_SUBJECTAREA && field.tag != EXIFTAG_SUBJECTLOCATION) continue;
+    std::vector<std::uint64_t> numbers(field.count());
+    for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = field.number(i);
+    field = numbers_field(field.tag, TIFF_SHORT, moved.subject(numbers));
   }
 }
 
-TiffDirectory zoomed_tiff_fields(const ImageInfo& info) {
-  TiffDirectory fields = tags_of(info).tiff;
-  if (info.zoom != 1) zoom_resolutions(fields, info.zoom);
+TiffDirectory moved_tiff_fields(const Relocation& moved) {
+  const FileTags& tags = tags_of(moved.info);
+  TiffDirectory fields = tags.tiff;
+  if (moved.moves()) restate_fields(fields, moved);
+  if (!tags.is_placed) move_geo_tags(fields, moved.info.warp);
   return fields;
 }
 
@@ -87,21 +94,20 @@ PhotoTags tags_for_photo(const cv::Mat& image, const ImageInfo& info, Warnings& 
   if (info.zero_is_white)
     warnings.add(codes::converted,
                  "the values are inverted, since only TIFF can say that 0 is white");
+  const Relocation moved{info, image.size()};
   return {fitting_profile(image, tags, warnings),
-          tags.tiff.empty() ? upright_exif(info, warnings)
-                            : exif_from_tiff(zoomed_tiff_fields(info), warnings),
-          upright_xmp(info)};
+          tags.tiff.empty() ? upright_exif(moved, warnings)
+                            : exif_from_tiff(moved_tiff_fields(moved), warnings),
+          restated_xmp(moved, warnings)};
 }
 
 TiffDirectory tags_for_tiff(const cv::Mat& image, const ImageInfo& info, Warnings& warnings) {
   const FileTags& tags = tags_of(info);
   warn_of_png_chunks(tags, warnings);
-  TiffDirectory fields = zoomed_tiff_fields(info);
-  if (info.zoom != 1 && is_georeferenced(fields))
-    warnings.add(codes::converted,
-                 "the GeoTIFF tags describe the picture as it was before it was zoomed");
+  const Relocation moved{info, image.size()};
+  TiffDirectory fields = moved_tiff_fields(moved);
   if (fields.empty()) {
-    fields = upright_exif_fields(info, warnings);
+    fields = upright_exif_fields(moved, warnings);
     std::erase_if(fields, is_resolution_field);
   }
   // A TIFF's own fractions are exact.
@@ -115,7 +121,7 @@ TiffDirectory tags_for_tiff(const cv::Mat& image, const ImageInfo& info, Warning
       fields.push_back({tag, type, std::move(bytes)});
   };
   add(TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, fitting_profile(image, tags, warnings));
-  add(TIFFTAG_XMLPACKET, TIFF_BYTE, upright_xmp(info));
+  add(TIFFTAG_XMLPACKET, TIFF_BYTE, restated_xmp(moved, warnings));
   add(TIFFTAG_RICHTIFFIPTC, TIFF_UNDEFINED, tags.iptc);
   if (tags.texts.empty()) return fields;
   if (find_field(fields, TIFFTAG_IMAGEDESCRIPTION) != nullptr)

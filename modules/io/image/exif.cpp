@@ -88,13 +88,38 @@ void zoom_resolutions(Exiv2::ExifData& data, double zoom) {
   }
 }
 
-/// Makes the EXIF describe the pixels as they are now. Returns whether anything changed.
-bool restate(Exiv2::ExifData& data, const ImageInfo& info) {
-  const auto fields = data.count();
+/// Cameras' makers keep previews of their own in their notes.
+void erase_thumbnails(Exiv2::ExifData& data) {
   Exiv2::ExifThumb(data).erase();
-  const bool is_zoomed = info.zoom != 1;
-  if (is_zoomed) zoom_resolutions(data, info.zoom);
-  if (number(data, "Exif.Image.Orientation", 1) == 1) return is_zoomed || data.count() != fields;
+  for (auto next = data.begin(); next != data.end();) {
+    const std::string key = next->key();
+    const bool is_picture =
+        key.find("Preview") != std::string::npos || key.find(".Thumbnail") != std::string::npos;
+    next = is_picture ? data.erase(next) : std::next(next);
+  }
+}
+
+void move_subject(Exiv2::ExifData& data, const Relocation& moved) {
+  for (const char* const key : {"Exif.Photo.SubjectArea", "Exif.Photo.SubjectLocation"}) {
+    Exiv2::Exifdatum* const stated = find(data, key);
+    if (stated == nullptr) continue;
+    std::vector<std::uint64_t> numbers(stated->count());
+    for (int i = 0; i < std::ssize(numbers); ++i) numbers[i] = stated->toRational(i).first;
+    Exiv2::UShortValue value;
+    for (const std::uint64_t each : moved.subject(numbers)) value.value_.push_back(each);
+    stated->setValue(&value);
+  }
+}
+
+/// Makes the EXIF describe the pixels as they are now. Returns whether anything changed.
+bool restate(Exiv2::ExifData& data, const Relocation& moved) {
+  const ImageInfo& info = moved.info;
+  const auto fields = data.count();
+  erase_thumbnails(data);
+  if (info.zoom != 1) zoom_resolutions(data, info.zoom);
+  if (moved.moves()) move_subject(data, moved);
+  if (number(data, "Exif.Image.Orientation", 1) == 1)
+    return moved.moves() || data.count() != fields;
   data["Exif.Image.Orientation"] = std::uint16_t{1};
   if (transposes(info.orientation)) {
     swap_values(data, "Exif.Image.XResolution", "Exif.Image.YResolution");
@@ -156,10 +181,10 @@ Exif take_exif(std::string_view block, FileTags& tags) {
   });
 }
 
-std::string upright_exif(const ImageInfo& info, Warnings& warnings) {
-  std::string block = tags_of(info).exif;
+std::string upright_exif(const Relocation& moved, Warnings& warnings) {
+  std::string block = tags_of(moved.info).exif;
   return with_decoded(block, warnings, [&](Exiv2::ExifData& data, Exiv2::ByteOrder order) {
-    if (!restate(data, info)) return block;
+    if (!restate(data, moved)) return block;
     // Exiv2 edits the block in place if it can, and fills the blob if not.
     Exiv2::Blob rewritten;
     Exiv2::ExifParser::encode(rewritten, reinterpret_cast<Exiv2::byte*>(block.data()),
@@ -168,10 +193,10 @@ std::string upright_exif(const ImageInfo& info, Warnings& warnings) {
   });
 }
 
-TiffDirectory upright_exif_fields(const ImageInfo& info, Warnings& warnings) {
-  return with_decoded(tags_of(info).exif, warnings,
+TiffDirectory upright_exif_fields(const Relocation& moved, Warnings& warnings) {
+  return with_decoded(tags_of(moved.info).exif, warnings,
                       [&](Exiv2::ExifData& data, Exiv2::ByteOrder /*order*/) {
-                        restate(data, info);
+                        restate(data, moved);
                         return movable_fields(fields_of(data, "Image"), warnings);
                       });
 }

@@ -1,31 +1,8 @@
 #include "io/image/orientation.hpp"
 
 #include <opencv2/core.hpp>
-#include <pugixml.hpp>
-#include <sstream>
 
 namespace fourcorner::io {
-namespace {
-
-void reset_orientation(const pugi::xml_document& xmp) {
-  for (const pugi::xpath_node& found :
-       xmp.select_nodes("//tiff:Orientation | //@tiff:Orientation")) {
-    found.attribute().set_value(1);
-    found.node().text().set(1);
-  }
-}
-
-/// XMP's resolutions only repeat the file's own tags, so they can go.
-void drop_resolutions(const pugi::xml_document& xmp) {
-  for (const pugi::xpath_node& found : xmp.select_nodes(
-           "(//* | //@*)[name()='tiff:XResolution' or name()='tiff:YResolution' or "
-           "name()='exif:FocalPlaneXResolution' or name()='exif:FocalPlaneYResolution']")) {
-    found.parent().remove_attribute(found.attribute());
-    found.parent().remove_child(found.node());
-  }
-}
-
-}  // namespace
 
 void turn_upright(Frame& frame, int orientation, ImageAllocator& allocator) {
   if (orientation < 2 || orientation > 8) return;
@@ -53,17 +30,41 @@ void turn_upright(Frame& frame, int orientation, ImageAllocator& allocator) {
   }
 }
 
-std::string upright_xmp(const ImageInfo& info) {
-  const std::string& xmp = tags_of(info).xmp;
-  pugi::xml_document document;
-  if ((info.orientation == 1 && info.zoom == 1) ||
-      !document.load_string(xmp.c_str(), pugi::parse_full | pugi::parse_ws_pcdata))
-    return xmp;
-  if (info.orientation != 1) reset_orientation(document);
-  if (info.zoom != 1) drop_resolutions(document);
-  std::ostringstream text;
-  document.save(text, "", pugi::format_raw | pugi::format_no_declaration);
-  return text.str();
+cv::Point2d moved_by(const cv::Matx23d& warp, cv::Point2d point) {
+  const cv::Vec2d moved =
+      warp.get_minor<2, 2>(0, 0).inv() * cv::Vec2d(point.x - warp(0, 2), point.y - warp(1, 2));
+  return {moved[0], moved[1]};
+}
+
+bool Relocation::moves() const { return info.orientation != 1 || info.warp != cv::Matx23d::eye(); }
+
+cv::Size Relocation::stored() const {
+  return transposes(info.orientation) ? cv::Size(shown.height, shown.width) : shown;
+}
+
+cv::Point2d Relocation::place(cv::Point2d point) const {
+  if (transposes(info.orientation)) std::swap(point.x, point.y);
+  const int flip = (info.orientation - 1) % 4;
+  if (flip == 1 || flip == 2) point.x = shown.width - 1 - point.x;
+  if (flip >= 2) point.y = shown.height - 1 - point.y;
+  return moved_by(info.warp, point);
+}
+
+cv::Size2d Relocation::extent(cv::Size2d size) const {
+  if (transposes(info.orientation)) std::swap(size.width, size.height);
+  return size * info.zoom;
+}
+
+std::vector<std::uint64_t> Relocation::subject(std::vector<std::uint64_t> numbers) const {
+  if (numbers.size() < 2 || numbers.size() > 4) return numbers;
+  const auto real = [&](std::size_t i) { return static_cast<double>(numbers[i]); };
+  const cv::Point2d centre = place({real(0), real(1)});
+  const cv::Size2d size =
+      numbers.size() > 2 ? extent({real(2), real(numbers.size() - 1)}) : cv::Size2d();
+  const double moved[]{centre.x, centre.y, size.width, size.height};
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = cv::saturate_cast<std::uint16_t>(moved[i]);
+  return numbers;
 }
 
 }  // namespace fourcorner::io

@@ -11,8 +11,20 @@ inline bool transposes(int orientation) { return orientation >= 5 && orientation
 /// Makes the frame as viewers show it, given its EXIF or TIFF orientation, and updates its info.
 void turn_upright(Frame& frame, int orientation, ImageAllocator& allocator);
 
-/// Returns the frame's XMP, in which the orientation is reset if its pixels were turned, and which
-/// states no resolution if they were zoomed.
-std::string upright_xmp(const ImageInfo& info);
+/// Where a warp, which leads from a result's pixels to an input's, puts a point of the input.
+cv::Point2d moved_by(const cv::Matx23d& warp, cv::Point2d point);
+
+/// Where the places that a file's tags name lie once its pixels are turned upright and aligned.
+struct Relocation {
+  const ImageInfo& info;
+  cv::Size shown;
+
+  bool moves() const;
+  cv::Size stored() const;
+  cv::Point2d place(cv::Point2d point) const;
+  cv::Size2d extent(cv::Size2d size) const;
+  /// EXIF's subject is a centre, and then perhaps a diameter, or a width and a height.
+  std::vector<std::uint64_t> subject(std::vector<std::uint64_t> numbers) const;
+};
 
 }  // namespace fourcorner::io

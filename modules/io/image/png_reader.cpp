@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <charconv>
+#include <cstring>
 #include <span>
 #include <sstream>
 
@@ -16,10 +17,16 @@
 namespace fourcorner::io {
 namespace {
 
+/// A few kilobytes of compressed text can stand for gigabytes.
+constexpr std::size_t max_text_bytes = 16 << 20;
+
 /// Owns an open file and libpng's decoder for it, whose errors are exceptions.
 struct PngDecoder {
   InputFile file;
   bool has_bad_profile = false;
+  bool has_bad_text = false;
+  int counted_texts = 0;
+  std::size_t text_bytes = 0;
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, on_warning);
   png_infop info = png_create_info_struct(png);
 
@@ -34,6 +41,18 @@ struct PngDecoder {
 
   static void on_warning(png_structp png, png_const_charp message) {
     if (std::string_view(message).starts_with("iCCP")) of(png).has_bad_profile = true;
+    if (std::string_view(message).find("Xt") == 2) of(png).has_bad_text = true;
+  }
+
+  /// Stops as soon as the texts so far are too long.
+  static void read(png_structp png, png_bytep bytes, std::size_t count) {
+    PngDecoder& self = of(png);
+    png_textp texts = nullptr;
+    for (const int all = png_get_text(png, self.info, &texts, nullptr); self.counted_texts < all;
+         ++self.counted_texts)
+      self.text_bytes += std::strlen(texts[self.counted_texts].text);
+    if (self.text_bytes > max_text_bytes) throw InputError("the PNG has more than 16 MiB of text");
+    if (std::fread(bytes, 1, count, self.file.get()) != count) png_error(png, "it cannot be read");
   }
 
   [[noreturn]] static void fail(png_structp png, png_const_charp message) {
@@ -66,8 +85,13 @@ void take_texts(png_structp png, png_infop info, StillHeader& header) {
     const std::string_view key = text.key;
     if (key == "XML:com.adobe.xmp") {
       tags.xmp = text.text;
-    } else if (key == "Raw profile type exif") {
+    } else if (key == "Raw profile type exif" || key == "Raw profile type APP1") {
       if (tags.exif.empty()) header.exif = take_exif(from_raw_profile(text.text), tags);
+    } else if (key == "Raw profile type xmp") {
+      if (tags.xmp.empty()) tags.xmp = from_raw_profile(text.text);
+    } else if (key == "Raw profile type 8bim") {
+      // The rest of Photoshop's resources includes a thumbnail.
+      if (tags.iptc.empty()) tags.iptc = iptc_within(from_raw_profile(text.text));
     } else if (key == "Raw profile type iptc") {
       tags.iptc = from_raw_profile(text.text);
       if (tags.iptc.starts_with("8BIM")) tags.iptc = iptc_within(tags.iptc);
@@ -100,6 +124,8 @@ StillHeader header_of(png_structp png, png_infop info) {
     tags.warnings.left_behind("the colour profile, which is damaged");
   }
   take_texts(png, info, header);
+  if (PngDecoder::of(png).has_bad_text)
+    tags.warnings.left_behind("text that is damaged or over 16 MiB");
   png_unknown_chunkp chunks = nullptr;
   const int count = png_get_unknown_chunks(png, info, &chunks);
   for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
@@ -120,7 +146,8 @@ Frame read_png(const std::filesystem::path& path, ImageAllocator& allocator) {
   // These are passed on as they are, so libpng need not understand them.
   constexpr png_byte kept_chunks[] = "gAMA\0cHRM\0sRGB\0cICP\0mDCV\0cLLI\0oFFs\0pCAL\0sCAL";
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, kept_chunks, sizeof kept_chunks / 5);
-  png_init_io(png, decoder.file.get());
+  png_set_chunk_malloc_max(png, max_text_bytes);
+  png_set_read_fn(png, nullptr, PngDecoder::read);
   png_read_info(png, info);
   const cv::Size size(static_cast<int>(png_get_image_width(png, info)),
                       static_cast<int>(png_get_image_height(png, info)));

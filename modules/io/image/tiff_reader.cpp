@@ -10,8 +10,8 @@
 #include "io/image/resolution.hpp"
 #include "io/image/tiff_page.hpp"
 #include "io/image/tiff_tags.hpp"
+#include "io/recording/makers.hpp"
 #include "io/recording/stack.hpp"
-#include "io/recording/stk.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -57,7 +57,7 @@ class TiffSource final : public StackSource {
         description_ = field.text();
     }
     kind_ = kind_of_stack(description_);
-    voxel_ = imagej_voxel_size(description_, file_.field<float>(TIFFTAG_XRESOLUTION));
+    voxel_ = imagej_voxel_size(description_, first);
     const std::uint64_t first_at = TIFFCurrentDirOffset(file_.get());
     descriptions_[0] = description_;
     list_directories();
@@ -118,7 +118,7 @@ class TiffSource final : public StackSource {
   TiffDirectory read_fields() {
     TiffDirectory fields =
         read_directory(bytes_, flavor_, TIFFCurrentDirOffset(file_.get()), is_worth_reading);
-    restate_stk_as_imagej(bytes_, fields);
+    restate_as_imagej(bytes_, fields);
     return fields;
   }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "core/input_file.hpp"
@@ -61,10 +63,25 @@ void swap_imagej_data(const TiffField& sizes, std::string& data) {
   }
 }
 
+/// Photoshop's resources each have a kind, a number, a name and a size, and are padded to even
+/// sizes.
+std::string without_thumbnails(std::string_view resources) {
+  constexpr std::array thumbnails{1033U, 1036U};
+  std::string kept;
+  while (resources.size() >= 12) {
+    const std::size_t size_at = 6 + (read_number(resources, 6, 1, true) + 2) / 2 * 2;
+    const std::size_t bytes = size_at + 4 + (read_number(resources, size_at, 4, true) + 1) / 2 * 2;
+    if (std::ranges::count(thumbnails, read_number(resources, 4, 2, true)) == 0)
+      kept += resources.substr(0, bytes);
+    resources.remove_prefix(std::min(bytes, resources.size()));
+  }
+  return kept;
+}
+
 }  // namespace
 
 bool is_worth_reading(std::uint16_t tag, std::uint16_t type) {
-  return tag == stk_settings_tag || tag == stk_planes_tag ||
+  return tag == stk_settings_tag || tag == stk_planes_tag || tag == lsm_tag ||
          (!is_storage(tag) && is_movable(tag, type));
 }
 
@@ -74,12 +91,6 @@ bool belongs_in_exif(std::uint16_t tag) {
   return (tag < first_private_tag && tag != TIFFTAG_COLORMAP) || tag == TIFFTAG_COPYRIGHT ||
          tag == TIFFTAG_EXIFIFD || tag == TIFFTAG_GPSIFD || is_from_windows ||
          tag == print_settings;
-}
-
-bool is_georeferenced(const TiffDirectory& fields) {
-  constexpr std::uint16_t tie_points = 33922;
-  constexpr std::uint16_t transformation = 34264;
-  return find_field(fields, tie_points) != nullptr || find_field(fields, transformation) != nullptr;
 }
 
 bool is_resolution_field(const TiffField& field) {
@@ -100,6 +111,7 @@ TiffDirectory movable_fields(TiffDirectory fields, Warnings& warnings) {
       if (std::erase_if(field.directory,
                         [](const TiffField& each) { return each.tag == EXIFTAG_MAKERNOTE; }) > 0)
         warnings.left_behind("the camera maker's notes in EXIF");
+      if (field.tag == TIFFTAG_PHOTOSHOP) field.bytes = without_thumbnails(field.bytes);
       kept.push_back(std::move(field));
     }
   }

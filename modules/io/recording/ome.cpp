@@ -42,7 +42,7 @@ Axes ome_axes(const pugi::xml_node& pixels) {
 
 /// The name that a batch gives the result of another file of a set.
 std::string result_name(const char* name) {
-  return std::filesystem::path(name).replace_extension(".tif");
+  return as_text(std::filesystem::path(as_bytes(name)).replace_extension(".tif"));
 }
 
 void restate_pixels(pugi::xml_node pixels, const StackChange& change) {
@@ -80,7 +80,7 @@ std::string text_of(const pugi::xml_document& document) {
 /// The file to which a description leaves the axes and the scale; empty if it has them itself.
 fs::path describer_of(const fs::path& file, const pugi::xml_document& document) {
   const fs::path name =
-      all_named(document, "BinaryOnly").first().node().attribute("MetadataFile").value();
+      as_bytes(all_named(document, "BinaryOnly").first().node().attribute("MetadataFile").value());
   return name.empty() ? name : file.parent_path() / name.filename();
 }
 
@@ -156,7 +156,7 @@ Member ome_member(const fs::path& file, const std::string& description, std::int
   const auto file_of = [&](const pugi::xml_node& run) {
     const pugi::xml_node link = run.find_child(
         [](const pugi::xml_node& each) { return each.type() == pugi::node_element; });
-    const fs::path name = link.attribute("FileName").value();
+    const fs::path name = as_bytes(link.attribute("FileName").value());
     // A file that was renamed is still known by its UUID.
     const bool is_own = name.empty() || (!uuid.empty() && uuid == link.child_value());
     return numbers.try_emplace(is_own ? file : file.parent_path() / name.filename(), numbers.size())
@@ -247,7 +247,7 @@ std::string restate_ome(const std::string& description, const StackChange& chang
   for (const pugi::xpath_node& uuid : links) {
     pugi::xml_attribute name = uuid.node().attribute("FileName");
     const bool is_own = is_one_file || uuid.node().child_value() == own;
-    const std::string result = is_own ? change.file_name : result_name(name.value());
+    const std::string result = is_own ? as_text(change.file_name) : result_name(name.value());
     name.set_value(result.c_str());
   }
   pugi::xml_attribute describer =

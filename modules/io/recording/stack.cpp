@@ -4,7 +4,10 @@
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <regex>
 #include <sstream>
+
+#include "core/text.hpp"
 
 namespace fourcorner::io {
 namespace {
@@ -104,12 +107,21 @@ Page page_along(const Axes& axes, std::int64_t number, int position) {
 }
 
 double nanometres(std::string_view number, std::string_view unit, double times) {
-  static const std::map<std::string_view, double> units{
-      {"Å", 0.1},       {"nm", 1},      {"um", 1e3},       {"µm", 1e3},
-      {"μm", 1e3},      {"\xB5m", 1e3}, {"\\u00B5m", 1e3}, {"micron", 1e3},
-      {"microns", 1e3}, {"mm", 1e6},    {"cm", 1e7},       {"m", 1e9}};
-  const double length =
-      units.contains(unit) ? std::abs(number_in(number)) * times * units.at(unit) : 0;
+  // ImageJ takes any name, so they are known by their stems. Each has its own size in nanometres.
+  static const std::regex spelling(R"(\s*(.*?)(?:m|met(?:er|re)s?)\.?\s*)");
+  static const std::map<std::string, double> prefixes{
+      {"p", 1e-3}, {"pico", 1e-3}, {"n", 1},         {"nano", 1},      {"u", 1e3},  {"µ", 1e3},
+      {"μ", 1e3},  {"\xB5", 1e3},  {"\\u00b5", 1e3}, {"\\u03bc", 1e3}, {"mu", 1e3}, {"micro", 1e3},
+      {"m", 1e6},  {"milli", 1e6}, {"c", 1e7},       {"centi", 1e7},   {"", 1e9}};
+  static const std::map<std::string, double> others{
+      {"micron", 1e3},   {"microns", 1e3},   {"µ", 1e3},       {"Å", 0.1},        {"\\u00c5", 0.1},
+      {"angstrom", 0.1}, {"angstroms", 0.1}, {"inch", 2.54e7}, {"inches", 2.54e7}};
+  const std::string name = lower_case(std::string(unit.substr(0, 32)));
+  std::smatch found;
+  double size = others.contains(name) ? others.at(name) : 0;
+  if (std::regex_match(name, found, spelling) && prefixes.contains(found[1]))
+    size = prefixes.at(found[1]);
+  const double length = std::abs(number_in(number)) * times * size;
   return std::isfinite(length) ? length : 0;
 }
 
@@ -139,12 +151,19 @@ std::int64_t pages_behind_one_directory(const std::string& description, std::int
   return std::llround(std::clamp(samples / static_cast<double>(page_samples), 0.0, 1e15));
 }
 
-VoxelSize imagej_voxel_size(const std::string& description, double pixels_a_unit) {
+VoxelSize imagej_voxel_size(const std::string& description, const TiffDirectory& fields) {
   if (kind_of_stack(description) != StackKind::imagej) return {};
+  const TiffField* const across = find_field(fields, TIFFTAG_XRESOLUTION);
+  const TiffField* const counted_by = find_field(fields, TIFFTAG_RESOLUTIONUNIT);
+  const bool counts_by_cm = counted_by != nullptr && counted_by->number() == RESUNIT_CENTIMETER;
   const std::string_view unit = imagej_value(description, "unit");
   const std::string_view own = imagej_value(description, "zunit");
-  return {nanometres("1", unit, 1 / pixels_a_unit),
-          nanometres(imagej_value(description, "spacing"), own.empty() ? unit : own)};
+  std::string_view step = imagej_value(description, "spacing");
+  // ImageJ leaves out a step of 1.
+  if (step.empty() && imagej_count(description, "slices") > 1) step = "1";
+  return {
+      across == nullptr ? 0 : nanometres("1", counts_by_cm ? "cm" : unit, 1 / across->fraction()),
+      nanometres(step, own.empty() ? unit : own)};
 }
 
 Member member_of(const std::filesystem::path& file,

@@ -16,8 +16,8 @@ StackKind kind_of_stack(const std::string& description);
 /// How many pages the description has, which a file that lists only one holds behind that; or 0.
 std::int64_t pages_behind_one_directory(const std::string& description, std::int64_t page_samples);
 
-/// The scale that ImageJ states. `pixels_a_unit` is the page's XResolution.
-VoxelSize imagej_voxel_size(const std::string& description, double pixels_a_unit);
+/// The scale that ImageJ states, in its description and the first page's resolution.
+VoxelSize imagej_voxel_size(const std::string& description, const TiffDirectory& fields);
 
 /// The recording that a TIFF belongs to, or none if it states no axes that fit its pages. Each
 /// description is under the number of its page. Throws InputError if the file that has them is

@@ -120,6 +120,8 @@ Codec open_decoder(const AVStream& stream, const std::function<void(AVCodecConte
   int status = avcodec_parameters_to_context(decoder.get(), stream.codecpar);
   decoder->pkt_timebase = stream.time_base;
   decoder->max_pixels = max_frame_pixels;
+  // Otherwise a crop at the left is rounded down, to keep the rows aligned.
+  decoder->flags |= AV_CODEC_FLAG_UNALIGNED;
   decoder->thread_count = 0;
   if (prepare) prepare(*decoder);
   if (status >= 0) status = avcodec_open2(decoder.get(), codec, nullptr);
@@ -142,8 +144,9 @@ void Converter::convert(const Planes& from, const Planes& to, int width, int hei
   };
   const int fields =
       has_fields && height % 4 == 0 && (shares_chroma(from) || shares_chroma(to)) ? 2 : 1;
+  const bool keeps_levels = color.full_range || color.has_headroom;
   const auto wanted =
-      std::tuple(width, height / fields, from.format, to.format, color.matrix, color.full_range);
+      std::tuple(width, height / fields, from.format, to.format, color.matrix, keeps_levels);
   if (!context_ || wanted != prepared_for_) {
     context_.reset(sws_getContext(width, height / fields, from.format, width, height / fields,
                                   to.format, flags, nullptr, nullptr, nullptr));
@@ -151,7 +154,7 @@ void Converter::convert(const Planes& from, const Planes& to, int width, int hei
       throw InputError(fmt::format("cannot convert {} pixels", av_get_pix_fmt_name(from.format)));
     const auto is_full = [&](AVPixelFormat format) {
       const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
-      return color.full_range || std::string_view(layout->name).starts_with("yuvj") ||
+      return keeps_levels || std::string_view(layout->name).starts_with("yuvj") ||
              layout->nb_components < 3 || (layout->flags & AV_PIX_FMT_FLAG_RGB) != 0;
     };
     const int* matrix = sws_getCoefficients(color.matrix);

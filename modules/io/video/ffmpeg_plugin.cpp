@@ -5,6 +5,7 @@
 namespace io = fourcorner::io;
 
 extern "C" const io::VideoPlugin fourcorner_video_plugin{
+    io::holds_video,
     io::open_video,
     io::open_stream,
     io::split_video,

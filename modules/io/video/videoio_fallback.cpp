@@ -96,12 +96,14 @@ std::unique_ptr<VideoParts> split_video(const std::filesystem::path& /*path*/,
   return nullptr;
 }
 
-extern "C" const VideoPlugin fourcorner_video_plugin{open_video,
-                                                     open_stream,
-                                                     split_video,
-                                                     make_video_sink,
-                                                     refuse_encoder,
-                                                     [] { return std::string("OpenCV's videoio (built without FFmpeg's libraries)"); },
-                                                     [] {}};
+extern "C" const VideoPlugin fourcorner_video_plugin{
+    [](const std::filesystem::path&) { return false; },
+    open_video,
+    open_stream,
+    split_video,
+    make_video_sink,
+    refuse_encoder,
+    [] { return std::string("OpenCV's videoio (built without FFmpeg's libraries)"); },
+    [] {}};
 
 }  // namespace fourcorner::io

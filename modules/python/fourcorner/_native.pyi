@@ -17,6 +17,7 @@ class Recipe:
     def __init__(
         self,
         base: str,
+        yaml: str,
         overrides: Sequence[str],
         arrays: Mapping[str, NDArray[Any]],
         is_rgb: bool,

@@ -1,5 +1,6 @@
 """Frames one after another, with the plans and the state kept between them."""
 
+import os
 import threading
 from typing import Any
 
@@ -52,12 +53,18 @@ class Processor:
     def __setstate__(self, arguments: tuple[Request, float, bool | None]) -> None:
         self._arguments = request, rate, graphs = arguments
         self._recipe = request.recipe()
-        if not request.sets("output.save"):
+        if not request.is_settled and not request.sets("output.save"):
             self._recipe.save_filtered()
+        request.settle(self._recipe.to_yaml())
         self._runner = _native.FrameRunner(self._recipe, rate)
         self._wants_graphs = self._runner.gains_by_graphs() if graphs is None else graphs
         self._insists = bool(graphs)
-        self._lock = threading.Lock()
+        self._locks: dict[int, threading.Lock] = {}
+
+    @property
+    def _lock(self) -> threading.Lock:
+        """A forked child takes its own, since the thread that held its parent's is not there."""
+        return self._locks.setdefault(os.getpid(), threading.Lock())
 
     def __repr__(self) -> str:
         return f"<fourcorner.Processor on {self.backend}: {self.device_name}>"

@@ -40,6 +40,8 @@ def _means_filter(word: str) -> bool:
 class Request:
     """A preset or a file, and the changes to it in order."""
 
+    _yaml = ""
+
     def __init__(self, settings: Settings, channels: Channels, device: int | None = None) -> None:
         if channels not in ("rgb", "bgr"):
             raise ValueError(f"channels must be 'rgb' or 'bgr', not {channels!r}")
@@ -102,7 +104,16 @@ class Request:
         return self._base, text, tuple(self._overrides), self._is_rgb, arrays
 
     def recipe(self) -> _native.Recipe:
-        return _native.Recipe(self._base, self._overrides, self._arrays, self._is_rgb)
+        return _native.Recipe(self._base, self._yaml, self._overrides, self._arrays, self._is_rgb)
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self._yaml)
+
+    def settle(self, yaml: str) -> None:
+        """Takes the whole settings, so that later changes to its file or arrays do not count."""
+        self._base, self._yaml, self._overrides = "", yaml, []
+        self._arrays = {name: array.copy() for name, array in self._arrays.items()}
 
     def _owner(self, name: str, sections: Sequence[str]) -> str:
         """With its dot. Where no section has the key, the reader is left to say so."""

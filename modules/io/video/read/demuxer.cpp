@@ -193,3 +193,23 @@ std::string Demuxer::head_from_server() {
 }
 
 }  // namespace fourcorner::io::ffmpeg
+
+bool fourcorner::io::holds_video(const std::filesystem::path& path) {
+  AVIOContext* opened = nullptr;
+  if (avio_open(&opened, ("file:" + path.string()).c_str(), AVIO_FLAG_READ) < 0) return false;
+  const ffmpeg::Bytes bytes(opened);
+  const AVInputFormat* format = nullptr;
+  constexpr unsigned probed_bytes = 1 << 18;
+  if (av_probe_input_buffer2(opened, &format, "", nullptr, 0, probed_bytes) <=
+          AVPROBE_SCORE_RETRY ||
+      av_match_name(format->name, "concat,dash,hls,imf,sdp,svg_pipe,vobsub") != 0)
+    return false;
+  try {
+    const ffmpeg::Demuxer demuxer(path);
+    const AVStream& video = demuxer.video();
+    // A song's cover is no video.
+    return (video.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0 && video.codecpar->width > 0;
+  } catch (const InputError&) {
+    return false;
+  }
+}

@@ -40,6 +40,10 @@ inline ColorTags colors_of(const AVFrame& picture) {
   const auto stated = [](int number) { return number == 0 ? ColorTags::unspecified : number; };
   ColorTags color{stated(picture.color_primaries), stated(picture.color_trc)};
   const AVPixFmtDescriptor& layout = layout_of(picture);
+  if (layout.nb_components < 3 && (layout.flags & AV_PIX_FMT_FLAG_PAL) == 0) {
+    color.full_range = picture.color_range == AVCOL_RANGE_JPEG;
+    color.has_headroom = picture.color_range == AVCOL_RANGE_MPEG;
+  }
   if (layout.nb_components < 3 || (layout.flags & AV_PIX_FMT_FLAG_RGB) != 0) return color;
   color.matrix = stated(picture.colorspace);
   color.full_range = picture.color_range == AVCOL_RANGE_JPEG;
@@ -102,10 +106,12 @@ class FrameMaker {
     for (const auto& [of_picture, of_stream] :
          {std::pair(AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
                     AV_PKT_DATA_MASTERING_DISPLAY_METADATA),
-          std::pair(AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL)}) {
+          std::pair(AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL),
+          std::pair(AV_FRAME_DATA_SPHERICAL, AV_PKT_DATA_SPHERICAL),
+          std::pair(AV_FRAME_DATA_STEREO3D, AV_PKT_DATA_STEREO3D)}) {
       std::string_view data = side_data_of(first, of_picture);
       if (data.empty()) data = ffmpeg::side_data_of(stream_, of_stream);
-      if (!data.empty()) tags.hdr_data[of_stream] = data;
+      if (!data.empty()) tags.stream_data[of_stream] = data;
     }
     note_what_stays_behind(first, tags);
     tags_ = std::make_shared<FileTags>(std::move(tags));
@@ -116,6 +122,39 @@ class FrameMaker {
 
   /// `gpu` is null unless the decoder runs on it. Pictures that need no more work stay there.
   Frame make(AVFrame& picture, VideoContext* gpu, ImageAllocator& allocator) {
+    Frame frame = convert(picture, gpu, allocator);
+    if (planes_ != VideoPlanes::bgr_and_planes || !has_first_yuv(picture)) return frame;
+    Frame own{.info = info_of(picture)};
+    bring_to_host(picture, gpu);
+    take_planes(picture, VideoPlanes::luma_and_chroma, orientation_, unpacker_, allocator, own);
+    fit_to_first(own, allocator);
+    const auto all = std::make_shared<Chroma>(*own.info.chroma);
+    all->luma = own.image;
+    frame.info.chroma = all;
+    return frame;
+  }
+
+  const Warnings& warnings() const { return warnings_; }
+
+ private:
+  /// A result has one kind of YUV, so frames that change to another must be converted.
+  bool has_first_yuv(const AVFrame& picture) const {
+    const ColorTags color = colors_of(picture);
+    return has_own_planes(layout_of(picture)) && color.matrix == first_colors_.matrix &&
+           color.full_range == first_colors_.full_range;
+  }
+
+  static void bring_to_host(AVFrame& picture, const VideoContext* gpu) {
+    if (picture.format == AV_PIX_FMT_CUDA) nvdec::download(picture);
+    if (gpu != nullptr) av_frame_apply_cropping(&picture, AV_FRAME_CROP_UNALIGNED);
+  }
+
+  void fit_to_first(Frame& frame, ImageAllocator& allocator) {
+    turn_upright(frame, orientation_, allocator);
+    scale_to_first(frame, size_, allocator, warnings_);
+  }
+
+  Frame convert(AVFrame& picture, VideoContext* gpu, ImageAllocator& allocator) {
     check_frame_size(picture.width, picture.height);
     follow_orientation(picture);
     Frame frame;
@@ -125,10 +164,7 @@ class FrameMaker {
         ffmpeg::shown_size(picture) == size_)
       warnings_.left_behind(
           fmt::format("a change of the pixel aspect to {}:{}", aspect.num, aspect.den));
-    // A result has one kind of YUV, so frames that change to another must be converted.
-    const bool keeps_planes = planes_ != VideoPlanes::bgr && has_own_planes(layout_of(picture)) &&
-                              frame.info.color.matrix == first_colors_.matrix &&
-                              frame.info.color.full_range == first_colors_.full_range;
+    const bool keeps_planes = planes_ >= VideoPlanes::luma && has_first_yuv(picture);
     const bool stays_as_it_is = is_upright() && ffmpeg::shown_size(picture) == size_;
     if (uploader_ && !keeps_planes && stays_as_it_is && is_worth_uploading(picture)) {
       frame.device_image =
@@ -147,29 +183,31 @@ class FrameMaker {
       frame.info.chroma = chroma;
       return frame;
     }
-    if (picture.format == AV_PIX_FMT_CUDA) nvdec::download(picture);
-    if (gpu != nullptr) av_frame_apply_cropping(&picture, AV_FRAME_CROP_UNALIGNED);
+    bring_to_host(picture, gpu);
     if (keeps_planes) {
       take_planes(picture, planes_, orientation_, unpacker_, allocator, frame);
     } else {
       frame.image = to_grey_or_bgr(picture, frame.info, is_still_ && has_transparency(picture),
                                    converter_, allocator);
     }
-    turn_upright(frame, orientation_, allocator);
-    scale_to_first(frame, size_, allocator, warnings_);
+    fit_to_first(frame, allocator);
     return frame;
   }
 
-  const Warnings& warnings() const { return warnings_; }
-
- private:
   ImageInfo info_of(const AVFrame& picture) const {
     ImageInfo info;
     info.bits = layout_of(picture).comp[0].depth;
     info.pixel_aspect = aspect_;
     info.field_order = fields_of(picture, *stream_.codecpar);
     info.color = colors_of(picture);
+    if (planes_ == VideoPlanes::bgr_with_headroom && info.color.matrix != ColorTags::unspecified)
+      info.color.has_headroom = !info.color.full_range;
     info.tags = tags_;
+    if (const auto captions = side_data_of(picture, AV_FRAME_DATA_A53_CC); !captions.empty()) {
+      const auto own = std::make_shared<FileTags>(*tags_);
+      own->captions = captions;
+      info.tags = own;
+    }
     return info;
   }
 
@@ -182,9 +220,6 @@ class FrameMaker {
     const auto note = [&](bool is_there, const char* what) {
       if (is_there) tags.warnings.left_behind(what);
     };
-    const auto in_stream = [&](AVPacketSideDataType type) {
-      return !ffmpeg::side_data_of(stream_, type).empty();
-    };
     const AVCodecID codec = stream_.codecpar->codec_id;
     note(is_still_ && codec != AV_CODEC_ID_GIF && codec != AV_CODEC_ID_TARGA &&
              codec != AV_CODEC_ID_QOI,
@@ -193,11 +228,8 @@ class FrameMaker {
              av_dict_get(stream_.metadata, "alpha_mode", nullptr, 0) != nullptr,
          "the video's alpha");
     note(!is_still_ && !tags.icc_profile.empty(), "the video's ICC profile");
-    note(!side_data_of(picture, AV_FRAME_DATA_A53_CC).empty(), "closed captions");
     note(!side_data_of(picture, AV_FRAME_DATA_DYNAMIC_HDR_PLUS).empty(), "HDR10+ data");
-    note(in_stream(AV_PKT_DATA_DOVI_CONF), "Dolby Vision data");
-    note(in_stream(AV_PKT_DATA_SPHERICAL), "the 360-degree projection");
-    note(in_stream(AV_PKT_DATA_STEREO3D), "the stereo layout");
+    note(!ffmpeg::side_data_of(stream_, AV_PKT_DATA_DOVI_CONF).empty(), "Dolby Vision data");
     note(transposes(orientation_) &&
              fields_of(picture, *stream_.codecpar) != FieldOrder::progressive,
          "the field order, since the frames are turned on their side");

@@ -34,6 +34,7 @@ std::unique_ptr<CuttableSource> open_cuttable(const std::filesystem::path& path,
                                               const Decoding& decoding);
 
 // These fill the VideoPlugin, which describes them.
+bool holds_video(const std::filesystem::path& path);
 std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding);
 std::unique_ptr<Source> open_stream(const std::string& url, const Decoding& decoding);
 std::unique_ptr<VideoParts> split_video(const std::filesystem::path& path,

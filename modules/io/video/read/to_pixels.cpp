@@ -77,7 +77,7 @@ cv::Mat scaled_plane(const cv::Mat& from, int bits, ImageAllocator& allocator) {
 }  // namespace
 
 YuvMatrix matrix_of(const ColorTags& color) {
-  const bool full_range = color.full_range;
+  const bool full_range = color.full_range || color.has_headroom;
   const auto rounded = [](std::int64_t sixteen_bit_fraction) {
     return static_cast<std::int16_t>((sixteen_bit_fraction + 4) >> 3);
   };

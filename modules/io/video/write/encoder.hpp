@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "io/file_tags.hpp"
 #include "io/sinks.hpp"
 #include "io/video/write/encoder_choice.hpp"
 #include "io/video/write/from_pixels.hpp"
@@ -57,7 +58,12 @@ class VideoEncoder {
       kept.field_order = FieldOrder::progressive;
     }
     encoder_->pix_fmt = choose_pixel_format(codec, settings.encoding, first, kept);
+    if (settings.encoding.lossless && !holds_all_of(encoder_->pix_fmt, first, kept)) {
+      file.fail(fmt::format("{} would turn these frames into {}, which is not lossless", codec.name,
+                            av_get_pix_fmt_name(encoder_->pix_fmt)));
+    }
     describe_colors(info);
+    takes_captions_ = av_opt_set(encoder_.get(), "a53cc", "1", AV_OPT_SEARCH_CHILDREN) >= 0;
     set_encoder_options(*encoder_, settings);
     if (const int status = avcodec_open2(encoder_.get(), &codec, nullptr); status < 0) {
       file.fail(fmt::format(
@@ -111,6 +117,11 @@ class VideoEncoder {
       encoder_->color_range = color.full_range ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
       if (info.chroma)
         encoder_->chroma_sample_location = static_cast<AVChromaLocation>(info.chroma->location);
+      color.has_headroom = !color.full_range;
+    } else if (layout.nb_components < 3) {
+      color.has_headroom = info.color.has_headroom;
+      if (info.color.has_headroom) encoder_->color_range = AVCOL_RANGE_MPEG;
+      if (info.color.full_range) encoder_->color_range = AVCOL_RANGE_JPEG;
     }
     filler_.emplace(color);
   }
@@ -123,9 +134,19 @@ class VideoEncoder {
     }
     warn_of_losses(type, info);
     ffmpeg::check(av_frame_make_writable(picture_.get()), file_);
+    add_captions(tags_of(info).captions);
     const FieldOrder order = has_fields_ || is_ffv1_ ? info.field_order : FieldOrder::progressive;
     ffmpeg::set_field_order(*picture_, order);
     return order != FieldOrder::progressive;
+  }
+
+  void add_captions(const std::string& captions) {
+    av_frame_remove_side_data(picture_.get(), AV_FRAME_DATA_A53_CC);
+    if (captions.empty()) return;
+    if (!takes_captions_) return warnings_.left_behind("closed captions, which H.264 keeps");
+    const AVFrameSideData* const side = ffmpeg::allocated(
+        av_frame_new_side_data(picture_.get(), AV_FRAME_DATA_A53_CC, captions.size()));
+    std::copy(captions.begin(), captions.end(), side->data);
   }
 
   void warn_of_losses(int type, const ImageInfo& info) {
@@ -202,6 +223,7 @@ class VideoEncoder {
   ffmpeg::Codec encoder_;
   bool is_ffv1_ = false;
   bool has_fields_ = false;
+  bool takes_captions_ = false;
   bool is_slow_ = false;
   /// Most encoders take their unit of time for a frame's length, so they are given frame numbers.
   bool counts_frames_ = false;

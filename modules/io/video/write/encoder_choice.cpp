@@ -91,7 +91,48 @@ void set_up_ffv1(AVCodecContext& encoder) {
   if (side >= 480 && divides) encoder.slices = encoder.width * encoder.height > 1000000 ? 30 : 16;
 }
 
+/// Only YUV holds what is whiter than white.
+AVPixelFormat exact_format(const cv::Mat& first, const ImageInfo& info) {
+  const AVPixelFormat yuv = ffmpeg::planar_format(0, 0, std::max(info.bits, 8));
+  return info.color.has_headroom && first.channels() == 3 && yuv != AV_PIX_FMT_NONE
+             ? yuv
+             : own_format(first, info);
+}
+
+/// Throws SettingsError if the encoder has no such mode, or the user's options would undo it.
+void make_lossless(const AVCodec& codec, VideoEncoding& encoding) {
+  const int props = avcodec_descriptor_get(codec.id)->props;
+  if ((props & AV_CODEC_PROP_LOSSLESS) != 0 && (props & AV_CODEC_PROP_LOSSY) == 0) return;
+  static const std::map<std::string_view, std::pair<std::string, std::string>> modes{
+      {"libx264", {"qp", "0"}},
+      {"libx264rgb", {"qp", "0"}},
+      {"libx265", {"x265-params", "lossless=1"}},
+      {"libvpx-vp9", {"lossless", "1"}},
+      {"h264_nvenc", {"tune", "lossless"}},
+      {"hevc_nvenc", {"tune", "lossless"}}};
+  if (!modes.contains(codec.name)) {
+    throw SettingsError("output.codec", fmt::format("{} cannot be lossless; take another codec, or "
+                                                    "leave out `video: lossless`",
+                                                    codec.name));
+  }
+  const auto& [mode, value] = modes.at(codec.name);
+  for (const auto& [key, given] : encoding.options) {
+    const bool is_harmless = key == pixel_format_key || key == "preset" || key == "g" ||
+                             key == "threads" || (key == mode && given == value);
+    if (!is_harmless)
+      throw SettingsError("output.codec_options." + key,
+                          "may undo `video: lossless`; leave one out");
+  }
+  encoding.options[mode] = value;
+}
+
 }  // namespace
+
+bool holds_all_of(AVPixelFormat format, const cv::Mat& first, const ImageInfo& info) {
+  constexpr int losses =
+      FF_LOSS_RESOLUTION | FF_LOSS_DEPTH | FF_LOSS_COLORSPACE | FF_LOSS_COLORQUANT | FF_LOSS_CHROMA;
+  return (av_get_pix_fmt_loss(format, exact_format(first, info), 0) & losses) == 0;
+}
 
 const AVCodec& encoder_for(const VideoEncoding& encoding, const AtomicFile& file) {
   const AVCodec* codec = avcodec_find_encoder_by_name(name_of(encoding).c_str());
@@ -117,6 +158,7 @@ EncoderTraits check_encoder(const VideoEncoding& encoding) {
                     name_of(encoding)));
   }
   set_users_options(*ffmpeg::quiet_codec(*codec), encoding);
+  if (VideoEncoding own = encoding; own.lossless) make_lossless(*codec, own);
   return traits_of(*codec, encoding);
 }
 
@@ -124,14 +166,15 @@ AVPixelFormat choose_pixel_format(const AVCodec& codec, const VideoEncoding& enc
                                   const cv::Mat& first, const ImageInfo& info) {
   const AVPixelFormat stated = av_get_pix_fmt(option_or(encoding, pixel_format_key, "").c_str());
   if (stated != AV_PIX_FMT_NONE) return stated;
-  AVPixelFormat wanted = own_format(first, info);
+  AVPixelFormat wanted = exact_format(first, info);
   const bool is_deep = first.depth() == CV_16U;
-  if (traits_of(codec, encoding).fits_mp4 || codec.id == AV_CODEC_ID_VP9) {
+  if (traits_of(codec, encoding).fits_mp4 || (codec.id == AV_CODEC_ID_VP9 && !encoding.lossless)) {
     // Neither 4:2:0 nor its fields can have an odd size.
     const bool has_fields = info.field_order != FieldOrder::progressive;
     const int halves = first.cols % 2 == 0 && first.rows % (has_fields ? 4 : 2) == 0 ? 1 : 0;
     wanted = ffmpeg::planar_format(halves, halves, is_deep ? 10 : 8);
-  } else if (codec.id == AV_CODEC_ID_FFV1 && first.channels() > 1) {
+  } else if (codec.id == AV_CODEC_ID_FFV1 && !ffmpeg::is_planar_yuv(wanted) &&
+             first.channels() > 1) {
     wanted = is_deep ? AV_PIX_FMT_GBRP16 : AV_PIX_FMT_0RGB32;
   }
   // The MJPEG encoder lists other formats too, but takes them only outside the standard.
@@ -146,6 +189,7 @@ AVPixelFormat choose_pixel_format(const AVCodec& codec, const VideoEncoding& enc
 
 void set_encoder_options(AVCodecContext& encoder, const VideoSettings& settings) {
   VideoEncoding encoding = settings.encoding;
+  if (encoding.lossless) make_lossless(*encoder.codec, encoding);
   encoder.thread_count = settings.is_recording ? 0 : fixed_threads;
   if (name_of(encoding) == "libx264") set_up_x264(encoder, settings, encoding);
   if (encoder.codec_id == AV_CODEC_ID_FFV1) set_up_ffv1(encoder);

@@ -17,6 +17,8 @@ EncoderTraits check_encoder(const VideoEncoding& encoding);
 AVPixelFormat choose_pixel_format(const AVCodec& codec, const VideoEncoding& encoding,
                                   const cv::Mat& first, const ImageInfo& info);
 
+bool holds_all_of(AVPixelFormat format, const cv::Mat& first, const ImageInfo& info);
+
 /// Sets our own choices for the encoder, and then the user's. Its size, pixel format and field
 /// order must be set.
 void set_encoder_options(AVCodecContext& encoder, const VideoSettings& settings);

@@ -160,7 +160,7 @@ class FileSink final : public EncodingSink {
     // Apple's players take HEVC only under this tag.
     if (muxer_.is_mp4() && encoder.codec_id == AV_CODEC_ID_HEVC)
       stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    for (const auto& [type, data] : tags_of(info).hdr_data)
+    for (const auto& [type, data] : tags_of(info).stream_data)
       ffmpeg::add_side_data(*stream_, static_cast<AVPacketSideDataType>(type), data);
     if (!settings_.original.empty()) open_side_streams(tags_of(info).video_start_us);
     muxer_.start();

@@ -16,15 +16,16 @@ inline BgrMatrix matrix_to_yuv(const ColorTags& color) {
   const int* const table = sws_getCoefficients(color.matrix);
   const double red = 1 - table[0] * 112.0 / 255 / 65536;
   const double blue = 1 - table[1] * 112.0 / 255 / 65536;
-  const double luma = color.full_range ? 65536 : 65536 * 219.0 / 255;
-  const double chroma = color.full_range ? 32768 : 65536 * 112.0 / 255;
+  const bool keeps_levels = color.full_range || color.has_headroom;
+  const double luma = keeps_levels ? 65536 : 65536 * 219.0 / 255;
+  const double chroma = keeps_levels ? 32768 : 65536 * 112.0 / 255;
   const auto whole = [](double value) { return static_cast<int>(std::lround(value)); };
   const auto row = [&](double of_blue, double of_red, double sum) {
     return BgrMatrix::Row{whole(of_blue), whole(sum) - whole(of_blue) - whole(of_red),
                           whole(of_red)};
   };
   return {row(luma * blue, luma * red, luma), row(chroma, -chroma * red / (1 - blue), 0),
-          row(-chroma * blue / (1 - red), chroma, 0), color.full_range ? 0 : 16};
+          row(-chroma * blue / (1 - red), chroma, 0), keeps_levels ? 0 : 16};
 }
 
 /// Returns whether this is the one conversion that the GPU has too.
@@ -94,14 +95,21 @@ inline AVPixelFormat own_format(const cv::Mat& image, const ImageInfo& info) {
   return deep ? AV_PIX_FMT_BGR48 : AV_PIX_FMT_BGR24;
 }
 
-/// Fills pictures whose YUV, if they have any, is as `color` says.
+/// Fills pictures whose YUV, if they have any, is as `color` says. Its `has_headroom` says whether
+/// they can hold what is whiter than white.
 class PictureFiller {
  public:
-  explicit PictureFiller(const ColorTags& color) : color_(color), matrix_(matrix_to_yuv(color)) {}
+  explicit PictureFiller(const ColorTags& color) : color_(color) {}
 
-  void fill(const cv::Mat& image, const ImageInfo& info, bool has_fields, AVFrame& picture) {
+  void fill(cv::Mat image, const ImageInfo& info, bool has_fields, AVFrame& picture) {
+    if (must_stretch(info)) {
+      const double black = image.depth() == CV_8U ? 16 : 16 * 256;
+      cv::Mat stretched;
+      image.convertTo(stretched, -1, 255.0 / 219, -black * 255 / 219);
+      image = stretched;
+    }
     if (is_bgr_to_420(image.type(), has_fields, picture))
-      return bgr_to_420(image, matrix_, has_fields, picture);
+      return bgr_to_420(image, matrix_to_yuv(color_for(info)), has_fields, picture);
     if (info.chroma && ffmpeg::is_planar_yuv(ffmpeg::format_of(picture)) &&
         info.color.full_range == color_.full_range)
       return copy_planes(image, *info.chroma, has_fields, picture);
@@ -113,20 +121,29 @@ class PictureFiller {
       from = ffmpeg::Planes::of(*planar);
     }
     swscale_.convert(from, ffmpeg::Planes::of(picture), image.cols, image.rows,
-                     info.chroma ? info.color : color_, has_fields, SWS_BICUBIC | SWS_ACCURATE_RND);
+                     info.chroma ? info.color : color_for(info), has_fields,
+                     SWS_BICUBIC | SWS_ACCURATE_RND);
   }
 
   void fill(const DeviceImage& image, DeviceEncoders& gpu, const ImageInfo& info, bool has_fields,
             AVFrame& picture) {
-    if (!is_bgr_to_420(image.type, has_fields, picture))
+    if (must_stretch(info) || !is_bgr_to_420(image.type, has_fields, picture))
       return fill(gpu.download(image), info, has_fields, picture);
-    const Yuv420 planes = gpu.to_yuv420(image, matrix_, has_fields);
+    const Yuv420 planes = gpu.to_yuv420(image, matrix_to_yuv(color_for(info)), has_fields);
     copy_planes(planes.luma, {planes.chroma}, has_fields, picture);
   }
 
  private:
+  bool must_stretch(const ImageInfo& info) const {
+    return info.color.has_headroom && !color_.has_headroom;
+  }
+  ColorTags color_for(const ImageInfo& info) const {
+    ColorTags color = color_;
+    color.has_headroom = color_.has_headroom && info.color.has_headroom;
+    return color;
+  }
+
   ColorTags color_;
-  BgrMatrix matrix_;
   ffmpeg::Converter swscale_;
 };
 

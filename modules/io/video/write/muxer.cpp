@@ -45,6 +45,8 @@ Muxer::Muxer(AtomicFile& file, const VideoSettings& settings)
   check(avformat_alloc_output_context2(&muxer, nullptr, is_mp4() ? "mp4" : "matroska", nullptr));
   context_.reset(muxer);
   muxer->flags |= AVFMT_FLAG_BITEXACT;
+  // Only then does MP4 state a projection or a stereo layout.
+  muxer->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
   // Pictures pile up in memory for this long while a subtitle stream has nothing to say.
   muxer->max_interleave_delta = 2 * AV_TIME_BASE;
   check(avio_open(&muxer->pb, ("file:" + file.temporary_path().string()).c_str(), AVIO_FLAG_WRITE));

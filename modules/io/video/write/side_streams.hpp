@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 
+#include "io/video/read/dv_date.hpp"
 #include "io/video/timeline.hpp"
 #include "io/video/write/aac_track.hpp"
 
@@ -165,6 +166,11 @@ class SideStreams {
     for (const char* key :
          {"encoder", "software", "major_brand", "minor_version", "compatible_brands"})
       av_dict_set(&muxer_->metadata, key, nullptr, 0);
+    // A container's own date is when the tape was captured.
+    if (video_.codecpar->codec_id == AV_CODEC_ID_DVVIDEO) {
+      if (const std::string date = dv_recording_date(settings_.original); !date.empty())
+        av_dict_set(&muxer_->metadata, "creation_time", date.c_str(), 0);
+    }
     for (const char* key : {"language", "title", "timecode"}) {
       if (const AVDictionaryEntry* tag = av_dict_get(video_.metadata, key, nullptr, 0))
         av_dict_set(&muxer_->streams[0]->metadata, key, tag->value, 0);

@@ -1,7 +1,9 @@
-#include "io/recording/stk.hpp"
+#include "io/recording/makers.hpp"
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <cmath>
 #include <map>
 
 #include "core/input_file.hpp"
@@ -56,9 +58,52 @@ class Stk {
   std::map<std::uint32_t, std::uint32_t> settings_;
 };
 
+/// `pixel` is its width and height in that unit, or 0 if they are not known.
+void describe_as_imagej(std::string axes, cv::Size2d pixel, double step, const std::string& unit,
+                        TiffDirectory& fields) {
+  const bool has_scale = std::isnormal(pixel.area()) && pixel.width > 0 && pixel.height > 0;
+  // A step that is left out would mean 1.
+  if (step > 0 || (has_scale && axes.find("slices") != std::string::npos))
+    axes += fmt::format("spacing={}\n", step);
+  if (has_scale) {
+    axes += "unit=" + unit + "\n";
+    std::erase_if(fields, is_resolution_field);
+    fields.push_back(fraction_field(TIFFTAG_XRESOLUTION, 1 / pixel.width));
+    fields.push_back(fraction_field(TIFFTAG_YRESOLUTION, 1 / pixel.height));
+    fields.push_back(numbers_field(TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, {RESUNIT_NONE}));
+  }
+  // Its own description, which has each plane's exposure, moves aside.
+  for (TiffField& field : fields) {
+    if (field.tag == TIFFTAG_IMAGEDESCRIPTION) field.tag = TIFFTAG_PAGENAME;
+  }
+  fields.push_back(text_field(TIFFTAG_IMAGEDESCRIPTION, "ImageJ=1.11a\n" + axes));
+}
+
+/// Its record has the lengths of the axes, and the voxel's size in metres. A page holds all
+/// channels.
+void restate_lsm(const std::string& record, TiffDirectory& fields) {
+  const auto length = [&](std::size_t at) {
+    return std::max<std::uint64_t>(read_number(record, at, 4, false), 1);
+  };
+  const auto real = [&](std::size_t at) {
+    return std::bit_cast<double>(read_number(record, at, 8, false));
+  };
+  const std::uint64_t planes = length(16);
+  const std::uint64_t moments = length(24);
+  std::string axes = fmt::format("images={}\n", planes * moments);
+  if (planes > 1) axes += fmt::format("slices={}\n", planes);
+  if (moments > 1) axes += fmt::format("frames={}\n", moments);
+  if (moments > 1 && real(112) > 0) axes += fmt::format("finterval={:.6g}\n", real(112));
+  describe_as_imagej(axes, {real(40) * 1e6, real(48) * 1e6}, planes > 1 ? real(56) * 1e6 : 0,
+                     "micron", fields);
+}
+
 }  // namespace
 
-void restate_stk_as_imagej(InputFile& file, TiffDirectory& fields) {
+void restate_as_imagej(InputFile& file, TiffDirectory& fields) {
+  if (const TiffField* lsm = find_field(fields, lsm_tag);
+      lsm != nullptr && read_number(lsm->bytes, 0, 2, false) == 0x494C)
+    return restate_lsm(std::string(lsm->bytes), fields);
   const TiffField* planes = find_field(fields, stk_planes_tag);
   const TiffField* own = find_field(fields, TIFFTAG_IMAGEDESCRIPTION);
   // Prairie writes these tags too, but only its OME-XML has the true scale.
@@ -70,22 +115,11 @@ void restate_stk_as_imagej(InputFile& file, TiffDirectory& fields) {
   const double seconds = stk.seconds_of(count - 1) - stk.seconds_of(0);
   const bool is_timed = stk.z_step() == 0 && seconds > 0;
   std::string description =
-      fmt::format("ImageJ=1.11a\nimages={0}\n{1}={0}\n", count, is_timed ? "frames" : "slices");
+      fmt::format("images={0}\n{1}={0}\n", count, is_timed ? "frames" : "slices");
   if (is_timed)
     description += fmt::format("finterval={:.6g}\n", seconds / static_cast<double>(count - 1));
-  if (stk.z_step() > 0) description += fmt::format("spacing={}\n", stk.z_step());
-  if (stk.size_along(0) > 0 && stk.size_along(1) > 0) {
-    description += "unit=" + stk.unit() + "\n";
-    std::erase_if(fields, is_resolution_field);
-    fields.push_back(fraction_field(TIFFTAG_XRESOLUTION, 1 / stk.size_along(0)));
-    fields.push_back(fraction_field(TIFFTAG_YRESOLUTION, 1 / stk.size_along(1)));
-    fields.push_back(numbers_field(TIFFTAG_RESOLUTIONUNIT, TIFF_SHORT, {RESUNIT_NONE}));
-  }
-  // Its own description, which has each plane's exposure, moves aside.
-  for (TiffField& field : fields) {
-    if (field.tag == TIFFTAG_IMAGEDESCRIPTION) field.tag = TIFFTAG_PAGENAME;
-  }
-  fields.push_back(text_field(TIFFTAG_IMAGEDESCRIPTION, description));
+  describe_as_imagej(description, {stk.size_along(0), stk.size_along(1)}, stk.z_step(), stk.unit(),
+                     fields);
 }
 
 }  // namespace fourcorner::io

@@ -1,0 +1,16 @@
+#pragma once
+
+// Deskewing and aligning leave exact zeros around the data. If the data has an offset, that is a
+// cliff which no filter should see.
+
+#include "engine/volume/planes.hpp"
+
+namespace fourcorner {
+
+/// Whether zeros reach a corner, and noisy data starts far above them. Masks and labels have no
+/// noise, and a black background lies within the noise of what borders on it. Only grey images of
+/// more than 8 bits hold such measurements.
+bool has_zero_padding(const cv::Mat& image);
+bool has_zero_padding(const Planes& volume);
+
+}  // namespace fourcorner
