@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <condition_variable>
 #include <cstdlib>
 #include <map>
+#include <thread>
 
 #include "cli/commands.hpp"
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
+#include "for_app/inputs.hpp"
 #include "for_app/settings.hpp"
 #include "for_app/words.hpp"
 
@@ -97,17 +100,22 @@ Exit exit_for(const BatchSummary& summary) {
   return summary.progress.failed > 0 ? Exit::failed : Exit::done;
 }
 
+constexpr const char* how_to_go_on = "Interrupted. Run the same command with --resume to go on.";
+
 class ConsoleObserver final : public BatchObserver {
  public:
-  explicit ConsoleObserver(Shard shard) : shard_(shard) {}
+  explicit ConsoleObserver(const BatchRequest& request)
+      : shard_(request.shard),
+        may_capture_(std::ranges::any_of(request.inputs, [](const std::string& each) {
+          return io::is_live(io::kind_of(each));
+        })) {}
 
   std::stop_token stop_token() const { return stop_.get_token(); }
 
   void on_start(const BatchDevice& device) override { explain_fallback(device.fallback_reason); }
 
   void on_progress(const BatchProgress& progress) override {
-    // A signal handler may not request a stop itself.
-    if (interrupted()) stop_.request_stop();
+    is_capturing_ = may_capture_ && progress.frames > 0;
     if (progress.seconds < next_bar_) return;
     next_bar_ = progress.seconds + 0.2;
     show_status(progress_bar(progress));
@@ -116,6 +124,9 @@ class ConsoleObserver final : public BatchObserver {
   void on_input(const std::string& input, const InputOutcome& outcome) override {
     if (outcome.status == InputStatus::failed)
       complain(in_flag_terms(outcome.diagnostics.back().about(input)));
+    if (outcome.status == InputStatus::skipped &&
+        ++times_seen_[std::filesystem::path(input).extension()] <= 3)
+      say(fmt::format("skipped: {}: {}", input, outcome.error));
     for (const std::string& warning : outcome.warnings) {
       // A folder of one kind of file has the same warning for each.
       if (++times_seen_[warning] <= 3) warn(fmt::format("{}: {}", input, warning));
@@ -124,17 +135,40 @@ class ConsoleObserver final : public BatchObserver {
 
   void on_finish(const BatchSummary& summary) override {
     summarise(summary, shard_);
-    if (summary.stopped) say("Interrupted. Run the same command with --resume to go on.");
+    if (summary.stopped) say(how_to_go_on);
     // Freeing a GPU's memory piece by piece would only add to the wait.
     if (summary.device.backend == BackendChoice::cuda)
       std::quick_exit(static_cast<int>(exit_for(summary)));
   }
 
  private:
+  /// A signal handler may not request a stop itself. What cannot be stopped, such as a GPU's queue
+  /// or a read that hangs, is cut off as by a kill, which loses nothing that is finished.
+  void watch(const std::stop_token& ended) {
+    using namespace std::chrono_literals;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    const auto ends_within = [&](std::chrono::milliseconds time) {
+      return never.wait_for(lock, ended, time, [&] { return ended.stop_requested(); });
+    };
+    while (!interrupted()) {
+      if (ends_within(20ms)) return;
+    }
+    stop_.request_stop();
+    // A capture cannot be made again, so its encoder gets the time to drain.
+    if (ends_within(is_capturing_ ? 20s : 800ms)) return;
+    say(how_to_go_on);
+    std::_Exit(static_cast<int>(Exit::interrupted));
+  }
+
   Shard shard_;
+  bool may_capture_;
+  std::atomic<bool> is_capturing_ = false;
   std::stop_source stop_;
   std::map<std::string, int> times_seen_;
   double next_bar_ = 0;
+  std::jthread watcher_{[this](const std::stop_token& ended) { watch(ended); }};
 };
 
 }  // namespace
@@ -145,7 +179,7 @@ Exit run_batch_command(BatchRequest request, const Options& options) {
   // further queue adds to the time that starting takes.
   if (options.decoder == Decoder::gpu) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "12", 0);
   request.allow_graphs = true;
-  ConsoleObserver observer(request.shard);
+  ConsoleObserver observer(request);
   try {
     return exit_for(run_batch(request, options, observer, observer.stop_token()));
   } catch (const UsageError& error) {

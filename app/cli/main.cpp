@@ -23,6 +23,10 @@ void add_batch_flags(CLI::App& batch, BatchRequest& request) {
       ->type_name("I/N|slurm");
   batch.add_option("--max-frames", request.max_frames, "Stop each input after N frames")
       ->type_name("N")
+      // CLI11 would take a leading zero for octal.
+      ->transform([](const std::string& text) {
+        return text.substr(std::min(text.find_first_not_of("+0"), text.size() - 1));
+      })
       ->check(CLI::Range(1, INT_MAX).description(""));
 }
 

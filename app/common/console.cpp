@@ -54,6 +54,7 @@ std::string in_flag_terms(const Diagnostic& diagnostic) {
   static const std::map<std::string, const char*> advice{
       {codes::earlier_results, "; use --resume or --overwrite"},
       {codes::unknown_results, "; use --overwrite, or another folder"},
+      {codes::not_our_file, "; move it away, or give -o another folder"},
       {codes::input_is_result, "; give -o another folder"},
       {codes::no_voxel_size, "; give it in nanometres, as in --set 'voxel={xy: 65, z: 200}'"},
       {codes::gpu_lost, "; go on with --resume, and with --backend cpu if it happens again"}};

@@ -12,6 +12,9 @@ namespace fourcorner::app {
 inline constexpr const char* input_help =
     "An image, a folder, a video, a stream URL, camera:N, /dev/videoN, or demo";
 
+/// An empty value is usually a script's variable that is not set.
+inline std::string has_text(const std::string& value) { return value.empty() ? "it is empty" : ""; }
+
 struct SettingsFlags {
   std::string file_or_preset;
   std::vector<std::string> overrides;
@@ -20,6 +23,7 @@ struct SettingsFlags {
 
   void add_to(CLI::App& command) {
     command.add_option("-c,--config", file_or_preset, "A settings file, or the name of a preset")
+        ->check(has_text)
         ->type_name("FILE_OR_PRESET");
     command.add_option("--set", overrides, "Change one setting: a dotted key and a YAML value")
         ->type_name("KEY=VALUE")
@@ -27,6 +31,7 @@ struct SettingsFlags {
     command.add_option("--backend", backend, "Where to compute")
         ->check(CLI::IsMember({"auto", "cuda", "cpu"}, CLI::ignore_case));
     command.add_option("--save", save, "What to write, as in filtered,keypoints")
+        ->check(has_text)
         ->type_name("LIST");
   }
 

@@ -41,6 +41,7 @@ struct InputOutcome {
   InputStatus status = InputStatus::ok;
   std::string error{};  ///< Why it failed, or was skipped.
   std::int64_t frames = 0;
+  bool is_live = false;  ///< A file on a server is not.
   std::int64_t dropped_frames = 0;
   int width = 0;
   int height = 0;

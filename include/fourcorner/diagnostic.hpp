@@ -56,6 +56,7 @@ inline constexpr const char* gpu_lost = "gpu_lost";
 inline constexpr const char* earlier_results = "earlier_results";
 inline constexpr const char* unknown_results = "unknown_results";
 inline constexpr const char* other_settings = "other_settings";
+inline constexpr const char* not_our_file = "not_our_file";
 inline constexpr const char* input_is_result = "input_is_result";
 
 }  // namespace codes

@@ -6,6 +6,7 @@ fourcorner_module(batch
   folder/migration.cpp
   folder/output_folder.cpp
   folder/report.cpp
+  folder/run_marker.cpp
   pass.cpp
   plan/context.cpp
   plan/earlier_names.cpp

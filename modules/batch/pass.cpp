@@ -11,6 +11,8 @@ bool hand_results_over(const Pass& pass, StageThreads& stages, WriterPool& write
   for (; !stop.stop_requested(); progress.tell_if_due()) {
     if (!stages.ready(progress_interval)) continue;
     std::optional<StageEvent> event = stages.next();
+    // An input that the stop has broken off has not failed.
+    if (stop.stop_requested()) break;
     if (!event) return true;
     if (!pass.admits(*event)) continue;
     if (event->result) {
@@ -33,7 +35,9 @@ void add_time(StageTime& stage, double seconds, int threads) {
 void run_pass(const Pass& pass, Processor& processor, Progress& progress,
               const std::stop_token& stop, BatchSummary& summary) {
   WriterPool writers(pass.writers, pass.open_writer, pass.report);
-  StageThreads stages(processor, pass.inputs);
+  StageInputs inputs = pass.inputs;
+  inputs.abort = stop;
+  StageThreads stages(processor, std::move(inputs));
   try {
     summary.stopped = !hand_results_over(pass, stages, writers, progress, stop);
   } catch (...) {

@@ -13,6 +13,7 @@
 #include "batch/read/first_pass.hpp"
 #include "batch/split/long_videos.hpp"
 #include "core/frame_rules.hpp"
+#include "core/products.hpp"
 #include "engine/processor_access.hpp"
 #include "engine/sequence/volumes.hpp"
 #include "filter/report.hpp"
@@ -40,30 +41,33 @@ std::int64_t inputs_among(const std::vector<Job>& jobs) {
                        [](const Job& job) { return job.skip_reason.empty(); });
 }
 
-Decoding decoding_for(Processor& processor, const Options& options) {
+Decoding decoding_for(Processor& processor, const Options& options, std::stop_token stop) {
   Decoding decoding = ProcessorAccess::decoding(processor);
   decoding.planes = planes_for(options);
   decoding.converts_on_gpu = true;
+  decoding.stop = std::move(stop);
   return decoding;
 }
 
 class Run {
  public:
   Run(const WriterSetup& setup, const std::vector<Job>& all_jobs, Processor& processor,
-      sequence::Volumes& volumes, BatchObserver& observer)
+      sequence::Volumes& volumes, BatchObserver& observer, const std::stop_token& stop)
       : setup_(setup),
+        settings_(FolderSettings::of_run(setup.request, setup.options)),
         jobs_(take_shard(all_jobs, setup.request.shard)),
         processor_(processor),
         volumes_(volumes),
-        inputs_(setup.request, volumes, decoding_for(processor, setup.options)),
+        inputs_(setup.request, volumes, decoding_for(processor, setup.options, stop)),
         // Old lines go before new settings come, so that a kill in between cannot pair them up.
         manifest_(setup.request, setup.options, volumes.any(), jobs_,
-                  std::string(backend_names().at(static_cast<int>(processor.backend())))),
+                  std::string(backend_names().at(static_cast<int>(processor.backend()))),
+                  settings_),
         progress_(jobs_, pending_,
                   {.done_before = manifest_.done_count(),
                    .in_other_shards = inputs_among(all_jobs) - inputs_among(jobs_)},
                   observer) {
-    write_settings(setup.request, setup.options);
+    settings_.write(setup.request, setup.options);
   }
 
   /// Fills all of the summary but its device.
@@ -161,6 +165,7 @@ class Run {
   }
 
   const WriterSetup& setup_;
+  FolderSettings settings_;
   std::vector<Job> jobs_;
   Processor& processor_;
   sequence::Volumes& volumes_;
@@ -177,6 +182,10 @@ BatchSummary run_naming(const BatchRequest& request, const std::string& result_n
                         const std::stop_token& stop) {
   check_request(request);
   validate(options);
+  // An empty list asks for the manifest alone.
+  if (!options.output.save.empty() && !writes_any(options, true) && !writes_any(options, false))
+    throw SettingsError("output.save",
+                        "saving only keypoints needs features.detector: fast or orb");
   check_output_folder(request, options);
   const io::EncoderTraits encoder = io::traits_of(io::VideoEncoding::of(options.output));
   sequence::Volumes volumes(options, read_named_image);
@@ -194,11 +203,14 @@ BatchSummary run_naming(const BatchRequest& request, const std::string& result_n
   FolderLock lock(request);
   // Again, since another run may have come and gone meanwhile.
   check_output_folder(request, options);
-  if (!request.overwrite) respect_earlier_names(request.folder, jobs);
+  request.overwrite ? refuse_to_replace_strangers(request.folder, jobs)
+                    : respect_earlier_names(request.folder, jobs);
+  std::string plan = plan_for(request, jobs);
   const WriterSetup setup{request, options, encoder, ProcessorAccess::encoders(processor)};
   volumes.start(processor.backend());
-  Run run(setup, jobs, processor, volumes, observer);
-  write_plan(request, std::exchange(jobs, {}));
+  Run run(setup, jobs, processor, volumes, observer, stop);
+  write_plan(request, std::exchange(plan, {}));
+  jobs = std::vector<Job>();
   BatchSummary summary{
       .device = {processor.backend(), processor.device_name(), processor.fallback_reason()}};
   observer.on_start(summary.device);

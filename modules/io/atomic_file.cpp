@@ -105,6 +105,17 @@ void AtomicFile::commit_to_disk() {
   if (!sync_path(path_.parent_path() / ".")) fail(system_error_text());
 }
 
+bool AtomicFile::commit_if_new() {
+  sync();
+  // Unlike a rename, a link never replaces a file. But not every file system has links.
+  if (link(temporary_.c_str(), path_.c_str()) != 0) {
+    if (errno == EEXIST) return false;
+    commit();
+  }
+  if (!sync_path(path_.parent_path() / ".")) fail(system_error_text());
+  return true;
+}
+
 void AtomicFile::fail(const std::string& cause) const { throw cannot_write(path_, cause); }
 
 bool sync_path(const std::filesystem::path& path) {

@@ -46,6 +46,8 @@ class AtomicFile {
   void commit();
   /// Waits until the disk has the bytes, and then the name.
   void commit_to_disk();
+  /// Does the same, but returns false if another file has taken the name meanwhile.
+  bool commit_if_new();
 
   [[noreturn]] void fail(const std::string& cause) const;
 

@@ -148,8 +148,9 @@ class LiveCapture final : public Source {
 
 std::unique_ptr<Source> open_live_capture(const std::string& input, Decoding decoding) {
   const Clock::time_point start = Clock::now();
-  const std::stop_source stop;
-  decoding.stop = stop.get_token();
+  std::stop_source stop;
+  const std::stop_callback while_opening(std::exchange(decoding.stop, stop.get_token()),
+                                         [stop]() mutable { stop.request_stop(); });
   std::unique_ptr<Source> source = open_source(input, decoding, ErrorText::cause);
   if (!source->info().live) return source;
   return std::make_unique<LiveCapture>(input, std::move(decoding), stop, std::move(source),

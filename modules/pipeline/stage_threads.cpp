@@ -3,6 +3,8 @@
 #include <deque>
 #include <utility>
 
+#include "core/stop_scope.hpp"
+
 namespace fourcorner {
 
 std::size_t StageEvent::bytes() const {
@@ -165,6 +167,7 @@ void StageThreads::capture(const std::shared_ptr<InputState>& input, Claim& clai
 /// Keeps the back end full while frames are waiting, but never waits for one with work in flight.
 void StageThreads::process_loop() {
   const auto on_device = ProcessorAccess::dedicate_thread(processor_);
+  const StopScope scope(inputs_.abort);
   std::deque<Pending> pending;
   while (!stopped_) {
     std::optional<StageEvent> event;

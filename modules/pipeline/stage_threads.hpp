@@ -56,6 +56,8 @@ struct StageInputs {
   bool drops_stale_frames = true;
   /// Whether a frame's filtered image is to stay on the GPU.
   std::function<bool(const SourceInfo&, const Frame&)> keeps_on_device{};
+  /// It ends the work in the middle of a frame, after which the processor is of no more use.
+  std::stop_token abort{};
 };
 
 ///     capture threads -> queue -> process thread -> queue -> next()

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <regex>
 
 #include "core/text.hpp"
 #include "fourcorner/error.hpp"
@@ -64,7 +65,15 @@ double to_number(const Node& node, const std::string& key) {
   std::string text = plain_text(node);
   double value = 0;
   if (parse_number(text, value)) return value;
+  static const std::regex grouped(R"([+-]?[1-9]\d{0,2}(,\d{3}){1,5})");
+  std::string whole = text;
+  std::erase(whole, ',');
+  const bool has_groups = text.size() < 32 && std::regex_match(text, grouped);
   std::replace(text.begin(), text.end(), ',', '.');
+  if (has_groups) {
+    throw SettingsError(key, fmt::format("{} has a comma; write {}, or a point if that is meant",
+                                         describe(node), whole));
+  }
   if (parse_number(text, value)) {
     throw SettingsError(key, fmt::format("{} has a decimal comma; write {}", describe(node), text));
   }

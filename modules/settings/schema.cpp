@@ -370,6 +370,21 @@ Options with_settings_of(Options options, const Options& other, SettingTrait tra
   return options;
 }
 
+std::vector<std::string> keys_with(SettingTrait trait) {
+  struct Collector final : FieldVisitor {
+    void number(const Key& key, double& /*value*/, Limits /*limits*/) override { add(key); }
+    void integer(const Key& key, int& /*value*/, Limits /*limits*/) override { add(key); }
+    void choice_index(const Key& key, int& /*index*/, const Names& /*names*/) override { add(key); }
+    void add(const Key& key) { names.push_back(key.name); }
+    std::vector<std::string> names;
+  } collector;
+  Options options;
+  list_settings([&](auto member, unsigned traits, auto visit) {
+    if ((traits & trait) != 0) visit(options.*member, collector);
+  });
+  return collector.names;
+}
+
 std::vector<std::string> files_named_by(Options options) {
   PathCollector collector;
   visit_fields(options, collector);

@@ -42,6 +42,9 @@ enum SettingTrait : unsigned {
 /// `options`, with the value from `other` for each setting that has that trait.
 Options with_settings_of(Options options, const Options& other, SettingTrait trait);
 
+/// The top-level keys that have that trait, and hold a number or a choice.
+std::vector<std::string> keys_with(SettingTrait trait);
+
 /// The values of all keys that name a file, in the order of the keys.
 std::vector<std::string> files_named_by(Options options);
 

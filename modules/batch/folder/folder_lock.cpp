@@ -46,7 +46,9 @@ FolderLock::FolderLock(const BatchRequest& request) : path_(request.folder / loc
     // This waits only for a run that is removing the file.
     try_lock(file_, range(F_RDLCK, request.shard.count, request.shard.count + 1), F_OFD_SETLKW);
   } while (!is_current());
-  if (take(request.shard)) return;
+  struct flock test = range(F_RDLCK, request.shard.count, request.shard.count + 1);
+  if (fcntl(file_, F_OFD_SETLK, &test) != 0) marker_.emplace(path_, request.shard);
+  if (marker_ ? marker_->is_alone() : take(request.shard)) return;
   release();
   throw UsageError("another run is writing to " + request.folder.string() +
                    "; wait until it ends, or use another folder");
@@ -66,10 +68,14 @@ bool FolderLock::is_current() const {
 }
 
 void FolderLock::release() {
+  marker_.reset();
   if (file_ < 0) return;
   // The last to leave removes it. Letting go first keeps two from each leaving that to the other.
   try_lock(file_, range(F_UNLCK, 0, 2 * first_own_byte));
-  if (try_lock(file_, range(F_WRLCK, 0, first_own_byte)) && is_current()) unlink(path_.c_str());
+  // Ours is empty, so any other belongs to the user.
+  if (try_lock(file_, range(F_WRLCK, 0, first_own_byte)) && is_current() &&
+      lseek(file_, 0, SEEK_END) == 0)
+    unlink(path_.c_str());
   close(std::exchange(file_, -1));
 }
 

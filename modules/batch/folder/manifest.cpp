@@ -22,7 +22,7 @@ constexpr int manifest_version = 2;
 std::string shown_input(const Job& job) { return as_text(without_passwords(job.input)); }
 
 Json to_json(const Job& job, const InputOutcome& outcome, const std::string& backend,
-             std::int64_t max_frames) {
+             std::int64_t max_frames, std::uint32_t settings_crc) {
   constexpr const char* statuses[] = {"ok", "failed", "skipped"};
   Json line{{"input", shown_input(job)},
             {"status", statuses[static_cast<int>(outcome.status)]},
@@ -45,8 +45,10 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"input_bytes", job.fingerprint.bytes},
             {"input_modified_ns", job.fingerprint.modified_ns},
             {"context_crc", job.context_crc},
+            {"settings_crc", settings_crc},
             {"settings_files_crc", job.settings_files_crc},
             {"max_frames", max_frames},
+            {"live", outcome.is_live},
             {"dropped_frames", outcome.dropped_frames}};
   for (const std::string& warning : outcome.warnings) line["warnings"].push_back(as_text(warning));
   for (const Diagnostic& each : outcome.diagnostics) line["codes"].push_back(each.code);
@@ -59,11 +61,12 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
   return line;
 }
 
-bool is_finished(const Json& line, const Job& job, const BatchRequest& request) {
-  // A recording cannot be made again, so it stays even if it ended in an error.
-  if (io::is_live(job.kind) && !line.at("outputs").empty()) return true;
+bool is_finished(const Json& line, const Job& job, const BatchRequest& request,
+                 const FolderSettings& settings) {
+  // A capture cannot be made again, so it stays even if it ended in an error.
+  if (line.value("live", io::is_live(job.kind)) && !line.at("outputs").empty()) return true;
   const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
-  if (line.at("status") != "ok" || recorded != job.fingerprint ||
+  if (line.at("status") != "ok" || !settings.were_used_for(line) || recorded != job.fingerprint ||
       line.at("max_frames") != request.max_frames || line.at("context_crc") != job.context_crc ||
       line.value("settings_files_crc", 0U) != job.settings_files_crc) {
     return false;
@@ -81,14 +84,30 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request) 
 
 }  // namespace
 
-void write_plan(const BatchRequest& request, const std::vector<Job>& jobs) {
+std::string plan_for(const BatchRequest& request, const std::vector<Job>& jobs) {
+  // Results that no input has any more stay known, so that they can be told from the user's files.
+  const std::unordered_set<std::string> on_disk = names_of_results(request.folder);
+  std::map<std::string, Json> earlier;
+  for (const EarlierResult& each : earlier_results(request.folder)) {
+    if (!on_disk.contains(as_bytes(each.name))) continue;
+    earlier[each.name] = {
+        {"input", without_passwords(each.input)},
+        {"name", each.name},
+        {"source", each.source.find("://") == std::string::npos ? each.source : ""},
+        {"earlier", true}};
+  }
   std::string text;
-  for (const Job& job : jobs)
-    text += Json{{"input", shown_input(job)},
-                 {"name", as_text(job.name)},
-                 {"source", as_text(job.source)}}
-                .dump() +
-            "\n";
+  for (const Job& job : jobs) {
+    earlier.erase(as_text(job.name));
+    const Json line{
+        {"input", shown_input(job)}, {"name", as_text(job.name)}, {"source", as_text(job.source)}};
+    text += line.dump() + "\n";
+  }
+  for (const auto& [name, line] : earlier) text += line.dump() + "\n";
+  return text;
+}
+
+void write_plan(const BatchRequest& request, const std::string& text) {
   std::ostringstream present;
   present << std::ifstream(request.folder / plan_name, std::ios::binary).rdbuf();
   if (present.view() == text) return;
@@ -121,8 +140,10 @@ void require_known_version(int version, const fs::path& manifest) {
 }
 
 Manifest::Manifest(const BatchRequest& request, const Options& options, bool has_volumes,
-                   const std::vector<Job>& jobs, std::string backend)
+                   const std::vector<Job>& jobs, std::string backend,
+                   const FolderSettings& settings)
     : request_(request),
+      settings_(settings),
       jobs_(jobs),
       backend_(std::move(backend)),
       path_(manifest_path(request)),
@@ -147,7 +168,8 @@ void Manifest::keep_finished_lines(const Options& options, bool has_volumes) {
       const auto job = by_name.find(line.at("name"));
       if (job != by_name.end()) {
         migration.migrate(line, jobs_[job->second]);
-        if (is_finished(line, jobs_[job->second], request_)) places_[job->second] = place;
+        if (is_finished(line, jobs_[job->second], request_, settings_))
+          places_[job->second] = place;
       } else if (!line.at("outputs").empty()) {
         places_of_other_inputs_.push_back(place);
       }
@@ -166,7 +188,7 @@ std::int64_t Manifest::done_count() const {
 
 void Manifest::record(std::size_t job, const InputOutcome& outcome) {
   const std::string line =
-      to_json(jobs_[job], outcome, backend_, request_.max_frames).dump() + "\n";
+      to_json(jobs_[job], outcome, backend_, request_.max_frames, settings_.crc).dump() + "\n";
   const std::lock_guard lock(mutex_);
   if (!(appender_ << line << std::flush)) throw cannot_write(path_);
   places_[job] = end_;
@@ -190,6 +212,8 @@ void Manifest::put_in_order() {
   for (std::optional<std::streamoff>& place : places_) {
     if (place) move_line(*place);
   }
+  // An SMB share cannot replace a file that is open.
+  unordered.close();
   ordered.commit_to_disk();
   appender_.open(path_, std::ios::binary | std::ios::app);
 }

@@ -4,13 +4,17 @@
 #include <mutex>
 #include <optional>
 
+#include "batch/folder/folder_settings.hpp"
 #include "batch/plan/jobs.hpp"
 #include "core/text.hpp"
 
 namespace fourcorner::batch {
 
-/// Writes the list of all shards' inputs, unless it is there already.
-void write_plan(const BatchRequest& request, const std::vector<Job>& jobs);
+/// The list of all shards' inputs. It reads the folder's records, so it must come before they
+/// change.
+std::string plan_for(const BatchRequest& request, const std::vector<Job>& jobs);
+/// Writes that, unless it is there already.
+void write_plan(const BatchRequest& request, const std::string& text);
 
 /// An input of an earlier run, as its line in the plan or in a manifest has it.
 struct EarlierResult {
@@ -30,7 +34,7 @@ class Manifest {
  public:
   /// With `request.resume`, keeps the lines of inputs that are unchanged and whose files are whole.
   Manifest(const BatchRequest& request, const Options& options, bool has_volumes,
-           const std::vector<Job>& jobs, std::string backend);
+           const std::vector<Job>& jobs, std::string backend, const FolderSettings& settings);
 
   bool is_done(std::size_t job) const { return places_[job].has_value(); }
   std::int64_t done_count() const;
@@ -42,6 +46,7 @@ class Manifest {
   void keep_finished_lines(const Options& options, bool has_volumes);
 
   const BatchRequest& request_;
+  const FolderSettings& settings_;
   const std::vector<Job>& jobs_;
   std::string backend_;
   std::filesystem::path path_;

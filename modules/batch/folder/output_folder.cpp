@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "batch/folder/folder_lock.hpp"
 #include "batch/folder/folder_settings.hpp"
+#include "core/passwords.hpp"
 #include "core/products.hpp"
 
 namespace fourcorner::batch {
@@ -24,7 +26,46 @@ bool has_products(const fs::path& folder) {
   return std::any_of(folders.begin(), folders.end(), has_content);
 }
 
+/// A kill may have cut the first line short, and a power cut have left zeros.
+bool holds_our_lines(const fs::path& path) {
+  constexpr std::string_view start = R"({"input":")";
+  std::ifstream file(path, std::ios::binary);
+  bool is_ours = true;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(start) && line.find(R"(","name":")") != std::string::npos) return true;
+    if (line.starts_with(start) && line.find(R"(","status":")") != std::string::npos) return true;
+    is_ours =
+        is_ours && (start.starts_with(line.c_str()) || (file.eof() && line.starts_with(start)));
+  }
+  return is_ours;
+}
+
+/// Our own settings have no comments, and are written after a manifest.
+bool holds_our_settings(const fs::path& folder) {
+  const std::string text = FolderSettings::read(folder).text;
+  return text.starts_with("version: ") && text.find("\n#") == std::string::npos &&
+         !manifests_in(folder).empty();
+}
+
+void spare_other_files(const BatchRequest& request) {
+  std::vector<fs::path> lists{request.folder / plan_name};
+  for (const ManifestFile& each : manifests_in(request.folder)) lists.push_back(each.path);
+  for (const fs::path& list : lists) {
+    if (!holds_our_lines(list)) throw not_our_file(list);
+  }
+  const fs::path settings = request.folder / settings_name;
+  if (request.overwrite && has_content(settings) && !holds_our_settings(request.folder))
+    throw not_our_file(settings);
+}
+
 }  // namespace
+
+UsageError not_our_file(const fs::path& file) {
+  return UsageError(
+      Diagnostic{codes::not_our_file,
+                 file.string() + " was not written by fourcorner, and is never replaced",
+                 {file}});
+}
 
 std::string product_folder(Product product) { return std::string(descriptor_of(product).name); }
 
@@ -37,7 +78,7 @@ std::vector<fs::path> product_folders(const fs::path& folder) {
 std::vector<std::string> results_named(const fs::path& folder, const std::string& name) {
   std::vector<std::string> found;
   for (const fs::path& product : product_folders("")) {
-    for (const char* extension : {".mp4", ".mkv", ".tif", ".csv", ".npy", ".yml"}) {
+    for (const char* extension : {".mp4", ".mkv", ".tif", ".png", ".jpg", ".csv", ".npy", ".yml"}) {
       const fs::path path = product / (name + extension);
       if (has_content(folder / path)) found.push_back(path);
     }
@@ -88,13 +129,18 @@ void remove_other_manifests(const BatchRequest& request) {
 
 bool is_bookkeeping(const fs::path& name) {
   const std::string text = name.string();
-  return text == settings_name || text == plan_name || text == lock_name ||
+  return text == settings_name || text == plan_name || text.starts_with(lock_name) ||
          (text.starts_with("manifest.") && text.ends_with(".jsonl")) ||
          (text.starts_with('.') && text.ends_with(".part"));
 }
 
 void check_output_folder(const BatchRequest& request, const Options& options) {
   if (request.folder.empty()) throw UsageError("the folder for the results needs a name");
+  if (request.folder == "-" || request.folder.string().find("://") != std::string::npos) {
+    throw UsageError("results go into a folder, not to standard output or a URL: " +
+                     without_passwords(request.folder));
+  }
+  spare_other_files(request);
   if (request.overwrite) return;
   const fs::path settings = request.folder / settings_name;
   // In this order, because a shard beside us writes the settings before any product.

@@ -13,7 +13,7 @@ namespace fourcorner::batch {
 
 std::string product_folder(Product product);
 std::vector<std::filesystem::path> product_folders(const std::filesystem::path& folder);
-/// The paths within the folder of whatever a recording of that name has left there.
+/// The paths within the folder of whatever an input of that name has left there.
 std::vector<std::string> results_named(const std::filesystem::path& folder,
                                        const std::string& name);
 /// The names of all results in the folder, as `Job::name` has them.
@@ -33,6 +33,8 @@ std::filesystem::path manifest_path(const BatchRequest& request);
 
 /// Whether a file at the top of the folder is the settings, the lock, a manifest or a part of one.
 bool is_bookkeeping(const std::filesystem::path& name);
+
+UsageError not_our_file(const std::filesystem::path& file);
 
 /// Throws UsageError if the run would mix with, or replace, results that it was not told to.
 void check_output_folder(const BatchRequest& request, const Options& options);

@@ -24,10 +24,12 @@ struct InputReport {
   std::vector<std::string> warnings{};
 };
 
-InputReport report_on(const Json& line, const fs::path& folder) {
+InputReport report_on(const Json& line, const fs::path& folder, const FolderSettings& settings) {
   using enum InputReport::Progress;
-  if (line.at("status") == "skipped") return {skipped};
+  if (line.at("status") == "skipped") return {skipped, line.at("error")};
   if (line.at("status") != "ok") return {failed, line.at("error")};
+  if (!settings.were_used_for(line))
+    return {missing, fmt::format("it was made with other settings than {}", settings_name)};
   for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {
     const std::string name = line.at("outputs").at(i);
     const std::uint64_t bytes = line.at("output_bytes").at(i);
@@ -65,11 +67,14 @@ Report sum_up(const fs::path& folder) {
     return inputs.try_emplace(name.empty() ? '/' + input : name, input, InputReport())
         .first->second;
   };
-  for_each_line(folder / plan_name, entry_of);
+  const FolderSettings settings = FolderSettings::read(folder);
+  for_each_line(folder / plan_name, [&](const Json& line) {
+    if (!line.contains("earlier")) entry_of(line);
+  });
   for (const ManifestFile& manifest : manifests) {
     for_each_line(manifest.path, [&](const Json& line) {
       require_known_version(line.at("version"), manifest.path);
-      InputReport state = report_on(line, folder);
+      InputReport state = report_on(line, folder, settings);
       state.warnings = line.value("warnings", std::vector<std::string>());
       if (InputReport& best = entry_of(line).second; state.progress >= best.progress)
         best = std::move(state);
@@ -89,7 +94,9 @@ Report sum_up(const fs::path& folder) {
         report.missing.push_back(input + ": " + state.why);
         break;
       case InputReport::Progress::failed: report.failed.push_back(input + ": " + state.why); break;
-      case InputReport::Progress::skipped: ++report.skipped; break;
+      case InputReport::Progress::skipped:
+        report.skipped.push_back(input + ": " + state.why);
+        break;
       case InputReport::Progress::done: ++report.done; break;
     }
   }

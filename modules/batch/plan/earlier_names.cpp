@@ -5,7 +5,6 @@
 
 #include "batch/folder/manifest.hpp"
 #include "batch/folder/output_folder.hpp"
-#include "core/passwords.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -18,6 +17,7 @@ class Names {
   /// The files are listed first, since a shard beside us writes its plan before any.
   explicit Names(const fs::path& folder)
       : folder_(real_path(folder)), on_disk_(names_of_results(folder)) {
+    for (const std::string& name : on_disk_) folded_on_disk_.insert(folded(name));
     std::vector<EarlierResult> earlier = earlier_results(folder);
     // A failed or killed attempt leaves the files of the one before.
     std::erase_if(earlier, [&](const EarlierResult& result) {
@@ -28,22 +28,26 @@ class Names {
     for (EarlierResult& result : earlier) {
       if (result.source.empty())
         result.source = guess_source(as_bytes(result.input), is_same_place);
+      // Release 0.2 masked less, and had no checksum behind a space.
+      if (result.source.find("://") != std::string::npos &&
+          result.source.find(' ') == std::string::npos && !result.source.ends_with('+'))
+        result.source = source_of_url(result.source);
       names_by_source_[result.source] = result.name;
       results_[result.name] = std::move(result);
     }
   }
 
   void fit(std::vector<Job>& jobs) {
-    if (results_.empty()) return;
+    if (results_.empty() && on_disk_.empty()) return;
     std::vector<Job*> others;
     for (Job& job : jobs) {
       if (!job.name.empty() && !take_own_name(job)) others.push_back(&job);
     }
     std::erase_if(others, [&](const Job* job) {
       const auto earlier = results_.find(as_text(job->name));
-      return (earlier == results_.end() ? !on_disk_.contains(job->name)
+      return (earlier == results_.end() ? !folded_on_disk_.contains(folded(job->name))
                                         : has_moved(*job, earlier->second)) &&
-             taken_.insert(as_text(job->name)).second;
+             taken_.insert(folded(job->name)).second;
     });
     for (Job* job : others) lengthen(*job);
   }
@@ -65,7 +69,7 @@ class Names {
   std::string guess_source(const std::string& input, bool is_same_place) const {
     const io::InputKind kind = io::kind_of(input);
     if (kind != io::InputKind::file && kind != io::InputKind::folder)
-      return as_text(without_passwords(input));
+      return as_text(source_of_url(input));
     if (!is_same_place && fs::path(input).is_relative()) return as_text("unknown/" + input);
     const fs::path file = fs::absolute(input);
     return as_text((real_path(file.parent_path()) / file.filename()).lexically_relative(folder_));
@@ -74,7 +78,8 @@ class Names {
   bool take_own_name(Job& job) {
     const auto own = names_by_source_.find(as_text(job.source));
     if (own == names_by_source_.end()) return false;
-    if (!taken_.insert(own->second).second) return false;
+    if (!kept_.insert(own->second).second) return false;
+    taken_.insert(folded(as_bytes(own->second)));
     if (own->second != as_text(job.name)) job.name = as_bytes(own->second);
     return true;
   }
@@ -90,8 +95,8 @@ class Names {
   /// By its extension if that tells the two apart, or else by its folders, or else by a number.
   void lengthen(Job& job) {
     const auto take = [&](const fs::path& name) {
-      if (results_.contains(as_text(name)) || on_disk_.contains(name) ||
-          !taken_.insert(as_text(name)).second)
+      if (results_.contains(as_text(name)) || folded_on_disk_.contains(folded(name)) ||
+          !taken_.insert(folded(name)).second)
         return false;
       job.name = name;
       return true;
@@ -119,10 +124,28 @@ class Names {
   std::unordered_set<std::string> on_disk_;
   std::unordered_map<std::string, EarlierResult> results_;
   std::unordered_map<std::string, std::string> names_by_source_;
-  std::unordered_set<std::string> taken_;
+  std::unordered_set<std::string> kept_;
+  std::unordered_set<std::u32string> folded_on_disk_;
+  std::unordered_set<std::u32string> taken_;
 };
 
 }  // namespace
+
+void refuse_to_replace_strangers(const fs::path& folder, const std::vector<Job>& jobs) {
+  const std::unordered_set<std::string> on_disk = names_of_results(folder);
+  std::unordered_map<std::u32string, std::string> strangers;
+  std::unordered_set<std::string> own;
+  for (const EarlierResult& result : earlier_results(folder)) own.insert(as_bytes(result.name));
+  for (const std::string& name : on_disk) {
+    if (!own.contains(name)) strangers.emplace(folded(name), name);
+  }
+  for (const Job& job : jobs) {
+    const auto found = strangers.find(folded(job.name));
+    if (found == strangers.end()) continue;
+    const std::vector<std::string> files = results_named(folder, found->second);
+    if (!files.empty()) throw not_our_file(folder / files.front());
+  }
+}
 
 void respect_earlier_names(const fs::path& folder, std::vector<Job>& jobs) {
   Names(folder).fit(jobs);

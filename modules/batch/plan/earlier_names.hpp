@@ -9,4 +9,8 @@ namespace fourcorner::batch {
 /// alike.
 void respect_earlier_names(const std::filesystem::path& folder, std::vector<Job>& jobs);
 
+/// For a run that overwrites. Throws UsageError if a result would take the name of a file that no
+/// run has planned.
+void refuse_to_replace_strangers(const std::filesystem::path& folder, const std::vector<Job>& jobs);
+
 }  // namespace fourcorner::batch

@@ -1,5 +1,6 @@
 #include "batch/plan/jobs.hpp"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "batch/folder/output_folder.hpp"
 #include "batch/plan/context.hpp"
 #include "core/passwords.hpp"
+#include "core/text.hpp"
 #include "io/atomic_file.hpp"
 #include "io/cameras.hpp"
 #include "io/checksum.hpp"
@@ -57,8 +59,10 @@ class Planner {
     std::string name = kind == io::InputKind::stream ? "stream" : input;
     if (const auto camera = io::camera_at(input)) name = "camera" + std::to_string(*camera);
     std::erase(name, ':');
-    if (seen_.insert(input).second)
-      drafts_.push_back({{.input = input, .kind = kind, .source = without_passwords(input)}, name});
+    if (!seen_.insert(input).second) return;
+    std::string source = source_of_url(input);
+    while (!sources_.insert(source).second) source += '+';
+    drafts_.push_back({{.input = input, .kind = kind, .source = source}, name});
   }
 
   std::vector<Job> finish(std::size_t inputs_given) {
@@ -79,12 +83,11 @@ class Planner {
   void add_folder(const fs::path& folder) {
     refuse_if_result(folder);
     const fs::path real = real_path(folder);
-    std::vector<fs::path> excluded = products_;
-    if (!is_within(real, output_)) excluded.push_back(output_);
     bool has_work = false;
-    for (const io::FolderEntry& entry : io::list_folder(folder, excluded)) {
+    for (const io::FolderEntry& entry : io::list_folder(folder, products_)) {
       const fs::path relative = entry.path.lexically_relative(folder);
-      if (real == output_ && is_bookkeeping(relative)) continue;
+      const fs::path in_output = (real / relative).lexically_relative(output_);
+      if (!in_output.empty() && is_bookkeeping(*in_output.begin())) continue;
       if (std::error_code ignored; fs::is_symlink(entry.path, ignored))
         refuse_if_result(entry.path);
       has_work = has_work || entry.skip_reason.empty();
@@ -116,9 +119,10 @@ class Planner {
 
   /// Returns whether any name changed.
   bool lengthen_equal_names() {
-    std::map<std::string, std::vector<Draft*>> by_name;
+    // The results may be copied to a disk that ignores case, even if this one does not.
+    std::map<std::u32string, std::vector<Draft*>> by_name;
     for (Draft& draft : drafts_) {
-      if (draft.job.skip_reason.empty()) by_name[draft.name()].push_back(&draft);
+      if (draft.job.skip_reason.empty()) by_name[folded(draft.name())].push_back(&draft);
     }
     bool changed = false;
     for (const auto& [name, equals] : by_name) {
@@ -130,13 +134,16 @@ class Planner {
 
   static void lengthen(const std::vector<Draft*>& equals) {
     const bool same_file_name = std::all_of(equals.begin(), equals.end(), [&](const Draft* draft) {
-      return draft->relative == equals.front()->relative;
+      return folded(draft->relative) == folded(equals.front()->relative);
+    });
+    const bool same_folder = std::all_of(equals.begin(), equals.end(), [&](const Draft* draft) {
+      return draft->above == equals.front()->above;
     });
     int number = 0;
     for (Draft* draft : equals) {
       if (!same_file_name) {
         draft->keeps_extension = true;
-      } else if (draft->above.has_filename()) {
+      } else if (draft->above.has_filename() && !same_folder) {
         draft->relative = draft->above.filename() / draft->relative;
         draft->above = draft->above.parent_path();
       } else {
@@ -149,6 +156,7 @@ class Planner {
   std::vector<fs::path> products_;
   std::vector<Draft> drafts_;
   std::set<std::string> seen_;
+  std::set<std::string> sources_;
   std::vector<std::string> missing_;
 };
 
@@ -169,6 +177,15 @@ std::uint32_t crc_of_named_files(const Options& options) {
 fs::path real_path(const fs::path& path) {
   std::error_code ignored;
   return fs::weakly_canonical(fs::absolute(path), ignored);
+}
+
+std::string source_of_url(const std::string& url) {
+  std::string masked = without_passwords(url);
+  if (masked == url || masked.find_first_of("?=") == std::string::npos) return masked;
+  const std::size_t hidden = url.find_first_of("?=");
+  // Sixteen bits tell one parameter from another, but far too many secrets give the same.
+  return fmt::format("{} {:04x}", masked,
+                     io::crc32_of(url.substr(url.rfind('/', hidden))) & 0xFFFF);
 }
 
 Fingerprint fingerprint_of(const fs::path& path) {

@@ -22,12 +22,14 @@ Fingerprint fingerprint_of(const std::filesystem::path& path);
 /// Absolute, and without links as far as it exists.
 std::filesystem::path real_path(const std::filesystem::path& path);
 
+/// Tells a URL from others, without its secrets.
+std::string source_of_url(const std::string& url);
+
 struct Job {
   std::string input{};  ///< As it can be opened.
   io::InputKind kind = io::InputKind::file;
   std::string name{};  ///< Its results' path within each product's folder, less the extension.
-  /// Tells it from any other input: a file's path from the folder of results, or a URL without its
-  /// password.
+  /// Tells it from any other input: a file's path from the folder of results, or `source_of_url`.
   std::string source{};
   Fingerprint fingerprint{};
   std::string skip_reason{};

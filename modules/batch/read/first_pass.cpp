@@ -56,11 +56,13 @@ bool FirstPass::run(std::vector<std::size_t> pending, Processor& processor, cons
       {.count = tasks.size(),
        .open = open_task,
        .capture_threads = std::min(cv::getNumberOfCPUs(), static_cast<int>(tasks.size())),
-       .continues = [&](std::size_t task) { return tasks[task].continues; }});
+       .continues = [&](std::size_t task) { return tasks[task].continues; },
+       .abort = stop});
   for (;; progress.tell_if_due()) {
     if (stop.stop_requested()) return false;
     if (!stages.ready(progress_interval)) continue;
     const std::optional<StageEvent> event = stages.next();
+    if (stop.stop_requested()) return false;
     if (!event) break;
     // An input that fails here will fail in the second reading too, which reports it.
     if (!event->result) continue;

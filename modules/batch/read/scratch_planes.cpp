@@ -21,10 +21,10 @@ class ScratchFile {
   ScratchFile(const ScratchFile&) = delete;
   ScratchFile& operator=(const ScratchFile&) = delete;
 
+  /// The file grows as it is written, since WSL2 cannot resize one that has no name.
   off_t take(off_t bytes) {
     ++users_;
     end_ += bytes;
-    if (ftruncate(descriptor_, end_) != 0) fail();
     return end_ - bytes;
   }
 

@@ -127,7 +127,8 @@ void JobWriter::open_files(const Result& first) {
   const char* const on_gpu = info_.frame_rate > 0 ? "nvdec" : "nvjpeg";
   const bool is_software = !first.input.on_device() || tags_of(first.info).is_uploaded;
   outcome_.decoder = is_software ? "software" : on_gpu;
-  if (io::is_live(job_.kind) && !request_.overwrite) name_ = name_for_recording();
+  outcome_.is_live = info_.live;
+  if (info_.live && !request_.overwrite) name_ = name_for_recording();
   for (const ProductDescriptor& each : product_table) {
     if (!is_written(each, options_)) continue;
     const std::size_t output = files_.size();

@@ -19,16 +19,8 @@ extern "C" {
 #include <string>
 #include <string_view>
 
-#include "fourcorner/image_info.hpp"
 #include "io/atomic_file.hpp"
-
-/// The colour planes of a YUV frame. Their samples are scaled to 8 or 16 bits, as its luma is.
-struct fourcorner::Chroma {
-  std::array<cv::Mat, 2> planes{};  ///< U comes before V.
-  int halves_across = 1;
-  int halves_down = 1;
-  int location = 0;  ///< This is an AVChromaLocation.
-};
+#include "io/file_tags.hpp"
 
 namespace fourcorner::io::ffmpeg {
 

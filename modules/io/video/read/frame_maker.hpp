@@ -124,7 +124,8 @@ class FrameMaker {
   Frame make(AVFrame& picture, VideoContext* gpu, ImageAllocator& allocator) {
     Frame frame = convert(picture, gpu, allocator);
     if (planes_ != VideoPlanes::bgr_and_planes || !has_first_yuv(picture)) return frame;
-    Frame own{.info = info_of(picture)};
+    Frame own;
+    own.info = info_of(picture);
     bring_to_host(picture, gpu);
     take_planes(picture, VideoPlanes::luma_and_chroma, orientation_, unpacker_, allocator, own);
     fit_to_first(own, allocator);
