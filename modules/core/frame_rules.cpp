@@ -63,8 +63,8 @@ cv::Rect region_in(Region region, cv::Size frame) {
 
 void throw_non_finite(std::int64_t samples, const Options& options) {
   throw InputError(fmt::format(
-      "the frame holds {}, or numbers beyond 1e24, in {} of its samples; replace or scale them "
-      "first",
+      "the frame holds {} in {} of its samples, or numbers beyond 1e24, which are too "
+      "large to filter; replace or scale them first",
       options.missing.rule == MissingRule::none ? "NaN or infinity" : "infinity", samples));
 }
 

@@ -13,8 +13,13 @@ class Rim {
     cv::Mat1d line;
     samples.convertTo(line, CV_64F);
     std::vector<double> values(line.begin(), line.end());
+    const auto is_data = [](double value) { return value != 0; };
+    const auto start = std::ranges::find_if(values, is_data);
+    const auto end = std::max(start, std::find_if(values.rbegin(), values.rend(), is_data).base());
+    inner_samples_ += end - start;
+    inner_zeros_ += std::count(start, end, 0);
     for (int direction = 0; direction < 2; ++direction, std::ranges::reverse(values)) {
-      const auto first = std::ranges::find_if(values, [](double value) { return value != 0; });
+      const auto first = std::ranges::find_if(values, is_data);
       if (first == values.begin() || values.end() - first < 4) continue;
       if (!std::isfinite(first[2] - first[3])) continue;
       levels_.push_back(first[2]);
@@ -25,7 +30,8 @@ class Rim {
   /// A ramp that starts at zero is 3 steps high there, and noise that is cut off at zero about 1.
   bool is_cliff() {
     constexpr double least_steps = 6;
-    if (levels_.size() < 8) return false;
+    // Zeros among the data, beyond a few dead pixels, are its own black.
+    if (levels_.size() < 8 || inner_zeros_ > inner_samples_ / 100) return false;
     std::ranges::sort(levels_);
     std::ranges::sort(steps_);
     const double step = steps_[steps_.size() / 2];
@@ -33,6 +39,8 @@ class Rim {
   }
 
  private:
+  std::int64_t inner_samples_ = 0;
+  std::int64_t inner_zeros_ = 0;
   std::vector<double> levels_;
   std::vector<double> steps_;
 };

@@ -14,15 +14,16 @@ using testing::Not;
 
 TEST(Passwords, GoAndTheRestOfTheAddressStays) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"rtsp://me:secret@cam:554/live", "rtsp://me:***@cam:554/live"},
-      {"rtsp://me:1234@cam/live", "rtsp://me:***@cam/live"},
-      {"rtsp://:p@ss/w:o rd#@cam/live", "rtsp://:***@cam/live"},
-      {"rtsp://me@mail.example:secret@[::1]/a", "rtsp://me@mail.example:***@[::1]/a"},
-      {"http://cam/v.cgi?user=me&PWD=a:b&rate=5", "http://cam/v.cgi?user=me&PWD=***&rate=5"},
-      {"srt://cam:9000?passphrase=secret: refused", "srt://cam:9000?passphrase=***: refused"}};
+      {"rtsp://me:secret@cam:554/live", "rtsp://***@cam:554/live"},
+      {"rtsp://me:1234@cam/live", "rtsp://***@cam/live"},
+      {"rtsp://token@cam/live", "rtsp://***@cam/live"},
+      {"rtsp://:p@ss/w:o rd#@cam/live", "rtsp://***@cam/live"},
+      {"rtsp://me@mail.example:secret@[::1]/a", "rtsp://***@[::1]/a"},
+      {"http://me:a@cam/v?to=me@mail.example", "http://***@cam/v?to=***"},
+      {"http://cam/v.cgi?user=me&PWD=a:b&c#d", "http://cam/v.cgi?user=***&PWD=***&***#***"},
+      {"srt://cam:9000?passphrase=two words", "srt://cam:9000?passphrase=***"}};
   for (const auto& [given, shown] : cases) EXPECT_EQ(without_passwords(given), shown);
-  for (const char* harmless :
-       {"rtsp://me@cam:554/live", "http://cam:80/a@2x.mp4", "scans/pwd=a:b@c.png", "camera:0"})
+  for (const char* harmless : {"http://cam:80/a@2x.mp4", "scans/pwd=a:b@c.png", "camera:0"})
     EXPECT_EQ(without_passwords(harmless), harmless);
 }
 
@@ -41,13 +42,12 @@ TEST(Passwords, ReachNoFileMessageOrReport) {
   for (const std::vector<std::string>& command :
        {batch, {"report", scratch / "out"}, {"view", fails}, {"view", "demo", fails}}) {
     const Ending ending = run_fourcorner(command);
-    EXPECT_THAT(ending.out + ending.err, HasSubstr("tcp://me:***@127.0.0.1")) << command[0];
+    EXPECT_THAT(ending.out + ending.err, HasSubstr("tcp://***@127.0.0.1")) << command[0];
     EXPECT_THAT(ending.out + ending.err, Not(HasSubstr("secret")));
   }
   for (const auto& [name, bytes] : read_tree(scratch / "out"))
     EXPECT_EQ((name + bytes).find("secret"), std::string::npos) << name;
-  EXPECT_THAT([&] { open_source(fails); },
-              testing::ThrowsMessage<InputError>(HasSubstr("me:***@")));
+  EXPECT_THAT([&] { open_source(fails); }, testing::ThrowsMessage<InputError>(HasSubstr("//***@")));
 }
 
 }  // namespace

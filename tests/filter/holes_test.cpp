@@ -144,7 +144,10 @@ TEST_P(Missingness, RimsHaveNoCornersAndTheRestKeepTheirs) {
   const cv::Mat slope = with_holes(as_depth(wave(frame_size, 0.001, 0.001, 80), CV_32F), -9999);
   for (const std::string detector : {"fast", "orb"}) {
     const std::string features = "features: {detector: " + detector + "}";
-    EXPECT_FALSE(process(slope, features).keypoints.empty());
+    EXPECT_FALSE(
+        process(slope, "missing: none\nfeatures: {range: [-9999, 300], detector: " + detector + "}")
+            .keypoints.empty());
+    EXPECT_TRUE(process(slope, features).keypoints.empty());
     EXPECT_TRUE(process(slope, features + "\nmissing: -9999").keypoints.empty());
   }
 }
@@ -154,8 +157,10 @@ TEST_P(Missingness, ARegionIsFilteredAsIfCutOutAndTheRestIsCopied) {
   for (const int type : {CV_8UC1, CV_8UC3, CV_16UC4, CV_32FC1}) {
     const cv::Mat image = noise(frame_size, type);
     for (const std::string& each : every_filter) {
-      cv::Mat expected = image.clone();
-      process(image(box).clone(), "filters: " + each).filtered.copyTo(expected(box));
+      const cv::Mat part = process(image(box).clone(), "filters: " + each).filtered;
+      cv::Mat expected;
+      image.convertTo(expected, part.depth());
+      part.copyTo(expected(box));
       EXPECT_TRUE(same_pixels(
           process(image, "region: [33, 21, 101, 77]\nfilters: " + each).filtered, expected))
           << each << type;

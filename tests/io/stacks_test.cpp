@@ -130,9 +130,9 @@ imwrite('../bare.tif', stack)
                     {"--set", filters, "--set", "voxel={xy: 80, z: 250}"});
   python(R"(
 wanted = imread('../told/filtered/bare.tif')
-assert wanted.dtype == 'uint16' and not np.array_equal(wanted, imread('a.tif'))
+assert wanted.dtype == 'float32' and not np.array_equal(wanted, imread('a.tif'))
 for name in 'a.tif', 'b.tif':
-    assert abs(result(name).asarray().astype(int) - wanted).max() <= 1, name
+    assert abs(result(name).asarray() - wanted).max() <= 1, name
 )");
 }
 
@@ -194,9 +194,9 @@ for axis in 'XY':
                ruler('b.tif') * ome['PhysicalSize' + axis],
                ruler('c.tif') / resolution('c.tif', axis + 'Resolution') * 1e4]
     assert np.allclose(lengths, 6, atol=0.03), lengths
+assert result('e.tif').pages[0].tags[33922].value[:2] != (0, 0)
 )");
-  EXPECT_THAT(warnings_in(out), testing::IsSupersetOf({HasSubstr("zoomed differently"),
-                                                       HasSubstr("GeoTIFF tags describe")}));
+  EXPECT_THAT(warnings_in(out), testing::Contains(HasSubstr("zoomed differently")));
 }
 
 TEST_F(Stacks, OmeDescribesTheResultAsItIs) {

@@ -4,6 +4,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from folders import Folder
 from scipy import ndimage
 
 import fourcorner as fc
@@ -72,3 +73,16 @@ def batch(program, tmp_path, backend):
         return tmp_path / "out"
 
     return run
+
+
+@pytest.fixture
+def folder(program, backend, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Folder(program, backend)
+
+
+@pytest.fixture
+def cpu_folder(program, tmp_path, monkeypatch):
+    """It is for what no back end has a part in."""
+    monkeypatch.chdir(tmp_path)
+    return Folder(program, "cpu")

@@ -1,7 +1,5 @@
 """Which files make one recording. tifffile writes them, and the truth is known from how."""
 
-import csv
-import json
 import os
 import shutil
 import subprocess
@@ -9,53 +7,15 @@ import subprocess
 import numpy as np
 import pytest
 import tifffile
+from folders import LUCY, pages, rows, write
 from scipy import ndimage
 
-LUCY = ["--set", "filters=[{type: richardson_lucy, psf: {file: psf.tif}, iterations: 4}]"]
 OME = '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" UUID="urn:uuid:{}">{}</OME>'
-
-
-class Folder:
-    """Has inputs in "in", and runs `batch` on them."""
-
-    def __init__(self, program, backend):
-        self.command = [program, "batch", "--backend", backend]
-        os.mkdir("in")
-        z, y, x = np.indices((5, 7, 7)) - np.reshape([2, 3, 3], (3, 1, 1, 1))
-        write("psf.tif", np.exp(-(x * x + y * y + z * z) / 3).astype("float32"))
-
-    def run(self, *flags, source="in", out="out", status=0):
-        ending = subprocess.run([*self.command, "-o", out, source, *flags], capture_output=True)
-        assert ending.returncode == status, ending.stderr
-        self.printed = ending.stderr.decode()
-        with open(f"{out}/manifest.jsonl") as lines:
-            return {os.path.basename(line["input"]): line for line in map(json.loads, lines)}
-
-
-@pytest.fixture
-def folder(program, backend, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return Folder(program, backend)
 
 
 @pytest.fixture
 def fits():
     return pytest.importorskip("astropy.io.fits")
-
-
-def write(path, pixels, **options):
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-    tifffile.imwrite(path, pixels, photometric="minisblack", **{"metadata": None, **options})
-
-
-def pages(path):
-    with tifffile.TiffFile(path) as file:
-        return np.squeeze([page.asarray() for page in file.pages])
-
-
-def rows(path):
-    with open(path) as table:
-        return list(csv.DictReader(table))
 
 
 def shift(name, row=0):

@@ -83,7 +83,7 @@ TEST_F(Window, ItsTitleHasNoPassword) {
     const Process viewer(command);
     EXPECT_EQ(run({"timeout", "60", "xdotool", "search", "--sync", "--onlyvisible", "--name",
                    "^fourcorner: ", "getwindowname"}),
-              "fourcorner: tcp://me:***@" + place + "\n");
+              "fourcorner: tcp://***@" + place + "\n");
   }
 }
 

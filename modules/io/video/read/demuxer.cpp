@@ -59,6 +59,8 @@ void Demuxer::open_file() {
   const std::string name = "a" + std::filesystem::path(input_).extension().string();
   const AVInputFormat* format = nullptr;
   if (status >= 0) status = av_probe_input_buffer(opened, &format, name.c_str(), nullptr, 0, 0);
+  // Only an animated PNG comes here, which FFmpeg misses if that shows late in the file.
+  if (format == av_find_input_format("png_pipe")) format = av_find_input_format("apng");
   Dictionary options;
   options.set("pattern_type", "none");
   if (status >= 0) status = open(url, format, options);

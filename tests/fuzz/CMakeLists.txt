@@ -1,0 +1,4 @@
+add_executable(fourcorner_fuzzer fuzzer.cpp)
+fourcorner_compile_options(fourcorner_fuzzer)
+target_link_options(fourcorner_fuzzer PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fourcorner_fuzzer PRIVATE fourcorner_batch)

@@ -1,0 +1,220 @@
+"""No value is cut off, spread or misread by default. NumPy, SciPy and OpenCV give the truth."""
+
+import cv2
+import numpy as np
+import pytest
+from folders import LUCY, pages, write
+from scipy import ndimage, spatial
+
+import fourcorner as fc
+
+RANDOM = np.random.default_rng
+
+
+def beads():
+    sharp = np.zeros((12, 30, 30))
+    sharp[6, [8, 20], [9, 22]] = 1
+    blurred = ndimage.gaussian_filter(sharp, 1.2)
+    return np.uint16(20 + blurred * 60000 / blurred.max())
+
+
+def test_deconvolved_peaks_keep_their_light(folder, backend):
+    write("in/a.tif", beads())
+    assert folder.run(*LUCY)["a.tif"]["clipped"] == 0
+    psf = pages("psf.tif")
+    results = [
+        pages("out/filtered/a.tif"),
+        fc.deconvolve(beads(), psf, backend=backend),
+        fc.deconvolve(beads(), psf[2], backend=backend),
+    ]
+    for result in results:
+        assert result.dtype == "float32" and result.max() > 70000
+        assert result.sum(dtype=float) == pytest.approx(beads().sum(dtype=float), rel=0.01)
+    assert fc.filter(beads()[6], "wiener", backend=backend).dtype == "uint16"
+
+
+def test_a_picture_that_was_asked_for_keeps_its_type(folder, grey):
+    write("in/a.tif", grey)
+    folder.run("--set", "filters=richardson_lucy", "--set", "output.image=png")
+    assert cv2.imread("out/filtered/a.png", cv2.IMREAD_UNCHANGED).dtype == "uint8"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["filters={type: sharpen, amount: 6}"],
+        ["filters={type: sharpen, amount: 6}", "memory=0.001"],
+        ["filters=[{type: sharpen, amount: 6}, {type: destripe, angle: 90, model: offset}]"],
+        ["filters=[{type: sharpen, amount: 6}, deperiodic]"],
+        ["filters=[{type: sharpen, amount: 6}, flatten]"],
+        ["filters={type: richardson_lucy, psf: {file: psf.tif}}"],
+    ],
+)
+def test_the_manifest_counts_the_samples_that_were_cut_off(folder, grey, settings):
+    write("in/a.tif", np.array([grey + 30, grey[::-1] + 30]))
+    flags = [word for each in settings for word in ("--set", each)]
+    count = folder.run(*flags, "--set", "output.depth=same")["a.tif"]["clipped"]
+    folder.run(*flags, "--set", "output.depth=float", out="float")
+    exact = np.rint(pages("float/filtered/a.tif"))
+    assert count > 20
+    assert count == pytest.approx(np.sum((exact < 0) | (exact > 255)), abs=2)
+
+
+@pytest.mark.parametrize(
+    "fill", [-3.4e38, np.finfo("float32").max, 9.96921e36, 1e20, -9999, -32768]
+)
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_fill_values_are_holes_as_nan_is(backend, grey, fill, dtype):
+    filled = np.array([grey[:60, :70]] * 4, dtype)
+    filled[:, 10:20, 30:45] = fill
+    with_nan = np.where(filled == filled[0, 10, 30], np.nan, filled)
+    for work in (
+        lambda array: fc.filter(array, "blur", backend=backend),
+        lambda array: fc.deconvolve(array, np.ones((3, 3, 3)), iterations=2, backend=backend),
+    ):
+        expected = work(with_nan)
+        result = work(filled)
+        np.testing.assert_allclose(result[:, 10:20, 30:45], fill, rtol=1e-6)
+        result[:, 10:20, 30:45] = np.nan
+        np.testing.assert_array_equal(result, expected)
+
+
+def test_huge_numbers_are_filtered_or_refused_but_never_spread(backend, grey):
+    expected = ndimage.gaussian_filter(grey * 1.0, 2, mode="reflect", truncate=8)
+    for scale, precision in (1e21, "single"), (1e200, "double"):
+        result = fc.filter(grey * scale, "blur", sigma=2, precision=precision, backend=backend)
+        np.testing.assert_allclose(result / scale, expected, atol=0.2)
+    for work in (
+        fc.filter,
+        lambda array, _, **more: fc.deconvolve(array, np.ones((3, 3, 3)), **more),
+    ):
+        with pytest.raises(ValueError, match="beyond 1e24"):
+            work(np.float32([grey] * 3) * 1e34, "blur", backend=backend)
+
+
+@pytest.mark.parametrize("dtype", ["uint16", "float32"])
+def test_zeros_that_pad_data_with_an_offset_are_holes(backend, grey, dtype):
+    counts = RANDOM(1).poisson(400.0 + grey).astype(dtype)
+    turned = ndimage.rotate(counts, 10, reshape=False, order=1)
+    expected = fc.filter(turned, "blur", missing=0, backend=backend)
+    np.testing.assert_array_equal(fc.filter(turned, "blur", backend=backend), expected)
+    assert expected[turned > 0].min() > 400
+
+    skewed = np.array([np.pad(counts[:40, :50], [(0, 0), (2 * z, 16 - 2 * z)]) for z in range(9)])
+    psf = np.ones((3, 3, 3))
+    np.testing.assert_array_equal(
+        fc.deconvolve(skewed, psf, backend=backend),
+        fc.deconvolve(skewed, psf, missing=0, backend=backend),
+    )
+
+
+def test_zeros_of_masks_photons_and_black_backgrounds_are_data(backend, grey):
+    y, x = np.indices((90, 110))
+    glow = 3000 * np.exp(-((x - 55) ** 2 + (y - 45) ** 2) / 300)
+    pictures = [
+        np.pad(np.full((30, 40), 1000), 30),
+        RANDOM(1).poisson(glow / 100),
+        glow,
+        np.where((x // 3 + y // 3) % 2, RANDOM(1).poisson(3000, glow.shape), 0),
+        np.clip(glow - 300 + RANDOM(1).normal(0, 20, glow.shape), 0, None),
+    ]
+    for picture in map(np.uint16, pictures):
+        assert picture[0, 0] == 0
+        expected = ndimage.gaussian_filter(picture * 1.0, 2, truncate=8)
+        np.testing.assert_allclose(
+            fc.filter(picture, "blur", sigma=2, backend=backend), expected, atol=1.5
+        )
+
+
+def corners(image, backend, right_of=0):
+    found = fc.detect(image, backend=backend)
+    return {(x, y) for x, y in zip(found.x, found.y, strict=True) if x > right_of}
+
+
+def assert_alike(found, expected):
+    """Rounding to 8 bits decides ties between neighbours, so a corner may move by a pixel."""
+    distances, _ = spatial.KDTree(list(found)).query(list(expected))
+    assert np.mean(distances < 1.5) > 0.9
+    assert len(found) == pytest.approx(len(expected), rel=0.1)
+
+
+@pytest.mark.parametrize("spoiler", ["hot", "dead", "many", "warm", "large"])
+def test_what_does_not_belong_to_the_scene_leaves_the_range_alone(backend, grey, spoiler):
+    thermal = np.uint16(8000 + 4.0 * grey + RANDOM(1).normal(0, 2, grey.shape))
+    expected = corners(thermal, backend, 130)
+    if spoiler in ("hot", "dead"):
+        thermal[40, 50] = 65535 if spoiler == "hot" else 0
+    elif spoiler == "many":
+        thermal[5::20, 5:120:20] = 30000
+    else:
+        side = 12 if spoiler == "warm" else 90
+        warm = np.zeros(grey.shape)
+        warm[60 : 60 + side, 20 : 20 + side] = 9000
+        thermal += np.uint16(ndimage.gaussian_filter(warm, 1))
+    found = corners(thermal, backend, 130)
+    assert len(expected) > 100
+    assert_alike(found, expected)
+
+
+@pytest.mark.parametrize("count", [2, 200])
+def test_stars_set_the_range_however_few_they_are(backend, count):
+    sky = np.zeros((200, 240))
+    sky[*RANDOM(1).integers(10, 190, (2, count))] = 1e5
+    sky = np.uint16(500 + ndimage.gaussian_filter(sky, 1.5) + RANDOM(2).normal(0, 5, sky.shape))
+    stretched = cv2.normalize(sky, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    expected = {point.pt for point in cv2.FastFeatureDetector_create(20).detect(stretched)}
+    assert_alike(corners(sky, backend), expected)
+
+
+LENS = ["--set", "filters={type: richardson_lucy, iterations: 3, psf: {shape: widefield}}"]
+
+
+@pytest.mark.parametrize(
+    ("description", "per_unit", "counted_by"),
+    [
+        ("unit=micron", 10, "none"),
+        ("unit=Micrometres\nspacing=1", 10, "none"),
+        ("unit=\\u00B5m", 10, "none"),
+        ("unit=um", 100000, "centimeter"),
+        ("unit=nanometer\nspacing=1000", 0.01, "none"),
+        ("unit=mm\nspacing=0.001", 10000, "none"),
+    ],
+)
+def test_imagejs_ways_to_state_a_voxel(cpu_folder, description, per_unit, counted_by):
+    text = f"ImageJ=1.54\nimages=12\nslices=12\n{description}\n"
+    write(
+        "in/a.tif", beads(), description=text, resolution=(per_unit,) * 2, resolutionunit=counted_by
+    )
+    cpu_folder.run(*LENS)
+    cpu_folder.run(*LENS, "--set", "voxel={xy: 100, z: 1000}", out="stated")
+    np.testing.assert_allclose(
+        pages("out/filtered/a.tif"), pages("stated/filtered/a.tif"), rtol=1e-4
+    )
+
+
+def test_an_lsm_gives_its_axes_and_scale(cpu_folder):
+    record = np.zeros(128, "uint8")
+    record[:28] = np.int32([0x0400494C, 128, 30, 30, 6, 1, 2]).view("uint8")
+    record[40:64] = np.float64([1e-7, 1e-7, 3e-7]).view("uint8")
+    write("in/a.lsm", beads(), extratags=[(34412, "B", 128, record.tobytes(), True)])
+    write("b.tif", beads().reshape(2, 6, 30, 30), imagej=True, metadata={"axes": "TZYX"})
+    cpu_folder.run(*LENS)
+    cpu_folder.run(*LENS, "--set", "voxel={xy: 100, z: 300}", source="b.tif", out="stated")
+    np.testing.assert_allclose(
+        pages("out/filtered/a.tif"), pages("stated/filtered/b.tif"), rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [
+        ({"voxel": {"xy": 0.065, "z": 200}}, "micrometres, it is 65 nm"),
+        ({"voxel": {"xy": 65, "z": 2e-7}}, "metres, it is 200 nm"),
+        ({"voxel": {"xy": 650000, "z": 200}}, "it is 650 nm"),
+        ({"psf": {"shape": "widefield", "wavelength": 0.52}}, "micrometres, it is 520 nm"),
+    ],
+)
+def test_sizes_that_no_microscope_has_are_refused_with_the_likely_unit(change, advice):
+    settings = {"psf": {"shape": "widefield"}, "voxel": {"xy": 65, "z": 200}} | change
+    with pytest.raises(ValueError, match=advice):
+        fc.deconvolve(beads(), **settings)
