@@ -67,3 +67,10 @@ make_python_environment() {
   build/python/bin/pip install --quiet --disable-pip-version-check -r tests/python/requirements.txt
   with_python=(-DFOURCORNER_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/python/bin/python")
 }
+
+# Sets the ending of Clang's names. From version 22, clang-tidy skips the system's headers, which
+# halves its time.
+choose_clang() {
+  version=-22
+  apt-cache show "clang-tidy$version" &>/dev/null || version=
+}

@@ -192,6 +192,12 @@ def test_imagejs_ways_to_state_a_voxel(cpu_folder, description, per_unit, counte
     )
 
 
+def test_no_psf_is_drawn_for_oblong_pixels(cpu_folder):
+    about = {"axes": "ZYX", "unit": "um"}
+    write("in/a.tif", beads(), imagej=True, resolution=(10, 5), metadata=about)
+    assert cpu_folder.run(*LENS, status=1)["a.tif"]["codes"] == ["no_voxel_size"]
+
+
 def test_an_lsm_gives_its_axes_and_scale(cpu_folder):
     record = np.zeros(128, "uint8")
     record[:28] = np.int32([0x0400494C, 128, 30, 30, 6, 1, 2]).view("uint8")

@@ -58,6 +58,14 @@ def test_deep_video_keeps_them_too(folder):
     np.testing.assert_allclose(bars_of(result(), dtype="uint16"), [24, 480, 1000], atol=3)
 
 
+def test_a_thermal_cameras_counts_are_kept(cpu_folder):
+    counts = np.random.default_rng(1).integers(8000, 8300, (3, 64, 96), "uint16")
+    raw = ["-f", "rawvideo", "-pix_fmt", "gray16le"]
+    ffmpeg(*raw, "-s", "96x64", "-i", "-", "-c:v", "ffv1", "in/a.avi", given=counts.tobytes())
+    cpu_folder.run()
+    assert ffmpeg("-i", result(), *raw, "-") == counts.tobytes()
+
+
 def test_a_codec_without_headroom_gets_the_usual_levels(cpu_folder):
     write_bars("in/a.mkv", "yuv420p", "-c:v", "ffv1")
     cpu_folder.run("-c", "denoise", "--set", "output.codec=mjpeg")

@@ -28,6 +28,14 @@ void keep_first(const std::vector<Finding>& found, std::vector<Finding>& kept) {
   }
 }
 
+/// Grey video of over 10 bits is a measurement, as from a thermal camera. It often uses a narrow
+/// band of its range, of which H.264 would leave only a few levels.
+bool holds_counts(const Result& first) {
+  const ImageInfo& info = first.info;
+  return first.input.type() == CV_16UC1 && info.color.matrix == ColorTags::unspecified &&
+         (info.bits == 0 || info.bits > 10);
+}
+
 }  // namespace
 
 JobWriter::JobWriter(const WriterSetup& setup, const Job& job, SourceInfo info, std::string part)
@@ -197,10 +205,16 @@ std::unique_ptr<io::PictureSink> JobWriter::open_sink(Product product, const Res
   }
   const bool has_original =
       product == Product::filtered && !info_.live && job_.kind != io::InputKind::demo;
+  io::VideoEncoding encoding = io::VideoEncoding::of(output);
+  if (product == Product::filtered && holds_counts(first) && !encoding.lossless &&
+      encoding.codec.empty() && encoding.options.empty()) {
+    encoding.lossless = true;
+    warnings_.add(codes::converted, "the result is FFV1, since H.264 cannot hold such counts");
+  }
   return io::video_plugin().make_sink(
-      file(setup_.encoder.fits_mp4 ? ".mp4" : ".mkv"),
-      {info_.frame_rate, io::VideoEncoding::of(output), has_original ? job_.input : "",
-       request_.max_frames, info_.live, !part_.empty()});
+      file(setup_.encoder.fits_mp4 && !encoding.lossless ? ".mp4" : ".mkv"),
+      {info_.frame_rate, encoding, has_original ? job_.input : "", request_.max_frames, info_.live,
+       !part_.empty()});
 }
 
 io::AtomicFile& JobWriter::add_file(const std::string& subfolder, const std::string& extension) {

@@ -30,9 +30,9 @@ int voxels_to(double length, double voxel, int most) {
 
 Radii radii_of(const Optics& lens, VoxelSize voxel, int planes, double depths, bool has_cone) {
   if (voxel.xy <= 0 || (planes > 1 && voxel.z <= 0)) {
-    throw InputError(
-        Diagnostic{codes::no_voxel_size,
-                   "a PSF from the optics needs the voxel size, which the input does not state"});
+    throw InputError(Diagnostic{codes::no_voxel_size,
+                                "a PSF from the optics needs the voxel size, which the input does "
+                                "not state for square pixels"});
   }
   const int deep =
       planes > 1 ? voxels_to(depths * focal_depth(lens), voxel.z, std::min(planes - 1, max_reach))

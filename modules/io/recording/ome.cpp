@@ -110,7 +110,8 @@ void add_series(const pugi::xml_node& pixels, int position,
   const auto length = [](std::string_view number, std::string_view unit) {
     return nanometres(number, unit);
   };
-  const VoxelSize voxel{stated(pixels, "PhysicalSizeX", "um", length),
+  const VoxelSize voxel{if_square(stated(pixels, "PhysicalSizeX", "um", length),
+                                  stated(pixels, "PhysicalSizeY", "um", length)),
                         stated(pixels, "PhysicalSizeZ", "um", length)};
   const auto number_of = [&](const pugi::xml_node& node, const std::string& prefix) {
     std::int64_t number = 0;

@@ -125,6 +125,10 @@ double nanometres(std::string_view number, std::string_view unit, double times) 
   return std::isfinite(length) ? length : 0;
 }
 
+double if_square(double width, double height) {
+  return height == 0 || std::abs(height - width) <= 0.05 * width ? width : 0;
+}
+
 std::optional<double> seconds_of(std::string_view number, std::string_view unit) {
   static const std::map<std::string_view, std::pair<double, double>> units{
       {"ns", {1, 1e9}},   {"us", {1, 1e6}},  {"µs", {1, 1e6}},    {"ms", {1, 1e3}},
@@ -153,7 +157,6 @@ std::int64_t pages_behind_one_directory(const std::string& description, std::int
 
 VoxelSize imagej_voxel_size(const std::string& description, const TiffDirectory& fields) {
   if (kind_of_stack(description) != StackKind::imagej) return {};
-  const TiffField* const across = find_field(fields, TIFFTAG_XRESOLUTION);
   const TiffField* const counted_by = find_field(fields, TIFFTAG_RESOLUTIONUNIT);
   const bool counts_by_cm = counted_by != nullptr && counted_by->number() == RESUNIT_CENTIMETER;
   const std::string_view unit = imagej_value(description, "unit");
@@ -161,9 +164,13 @@ VoxelSize imagej_voxel_size(const std::string& description, const TiffDirectory&
   std::string_view step = imagej_value(description, "spacing");
   // ImageJ leaves out a step of 1.
   if (step.empty() && imagej_count(description, "slices") > 1) step = "1";
-  return {
-      across == nullptr ? 0 : nanometres("1", counts_by_cm ? "cm" : unit, 1 / across->fraction()),
-      nanometres(step, own.empty() ? unit : own)};
+  const auto size_by = [&](std::uint16_t tag) {
+    const TiffField* const pixels = find_field(fields, tag);
+    return pixels == nullptr ? 0
+                             : nanometres("1", counts_by_cm ? "cm" : unit, 1 / pixels->fraction());
+  };
+  return {if_square(size_by(TIFFTAG_XRESOLUTION), size_by(TIFFTAG_YRESOLUTION)),
+          nanometres(step, own.empty() ? unit : own)};
 }
 
 Member member_of(const std::filesystem::path& file,

@@ -65,6 +65,9 @@ std::int64_t pages_along(const Axes& axes);
 Page page_along(const Axes& axes, std::int64_t number, int position);
 /// 0 unless both are what a length can be.
 double nanometres(std::string_view number, std::string_view unit, double times = 1);
+/// The width of a pixel, or 0 if it is oblong, since no PSF is drawn for that. 0 is an unknown
+/// height.
+double if_square(double width, double height);
 /// Nothing unless both are what a time can be.
 std::optional<double> seconds_of(std::string_view number, std::string_view unit);
 
