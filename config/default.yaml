@@ -84,7 +84,7 @@ features:
   keep_ties: false
   # The values that detection maps to 0 and 255, as [low, high]. auto leaves 8-bit frames as they
   # are, and stretches each deeper frame from its darkest value to its brightest, apart from hot
-  # pixels and glaring objects.
+  # and dead pixels.
   range: auto
   # An image of the frame's size: no features where it is black or transparent.
   # Paths are relative to the settings file.

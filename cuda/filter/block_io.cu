@@ -76,18 +76,20 @@ void tally(Executor& executor, Box box, algo::VolumeHoles is_hole, Tally* total)
       total);
 }
 
-/// Fills `to` with the samples from `start` on, and wraps round at the far faces.
-void gather(Executor& executor, Box from, int3 start, Box to) {
+/// Fills `to` with the samples from `start` on, and wraps round at the far faces. Unless `planes`
+/// is null, it has the one to read for each.
+void gather(Executor& executor, Box from, int3 start, const int* planes, Box to) {
   executor.for_each(to.rows(), [=] __device__(int x, int y) {
     const int rows = to.first.size.height;
+    const int plane = algo::wrap_index(start.z + y / rows, from.planes);
     const int row = from.row(algo::wrap_index(start.y + y % rows, from.first.size.height),
-                             algo::wrap_index(start.z + y / rows, from.planes));
+                             planes != nullptr ? planes[plane] : plane);
     to.floats(y)[x] = static_cast<float>(
         filter::load(from.first, algo::wrap_index(start.x + x, from.first.size.width), row));
   });
 }
 
-/// A row that is all holes repeats the one above.
+/// A row that is all holes repeats the one above, or the first with data.
 void bridge(Executor& executor, Box box, algo::VolumeHoles is_hole, bool* has_data) {
   const algo::Extent plane = box.first.size;
   executor.for_each({plane.height, box.planes}, [=] __device__(int y, int z) {
@@ -95,8 +97,15 @@ void bridge(Executor& executor, Box box, algo::VolumeHoles is_hole, bool* has_da
     has_data[index] = algo::bridge_row(box.floats(index), plane.width, is_hole);
   });
   executor.for_each({plane.width, box.planes}, [=] __device__(int x, int z) {
-    for (int y = 0, index = z * plane.height; y < plane.height; ++y, ++index) {
-      if (!has_data[index]) box.floats(index)[x] = y > 0 ? box.floats(index - 1)[x] : 0;
+    const int top = z * plane.height;
+    int last = 0;
+    while (last < plane.height && !has_data[top + last]) ++last;
+    for (int y = 0; y < plane.height; ++y) {
+      if (has_data[top + y]) {
+        last = y;
+      } else {
+        box.floats(top + y)[x] = last < plane.height ? box.floats(top + last)[x] : 0;
+      }
     }
   });
 }
@@ -130,11 +139,17 @@ class DeviceBlockIo : public BlockIo {
     const DeviceBuffer<float> values(region_.area());
     const Box plane = box_of(values.data(), {1, region_.height, region_.width}, CV_32F);
     total = {};
+    std::vector<int> stand_ins(in_.planes);
     for (int z = 0; z < in_.planes; ++z) {
       if (!goes_on()) return {};
+      const Box own = in_.part({z, 0, 0}, {1, region_.height, region_.width});
+      if (tally_of(own, is_hole_).sums.count == 0) continue;
+      // A plane that is all holes is filled as such a row is.
+      std::fill(stand_ins.begin() + (total.sums.count == 0 ? 0 : z), stand_ins.end(), z);
       fill(plane, make_int3(0, 0, z));
       total = total + tally_of(plane, {false, NAN});
     }
+    stand_ins_ = block_.executor.upload(stand_ins);
     return total.sums;
   }
 
@@ -174,7 +189,7 @@ class DeviceBlockIo : public BlockIo {
   }
 
   void fill(const Box& box, int3 start) {
-    gather(block_.executor, in_, start, box);
+    gather(block_.executor, in_, start, stand_ins_.data(), box);
     if (!has_holes_) return;
     has_data_.reserve(box.rows().height);
     bridge(block_.executor, box, is_hole_, has_data_.data());
@@ -191,6 +206,7 @@ class DeviceBlockIo : public BlockIo {
   bool has_holes_ = false;
   DeviceBuffer<Tally> tally_{1};
   DeviceBuffer<bool> has_data_;
+  DeviceBuffer<int> stand_ins_;
 };
 
 }  // namespace block_io

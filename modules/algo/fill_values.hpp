@@ -8,21 +8,25 @@ namespace fourcorner::algo {
 
 /// No fill value lies between these.
 inline constexpr float highest_negative_fill = -9999;
-inline constexpr float lowest_positive_fill = 1e20F;
+inline constexpr float lowest_positive_fill = 2e9F;
 
 /// -999 is not among them, since it is air in a CT scan.
 template <class Real>
 FOURCORNER_HD bool is_fill_value(Real sample) {
-  if (sample > highest_negative_fill && sample < lowest_positive_fill * Real{0.5}) return false;
-  if (sample == -9999 || sample == -99999 || sample == -32767 || sample == -32768 ||
-      sample == Real{-2147483648.0})
-    return true;
-  // The ends of both types are often written with few digits. The others are those of climate
-  // models, netCDF and Surfer.
+  if (sample > highest_negative_fill && sample < lowest_positive_fill) return false;
   const double size = std::abs(double{sample});
-  const auto is = [size](double fill) { return std::abs(size - fill) <= 1e-5 * fill; };
-  return (size >= 3.39999e38 && size <= 3.40283e38) || (size >= 1.79e308 && std::isfinite(size)) ||
-         is(1e20) || is(1e30) || is(1e38) || is(9.96921e36) || is(1.70141e38);
+  const auto is = [size](double fill) { return std::abs(size - fill) <= 1e-7 * fill; };
+  const bool is_nines =
+      size == 9999 || is(9999.9) || size == 99999 || size == 999999 || size == 9999999;
+  const bool is_end_of_short = size == 32767 || size == 32768 || size == 65504;
+  const bool is_end_of_long =
+      size == 0x1p31 - 1 || size == 0x1p31 || size == 0x1p32 - 1 || size == 0x1p32;
+  // The ends of floats are often written with few digits.
+  const bool is_end_of_real =
+      (size >= 3.39999e38 && size <= 3.40283e38) || (size >= 1.79e308 && std::isfinite(size));
+  // The last ones are those of netCDF and of Surfer.
+  return is_nines || is_end_of_short || is_end_of_long || is_end_of_real || is(1e10) || is(1e20) ||
+         is(1e30) || is(1e38) || is(9.96921e36) || is(1.70141e38);
 }
 
 /// Beyond this, the sum of a frame times the gain of a filter may not fit into single precision.

@@ -60,6 +60,7 @@ struct AlignMemory {
 struct TrackMemory {
   cv::Mat pyramid{};
   cv::Mat slots{};
+  cv::Mat range{};
   cv::Size size{};
 };
 

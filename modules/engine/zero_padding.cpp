@@ -2,47 +2,64 @@
 
 #include <algorithm>
 #include <opencv2/core.hpp>
+#include <span>
 
 namespace fourcorner {
 namespace {
 
-/// What lies just inside the rim of the zeros, past any samples that interpolation has darkened.
+/// Follows the rim of the zeros along evenly spaced lines.
 class Rim {
  public:
-  void follow(const cv::Mat& samples) {
-    cv::Mat1d line;
-    samples.convertTo(line, CV_64F);
-    std::vector<double> values(line.begin(), line.end());
-    const auto is_data = [](double value) { return value != 0; };
-    const auto start = std::ranges::find_if(values, is_data);
-    const auto end = std::max(start, std::find_if(values.rbegin(), values.rend(), is_data).base());
-    inner_samples_ += end - start;
-    inner_zeros_ += std::count(start, end, 0);
-    for (int direction = 0; direction < 2; ++direction, std::ranges::reverse(values)) {
-      const auto first = std::ranges::find_if(values, is_data);
-      if (first == values.begin() || values.end() - first < 4) continue;
-      if (!std::isfinite(first[2] - first[3])) continue;
-      levels_.push_back(first[2]);
-      steps_.push_back(std::abs(first[3] - first[2]));
-    }
+  /// The lines are the rows of `lines`, in its first channel.
+  void follow(const cv::Mat& lines) {
+    cv::Mat1d samples;
+    cv::Mat first;
+    cv::extractChannel(lines, first, 0);
+    first.convertTo(samples, CV_64F);
+    follow_left(samples);
+    cv::flip(samples, samples, 1);
+    follow_left(samples);
   }
 
-  /// A ramp that starts at zero is 3 steps high there, and noise that is cut off at zero about 1.
-  bool is_cliff() {
-    constexpr double least_steps = 6;
+  bool is_padding() const {
     // Zeros among the data, beyond a few dead pixels, are its own black.
-    if (levels_.size() < 8 || inner_zeros_ > inner_samples_ / 100) return false;
-    std::ranges::sort(levels_);
-    std::ranges::sort(steps_);
-    const double step = steps_[steps_.size() / 2];
-    return step > 0 && levels_[levels_.size() / 4] > least_steps * step;
+    return judged_ >= 4 && 2 * straight_ > judged_ && 3 * steps_ > 2 * met_ && 4 * noisy_ > met_ &&
+           inner_zeros_ <= inner_samples_ / 50;
   }
 
  private:
+  void follow_left(const cv::Mat1d& samples) {
+    const auto is_data = [](double value) { return value != 0; };
+    std::vector<std::ptrdiff_t> starts(samples.rows);
+    for (int y = 0; y < samples.rows; ++y) {
+      const std::span line(samples[y], samples.cols);
+      const auto start = std::ranges::find_if(line, is_data);
+      const auto end = std::find_if(line.rbegin(), line.rend(), is_data).base();
+      if (end - start < 6) continue;
+      inner_samples_ += end - start;
+      inner_zeros_ += std::count(start, end, 0);
+      starts[y] = start - line.begin();
+      if (starts[y] == 0) continue;
+      ++met_;
+      // Interpolation darkens the first two. A ramp from zero would then be at half of the sixth.
+      steps_ += std::abs(start[2]) > 0.6 * std::abs(start[5]) ? 1 : 0;
+      noisy_ += start[2] != start[5] ? 1 : 0;
+    }
+    const int apart = std::max(samples.rows / 8, 1);
+    for (int y = apart; y + apart < samples.rows; ++y) {
+      if (std::min({starts[y - apart], starts[y], starts[y + apart]}) == 0) continue;
+      ++judged_;
+      straight_ += std::abs(starts[y - apart] - 2 * starts[y] + starts[y + apart]) <= 1 ? 1 : 0;
+    }
+  }
+
   std::int64_t inner_samples_ = 0;
   std::int64_t inner_zeros_ = 0;
-  std::vector<double> levels_;
-  std::vector<double> steps_;
+  int met_ = 0;  ///< So many lines cross the rim. The next two count among those.
+  int steps_ = 0;
+  int noisy_ = 0;
+  int judged_ = 0;
+  int straight_ = 0;
 };
 
 bool has_zero_corner(const cv::Mat& image) {
@@ -57,21 +74,32 @@ bool has_zero_corner(const cv::Mat& image) {
 }  // namespace
 
 bool has_zero_padding(const cv::Mat& image) {
-  if (image.empty() || image.channels() > 1 || image.depth() == CV_8U || !has_zero_corner(image))
+  if (image.empty() || image.channels() > 4 || image.depth() == CV_8U || !has_zero_corner(image))
     return false;
   constexpr int lines = 32;
+  cv::Mat rows;
+  cv::Mat columns;
+  for (int y = 0; y < image.rows; y += std::max(image.rows / lines, 1))
+    rows.push_back(image.row(y));
+  for (int x = 0; x < image.cols; x += std::max(image.cols / lines, 1))
+    columns.push_back(image.col(x).clone().reshape(0, 1));
   Rim rim;
-  for (int y = 0; y < image.rows; y += std::max(image.rows / lines, 1)) rim.follow(image.row(y));
-  for (int x = 0; x < image.cols; x += std::max(image.cols / lines, 1)) rim.follow(image.col(x));
-  return rim.is_cliff();
+  rim.follow(rows);
+  rim.follow(columns);
+  return rim.is_padding();
 }
 
 bool has_zero_padding(const Planes& volume) {
   const int planes = volume.size[0];
-  // A skew may leave no padding in the middle plane, but shows in the first and the last.
-  return std::ranges::any_of(std::array{0, planes / 2, planes - 1}, [&](int plane) {
-    return has_zero_padding(volume.read(plane, {0, volume.size[1]}));
-  });
+  const int rows = volume.size[1];
+  // Whole planes of zeros show only in a section along Z.
+  cv::Mat section;
+  for (int plane = 0; plane < planes; ++plane)
+    section.push_back(volume.read(plane, {rows / 2, rows / 2 + 1}));
+  return has_zero_padding(section) ||
+         std::ranges::any_of(std::array{0, planes / 2, planes - 1}, [&](int plane) {
+           return has_zero_padding(volume.read(plane, {0, rows}));
+         });
 }
 
 }  // namespace fourcorner

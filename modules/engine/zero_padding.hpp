@@ -7,9 +7,9 @@
 
 namespace fourcorner {
 
-/// Whether zeros reach a corner, and surround noisy data that starts far above them. Masks and
-/// labels have no noise, and a black background lies within the noise of what borders on it. Only
-/// grey images of more than 8 bits hold such measurements.
+/// Whether zeros reach a corner, and border in straight lines on noisy data that starts with a
+/// step. Masks and labels have no noise, and a threshold or a black background leaves no straight
+/// rim. Only images of more than 8 bits hold such measurements.
 bool has_zero_padding(const cv::Mat& image);
 bool has_zero_padding(const Planes& volume);
 

@@ -78,7 +78,8 @@ struct Descriptor {
   /// How many pixels away a result can be changed from, apart from `gain`. Without either, the
   /// filter needs the whole frame at once.
   std::function<algo::Extent(Given)> reach{};
-  int arrays = 0;  ///< How many of a frame's size it holds beyond the usual five.
+  int arrays = 0;             ///< How many of a frame's size it holds beyond the usual five.
+  bool scales_light = false;  ///< It multiplies values, and so needs black to be 0.
   bool gives_floats =
       false;                ///< It gathers light into peaks, which the input's type would cut off.
   bool needs_sums = false;  ///< Whether a tile needs `OperatorContext::sums` of the whole frame.

@@ -28,6 +28,13 @@ struct Surroundings {
   bool counts_clipped = false;  ///< The log then has that count too.
 };
 
+/// Where a sequence keeps its range for detection, in the executor's memory. It may be nowhere.
+struct HeldRange {
+  static constexpr int bytes = 24;
+  void* place = nullptr;
+  bool is_filled = false;
+};
+
 /// Everything between a frame's arrival and its features: colour, the chain, and the 8-bit grey
 /// image that detection sees. The definitions are in frame_filter_impl.hpp.
 template <class Executor>
@@ -49,7 +56,7 @@ class FrameFilter {
   /// The image to detect on: `filtered` itself if it will do, or else `storage`, filled.
   Image detection_image(const Options& options, ValueRange range, FrameLayout layout,
                         const Image& input, const Image& filtered,
-                        Buffer<Executor, std::byte>& storage);
+                        Buffer<Executor, std::byte>& storage, HeldRange held = {});
   /// Where corners may be: `given`, which may be null, or else what holes and the region leave of
   /// it, in `storage`. It must follow `detection_image`.
   Plane<std::uint8_t> detection_mask(const Options& options, FrameLayout layout, const Image& input,
@@ -77,6 +84,9 @@ class FrameFilter {
   /// The first of the channels that the chain takes of `image`, with their holes filled in.
   Channel for_chain(const HoleRule& rule, const Image& image, bool greys, OperatorContext& context,
                     int colors);
+  /// Runs the chain on the values above `black`, which is what no light gives.
+  void run_above(double black, Chain<Executor>& chain, Channel in, Channel out, int count,
+                 const OperatorContext& context);
   Holes find_holes(const Image& input, ChannelGroup group, const HoleRule& rule);
   /// A copy of `count` channels from `first` on, with the holes last found filled in.
   Image filled(Channel first, int count, Holes holes);
@@ -91,6 +101,7 @@ class FrameFilter {
   LruCache<Extent, SpectrumPicture<Executor>> spectra_;
   Buffer<Executor, std::byte> grey_;
   Buffer<Executor, std::byte> brightness_;
+  Buffer<Executor, std::byte> light_;
   std::unique_ptr<DetectionRange<Executor>> range_;
   Buffer<Executor, std::uint8_t> hole_marks_;
   Buffer<Executor, int> visible_count_;

@@ -116,6 +116,10 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
       options.color == Color::luma && input.color_channels() == 3 && !layout.bands.present;
   const bool greys = is_luma || output.color_channels() < input.color_channels();
   const int colors = layout.bands.present ? 1 : output.color_channels();
+  const bool scales_light =
+      std::any_of(options.filters.begin(), options.filters.end(),
+                  [](const Filter& each) { return descriptor_of(each).scales_light; });
+  const double black = scales_light ? layout.black_of(input.depth == algo::Depth::u16) : 0;
   const int taken = is_luma ? 1 : colors;
   for (int index = 0; index < output.channels;) {
     Channel out = output.channel(index);
@@ -135,10 +139,10 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
       const Channel after =
           image_in(brightness_, input.size, 1, algo::greater(input.depth, algo::Depth::f32))
               .channel(0);
-      chain->run(whole, after, 1, context);
+      run_above(black, *chain, whole, after, 1, context);
       add_change(executor_, input.channel(0), whole, after, out);
     } else {
-      chain->run(whole, out, colors, context);
+      run_above(black, *chain, whole, out, colors, context);
     }
     const Channel unfilled = greys && !is_luma
                                  ? image_in(grey_, input.size, 1, input.depth).channel(0)
@@ -146,6 +150,25 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
     if (rule.any()) restore_holes(executor_, unfilled, colors, context.holes, rule.value, out);
     index += colors;
   }
+}
+
+template <class Executor>
+void add_level(Executor& executor, Channel in, double level, int count, Channel out) {
+  executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    for (int i = 0; i < count; ++i) store(out.next(i), x, y, load(in.next(i), x, y) + level);
+  });
+}
+
+template <class Executor>
+void FrameFilter<Executor>::run_above(double black, Chain<Executor>& chain, Channel in, Channel out,
+                                      int count, const OperatorContext& context) {
+  if (black == 0) return chain.run(in, out, count, context);
+  const Image both = image_in(light_, {in.size.width, 2 * in.size.height}, count, algo::Depth::f32);
+  const Channel before = both.part(0, 0, in.size).channel(0);
+  const Channel after = both.part(0, in.size.height, in.size).channel(0);
+  add_level(executor_, in, -black, count, before);
+  chain.run(before, after, count, context);
+  add_level(executor_, after, black, count, out);
 }
 
 template <class Executor>
@@ -199,7 +222,7 @@ template <class Executor>
 Image FrameFilter<Executor>::detection_image(const Options& options, ValueRange range,
                                              FrameLayout layout, const Image& input,
                                              const Image& filtered,
-                                             Buffer<Executor, std::byte>& storage) {
+                                             Buffer<Executor, std::byte>& storage, HeldRange held) {
   const HoleRule rule(options.missing, layout, input);
   if (range == ValueRange{0, 255} && filtered.depth == algo::Depth::u8 && !rule.any() &&
       filtered.channels != 2)
@@ -208,7 +231,7 @@ Image FrameFilter<Executor>::detection_image(const Options& options, ValueRange 
   const Image grey = whole_grey(rule, input, filtered);
   const Channel searched = part_of(grey, options.region).channel(0);
   to_8_bits(executor_, grey.channel(0), result.channel(0).as<std::uint8_t>(), range,
-            range.automatic() ? range_->measure(executor_, searched) : nullptr);
+            range.automatic() ? range_->measure(executor_, searched, held) : nullptr);
   return result;
 }
 

@@ -21,8 +21,7 @@ void count_non_finite(Executor& executor, Plane<Sample> in, HoleRule rule, Sampl
       in.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
         const Sample value = in(x, y);
-        if (value > algo::highest_negative_fill && value < algo::lowest_positive_fill / 2)
-          return 0U;
+        if (value > algo::highest_negative_fill && value < algo::lowest_positive_fill) return 0U;
         if (value == rule.value) return 0U;
         if (std::isnan(value) || (rule.has_fills && algo::is_fill_value(value)))
           return rule.by_nan ? 0U : 1U;

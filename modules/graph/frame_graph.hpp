@@ -76,7 +76,8 @@ class FrameGraph {
       }
       filter_.apply(options, memory.layout, memory.input, memory.filtered, memory.log, around);
     }
-    if (!submission.align) detect(submission, memory.layout, memory.input, memory, find);
+    if (!submission.align && !holds_range(submission))
+      detect(submission, memory.layout, memory.input, memory, find);
   }
 
   /// The steps that build on the sequence's earlier frames, and so must come in their order.
@@ -90,6 +91,8 @@ class FrameGraph {
                     {memory.input, memory.filtered, layout, memory.mask, frame.time},
                     frame.alignment, *submission.align, memory.alignment, memory.aligned);
       detect(submission, layout, memory.aligned, memory, find);
+    } else if (holds_range(submission)) {
+      detect(submission, memory.layout, memory.input, memory, find);
     }
     if (submission.tracks)
       motion_.track(submission.settings->options.features, memory.searched, *submission.tracks,
@@ -97,6 +100,20 @@ class FrameGraph {
   }
 
  private:
+  /// Tracks compare grey levels from frame to frame.
+  static bool holds_range(const Submission& submission) {
+    return submission.tracks &&
+           detection_range(submission.frame.type(), submission.settings->options).automatic();
+  }
+
+  filter::HeldRange held_range(const Submission& submission) {
+    if (!holds_range(submission)) return {};
+    cv::Mat& range = submission.tracks->range;
+    const bool is_filled = !range.empty();
+    if (!is_filled) range = motion_.allocator().allocate({filter::HeldRange::bytes, 1}, CV_8U);
+    return {range.data, is_filled};
+  }
+
   /// `holed` is the image whose holes count.
   template <class Find>
   void detect(const Submission& submission, FrameLayout layout, const algo::Image& holed,
@@ -104,8 +121,8 @@ class FrameGraph {
     const Options& options = submission.settings->options;
     if (!detects(options)) return;
     const ValueRange range = detection_range(submission.frame.type(), options);
-    const algo::Image image =
-        filter_.detection_image(options, range, layout, holed, memory.result(), memory.grey);
+    const algo::Image image = filter_.detection_image(
+        options, range, layout, holed, memory.result(), memory.grey, held_range(submission));
     const auto grey = image.channel(0).as<std::uint8_t>();
     const auto mask =
         filter_.detection_mask(options, layout, holed, memory.mask, memory.narrowed_mask);

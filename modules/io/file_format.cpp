@@ -101,9 +101,18 @@ bool is_tiff(Head head, const fs::path& /*path*/) {
                             head.substr(0, 4)) > 0;
 }
 
+/// A stereo photo has two pictures in a row, so it takes a third to make a video.
+bool is_mjpeg(const fs::path& path) {
+  if (has_media_extension(path)) return has_video_extension(path);
+  const std::string bytes = InputFile(path).read(1 << 24);
+  const std::size_t second = bytes.find("\xFF\xD9\xFF\xD8\xFF");
+  return second != Head::npos && bytes.find("\xFF\xD9\xFF\xD8\xFF", second + 1) != Head::npos;
+}
+
 bool is_video(Head head, const fs::path& path) {
   return head.starts_with("\x89PNG") || head.starts_with("GIF8") ||
-         has_brand(head, {"msf1", "avis"}) || has_video_extension(path);
+         head.starts_with("\xFF\xD8\xFF") || has_brand(head, {"msf1", "avis"}) ||
+         has_video_extension(path);
 }
 
 /// Notes and tables lie in many folders, and need not wait for the libraries that know the rest.
@@ -123,9 +132,7 @@ constexpr FileFormat formats[]{
      "a PDF cannot be read; take its pictures out first, as with `pdfimages -all`"},
     // A raw MJPEG stream starts as a JPEG does.
     {Content::still, ".jfif .jpe .jpeg .jpg ",
-     [](Head head, auto& path) {
-       return head.starts_with("\xFF\xD8\xFF") && !has_video_extension(path);
-     },
+     [](Head head, auto& path) { return head.starts_with("\xFF\xD8\xFF") && !is_mjpeg(path); },
      open_jpeg, nullptr, ImageFormat::jpeg},
     {Content::still, ".png ",
      [](Head head, auto& path) { return head.starts_with("\x89PNG") && !is_animated_png(path); },

@@ -49,6 +49,7 @@ class FrameMotion {
   void align(const std::shared_ptr<const Snapshot>& settings, const AlignedFrame& frame,
              const std::optional<Alignment>& given, AlignMemory& memory, AlignRecord* record,
              const algo::Image& aligned);
+  ImageAllocator& allocator() const { return allocator_; }
   /// Fills `track_capacity` records.
   void track(const FeatureOptions& features, const TrackedFrame& frame, TrackMemory& memory,
              TrackRecord* records);

@@ -10,6 +10,7 @@
 #include <set>
 #include <sstream>
 
+#include "core/passwords.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner::settings {
@@ -224,7 +225,7 @@ Node parse_yaml(std::string text, const Origin& origin) {
 }
 
 void apply_override(Node& root, const std::string& assignment) {
-  const Origin origin{assignment, true};
+  const Origin origin{without_passwords(assignment), true};
   const std::size_t equals = assignment.find('=');
   if (equals == 0 || equals == std::string::npos) {
     throw SettingsError("", "expected KEY=VALUE, such as features.threshold=30", assignment,

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/input_file.hpp"
+#include "core/passwords.hpp"
 #include "core/text.hpp"
 #include "filter/descriptor.hpp"
 #include "fourcorner/error.hpp"
@@ -149,6 +150,8 @@ class Reader final : public FieldVisitor {
     if (node->kind != Node::Kind::scalar) {
       throw SettingsError(full_key(key), "expected a path, but found " + describe(*node));
     }
+    if (node->text.find("://") != std::string::npos)
+      throw SettingsError(full_key(key), "expected a file, but found a URL; download it first");
     // A path is made absolute, so that printed settings work from anywhere.
     path = as_bytes(node->text);
     if (!path.empty() && !path.starts_with(array_prefix))
@@ -254,9 +257,10 @@ class Reader final : public FieldVisitor {
       const std::string& digits = entries[i].key;
       if (entries[i].kind != Node::Kind::null || digits.empty() || !is_digit(digits[0])) continue;
       nodes_[full_key(before.key)] = &before;
-      throw SettingsError(full_key(before.key),
-                          fmt::format("'{0},{1}' has a decimal comma; write {0}.{1}",
-                                      printable(before.text), printable(digits)));
+      // That says what to write for such a number, or that it is none.
+      Node joined = before;
+      joined.text += "," + digits;
+      to_number(joined, full_key(before.key));
     }
   }
 
@@ -319,7 +323,7 @@ Options load_options(const std::string& file_or_preset, const std::vector<std::s
   // A folder of results may well share its name with the preset that made it.
   if (!std::filesystem::exists(file_or_preset, ignored) ||
       std::filesystem::is_directory(file_or_preset, ignored)) {
-    return settings::read_preset(file_or_preset, overrides);
+    return settings::read_preset(without_passwords(file_or_preset), overrides);
   }
   std::string yaml;
   try {

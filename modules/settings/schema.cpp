@@ -120,7 +120,7 @@ void describe(FeatureOptions& features, FieldVisitor& v) {
       {"range",
        "The values that detection maps to 0 and 255, as [low, high]. auto leaves 8-bit frames as "
        "they are, and stretches each deeper frame from its darkest value to its brightest, apart "
-       "from hot pixels and glaring objects."},
+       "from hot and dead pixels."},
       features.range);
   v.path({"mask",
           "An image of the frame's size: no features where it is black or transparent. Paths are "

@@ -136,8 +136,7 @@ TEST_F(GpuContext, ABatchStopsWhenTheGpuStopsWorking) {
       [&] {
         run_batch({{scratch / "in"}, scratch / "out"}, {.backend = BackendChoice::cuda}, breaker);
       },
-      testing::ThrowsMessage<DeviceError>(
-          testing::ContainsRegex("the GPU has stopped working.*--resume")));
+      testing::ThrowsMessage<DeviceError>(testing::ContainsRegex("the GPU has stopped working")));
   EXPECT_THAT(run_batch_command(scratch / "in", scratch / "out", {"--resume"}).err,
               testing::HasSubstr("50 done, 0 failed"));
 }

@@ -88,7 +88,7 @@ def test_resume_finishes_a_served_file_and_tells_it_from_another(folder, server)
 
 
 def test_a_folders_files_are_known_by_their_content(cpu_folder, grey):
-    for name, container in ("a.m2t", "mpegts"), ("b.MOD", "vob"), ("c.3g2", "mp4"), ("d", "avi"):
+    for name, container in ("a.m2t", "mpegts"), ("b.MOD", "vob"), ("c.3g2", "mp4"), ("d", "mjpeg"):
         clip(f"in/{name}", "-f", container)
     Path("in/e.dat").write_bytes(cv2.imencode(".bmp", grey)[1].tobytes())
     ffmpeg("-f", "lavfi", "-i", "sine=d=0.2", "in/sound.wav")
@@ -105,6 +105,7 @@ def test_a_folders_files_are_known_by_their_content(cpu_folder, grey):
         "skipped": ["list.txt", "numbers.raw", "sound.wav"],
         "failed": ["share", "text.png"],
     }
+    assert lines["d"]["frames"] == 6
     for name in by_status["skipped"] + by_status["failed"]:
         assert f"in/{name}: " in cpu_folder.printed and f"in/{name}: " in cpu_folder.report().stdout
 
@@ -139,6 +140,15 @@ def test_overwrite_tells_results_of_any_earlier_run_from_the_users_files(folder,
     folder.run("--resume")
     np.testing.assert_array_equal(pages("out/filtered/new.tif"), grey[::-1])
     assert folder.report().returncode == 0
+
+
+@pytest.mark.parametrize("flag", ["--resume", "--overwrite"])
+def test_a_retouched_result_is_moved_aside(folder, grey, flag):
+    folder.run()
+    write("out/filtered/2.tif", grey)
+    folder.run(flag)
+    np.testing.assert_array_equal(pages("out/filtered/2.changed-1.tif"), grey)
+    np.testing.assert_array_equal(pages("out/filtered/2.tif"), pages("in/2.tif"))
 
 
 def test_shards_never_mix_their_settings(folder):
@@ -244,6 +254,9 @@ def test_a_signal_ends_a_run_that_would_go_on_for_long(folder, grey, busy_with):
         (["-c", ""], "out", "empty"),
         (["-c", "align", "--save", "keypoints"], "out", "detector"),
         (["--set", "features.max_count=1,000"], "out", "write 1000"),
+        (["--set", "filters={type: blur, sigma: 1,000}"], "out", "write 1000"),
+        (["--set", "features.mask=https://me:key@host/a.png"], "out", "https://***@host"),
+        (["-c", "https://me:key@host/a.yaml"], "out", "https://***@host"),
         ([], "-", "folder"),
         ([], "s3://bucket/results", "folder"),
     ],

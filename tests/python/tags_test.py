@@ -87,17 +87,20 @@ def test_no_thumbnail_shows_the_unfiltered_picture(cpu_folder, grey):
         cv2.imwrite(f"in/{name}", grey)
         exiftool(f"-{tag}:ThumbnailImage<=small.jpg", "-XMP-dc:Title=kept", f"in/{name}")
 
+    cv2.imwrite("in/iptc.jpg", grey)
+    exiftool("-IPTC:ObjectPreviewData<=small.jpg", "-IPTC:City=kept", "in/iptc.jpg")
+
     def resource(number, data):
         return b"8BIM" + struct.pack(">HHI", number, 0, len(data)) + data + bytes(len(data) % 2)
 
     resources = resource(1036, bytes(28) + small) + resource(1035, b"kept")
     write("in/photoshop.tif", grey, extratags=[(34377, "B", len(resources), resources, True)])
     for path in Path("in").iterdir():
-        assert exiftool("-b", "-preview:all", path)
+        assert exiftool("-b", "-preview:all", "-ObjectPreviewData", path)
     cpu_folder.run("--set", "filters=blur", "--save", "filtered")
     for path in Path("out/filtered").iterdir():
-        assert not exiftool("-b", "-preview:all", path), path
-        assert b"kept" in exiftool("-XMP-dc:Title", "-Photoshop:URL", path), path
+        assert not exiftool("-b", "-preview:all", "-ObjectPreviewData", path), path
+        assert b"kept" in exiftool("-XMP-dc:Title", "-Photoshop:URL", "-City", path), path
 
 
 def test_a_png_is_animated_however_much_comes_first(cpu_folder):

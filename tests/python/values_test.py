@@ -108,6 +108,15 @@ def test_zeros_that_pad_data_with_an_offset_are_holes(backend, grey, dtype):
     )
 
 
+@pytest.mark.parametrize("padded", [np.s_[:3], np.s_[-3:], np.s_[:, :7], np.s_[:, :, -5:]])
+def test_a_volume_does_not_ring_at_padding_on_any_side(backend, padded):
+    volume = np.uint16(RANDOM(1).poisson(30, (16, 40, 48)) + 100)
+    volume[padded] = 0
+    result = fc.deconvolve(volume, np.ones((5, 5, 5)), iterations=5, backend=backend)
+    assert not result[padded].any()
+    assert abs(result[volume > 0] - 130).max() < 25
+
+
 def test_zeros_of_masks_photons_and_black_backgrounds_are_data(backend, grey):
     y, x = np.indices((90, 110))
     glow = 3000 * np.exp(-((x - 55) ** 2 + (y - 45) ** 2) / 300)
@@ -115,6 +124,7 @@ def test_zeros_of_masks_photons_and_black_backgrounds_are_data(backend, grey):
         np.pad(np.full((30, 40), 1000), 30),
         RANDOM(1).poisson(glow / 100),
         glow,
+        np.where(glow > 600, RANDOM(1).poisson(glow), 0),
         np.where((x // 3 + y // 3) % 2, RANDOM(1).poisson(3000, glow.shape), 0),
         np.clip(glow - 300 + RANDOM(1).normal(0, 20, glow.shape), 0, None),
     ]
@@ -138,22 +148,46 @@ def assert_alike(found, expected):
     assert len(found) == pytest.approx(len(expected), rel=0.1)
 
 
-@pytest.mark.parametrize("spoiler", ["hot", "dead", "many", "warm", "large"])
-def test_what_does_not_belong_to_the_scene_leaves_the_range_alone(backend, grey, spoiler):
-    thermal = np.uint16(8000 + 4.0 * grey + RANDOM(1).normal(0, 2, grey.shape))
+@pytest.mark.parametrize("noise", [2, 150])
+@pytest.mark.parametrize("level", [0, 65535])
+@pytest.mark.parametrize(
+    "defect", [np.s_[40, 50], np.s_[40:42, 50:52], np.s_[:, 50], np.s_[5::20, 5:120:20]]
+)
+def test_the_sensors_defects_leave_the_range_alone(backend, grey, defect, level, noise):
+    thermal = np.uint16(20000 + 4.0 * grey + RANDOM(1).normal(0, noise, grey.shape))
     expected = corners(thermal, backend, 130)
-    if spoiler in ("hot", "dead"):
-        thermal[40, 50] = 65535 if spoiler == "hot" else 0
-    elif spoiler == "many":
-        thermal[5::20, 5:120:20] = 30000
-    else:
-        side = 12 if spoiler == "warm" else 90
-        warm = np.zeros(grey.shape)
-        warm[60 : 60 + side, 20 : 20 + side] = 9000
-        thermal += np.uint16(ndimage.gaussian_filter(warm, 1))
-    found = corners(thermal, backend, 130)
+    thermal[defect] = level
     assert len(expected) > 100
-    assert_alike(found, expected)
+    assert_alike(corners(thermal, backend, 130), expected)
+
+
+@pytest.mark.parametrize(("warmth", "width"), [(500, 30), (9000, 8), (9000, 110), (-5000, 40)])
+def test_tracks_outlast_an_object_that_enters(backend, grey, warmth, width):
+    processor = fc.Processor("track", backend=backend)
+    counts = []
+    for t in range(8):
+        entered = np.zeros(grey.shape)
+        entered[20:240, : width * max(t - 1, 0) // 6] = warmth
+        frame = 8000 + 4.0 * grey + ndimage.gaussian_filter(entered, 1)
+        result = processor(np.uint16(frame + RANDOM(t).normal(0, 2, grey.shape)))
+        counts.append(np.sum(result.keypoints.x > 130))
+    assert min(counts) > 0.75 * counts[0]
+    assert np.sum((result.tracks.x > 130) & (result.tracks.age == 7)) > 50
+
+
+def test_the_range_follows_a_change_of_exposure(backend, grey):
+    processor = fc.Processor("track", backend=backend)
+    counts = [len(processor(np.uint16(grey) * gain).keypoints) for gain in (4, 4, 40, 8)]
+    assert counts == [counts[0]] * 4
+
+
+def test_a_bright_subject_keeps_its_corners(backend, grey):
+    y, x = np.indices((600, 700))
+    photo = 1000 + 2.0 * x + y + RANDOM(1).normal(0, 5, x.shape)
+    photo[60:320, 60:393] = 5000 + 200.0 * grey
+    stretched = cv2.normalize(np.uint16(photo), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    expected = {point.pt for point in cv2.FastFeatureDetector_create(20).detect(stretched)}
+    assert_alike(corners(np.uint16(photo), backend), expected)
 
 
 @pytest.mark.parametrize("count", [2, 200])
@@ -216,7 +250,7 @@ def test_an_lsm_gives_its_axes_and_scale(cpu_folder):
     [
         ({"voxel": {"xy": 0.065, "z": 200}}, "micrometres, it is 65 nm"),
         ({"voxel": {"xy": 65, "z": 2e-7}}, "metres, it is 200 nm"),
-        ({"voxel": {"xy": 650000, "z": 200}}, "it is 650 nm"),
+        ({"voxel": {"xy": 65000, "z": 200}}, "it is 65 nm"),
         ({"psf": {"shape": "widefield", "wavelength": 0.52}}, "micrometres, it is 520 nm"),
     ],
 )

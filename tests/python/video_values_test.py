@@ -52,6 +52,19 @@ def test_whites_above_235_and_blacks_below_16_are_kept(folder, job, lossless):
     assert probe(result())["streams"][0]["color_range"] == "tv"
 
 
+def test_black_stays_at_16_under_flatten_and_beyond_the_edge(folder, grey):
+    frames = [
+        np.r_[grey[:128, 4 * t : 4 * t + 160] // 2 + 60, np.full((32, 160), 16)] for t in range(3)
+    ]
+    planes = np.uint8([np.r_[frame.ravel(), [128] * (frame.size // 2)] for frame in frames])
+    raw = ["-f", "rawvideo", "-pix_fmt", "yuv420p", "-s", "160x160", "-i", "-"]
+    ffmpeg(*raw, "-c:v", "ffv1", "in/a.mkv", given=planes.tobytes())
+    folder.run("-c", "flatten", *LOSSLESS)
+    assert np.median(brightness(result()).reshape(3, 160, 160)[:, 135:]) == 16
+    folder.run("-c", "align", *LOSSLESS, "--overwrite")
+    assert np.median(brightness(result()).reshape(3, 160, 160)[2, 20:100, :4]) == 16
+
+
 def test_deep_video_keeps_them_too(folder):
     write_bars("in/a.mkv", "yuv420p10le", "-c:v", "ffv1", scale=4)
     folder.run("-c", "denoise")
@@ -99,6 +112,7 @@ def test_lossless_is_lossless_with_any_codec(cpu_folder, codec):
     ("output", "status"),
     [
         ("codec: mpeg4", 2),
+        ("codec: huffyuv", 1),
         ("codec: libx264, codec_options: {crf: 20}", 2),
         ("codec_options: {pix_fmt: gray}", 1),
     ],

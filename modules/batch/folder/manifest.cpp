@@ -82,6 +82,24 @@ bool is_finished(const Json& line, const Job& job, const BatchRequest& request,
   return true;
 }
 
+/// A result of another size has been retouched or replaced, and so is no longer ours. It moves
+/// aside.
+void keep_changed_results(const Json& line, const fs::path& folder) {
+  for (std::size_t i = 0; i < line.at("outputs").size(); ++i) {
+    const fs::path within = fs::path(as_bytes(line.at("outputs").at(i))).lexically_normal();
+    if (within.empty() || within.is_absolute() || *within.begin() == "..") continue;
+    const fs::path file = folder / within;
+    const std::uint64_t bytes = fingerprint_of(file).bytes;
+    if (bytes == 0 || !fs::is_regular_file(file) || line.at("output_bytes").at(i) == bytes)
+      continue;
+    fs::path aside = file;
+    for (int number = 1; fs::exists(aside); ++number)
+      aside = fs::path(file).replace_extension(
+          fmt::format("changed-{}{}", number, file.extension().string()));
+    if (std::rename(file.c_str(), aside.c_str()) != 0) throw cannot_write(aside);
+  }
+}
+
 }  // namespace
 
 std::string plan_for(const BatchRequest& request, const std::vector<Job>& jobs) {
@@ -148,6 +166,13 @@ Manifest::Manifest(const BatchRequest& request, const Options& options, bool has
       backend_(std::move(backend)),
       path_(manifest_path(request)),
       places_(jobs.size()) {
+  std::unordered_set<std::string> names;
+  for (const Job& job : jobs) {
+    if (!io::is_live(job.kind)) names.insert(as_text(job.name));
+  }
+  for_each_line(path_, [&](const Json& line) {
+    if (names.contains(line.at("name"))) keep_changed_results(line, request.folder);
+  });
   if (request.overwrite) remove_other_manifests(request);
   if (request.resume) keep_finished_lines(options, has_volumes);
   put_in_order();

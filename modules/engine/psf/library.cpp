@@ -26,11 +26,12 @@ cv::Mat1d stacked(const std::vector<cv::Mat>& planes) {
   return values;
 }
 
-/// A light microscope's voxels are from a hundredth of a wavelength to a tenth of a millimetre
-/// wide. Its planes may lie further apart.
-void check_voxel(VoxelSize voxel, int planes) {
+/// A light microscope's voxels are from a hundredth of a wavelength to `widest` across. Its planes
+/// may lie ten times as far apart.
+void check_voxel(VoxelSize voxel, int planes, double widest = 1e5) {
   constexpr double least = 8;
-  for (const auto& [size, most] : {std::pair(voxel.xy, 1e5), {planes > 1 ? voxel.z : 0, 5e5}}) {
+  for (const auto& [size, most] :
+       {std::pair(voxel.xy, widest), {planes > 1 ? voxel.z : 0, 10 * widest}}) {
     if (size == 0 || (size >= least && size <= most)) continue;
     const std::string meant =
         size < least
@@ -38,7 +39,7 @@ void check_voxel(VoxelSize voxel, int planes) {
             : fmt::format("; if nanometres were taken for micrometres, it is {:g} nm", size / 1000);
     throw InputError(
         Diagnostic{codes::no_voxel_size,
-                   fmt::format("no light microscope has a voxel of {:g} nm{}", size, meant)});
+                   fmt::format("no such microscope has a voxel of {:g} nm{}", size, meant)});
   }
 }
 
@@ -89,8 +90,10 @@ cv::Mat1d Library::sample(std::size_t filter, int channel, VoxelSize voxel, int 
   cv::Mat1d values;
   const auto* const file = std::get_if<PsfFile>(psf);
   if (is_lens(psf)) {
-    check_voxel(voxel, planes);
-    values = draw(std::get<Optics>(*psf), voxel, planes);
+    // Nobody takes pixels of fifty times what the lens resolves.
+    const auto& lens = std::get<Optics>(*psf);
+    check_voxel(voxel, planes, 50 * lens.wavelength / (2 * lens.na));
+    values = draw(lens, voxel, planes);
   } else if (file != nullptr) {
     const std::vector<Measured>& channels = files_.at(filter);
     if (channels.size() > 1 && channel >= std::ssize(channels))

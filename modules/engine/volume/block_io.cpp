@@ -1,5 +1,6 @@
 #include "engine/volume/block_io.hpp"
 
+#include <algorithm>
 #include <opencv2/core.hpp>
 
 #include "algo/bridge.hpp"
@@ -13,12 +14,20 @@ algo::VolumeHoles holes_of(const VolumeScope& scope) {
   return {scope.has_nan_holes, static_cast<float>(scope.no_data), scope.has_fill_holes};
 }
 
-/// A row that is all holes repeats the one above.
-void bridge_holes(const VolumeScope& scope, cv::Mat1f& rows) {
+/// A row that is all holes repeats the one above, or the first with data. Returns false without
+/// any.
+bool bridge_holes(const VolumeScope& scope, cv::Mat1f& rows) {
+  int first = -1;
   for (int y = 0; y < rows.rows; ++y) {
-    if (algo::bridge_row(rows[y], rows.cols, holes_of(scope))) continue;
-    for (int x = 0; x < rows.cols; ++x) rows(y, x) = y > 0 ? rows(y - 1, x) : 0;
+    if (algo::bridge_row(rows[y], rows.cols, holes_of(scope))) {
+      first = first < 0 ? y : first;
+    } else if (first >= 0) {
+      rows.row(y - 1).copyTo(rows.row(y));
+    }
   }
+  for (int y = 0; y < first; ++y) rows.row(first).copyTo(rows.row(y));
+  if (first < 0) rows = 0;
+  return first >= 0;
 }
 
 }  // namespace
@@ -35,6 +44,7 @@ HostBlockIo::HostBlockIo(const Planes& in, Planes& out, const VolumeScope& scope
 
 std::optional<SampleSums> HostBlockIo::start(const std::function<bool()>& goes_on) {
   SampleSums sums;
+  planes_with_data_.clear();
   for (int plane = 0; plane < in_.size[0]; ++plane) {
     if (!goes_on()) return {};
     start_plane(plane, sums);
@@ -52,14 +62,22 @@ void HostBlockIo::start_plane(int plane, SampleSums& sums) {
   if (can_have_holes_) {
     cv::Mat1f bridged;
     values.convertTo(bridged, CV_32F);
-    bridge_holes(scope_, bridged);
+    if (!bridge_holes(scope_, bridged)) return;
     values = bridged;
   }
   if (values.depth() > CV_16U &&
       !cv::checkRange(values, true, nullptr, -algo::largest_filtered_float,
                       algo::largest_filtered_float))
     throw_non_finite_volume(scope_.has_nan_holes);
+  planes_with_data_.push_back(plane);
   add_samples(values, {}, sums);
+}
+
+/// A plane that is all holes is filled as such a row is.
+int HostBlockIo::stand_in_for(int plane) const {
+  if (planes_with_data_.empty()) return plane;
+  const auto later = std::ranges::upper_bound(planes_with_data_, plane);
+  return later == planes_with_data_.begin() ? *later : later[-1];
 }
 
 void HostBlockIo::load(const BlockPlace& place) {
@@ -67,7 +85,7 @@ void HostBlockIo::load(const BlockPlace& place) {
   const cv::Mat1f padded(plan_.size[1], plan_.padded[2], 0.F);
   cv::Mat1f own = padded.colRange(0, plan_.size[2]);
   for (int z = 0; z < plan_.size[0]; ++z) {
-    const int plane = algo::modulo(place[0].start + z, in_.size[0]);
+    const int plane = stand_in_for(algo::modulo(place[0].start + z, in_.size[0]));
     for_each_run(place[1].start, own.rows, region.height, [&](cv::Range rows, cv::Range to_rows) {
       const cv::Mat band = in_.read(plane, rows + region.y);
       for_each_run(place[2].start, own.cols, region.width, [&](cv::Range columns, cv::Range to) {

@@ -15,6 +15,7 @@ class HostBlockIo final : public BlockIo {
   void store(const BlockPlace& place) override;
 
  private:
+  int stand_in_for(int plane) const;
   void start_plane(int plane, SampleSums& sums);
 
   const Planes& in_;
@@ -23,6 +24,7 @@ class HostBlockIo final : public BlockIo {
   bool can_have_holes_;
   const BlockPlan& plan_;
   VolumeBackend& backend_;
+  std::vector<int> planes_with_data_;
 };
 
 }  // namespace fourcorner

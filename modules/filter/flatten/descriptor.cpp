@@ -14,7 +14,8 @@ Descriptor describe() {
   return {.defaults = Flatten{},
           .title = "Flatten",
           .help = "Evens out the lighting.",
-          .keys = visit_keys};
+          .keys = visit_keys,
+          .scales_light = true};
 }
 
 }  // namespace fourcorner::filter::flatten

@@ -1,5 +1,6 @@
 #include "io/image/carried_tags.hpp"
 
+#include "core/input_file.hpp"
 #include "io/image/exif.hpp"
 #include "io/image/tiff_tags.hpp"
 #include "io/image/xmp.hpp"
@@ -80,6 +81,21 @@ std::string as_description(const std::vector<FileTags::Text>& texts) {
 
 }  // namespace
 
+std::string iptc_without_preview(std::string_view record) {
+  std::string kept;
+  // A data set has a mark, two numbers and its size. A long one has the size of its size there.
+  while (record.size() >= 5 && record[0] == 0x1C) {
+    const std::size_t stated = read_number(record, 3, 2, true);
+    const std::size_t extra = stated > 0x7FFF ? std::min<std::size_t>(stated & 0x7FFF, 4) : 0;
+    const std::size_t bytes =
+        5 + extra + (extra > 0 ? read_number(record, 5, extra, true) : stated);
+    const std::size_t kind = read_number(record, 1, 2, true);
+    if (kind < (2 << 8) + 200 || kind > (2 << 8) + 202) kept += record.substr(0, bytes);
+    record.remove_prefix(std::min(bytes, record.size()));
+  }
+  return kept.append(record);
+}
+
 void warn_of_png_chunks(const FileTags& tags, Warnings& warnings) {
   // A picture without colour chunks is taken for sRGB, and a profile overrules such chunks.
   const bool is_color_settled = tags.png_chunks.contains("sRGB") || !tags.icc_profile.empty();
@@ -122,7 +138,7 @@ TiffDirectory tags_for_tiff(const cv::Mat& image, const ImageInfo& info, Warning
   };
   add(TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, fitting_profile(image, tags, warnings));
   add(TIFFTAG_XMLPACKET, TIFF_BYTE, restated_xmp(moved, warnings));
-  add(TIFFTAG_RICHTIFFIPTC, TIFF_UNDEFINED, tags.iptc);
+  add(TIFFTAG_RICHTIFFIPTC, TIFF_UNDEFINED, iptc_without_preview(tags.iptc));
   if (tags.texts.empty()) return fields;
   if (find_field(fields, TIFFTAG_IMAGEDESCRIPTION) != nullptr)
     warnings.left_behind("the comments, since a TIFF has only one description");

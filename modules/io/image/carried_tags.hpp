@@ -14,6 +14,9 @@ inline std::string big_endian(std::uint32_t value) {
           static_cast<char>(value >> 8), static_cast<char>(value)};
 }
 
+/// Returns the IPTC record without its preview, which would show the picture unfiltered.
+std::string iptc_without_preview(std::string_view record);
+
 struct PhotoTags {
   std::string icc_profile;
   std::string exif;

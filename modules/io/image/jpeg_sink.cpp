@@ -152,7 +152,8 @@ class JpegSink final : public PictureSink {
       jpeg_write_icc_profile(&encoder_, reinterpret_cast<const JOCTET*>(photo.icc_profile.data()),
                              photo.icc_profile.size());
     }
-    write_segment(segments::photoshop, as_photoshop_resource(tags.iptc), "IPTC");
+    write_segment(segments::photoshop, as_photoshop_resource(iptc_without_preview(tags.iptc)),
+                  "IPTC");
     for (const FileTags::Text& text : tags.texts) {
       write_segment(segments::comment,
                     text.key == "Comment" ? text.value : text.key + ": " + text.value, "a comment");

@@ -99,7 +99,7 @@ class PngSink final : public PictureSink {
     }
     if (!photo.exif.empty()) write_chunk("eXIf", photo.exif);
     if (!photo.xmp.empty()) write_text({"XML:com.adobe.xmp", photo.xmp, true});
-    if (!tags.iptc.empty()) write_text(as_raw_profile(tags.iptc));
+    if (!tags.iptc.empty()) write_text(as_raw_profile(iptc_without_preview(tags.iptc)));
     for (const FileTags::Text& text : tags.texts) write_text(text);
   }
 

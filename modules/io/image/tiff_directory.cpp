@@ -91,6 +91,7 @@ TiffField text_field(std::uint16_t tag, const std::string& text) {
 }
 
 TiffField fraction_field(std::uint16_t tag, double value) {
+  value = value > 0 ? std::min<double>(value, UINT32_MAX) : 0;
   std::int64_t below = 1000000000;
   while (below > 1 && value * static_cast<double>(below) > UINT32_MAX) below /= 10;
   const std::int64_t above = std::llround(value * static_cast<double>(below));

@@ -51,6 +51,8 @@ struct Shaped {
 Shaped parse_shaped(const std::string& description) {
   try {
     const auto json = nlohmann::json::parse(description);
+    const auto is_length = [](const nlohmann::json& each) { return each.is_number_unsigned(); };
+    if (!std::all_of(json.at("shape").begin(), json.at("shape").end(), is_length)) return {};
     return {json.at("shape"), json.value("axes", ""), json.value("truncated", false)};
   } catch (const nlohmann::json::exception&) {
     return {};

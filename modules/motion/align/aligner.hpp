@@ -91,9 +91,12 @@ class Aligner {
     // Each band has holes of its own.
     const int together = frame.layout.bands.present && rule.any() ? 1 : in.channels;
     for (int first = 0; first < in.channels; first += together) {
-      const Warping job{warp, together, frame.layout.has_fields && in.size.height > 1 ? 2 : 1,
+      const Warping job{warp,
+                        together,
+                        frame.layout.has_fields && in.size.height > 1 ? 2 : 1,
                         find_holes(in, {first, algo::lesser(together, in.color_channels())}, rule),
-                        rule.value};
+                        rule.value,
+                        frame.layout.black_of(in.depth == algo::Depth::u16)};
       algo::with_sample_type(in.depth, [&](auto sample) {
         using Sample = decltype(sample);
         warp_channels(executor_, in.channel(first).as<Sample>(), job,

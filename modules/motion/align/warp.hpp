@@ -23,6 +23,7 @@ struct Warping {
   int fields;  ///< A value of 2 keeps even and odd rows apart.
   filter::Holes holes;
   double no_data;  ///< It is NaN if no value marks a hole.
+  double black;
 };
 
 template <class Sample>
@@ -74,7 +75,7 @@ FOURCORNER_HD void warp_pixel(const algo::Plane<Sample>& in, const Warping& job,
 template <class Executor, class Sample>
 void warp_channels(Executor& executor, algo::Plane<Sample> in, Warping job,
                    algo::Plane<Sample> out) {
-  const Sample outside = algo::to_sample<Sample>(std::isnan(job.no_data) ? 0 : job.no_data);
+  const Sample outside = algo::to_sample<Sample>(std::isnan(job.no_data) ? job.black : job.no_data);
   executor.for_each(in.size, 16, [=] FOURCORNER_DEVICE(int x, int y) {
     const Point<double> from = (*job.warp)({x + 0.5, y + 0.5});
     if (from.x >= 0 && from.y >= 0 && from.x <= in.size.width && from.y <= in.size.height)

@@ -131,7 +131,13 @@ void make_lossless(const AVCodec& codec, VideoEncoding& encoding) {
 bool holds_all_of(AVPixelFormat format, const cv::Mat& first, const ImageInfo& info) {
   constexpr int losses =
       FF_LOSS_RESOLUTION | FF_LOSS_DEPTH | FF_LOSS_COLORSPACE | FF_LOSS_COLORQUANT | FF_LOSS_CHROMA;
-  return (av_get_pix_fmt_loss(format, exact_format(first, info), 0) & losses) == 0;
+  const AVPixelFormat exact = exact_format(first, info);
+  const AVPixFmtDescriptor& from = *av_pix_fmt_desc_get(exact);
+  const AVPixFmtDescriptor& to = *av_pix_fmt_desc_get(format);
+  // Finer chroma is interpolated, which cannot be undone.
+  const bool is_resampled = from.nb_components >= 3 && (from.log2_chroma_w != to.log2_chroma_w ||
+                                                        from.log2_chroma_h != to.log2_chroma_h);
+  return !is_resampled && (av_get_pix_fmt_loss(format, exact, 0) & losses) == 0;
 }
 
 const AVCodec& encoder_for(const VideoEncoding& encoding, const AtomicFile& file) {
