@@ -130,10 +130,10 @@ TEST_F(VideoFidelity, UntaggedVideoHasTheColoursThatPlayersShow) {
   }
 }
 
-TEST_F(VideoFidelity, CountsThatH264CannotHoldAreWarnedOf) {
+TEST_F(VideoFidelity, CountsThatH264CannotHoldGoToFfv1) {
   const std::string thermal = make("a.mkv", "-c:v ffv1 -pix_fmt gray16le");
-  run(thermal);
-  EXPECT_THAT(warnings_in(out), ElementsAre(HasSubstr("output.video: lossless")));
+  EXPECT_EQ(probe(run(thermal), "stream=codec_name,pix_fmt"), "ffv1 gray16le ");
+  EXPECT_THAT(warnings_in(out), ElementsAre(HasSubstr("the result is FFV1")));
   run(thermal, "lossless");
   EXPECT_THAT(warnings_in(out), IsEmpty());
   run(make("b.mp4", "-pix_fmt yuv420p10le"));
