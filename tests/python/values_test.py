@@ -193,7 +193,7 @@ def test_a_bright_subject_keeps_its_corners(backend, grey):
 @pytest.mark.parametrize("count", [2, 200])
 def test_stars_set_the_range_however_few_they_are(backend, count):
     sky = np.zeros((200, 240))
-    sky[*RANDOM(1).integers(10, 190, (2, count))] = 1e5
+    sky[tuple(RANDOM(1).integers(10, 190, (2, count)))] = 1e5
     sky = np.uint16(500 + ndimage.gaussian_filter(sky, 1.5) + RANDOM(2).normal(0, 5, sky.shape))
     stretched = cv2.normalize(sky, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     expected = {point.pt for point in cv2.FastFeatureDetector_create(20).detect(stretched)}
