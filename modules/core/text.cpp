@@ -14,7 +14,7 @@ namespace {
 
 std::optional<std::u32string> decoded(const std::string& utf8) {
   try {
-    const std::u32string letters = std::filesystem::path(utf8).u32string();
+    std::u32string letters = std::filesystem::path(utf8).u32string();
     // That lets halves of UTF-16's pairs through.
     if (std::ranges::none_of(letters, [](char32_t each) { return each >> 11 == 0xD800 >> 11; }))
       return letters;

@@ -117,8 +117,8 @@ bool is_video(Head head, const fs::path& path) {
 
 /// Notes and tables lie in many folders, and need not wait for the libraries that know the rest.
 bool is_text(Head head) {
-  return !head.starts_with("YUV4MPEG2") &&
-         !(head[0] == 'P' && head.size() > 1 && is_digit(head[1])) &&
+  const bool is_netpbm = head.size() > 1 && head[0] == 'P' && is_digit(head[1]);
+  return !is_netpbm && !head.starts_with("YUV4MPEG2") &&
          std::ranges::none_of(head, [](unsigned char byte) { return byte < '\t'; });
 }
 
