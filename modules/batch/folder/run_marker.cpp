@@ -51,6 +51,7 @@ RunMarker::~RunMarker() {
 bool RunMarker::is_alone() const {
   std::error_code gone;
   const fs::file_time_type now = fs::last_write_time(path_, gone);
+  const unsigned own_machine = machine_number();
   for (const fs::path& other : fs::directory_iterator(path_.parent_path())) {
     Shard shard;
     unsigned machine = 0;
@@ -60,9 +61,8 @@ bool RunMarker::is_alone() const {
         std::sscanf(&name[prefix_.size()], ".%9d-of-%9d.%8x.%9d", &shard.index, &shard.count,
                     &machine, &process) != 4)
       continue;
-    const bool has_lapsed = machine == machine_number()
-                                ? kill(process, 0) != 0 && errno == ESRCH
-                                : fs::last_write_time(other, gone) + 1min < now;
+    const bool has_lapsed = machine == own_machine ? kill(process, 0) != 0 && errno == ESRCH
+                                                   : fs::last_write_time(other, gone) + 1min < now;
     if (has_lapsed) fs::remove(other, gone);
     if (!has_lapsed && (shard.count != shard_.count || shard.index == shard_.index)) return false;
   }

@@ -44,8 +44,9 @@ std::optional<Frame> ContextReader::with_window(PageId page, filter::OtherFrames
   if (!frame) return frame;
   const auto context =
       std::make_shared<FrameContext>(frame->context ? *frame->context : FrameContext{});
-  std::tie(context->window, context->before, context->settled) =
-      std::tuple(std::move(window), before, std::move(settled));
+  context->window = std::move(window);
+  context->before = before;
+  context->settled = std::move(settled);
   frame->context = context;
   return frame;
 }
