@@ -1,6 +1,7 @@
 #include "core/passwords.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/text.hpp"
 
@@ -45,12 +46,25 @@ std::string masked_parameters(std::string_view rest, bool is_query) {
   return masked;
 }
 
+/// Where the part after the scheme starts. People also mistype the scheme, or leave it out before a
+/// login. Such a text counts unless it names a file.
+std::size_t address_start(const std::string& text) {
+  if (const std::size_t scheme_end = text.find("://"); scheme_end != nowhere) return scheme_end + 3;
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const std::size_t after = std::min(text.find_first_not_of('/', slash), text.size());
+  const bool has_login = text.find(':') < text.find('@') && text.find('@') < slash;
+  const bool has_scheme = slash >= 3 && (text[slash - 1] == ':' || after - slash > 1);
+  std::error_code ignored;
+  if ((!has_login && !has_scheme) || std::filesystem::exists(text, ignored)) return nowhere;
+  return has_login ? 0 : after;
+}
+
 }  // namespace
 
 std::string without_passwords(const std::string& text) {
-  const std::size_t scheme_end = text.find("://");
-  if (scheme_end == nowhere) return text;
-  std::string masked = text.substr(0, scheme_end + 3);
+  const std::size_t start = address_start(text);
+  if (start == nowhere) return text;
+  std::string masked = text.substr(0, start);
   std::string_view rest = std::string_view(text).substr(masked.size());
   const std::size_t host = host_start(rest);
   if (host > 0) masked += "***@";

@@ -21,6 +21,9 @@ TEST(Passwords, GoAndTheRestOfTheAddressStays) {
       {"rtsp://me@mail.example:secret@[::1]/a", "rtsp://***@[::1]/a"},
       {"http://me:a@cam/v?to=me@mail.example", "http://***@cam/v?to=***"},
       {"http://cam/v.cgi?user=me&PWD=a:b&c#d", "http://cam/v.cgi?user=***&PWD=***&***#***"},
+      {"me:secret@cam:554/live?key=1", "***@cam:554/live?key=***"},
+      {"rtsp:/me:secret@cam/live", "rtsp:/***@cam/live"},
+      {"rtsp//me:secret@cam/live", "rtsp//***@cam/live"},
       {"srt://cam:9000?passphrase=two words", "srt://cam:9000?passphrase=***"}};
   for (const auto& [given, shown] : cases) EXPECT_EQ(without_passwords(given), shown);
   for (const char* harmless : {"http://cam:80/a@2x.mp4", "scans/pwd=a:b@c.png", "camera:0"})
