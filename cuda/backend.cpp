@@ -100,6 +100,18 @@ class CudaBackend : public Backend {
 
 }  // namespace
 
+cv::Mat download(int device, const DeviceImage& image) {
+  const DeviceScope scope(device);
+  auto* const stream = static_cast<cudaStream_t>(image.stream);
+  refuse_capturing(stream);
+  cv::Mat copy(image.size, image.type);
+  FOURCORNER_CHECK(cudaMemcpy2DAsync(copy.data, copy.step, image.data,
+                                     image.step != 0 ? image.step : copy.step[0], copy.step,
+                                     copy.rows, cudaMemcpyDeviceToHost, stream));
+  FOURCORNER_CHECK(cudaStreamSynchronize(stream));
+  return copy;
+}
+
 std::unique_ptr<Backend> make_backend(int device) {
   return std::make_unique<OnDevice<CudaBackend>>(device, usable_gpu(device).name);
 }

@@ -16,8 +16,11 @@ FOURCORNER_HD bool is_fill_value(Real sample) {
   if (sample > highest_negative_fill && sample < lowest_positive_fill) return false;
   const double size = std::abs(double{sample});
   const auto is = [size](double fill) { return std::abs(size - fill) <= 1e-7 * fill; };
-  const bool is_nines =
-      size == 9999 || is(9999.9) || size == 99999 || size == 999999 || size == 9999999;
+  bool is_nines = size == 9999 || is(9999.9);
+  for (std::int64_t power = 100000; power <= 1000000000000; power *= 10) {
+    const auto round = static_cast<double>(power);
+    is_nines = is_nines || (sample < 0 && (size == round - 1 || (power >= 100000000 && is(round))));
+  }
   const bool is_end_of_short = size == 32767 || size == 32768 || size == 65504;
   const bool is_end_of_long =
       size == 0x1p31 - 1 || size == 0x1p31 || size == 0x1p32 - 1 || size == 0x1p32;

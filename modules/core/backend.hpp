@@ -21,12 +21,21 @@ struct SampleSums {
   double negatives = 0;
 };
 
+/// What a first look at some frames of a sequence has settled for all of them.
+struct Surveyed {
+  /// Each filter that asked for the survey, and what it becomes.
+  std::vector<std::pair<Filter, Filter>> filters{};
+  /// The scene's range for detection, without anything that enters it for a while.
+  ValueRange calm_range{};
+
+  bool operator==(const Surveyed&) const = default;
+};
+
 struct FrameContext {
   /// The frames around this one, in order and without itself, for a filter that asks for them.
   std::vector<Frame> window{};
   int before = 0;  ///< How many of them are earlier.
-  /// What a survey of the recording has made of each filter that asks for one.
-  std::shared_ptr<const std::vector<std::pair<Filter, Filter>>> settled{};
+  std::shared_ptr<const Surveyed> surveyed{};
   /// What the filters that have already been applied had to say.
   std::vector<Finding> findings{};
   std::vector<Diagnostic> diagnostics{};
@@ -46,6 +55,7 @@ struct Snapshot {
   cv::Mat reference_descriptors{};
   cv::Mat align_reference{};           ///< Filtered, and without gaps between its rows.
   std::vector<Diagnostic> warnings{};  ///< For each frame.
+  ValueRange calm_range{};             ///< See `Surveyed`.
 };
 
 // These hold blocks of the back end's memory, which `motion` lays out. They start empty.

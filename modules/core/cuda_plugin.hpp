@@ -27,6 +27,7 @@ struct CudaPlugin {
   /// Names the nvJPEG that would be used, or says why there is none.
   std::string (*jpeg_library)();
   std::shared_ptr<VolumeBackend> (*make_volume_backend)(int device, const BlockPlan& plan);
+  cv::Mat (*download)(int device, const DeviceImage& image);
 };
 
 /// The one symbol that the library exports, a CudaPlugin.

@@ -10,8 +10,10 @@ fourcorner_module(engine
   psf/library.cpp
   psf/measured.cpp
   psf/optics.cpp
+  sequence/calm_range.cpp
   sequence/context.cpp
   sequence/dependencies.cpp
+  sequence/frame_survey.cpp
   sequence/frame_tiles.cpp
   sequence/state.cpp
   sequence/survey.cpp

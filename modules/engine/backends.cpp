@@ -51,4 +51,8 @@ std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int de
                                        : load_cuda().make_volume_backend(device, plan);
 }
 
+cv::Mat download(int device, const DeviceImage& image) {
+  return load_cuda().download(device, image);
+}
+
 }  // namespace fourcorner

@@ -22,6 +22,9 @@ std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options);
 std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int device,
                                                    const BlockPlan& plan);
 
+/// Waits for the image's stream.
+cv::Mat download(int device, const DeviceImage& image);
+
 /// A line for each GPU. Throws DeviceError, with the reason, if there is none.
 std::vector<std::string> describe_gpus();
 std::string describe_cpu();

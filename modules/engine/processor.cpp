@@ -32,6 +32,21 @@ void describe(const Options& options, Result& result) {
   result.info.voxel.xy /= zoom;
 }
 
+/// Most 8-bit pictures with black corners are meant to have them, and a look at a frame on the GPU
+/// takes longer than a linear filter. So those are searched only if the rim would ring.
+bool is_padded(const Frame& frame, const Options& options) {
+  if (options.missing.rule != MissingRule::automatic || frame.info.no_data) return false;
+  const auto any_filter = [&](auto test) { return std::ranges::any_of(options.filters, test); };
+  if (frame.on_device()) {
+    return any_filter(
+               [](const Filter& each) { return filter::descriptor_of(each).gives_floats; }) &&
+           has_zero_padding(download(options.device, frame.device_image));
+  }
+  return (frame.image.depth() != CV_8U ||
+          any_filter([](const Filter& each) { return filter::psf_use(each).spreads > 0; })) &&
+         has_zero_padding(frame.image);
+}
+
 std::shared_ptr<const Snapshot> without_filters(Snapshot settings, int input_type) {
   settings.options.filters.clear();
   settings.options.features.range = detection_range(input_type, settings.options);
@@ -138,14 +153,13 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
   cv::Mat untiled;
   std::int64_t clipped = 0;
   try {
-    settings = state.current_settings()->for_frame(frame);
+    const std::shared_ptr<Snapshots> current = state.current_settings();
+    check_frame(frame);
+    if (is_padded(frame, current->options())) frame.info.no_data = 0;
+    sequence->add_context(current->options(), state.images, frame);
+    settings = current->for_frame(frame);
     const bool has_own_mask = !frame.mask.empty();
     if (!has_own_mask) frame.mask = settings->mask;
-    check_frame(frame);
-    if (settings->options.missing.rule == MissingRule::automatic && !frame.info.no_data &&
-        has_zero_padding(frame.image))
-      frame.info.no_data = 0;
-    sequence->add_window(settings->options, frame);
     check_region(settings->options.region, frame.size());
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
     if (const cv::Mat tiled =

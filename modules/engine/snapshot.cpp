@@ -78,15 +78,16 @@ Snapshots::Snapshots(const Options& options, const NamedImages& images)
 
 std::shared_ptr<const Snapshot> Snapshots::for_frame(const Frame& frame) {
   const ImageInfo& info = frame.info;
-  const auto settled = frame.context ? frame.context->settled : nullptr;
+  const auto surveyed = frame.context ? frame.context->surveyed : nullptr;
   const auto& usual = info.is_video ? common_ : for_stills_;
-  if (!psfs_.depends_on_frame() && !settled) return usual;
+  if (!psfs_.depends_on_frame() && !surveyed) return usual;
   const VoxelSize voxel = options().voxel.or_else(info.voxel);
-  return special_.get(std::tuple(info.place.channel, voxel, settled, info.is_video), 1, [&] {
+  return special_.get(std::tuple(info.place.channel, voxel, surveyed, info.is_video), 1, [&] {
     auto own = std::make_shared<Snapshot>(*usual);
     own->options.filters = psfs_.flattened(info.place.channel, voxel);
-    if (!settled) return own;
-    for (const auto& [stated, measured] : *settled)
+    if (!surveyed) return own;
+    own->calm_range = surveyed->calm_range;
+    for (const auto& [stated, measured] : surveyed->filters)
       std::ranges::replace(own->options.filters, stated, measured);
     return own;
   });

@@ -21,7 +21,7 @@ class Snapshots {
   psf::Library psfs_;
   std::shared_ptr<const Snapshot> common_;
   std::shared_ptr<const Snapshot> for_stills_;  ///< It may differ in the depth.
-  using Key = std::tuple<int, VoxelSize, decltype(FrameContext::settled), bool>;
+  using Key = std::tuple<int, VoxelSize, std::shared_ptr<const Surveyed>, bool>;
   LruCache<Key, const Snapshot> special_{16, 16};
 };
 

@@ -74,8 +74,7 @@ bool has_zero_corner(const cv::Mat& image) {
 }  // namespace
 
 bool has_zero_padding(const cv::Mat& image) {
-  if (image.empty() || image.channels() > 4 || image.depth() == CV_8U || !has_zero_corner(image))
-    return false;
+  if (image.empty() || image.channels() > 4 || !has_zero_corner(image)) return false;
   constexpr int lines = 32;
   cv::Mat rows;
   cv::Mat columns;

@@ -9,7 +9,7 @@ namespace fourcorner {
 
 /// Whether zeros reach a corner, and border in straight lines on noisy data that starts with a
 /// step. Masks and labels have no noise, and a threshold or a black background leaves no straight
-/// rim. Only images of more than 8 bits hold such measurements.
+/// rim.
 bool has_zero_padding(const cv::Mat& image);
 bool has_zero_padding(const Planes& volume);
 

@@ -16,8 +16,7 @@ class Chain {
     const std::vector<Filter> filters = in_working_order(options.filters);
     for (auto next = filters.begin(); next != filters.end();) {
       const auto end = std::max(std::find_if_not(next, filters.end(), is_linear), next + 1);
-      if (const OtherFrames frames = other_frames(*next); frames.before + frames.after > 0)
-        windowed_ = steps_.size();
+      if (other_frames(*next).has_window()) windowed_ = steps_.size();
       steps_.push_back(
           {make({{next, end}, size, options.border, options.precision}), index_of(*next)});
       next = end;

@@ -53,6 +53,8 @@ struct OtherFrames {
   int before = 0;  ///< The operator gets these and the next as its `Window`.
   int after = 0;
   int surveyed = 0;  ///< So many, spread over the recording, are filtered first for `settle`.
+
+  bool has_window() const { return before + after > 0; }
 };
 
 /// How the pixels that an operator saw lie in the frame.

@@ -79,7 +79,9 @@ class DetectionRange {
   /// Only `low` and `high` of the result count.
   const Summary* measure(Executor& executor, Channel in, HeldRange held) {
     auto* const range = held.place != nullptr ? static_cast<Summary*>(held.place) : ranges_.data();
-    const Summary* const before = held.is_filled ? range : nullptr;
+    const Summary* const before = held.is_filled || !held.calm.automatic() ? range : nullptr;
+    if (!held.calm.automatic())
+      fill(executor, Grid<Summary>{range, {1, 1}}, Summary{held.calm.low, held.calm.high, 0});
     if (in.size.width < 3 || in.size.height < 3) {
       summarise(executor, in, range);
       return range;

@@ -33,6 +33,7 @@ struct HeldRange {
   static constexpr int bytes = 24;
   void* place = nullptr;
   bool is_filled = false;
+  ValueRange calm{};  ///< A survey may give this in its place.
 };
 
 /// Everything between a frame's arrival and its features: colour, the chain, and the 8-bit grey

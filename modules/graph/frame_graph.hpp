@@ -107,7 +107,7 @@ class FrameGraph {
   }
 
   filter::HeldRange held_range(const Submission& submission) {
-    if (!holds_range(submission)) return {};
+    if (!holds_range(submission)) return {nullptr, false, submission.settings->calm_range};
     cv::Mat& range = submission.tracks->range;
     const bool is_filled = !range.empty();
     if (!is_filled) range = motion_.allocator().allocate({filter::HeldRange::bytes, 1}, CV_8U);

@@ -144,7 +144,8 @@ void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Re
   const Options& options = recipe_.options;
   const bool looks_ahead =
       is_whole && aligns(options) && (options.align.smooth > 0 || channels_of(frames) > 1);
-  const bool needs_context = is_whole && sequence::ContextReader::is_needed(options);
+  const bool needs_context =
+      is_whole && frames.count() > 1 && sequence::ContextReader::is_needed(options, frames.type());
   const FetchFrame stored = [&](PageId page) { return frames.at(page.frame, own.processor); };
   if (frames.device() && frames.count() == 1 && !looks_ahead && !needs_context) {
     const auto queue = [&] {

@@ -67,6 +67,15 @@ def test_results_equal_those_of_host_arrays(library, photo, dtype, changes):
         assert_array_equal(library.download(found), fc.filter(frames[part], "denoise", **changes))
 
 
+def test_padding_is_found_on_the_device_too(library):
+    volume = np.uint16(np.random.default_rng(1).poisson(30, (16, 40, 48)) + 100)
+    volume[:, :7] = 0
+    for array, psf in (volume, np.ones((5, 5, 5))), (volume[0], np.ones((5, 5))):
+        found = fc.deconvolve(library.upload(array), psf, iterations=5)
+        expected = fc.deconvolve(array, psf, iterations=5, missing=0)
+        assert_allclose(library.download(found), expected, rtol=1e-4)
+
+
 def test_features_and_motion(library, stack):
     on_device = library.upload(stack)
     mask = stack[0] > 100

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from folders import LUCY, pages, write
+from folders import LUCY, ffmpeg, pages, rows, write
 from scipy import ndimage, spatial
 
 import fourcorner as fc
@@ -61,7 +61,7 @@ def test_the_manifest_counts_the_samples_that_were_cut_off(folder, grey, setting
 
 
 @pytest.mark.parametrize(
-    "fill", [-3.4e38, np.finfo("float32").max, 9.96921e36, 1e20, -9999, -32768]
+    "fill", [-3.4e38, np.finfo("float32").max, 9.96921e36, 1e20, -1e9, -9999, -32768]
 )
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_fill_values_are_holes_as_nan_is(backend, grey, fill, dtype):
@@ -115,6 +115,15 @@ def test_a_volume_does_not_ring_at_padding_on_any_side(backend, padded):
     result = fc.deconvolve(volume, np.ones((5, 5, 5)), iterations=5, backend=backend)
     assert not result[padded].any()
     assert abs(result[volume > 0] - 130).max() < 25
+
+
+def test_padding_of_8_bits_is_a_hole_only_where_it_would_ring(backend, grey):
+    padded = np.pad(np.uint8(RANDOM(1).poisson(60 + grey / 2)), 20)
+    for name, missing in ("wiener", 0), ("richardson_lucy", 0), ("blur", "none"):
+        np.testing.assert_array_equal(
+            fc.filter(padded, name, backend=backend),
+            fc.filter(padded, name, missing=missing, backend=backend),
+        )
 
 
 def test_zeros_of_masks_photons_and_black_backgrounds_are_data(backend, grey):
@@ -173,6 +182,31 @@ def test_tracks_outlast_an_object_that_enters(backend, grey, warmth, width):
         counts.append(np.sum(result.keypoints.x > 130))
     assert min(counts) > 0.75 * counts[0]
     assert np.sum((result.tracks.x > 130) & (result.tracks.age == 7)) > 50
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.mkv"])
+@pytest.mark.parametrize("present", [range(2, 9), range(5)])
+def test_corners_outlast_an_object_that_comes_or_goes(folder, grey, name, present):
+    frames = 8000 + 4.0 * grey + RANDOM(1).normal(0, 2, (9, *grey.shape))
+    frames[present, 20:200, :70] += 9000
+    frames = np.uint16(frames)
+    if name == "a.tif":
+        write("in/a.tif", frames)
+    else:
+        raw = ["-f", "rawvideo", "-pix_fmt", "gray16le", "-s", f"{grey.shape[1]}x{len(grey)}"]
+        ffmpeg(*raw, "-i", "-", "-c:v", "ffv1", "in/a.mkv", given=frames.tobytes())
+    folder.run("--save", "keypoints")
+    found = [int(row["frame"]) for row in rows("out/keypoints/a.csv") if float(row["x"]) > 130]
+    counts = np.bincount(found, minlength=9)
+    assert counts.min() > 0.75 * counts.max() > 100
+
+
+def test_a_subject_that_gets_brighter_is_no_intruder(folder, grey):
+    frames = np.uint16([300 + gain * (grey / 255) ** 3 for gain in range(2000, 9000, 1000)])
+    write("in/a.tif", frames)
+    folder.run("--save", "keypoints")
+    counts = np.bincount([int(row["frame"]) for row in rows("out/keypoints/a.csv")])
+    assert counts.min() > 0.9 * counts.max()
 
 
 def test_the_range_follows_a_change_of_exposure(backend, grey):

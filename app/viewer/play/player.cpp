@@ -198,7 +198,7 @@ bool Player::next(Frame& frame, ImageAllocator& allocator) {
     const bool is_lead_in = unsent_.size() > 1;
     std::optional<Frame> read = is_lead_in ? read_lead_in(lock, position, allocator) : frame_;
     if (read && !is_endless_ && last_.place.error.empty() &&
-        sequence::ContextReader::is_needed(*options_))
+        sequence::ContextReader::is_needed(*options_, read->type()))
       read->context = context_of(lock, position, allocator);
     unsent_.pop_front();
     if (!read) continue;

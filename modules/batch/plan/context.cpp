@@ -58,7 +58,7 @@ void find_contexts(std::vector<Job>& jobs, const Options& options, bool has_volu
   const sequence::Dependencies needs(options);
   const filter::OtherFrames frames = sequence::other_frames(options);
   const int stages = (needs.keeps_state() ? 1 : 0) + (has_volumes ? 1 : 0) +
-                     (sequence::ContextReader::is_needed(options) ? 1 : 0);
+                     (sequence::ContextReader::is_needed(options, CV_8U) ? 1 : 0);
   const bool has_tables = writes_any(options, false);
   std::vector<std::string> files(jobs.size());
   std::ranges::transform(jobs, files.begin(), [](const Job& job) {

@@ -44,6 +44,35 @@ struct Inputs::Readers {
   std::optional<sequence::VolumeReader> volumes;
 };
 
+/// Without a window or a volume, the frames pass straight through, also those on the GPU.
+class Inputs::WithSurvey final : public SourceWrapper {
+ public:
+  WithSurvey(Opened opened, Decoding decoding, const sequence::ContextReader& context)
+      : SourceWrapper(std::move(opened.source)),
+        member_(std::move(opened.member)),
+        decoding_(std::move(decoding)),
+        context_(context) {
+    decoding_.on_gpu = nullptr;
+  }
+
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    if (!inner_->read(frame, allocator)) return false;
+    FetchFrame others;
+    const bool is_video = member_.recording->kind() == Recording::Kind::video;
+    context_.add_survey(frame, {member_.file, is_video ? frame.index : next_++}, [&](PageId page) {
+      if (!others) others = io::random_access(member_, decoding_, allocator);
+      return others(page);
+    });
+    return true;
+  }
+
+ private:
+  Member member_;
+  Decoding decoding_;
+  sequence::ContextReader context_;
+  std::int64_t next_ = 0;
+};
+
 class Inputs::Prepared final : public SourceWrapper {
  public:
   Prepared(Opened opened, const Inputs& owner, std::shared_ptr<Readers> readers, bool is_part,
@@ -126,9 +155,10 @@ Inputs::Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding
     : request_(request),
       volumes_(volumes),
       decoding_(std::move(decoding)),
-      is_needed_(volumes.any() || sequence::ContextReader::is_needed(volumes.later())) {
+      keeps_frames_(volumes.any() || sequence::other_frames(volumes.later()).has_window()),
+      is_needed_(keeps_frames_ || sequence::ContextReader::is_needed(volumes.later())) {
   // Frames that are kept must be in the host's memory, and a volume's must have all their colours.
-  if (is_needed_) decoding_.on_gpu = nullptr;
+  if (keeps_frames_) decoding_.on_gpu = nullptr;
   if (volumes.any() && decoding_.planes != VideoPlanes::bgr)
     decoding_.planes = VideoPlanes::bgr_with_headroom;
 }
@@ -152,18 +182,23 @@ Inputs::Opened Inputs::open(const Task& task, const Job& job,
                                  ? demo_frames
                                  : request_.max_frames;
   if (limit > 0) opened.source = std::make_unique<FirstFrames>(std::move(opened.source), limit);
-  if (!is_needed_) return opened;
+  if (!is_needed_ || (!keeps_frames_ && opened.source->info().live)) return opened;
   const Member member = opened.member;
   const bool is_shared = member.has_siblings() && member.recording->kind() == Recording::Kind::axes;
-  return {std::make_unique<Prepared>(std::move(opened), *this, readers_for(member, is_shared),
-                                     false, std::move(on_progress)),
-          member};
+  const std::shared_ptr<Readers> readers = readers_for(member, is_shared);
+  if (!keeps_frames_)
+    return {std::make_unique<WithSurvey>(std::move(opened), decoding_, readers->context), member};
+  return {
+      std::make_unique<Prepared>(std::move(opened), *this, readers, false, std::move(on_progress)),
+      member};
 }
 
 std::unique_ptr<Source> Inputs::prepare_part(std::unique_ptr<Source> part, const Member& video) {
   if (!is_needed_) return part;
   // Parts are read side by side, so they share only their surveys.
   const auto own = std::make_shared<Readers>(readers_for(video, true)->context);
+  if (!keeps_frames_)
+    return std::make_unique<WithSurvey>(Opened{std::move(part), video}, decoding_, own->context);
   return std::make_unique<Prepared>(Opened{std::move(part), video}, *this, own, true,
                                     [](double) {});
 }

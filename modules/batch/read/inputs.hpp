@@ -25,12 +25,14 @@ class Inputs {
  private:
   struct Readers;
   class Prepared;
+  class WithSurvey;
 
   std::shared_ptr<Readers> readers_for(const Member& member, bool is_shared);
 
   const BatchRequest& request_;
   sequence::Volumes& volumes_;
   Decoding decoding_;
+  bool keeps_frames_;
   bool is_needed_;
   std::mutex mutex_;
   /// The files of one recording share theirs, since a volume may lie in several.

@@ -1,29 +1,39 @@
 #include "engine/sequence/context.hpp"
 
-#include "core/frame_rules.hpp"
-#include "engine/processor_access.hpp"
+#include "fourcorner/error.hpp"
 
 namespace fourcorner::sequence {
 
-bool ContextReader::is_needed(const Options& options) {
-  const filter::OtherFrames frames = other_frames(options);
-  return frames.before + frames.after + frames.surveyed > 0;
+static FrameContext& new_context(Frame& frame) {
+  const auto own = std::make_shared<FrameContext>(frame.context ? *frame.context : FrameContext{});
+  frame.context = own;
+  return *own;
+}
+
+bool ContextReader::is_needed(const Options& options, int type) {
+  return other_frames(options).has_window() || FrameSurvey::frames_wanted(options, type) > 0;
 }
 
 std::optional<Frame> ContextReader::read(PageId page, const FetchFrame& fetch) {
-  std::shared_ptr<const Settled> settled;
-  if (frames_.surveyed > 0 && recording_->kind() != Recording::Kind::series) {
-    const std::lock_guard lock(surveys_->mutex);
-    auto& own = surveys_->by_sequence[recording_->place_of(page).sequence];
-    if (!own) own = std::make_shared<Settled>(survey(page, fetch));
-    settled = own;
-  }
-  return with_window(page, frames_, fetch, settled);
+  std::optional<Frame> frame = with_window(page, fetch);
+  if (frame) add_survey(*frame, page, fetch);
+  return frame;
 }
 
-std::optional<Frame> ContextReader::with_window(PageId page, filter::OtherFrames frames,
-                                                const FetchFrame& fetch,
-                                                std::shared_ptr<const Settled> settled) {
+void ContextReader::add_survey(Frame& frame, PageId page, const FetchFrame& fetch) {
+  const int count = FrameSurvey::frames_wanted(options_, frame.type());
+  if (count == 0) return;
+  FrameContext& context = new_context(frame);
+  if (recording_->kind() == Recording::Kind::series || recording_->rank_of(page).second == 1)
+    return;
+  const std::lock_guard lock(surveys_->mutex);
+  auto& known = surveys_->by_sequence;
+  const int sequence = recording_->place_of(page).sequence;
+  if (!known.contains(sequence)) known.emplace(sequence, survey(page, count, fetch));
+  context.surveyed = known.at(sequence);
+}
+
+std::optional<Frame> ContextReader::with_window(PageId page, const FetchFrame& fetch) {
   const auto cached = [&](PageId each) {
     return *cache_.get(each, 0,
                        [&] { return std::make_shared<std::optional<Frame>>(fetch(each)); });
@@ -31,7 +41,7 @@ std::optional<Frame> ContextReader::with_window(PageId page, filter::OtherFrames
   std::vector<Frame> window;
   int before = 0;
   std::optional<Frame> frame;
-  std::vector<PageId> pages = window_around(*recording_, page, frames);
+  std::vector<PageId> pages = window_around(*recording_, page, frames_);
   pages.insert(std::ranges::lower_bound(pages, page), page);
   for (const PageId each : pages) {
     const std::optional<Frame> read = cached(each);
@@ -42,43 +52,29 @@ std::optional<Frame> ContextReader::with_window(PageId page, filter::OtherFrames
     if (read && each < page) ++before;
   }
   if (!frame) return frame;
-  const auto context =
-      std::make_shared<FrameContext>(frame->context ? *frame->context : FrameContext{});
-  context->window = std::move(window);
-  context->before = before;
-  context->settled = std::move(settled);
-  frame->context = context;
+  FrameContext& context = new_context(*frame);
+  context.window = std::move(window);
+  context.before = before;
   return frame;
 }
 
-/// Each filter sees the chosen frames as the filters before it leave them.
-ContextReader::Settled ContextReader::survey(PageId page, const FetchFrame& fetch) {
-  Settled settled;
-  Options so_far = only_filtering(options_, {});
-  so_far.output.save = {};
+std::shared_ptr<const Surveyed> ContextReader::survey(PageId page, int count,
+                                                      const FetchFrame& fetch) {
+  FrameSurvey& own = surveys_->survey;
+  own.clear();
   const auto [rank, length] = recording_->rank_of(page);
-  for (const Filter& each : options_.filters) {
-    so_far.filters.push_back(each);
-    const filter::Descriptor& own = filter::descriptor_of(each);
-    const std::int64_t count = std::min<std::int64_t>(filter::other_frames(each).surveyed, length);
-    if (count == 0) continue;
-    Processor processor = ProcessorAccess::make(so_far, images_);
-    const std::string kind = own.finding({}, {}).kind;
-    std::vector<std::vector<Finding>> findings;
-    for (std::int64_t i = 0; i < count; ++i) {
-      // It takes the middles of equal stretches.
-      const PageId chosen =
-          recording_->step(page, (2 * i + 1) * length / (2 * count) - rank).value_or(page);
-      std::optional<Frame> frame =
-          with_window(chosen, other_frames(so_far), fetch, std::make_shared<Settled>(settled));
-      if (!frame) continue;
-      processor.submit(std::move(*frame));
-      std::erase_if(findings.emplace_back(processor.collect().findings),
-                    [&](const Finding& found) { return found.kind != kind; });
+  const std::int64_t stretches = std::min<std::int64_t>(count, length);
+  for (std::int64_t i = 0; i < stretches; ++i) {
+    const PageId middle =
+        recording_->step(page, (2 * i + 1) * length / (2 * stretches) - rank).value_or(page);
+    try {
+      if (std::optional<Frame> frame = with_window(middle, fetch)) own.add(std::move(*frame));
+    } catch (const InputError&) {
+      // A damaged frame is reported when its own turn comes.
+      continue;
     }
-    settled.emplace_back(each, own.settle(each, findings));
   }
-  return settled;
+  return own.settle();
 }
 
 }  // namespace fourcorner::sequence

@@ -4,8 +4,8 @@
 
 #include "core/backend.hpp"
 #include "core/lru_cache.hpp"
-#include "engine/named_image.hpp"
 #include "engine/sequence/dependencies.hpp"
+#include "engine/sequence/frame_survey.hpp"
 
 namespace fourcorner::sequence {
 
@@ -16,32 +16,35 @@ class ContextReader {
  public:
   ContextReader(Options options, NamedImages images, std::shared_ptr<const Recording> recording)
       : options_(std::move(options)),
-        images_(std::move(images)),
-        recording_(std::move(recording)) {}
+        recording_(std::move(recording)),
+        surveys_(std::make_shared<Surveys>(FrameSurvey(options_, std::move(images)))) {}
 
-  static bool is_needed(const Options& options);
+  /// Whether frames of that type get anything. Deep ones get the most.
+  static bool is_needed(const Options& options, int type = CV_16U);
 
   /// Frames that are read in order are each fetched once, apart from the surveyed ones.
   std::optional<Frame> read(PageId page, const FetchFrame& fetch);
+  /// In place of `read`, for a frame that needs no window.
+  void add_survey(Frame& frame, PageId page, const FetchFrame& fetch);
 
  private:
-  using Settled = std::vector<std::pair<Filter, Filter>>;
   struct Surveys {
+    explicit Surveys(FrameSurvey given) : survey(std::move(given)) {}
+
     std::mutex mutex;
-    std::map<int, std::shared_ptr<const Settled>> by_sequence;
+    FrameSurvey survey;
+    std::map<int, std::shared_ptr<const Surveyed>> by_sequence;
   };
 
-  std::optional<Frame> with_window(PageId page, filter::OtherFrames frames, const FetchFrame& fetch,
-                                   std::shared_ptr<const Settled> settled);
-  Settled survey(PageId page, const FetchFrame& fetch);
+  std::optional<Frame> with_window(PageId page, const FetchFrame& fetch);
+  std::shared_ptr<const Surveyed> survey(PageId page, int count, const FetchFrame& fetch);
 
   Options options_;
-  NamedImages images_;
   std::shared_ptr<const Recording> recording_;
   filter::OtherFrames frames_ = other_frames(options_);
   LruCache<PageId, std::optional<Frame>> cache_{2U * (frames_.before + frames_.after + 1),
                                                 SIZE_MAX};
-  std::shared_ptr<Surveys> surveys_ = std::make_shared<Surveys>();
+  std::shared_ptr<Surveys> surveys_;
 };
 
 }  // namespace fourcorner::sequence

@@ -1,6 +1,7 @@
 #include "engine/sequence/state.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/frame_rules.hpp"
@@ -34,10 +35,37 @@ std::shared_ptr<Memory> memory_for(const Frame& frame, bool is_needed,
 
 }  // namespace
 
-void SequenceState::add_window(const Options& options, Frame& frame) {
-  const int before = frame.context ? 0 : sequence::other_frames(options).before;
+void SequenceState::add_context(const Options& options, const NamedImages& images, Frame& frame) {
+  if (frame.context) return;
+  std::vector<Frame> window = earlier_frames(options, frame);
+  const auto before = static_cast<int>(window.size());
+  const auto surveyed = survey(options, images, frame);
+  if (before > 0 || surveyed)
+    frame.context =
+        std::make_shared<FrameContext>(FrameContext{std::move(window), before, surveyed});
+}
+
+/// The pictures that a program passes one by one may be unrelated, so only video is surveyed.
+std::shared_ptr<const Surveyed> SequenceState::survey(const Options& options,
+                                                      const NamedImages& images,
+                                                      const Frame& frame) {
+  if (!frame.info.is_video || sequence::FrameSurvey::frames_wanted(options, frame.type()) == 0)
+    return nullptr;
+  if (!live_ || live_->options != options || frame.starts_sequence)
+    live_.emplace(LiveSurvey{options, {options, images}});
+  // It looks often at first, and then every two seconds or so.
+  const auto seen = static_cast<std::uint64_t>(live_->frames++);
+  if (seen % 64 != 0 && !std::has_single_bit(seen)) return live_->surveyed;
+  live_->survey.add(frame);
+  const auto surveyed = live_->survey.settle();
+  if (!surveyed || !live_->surveyed || *surveyed != *live_->surveyed) live_->surveyed = surveyed;
+  return live_->surveyed;
+}
+
+std::vector<Frame> SequenceState::earlier_frames(const Options& options, const Frame& frame) {
+  const int before = sequence::other_frames(options).before;
   if (before == 0 || frame.starts_sequence) earlier_frames_.clear();
-  if (before == 0) return;
+  if (before == 0) return {};
   if (frame.on_device())
     throw InputError("a filter that uses earlier frames needs each in the host's memory");
   std::vector<Frame>& earlier = earlier_frames_[frame.info.place.sequence];
@@ -46,10 +74,10 @@ void SequenceState::add_window(const Options& options, Frame& frame) {
   });
   earlier.erase(earlier.begin(),
                 earlier.end() - std::min<std::ptrdiff_t>(before, std::ssize(earlier)));
-  frame.context =
-      std::make_shared<FrameContext>(FrameContext{earlier, static_cast<int>(earlier.size())});
+  std::vector<Frame> window = earlier;
   // The caller may use its pixels again.
   earlier.push_back({.image = frame.image.clone()});
+  return window;
 }
 
 bool SequenceState::awaits_leader(const Options& options, const Frame& frame) const {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/backend.hpp"
+#include "engine/sequence/frame_survey.hpp"
 
 namespace fourcorner {
 
@@ -13,8 +13,8 @@ namespace fourcorner {
 /// and `complete` as they are collected.
 class SequenceState {
  public:
-  /// Gives a frame that has no context, as a live one, the earlier frames that a filter asks for.
-  void add_window(const Options& options, Frame& frame);
+  /// Gives a frame that has no context, as a live one, what it can have from the earlier frames.
+  void add_context(const Options& options, const NamedImages& images, Frame& frame);
   /// Whether the frame follows another channel's, which must be collected before it can `begin`.
   bool awaits_leader(const Options& options, const Frame& frame) const;
   /// Gives the submission its memory, and marks it if it has to start matching again.
@@ -33,6 +33,16 @@ class SequenceState {
   /// It has a position, a plane and a time.
   using Moment = std::array<int, 3>;
 
+  struct LiveSurvey {
+    Options options;
+    sequence::FrameSurvey survey;
+    std::int64_t frames = 0;
+    std::shared_ptr<const Surveyed> surveyed{};
+  };
+
+  std::vector<Frame> earlier_frames(const Options& options, const Frame& frame);
+  std::shared_ptr<const Surveyed> survey(const Options& options, const NamedImages& images,
+                                         const Frame& frame);
   void begin_alignment(Submission& submission);
   void complete_matches(const Snapshot& settings, Result& result);
   void name_tracks(Result& result);
@@ -46,6 +56,7 @@ class SequenceState {
   std::map<int, std::vector<cv::KeyPoint>> previous_keypoints_;
   std::map<int, std::vector<Track>> tracks_by_slot_;
   std::map<int, std::vector<Frame>> earlier_frames_;
+  std::optional<LiveSurvey> live_;
   std::int64_t next_track_id_ = 0;
   /// Of the leading channel; empty while that frame is in flight.
   std::map<Moment, std::optional<Alignment>> leads_;

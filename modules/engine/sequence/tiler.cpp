@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <opencv2/core.hpp>
+
 #include <algorithm>
 
 #include "algo/fft_size.hpp"

@@ -33,6 +33,28 @@ AxisDemand demand_of(const BlockPlan& plan, int axis, int length) {
           std::min(reaches * (psf_length / 2 * 2), std::max(2 * length, 32)), wraps};
 }
 
+class PlanesOnDevice final : public Planes {
+ public:
+  PlanesOnDevice(int device, const DeviceVolume& volume)
+      : Planes(volume.size, volume.in_depth), device_(device), volume_(volume) {}
+
+  cv::Mat read(int plane, cv::Range rows) const override {
+    const std::size_t row = std::size_t{1} * plane * size[1] + rows.start;
+    const auto* const start = static_cast<const std::byte*>(volume_.in);
+    return download(device_, {.data = start + row * size[2] * CV_ELEM_SIZE(sample_depth),
+                              .size = {size[2], rows.size()},
+                              .type = sample_depth,
+                              .stream = volume_.stream});
+  }
+  void write(int /*plane*/, int /*top*/, const cv::Mat& /*rows*/) override {
+    throw Error("the input is only read");
+  }
+
+ private:
+  int device_;
+  DeviceVolume volume_;
+};
+
 }  // namespace
 
 VolumeProcessor::VolumeProcessor(Options options, psf::Library psfs, cv::Range filters,
@@ -64,7 +86,9 @@ bool VolumeProcessor::process(const DeviceVolume& volume,
                               const std::function<bool(double)>& goes_on) {
   const std::vector<int> own = filters_for(0);
   if (own.size() != 1) throw InputError("a volume on a GPU takes exactly one filter");
-  const VolumeScope scope = scope_for(volume.size, {});
+  VolumeScope scope = scope_for(volume.size, {});
+  if (scope.has_fill_holes && has_zero_padding(PlanesOnDevice(options_.device, volume)))
+    scope.no_data = 0;
   const Step& step =
       step_for(own.front(), {}, {volume.size[0], scope.region.height, scope.region.width});
   const std::unique_ptr<BlockIo> io = step.backend->open(volume, scope);
