@@ -8,11 +8,15 @@
 namespace fourcorner::bench {
 namespace {
 
-void process(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
-  Processor processor(parse_options(yaml, {"backend=cpu"}));
+void process(benchmark::State& state, const cv::Mat& image, const Options& options) {
+  Processor processor(options);
   const std::size_t corners = processor.process(image).keypoints.size();
   while (state.KeepRunning()) processor.process(image);
   if (corners > 0) state.counters["corners"] = static_cast<double>(corners);
+}
+
+void process(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
+  process(state, image, parse_options(yaml, {"backend=cpu"}));
 }
 
 void matching(benchmark::State& state) {
@@ -37,7 +41,8 @@ void matching(benchmark::State& state) {
     }
     for (const NamedFilter& each : every_filter()) {
       add("each/" + each.name + "/" + frame.name + "/cpu", [=](auto& state) {
-        process(state, each.make_input(frame.size), each.yaml + "\nfeatures: {detector: none}");
+        const cv::Mat image = each.make_input(frame.size);
+        process(state, image, each.options_for(image));
       })->UseRealTime();
     }
   }

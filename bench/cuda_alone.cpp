@@ -3,6 +3,7 @@
 #include "cuda/features/feature_finder.hpp"
 #include "cuda/filter/executor.hpp"
 #include "device_timing.hpp"
+#include "filter/report.hpp"
 #include "fourcorner/settings.hpp"
 #include "inputs.hpp"
 
@@ -18,8 +19,8 @@ void pinned_upload(benchmark::State& state, const cv::Mat& image) {
   time_on_device(state, stream, [&] { upload(pinned, storage, stream); });
 }
 
-void filtering(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
-  const Options options = parse_options(yaml);
+void filtering(benchmark::State& state, const cv::Mat& image, const NamedFilter& named) {
+  const Options options = named.options_for(image);
   const gpu::Stream stream;
   gpu::Executor executor(stream);
   filter::FrameFilter<gpu::Executor> filter(executor);
@@ -27,7 +28,12 @@ void filtering(benchmark::State& state, const cv::Mat& image, const std::string&
   const algo::Image input = upload(image, storage[0], stream);
   const algo::Image output = upload(image, storage[1], stream);
   const gpu::DeviceBuffer<filter::FilterLog> log(1);
-  time_on_device(state, stream, [&] { filter.apply(options, {}, input, output, log.data()); });
+  const gpu::DeviceBuffer<filter::LogEntry> entries(
+      1 + filter::log_capacity(options, input.size, input.channels));
+  filter::Surroundings around;
+  around.entries = entries.data();
+  time_on_device(state, stream,
+                 [&] { filter.apply(options, {}, input, output, log.data(), around); });
 }
 
 void finding(benchmark::State& state, const cv::Mat& image, const std::string& yaml) {
@@ -69,10 +75,10 @@ void matching(benchmark::State& state) {
       pinned_upload(state, sparse_bgr(frame.size));
     })->UseManualTime();
     add("filter" + suffix, [=](auto& state) {
-      filtering(state, sparse(frame.size), "filters: lowpass");
+      filtering(state, sparse(frame.size), {"", "filters: lowpass"});
     })->UseManualTime();
     add("filter/bgr" + suffix, [=](auto& state) {
-      filtering(state, sparse_bgr(frame.size), "filters: lowpass");
+      filtering(state, sparse_bgr(frame.size), {"", "filters: lowpass"});
     })->UseManualTime();
     for (const NamedInput& input : corner_inputs) {
       add("fast/" + input.name + suffix, [=](auto& state) {
@@ -84,7 +90,7 @@ void matching(benchmark::State& state) {
     }
     for (const NamedFilter& each : every_filter()) {
       add("each/" + each.name + suffix, [=](auto& state) {
-        filtering(state, each.make_input(frame.size), each.yaml);
+        filtering(state, each.make_input(frame.size), each);
       })->UseManualTime();
     }
   }

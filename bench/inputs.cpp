@@ -4,6 +4,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "engine/sequence/frame_survey.hpp"
+#include "fourcorner/settings.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner::bench {
@@ -93,14 +95,33 @@ cv::Mat random_descriptors() {
   return descriptors;
 }
 
+Options NamedFilter::options_for(const cv::Mat& image) const {
+  Options options = parse_options(yaml, {"backend=cpu", "features.detector=none"});
+  if (!shift) return options;
+  sequence::FrameSurvey survey(options, {}, false);
+  const cv::Mat twice = cv::repeat(image, 1, 2);
+  for (int i = 0; i < 9; ++i)
+    survey.add({.image = twice.colRange(i * *shift, i * *shift + image.cols)});
+  options.filters = survey.settle()->filters.at(0).second;
+  return options;
+}
+
 const std::vector<NamedFilter>& every_filter() {
   static const std::vector<NamedFilter> filters = [] {
-    const std::string automatic = "filters: {type: destripe, angle: auto, model: auto}";
-    std::vector<NamedFilter> all{{"lowpass_double", "precision: double\nfilters: lowpass"},
-                                 {"destripe_auto_clean", automatic, sparse},
-                                 {"destripe_auto_offsets", automatic, striped},
-                                 {"destripe_auto_streaks", automatic, streaked}};
+    const std::string automatic = "filters: destripe";
+    std::vector<NamedFilter> all{
+        {"lowpass_double", "precision: double\nfilters: lowpass"},
+        {"destripe_auto_clean", automatic, sparse},
+        {"destripe_auto_offsets", automatic, striped},
+        {"destripe_auto_streaks", automatic, streaked},
+        {"destripe_stated", "filters: {type: destripe, angle: 90, model: offset}", striped},
+        {"destripe_measured_fixed", automatic, striped, 0},
+        {"destripe_measured_offsets", automatic, striped, 37},
+        {"destripe_measured_streaks", automatic, streaked, 37},
+        {"deperiodic_clean", "filters: deperiodic", sparse},
+        {"deperiodic_measured", "filters: deperiodic", interfered, 0}};
     for (const std::string_view name : filter_names()) {
+      if (name == "destripe") continue;
       const char* keys = name == "notch" ? ", fx: 0.11, fy: 0.07}" : "}";
       all.push_back({std::string(name), "filters: {type: " + std::string(name) + keys,
                      name == "descreen" ? screened : interfered});

@@ -6,6 +6,8 @@
 #include <opencv2/core.hpp>
 #include <string>
 
+#include "fourcorner/options.hpp"
+
 namespace fourcorner::bench {
 
 inline const cv::Size full_hd(1920, 1080);
@@ -30,6 +32,10 @@ struct NamedFilter {
   std::string name;
   std::string yaml;
   cv::Mat (*make_input)(cv::Size) = interfered;
+  /// For a recording that has been measured: each frame is the one before, moved by so much.
+  std::optional<int> shift{};
+
+  Options options_for(const cv::Mat& image) const;
 };
 const std::vector<NamedFilter>& every_filter();
 

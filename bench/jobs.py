@@ -116,7 +116,7 @@ def time_stack(bench: Bench) -> None:
     # Page by page, since this process's peak memory would count as that of every later command.
     shape = (pages, *page.shape)
     tifffile.imwrite(stack, repeat(page, pages), shape=shape, dtype=page.dtype, bigtiff=True)
-    flags = f"--set filters=destripe {NO_FEATURES}"
+    flags = f"--set 'filters={{type: destripe, angle: 90, model: offset}}' {NO_FEATURES}"
     bench.time("16-bit stack, destripe", pages, [bench.batch(stack, flags)])
     bench.time("  cp", pages, [f"cp {stack} {bench.out}"])
 

@@ -2,6 +2,6 @@
 # Finds stripes, streaks and dead lines at any angle, and removes them.
 # To look only for horizontal ones, add: --set filters.0.angle=0
 filters:
-  - {type: destripe, angle: auto, model: auto}
+  - {type: destripe}
 output:
   save: [filtered]

@@ -1,6 +1,7 @@
 add_executable(fourcorner_cli
   batch_command.cpp
   devices_command.cpp
+  inspect_command.cpp
   main.cpp
   report_command.cpp
   shard_flag.cpp

@@ -12,7 +12,8 @@ namespace fourcorner::app {
 Exit run_batch_command(BatchRequest request, const Options& options);
 /// Becomes one of the two windows, with the arguments after "view".
 [[noreturn]] void start_viewer(char** argv, bool is_plain);
-Exit run_report(const std::filesystem::path& folder);
+Exit run_inspect(const std::vector<std::string>& inputs, const Options& options);
+Exit run_report(const std::filesystem::path& folder, bool writes_page);
 Exit run_devices();
 
 }  // namespace fourcorner::app

@@ -52,19 +52,24 @@ Exit run(int argc, char** argv) {
   BatchRequest request;
   std::string input;
   bool is_plain = false;
+  bool writes_page = false;
 
   CLI::App& view = *cli.add_subcommand("view", "Open the desktop app, on an input if one is given");
   view.add_option("INPUT", input, input_help);
   view.add_flag("--plain", is_plain, "Open only a small window with the result and its features");
   CLI::App& batch = *cli.add_subcommand("batch", "Process inputs into a folder, without a window");
   add_batch_flags(batch, request);
+  CLI::App& inspect =
+      *cli.add_subcommand("inspect", "Say what is wrong with inputs, and print a recipe for each");
+  inspect.add_option("INPUT", request.inputs, input_help)->required();
   CLI::App& config = *cli.add_subcommand("config", "Print the settings in force as YAML");
   CLI::App& devices =
       *cli.add_subcommand("devices", "List GPUs, cameras and what this build can do");
   CLI::App& report =
       *cli.add_subcommand("report", "Sum up a folder of results, and list what it lacks");
   report.add_option("DIR", request.folder, "A folder that batch wrote, or is writing")->required();
-  for (CLI::App* command : {&view, &batch, &config}) settings.add_to(*command);
+  report.add_flag("--html", writes_page, "Also write DIR/report.html, with what changed most");
+  for (CLI::App* command : {&view, &batch, &inspect, &config}) settings.add_to(*command);
 
   add_examples(cli, {"view demo -c demo", "batch scans/ -o clean -c descreen", "batch --help"});
   add_examples(view, {"view", "view scan.tif", "view demo -c demo",
@@ -74,12 +79,14 @@ Exit run(int argc, char** argv) {
                        "batch scans/ -o smooth --set 'filters={type: blur, sigma: 2}' --resume",
                        "batch scans/ -o split --shard 0/2 --set device=0"});
   add_examples(config, {"config", "config -c destripe --set filters.0.angle=0 > job.yaml"});
+  add_examples(inspect, {"inspect scans/", "inspect page.tif > recipe.yaml"});
   add_examples(devices, {"devices"});
-  add_examples(report, {"report clean"});
+  add_examples(report, {"report clean", "report clean --html"});
 
   if (!parse_flags(cli, argc, argv)) return Exit::done;
   if (devices) return run_devices();
-  if (report) return run_report(request.folder);
+  if (report) return run_report(request.folder, writes_page);
+  if (inspect) return run_inspect(request.inputs, settings.load());
   if (config) return print_config(settings.load());
   if (batch) return run_batch_command(request, settings.load());
   if (view) start_viewer(argv, is_plain);

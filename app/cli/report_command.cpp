@@ -6,7 +6,7 @@
 
 namespace fourcorner::app {
 
-Exit run_report(const std::filesystem::path& folder) {
+Exit run_report(const std::filesystem::path& folder, bool writes_page) {
   const batch::Report report = batch::sum_up(folder);
   fmt::print("{} done, {} failed, {} missing, {} skipped, in {}.\n", report.done,
              report.failed.size(), report.missing.size(), report.skipped.size(),
@@ -21,6 +21,7 @@ Exit run_report(const std::filesystem::path& folder) {
   for (const std::string& line : report.missing) fmt::print("missing: {}\n", on_one_line(line));
   for (const std::string& line : report.skipped) fmt::print("skipped: {}\n", on_one_line(line));
   for (const std::string& line : report.warnings) fmt::print("warning: {}\n", on_one_line(line));
+  if (writes_page) fmt::print("Wrote {}.\n", on_one_line(batch::write_page(folder, report)));
   if (report.done == 0) fmt::print("Nothing is done.\n");
   return report.done > 0 && report.failed.empty() && report.missing.empty() ? Exit::done
                                                                             : Exit::failed;

@@ -17,6 +17,7 @@ bool FrameQueue::turn_to(const Slot& slot, const FrameLayout& layout) {
             frame.type(),
             !frame.mask.empty(),
             slot.submission.counts_clipped,
+            slot.submission.measures_change,
             layout,
             {window_of(frame).size(), frame.context ? frame.context->before : 0}};
   if (kind == kind_) return false;

@@ -48,6 +48,7 @@ class FrameQueue {
     int type = 0;
     bool has_mask = false;
     bool counts_clipped = false;
+    bool measures_change = false;
     FrameLayout layout{};
     std::pair<std::size_t, int> window{};
     bool operator==(const Kind&) const = default;

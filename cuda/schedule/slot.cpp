@@ -49,6 +49,8 @@ void Slot::make_room(FrameLayout layout, bool uses_callers_memory) {
   memory.make_room(options(), frame().type(), [&](graph::Made made, int type) {
     return place(made == last ? target() : algo::Image{}, made_.at(static_cast<int>(made)), type);
   });
+  if (filter::keeps_log(options()))
+    memory.entries = entries_.reserve(filter::log_capacity(options(), given.size, given.channels));
   track_count_ = submission.tracks ? motion::track_capacity(options().features, given.size) : 0;
   if (submission.tracks) memory.tracks = tracks_.reserve(track_count_);
 }
@@ -75,7 +77,9 @@ void Slot::upload_mask(const Stream& stream) {
 
 ListDownloads Slot::lists() const {
   ListDownloads downloads;
-  if (filter::keeps_log(options()) || submission.counts_clipped) downloads.add(log_.download());
+  if (filter::keeps_log(options()) || submission.counts_clipped || submission.measures_change)
+    downloads.add(log_.download());
+  if (filter::keeps_log(options())) downloads.add(entries_.download(&log_.device_data()->count));
   if (detects(options())) features.add_downloads(options().features, downloads);
   if (aligns(options())) downloads.add(alignment_.download());
   if (tracks(options())) downloads.add(tracks_.download());
@@ -85,16 +89,17 @@ ListDownloads Slot::lists() const {
 Result Slot::take_result(const Stream& stream) {
   done.synchronize();
   const std::uint32_t faults = is_float() ? *non_finite.data() : 0;
-  const std::shared_ptr<const Snapshot> settings = submission.settings;
-  const bool counts_clipped = submission.counts_clipped;
   Result taken = std::move(result);
   taken.input = std::move(submission.frame);
+  const Submission given = std::move(submission);
+  const std::shared_ptr<const Snapshot>& settings = given.settings;
   clear();
   if (faults > 0) throw_non_finite(faults, settings->options);
   if (detects(settings->options)) features.fill(settings->options.features, stream, taken);
-  graph::read_records(settings->options, counts_clipped, log_.items(1, stream).front(),
-                      alignment_.items(1, stream).front(), tracks_.items(track_count_, stream),
-                      taken);
+  const filter::FilterLog& log = log_.items(1, stream).front();
+  graph::read_records(
+      given, log, entries_.items(filter::keeps_log(settings->options) ? log.count : 0, stream),
+      alignment_.items(1, stream).front(), tracks_.items(track_count_, stream), taken);
   return taken;
 }
 

@@ -61,6 +61,7 @@ struct Slot {
   /// It is set while `mask_` holds those settings' own.
   std::shared_ptr<const Snapshot> mask_owner_;
   MirroredList<filter::FilterLog> log_;
+  MirroredList<filter::LogEntry> entries_;
   MirroredList<motion::AlignRecord> alignment_;
   MirroredList<motion::TrackRecord> tracks_;
   int track_count_ = 0;

@@ -49,12 +49,16 @@ struct InputOutcome {
   std::int64_t keypoints = 0;
   std::int64_t dropped_keypoints = 0;
   std::int64_t clipped = 0;  ///< So many filtered samples lay beyond the range of their type.
+  Change change{};
+  std::int64_t most_changed_frame = 0;
+  double most_change = 0;  ///< This is that frame's `Change::relative`.
   std::string decoder{};
   std::vector<OutputFile> outputs{};
   std::vector<Finding> findings{};  ///< Each kind is from the first frame that had any.
   std::vector<Tone> tones{};        ///< These three repeat some of the findings, as in a Result.
   std::vector<PrintScreen> screens{};
   std::vector<Stripes> stripes{};
+  std::vector<Finding> doubtful{};
   std::vector<std::string> warnings{};    ///< What was left behind, changed or amiss.
   std::vector<Diagnostic> diagnostics{};  ///< Each warning with its code, and last the error.
 };

@@ -4,6 +4,7 @@
 // in cycles per pixel, x to the right and y down. Lengths are in pixels and angles in degrees.
 
 #include <any>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -68,6 +69,8 @@ struct Notch {
   double fx = 0;
   double fy = 0;
   double radius = 0.01;
+  double length = 0;  ///< Above 0, it is a line in the spectrum, with (fx, fy) in its middle.
+  double angle = 90;  ///< That line's direction, from fx towards fy.
   bool operator==(const Notch&) const = default;
 };
 
@@ -176,9 +179,10 @@ enum class StripeModel { offset, gain, streak, dead, automatic };
 struct Destripe {
   static constexpr std::string_view type = "destripe";
   /// The stripes' direction, as for MotionPsf: 0 is horizontal. Without one, it is measured.
-  std::optional<double> angle = 90;
+  std::optional<double> angle{};
   double strength = 1;
-  StripeModel model = StripeModel::offset;
+  StripeModel model = StripeModel::automatic;
+  double sensitivity = 1;
   bool operator==(const Destripe&) const = default;
 };
 
@@ -186,14 +190,22 @@ struct Deperiodic {
   static constexpr std::string_view type = "deperiodic";
   double sensitivity = 1;
   bool partial = false;  ///< Also remove fine patterns that cover only part of the frame.
+  double fx = 0;         ///< If either is not 0, it removes the one tone of that frequency.
+  double fy = 0;
   bool operator==(const Deperiodic&) const = default;
 };
 
 struct Descreen {
   static constexpr std::string_view type = "descreen";
   double sharpness = 1;  ///< Scales the cutoff that each screen sets.
+  double sensitivity = 1;
+  double period = 0;  ///< Above 0, it removes the screens of that period, and no others.
   bool operator==(const Descreen&) const = default;
 };
+
+namespace filter {
+struct Known;
+}
 
 /// The settings of any one filter, such as `Filter filter = Blur{2}`.
 class Filter {
@@ -217,8 +229,11 @@ class Filter {
   }
 
   bool operator==(const Filter& other) const {
-    return type_ == other.type_ && equals_(*this, other);
+    return type_ == other.type_ && known == other.known && equals_(*this, other);
   }
+
+  /// What has been measured of a whole recording. The library fills it in.
+  std::shared_ptr<const filter::Known> known;
 
  private:
   template <class Settings>

@@ -16,6 +16,8 @@ struct Finding {
 
   std::string kind{};  ///< Its list in the manifest, such as "tones".
   std::vector<std::pair<std::string, Value>> values{};
+  float confidence = 1;    ///< From 0 to 1. What the settings state has 1.
+  bool is_applied = true;  ///< A doubtful finding changes no pixel.
 
   /// The value of that name, if it has one of that type.
   template <class Type>
@@ -33,6 +35,7 @@ struct Tone {
   float fy = 0;         ///< From -0.5 to 0.5.
   float amplitude = 0;  ///< In the input's units.
   int channel = 0;
+  float confidence = 1;
 };
 
 /// A print screen that `descreen` removed.
@@ -41,6 +44,7 @@ struct PrintScreen {
   float angle = 0;   ///< Of the rows of dots, from 0 to 90 degrees, clockwise from horizontal.
   cv::Rect box{};
   float lines_per_inch = 0;  ///< 0 if the frame's resolution is not known.
+  float confidence = 1;
 };
 
 /// Stripes of one kind that `destripe` removed.
@@ -50,6 +54,7 @@ struct Stripes {
   float rms = 0;                            ///< Of the change to the frame, in the input's units.
   int lines = 0;                            ///< How many were dead; 0 for the other models.
   int channel = 0;
+  float confidence = 1;
 };
 
 }  // namespace fourcorner

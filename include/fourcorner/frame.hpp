@@ -84,6 +84,18 @@ struct Track {
   std::array<cv::Point2f, 8> tail{};
 };
 
+/// Sums over the samples that were filtered, as they were before.
+struct Change {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  double squared_change = 0;
+
+  void add(const Change& other);
+  /// The rms change over the standard deviation. It is NaN if nothing was measured.
+  double relative() const;
+};
+
 struct Result {
   Frame input{};
   cv::Mat filtered{};  ///< Empty unless `output.save` has `filtered` or `overlay`.
@@ -92,6 +104,7 @@ struct Result {
   DeviceImage device_filtered{};
   /// How many samples the filters' type has cut off, after `Processor::count_clipped`.
   std::int64_t clipped = 0;
+  Change change{};     ///< A batch measures this.
   ImageInfo info{};    ///< What the filtered image's pixels mean.
   cv::Mat spectrum{};  ///< The input's, as an 8-bit picture, if `output.save` has `spectrum`.
 
@@ -102,10 +115,11 @@ struct Result {
   std::vector<Track> tracks{};
   std::optional<Alignment> alignment{};  ///< With `align`; `filtered` is then the aligned image.
 
-  std::vector<Finding> findings{};     ///< All that the filters found. The next three repeat some.
+  std::vector<Finding> findings{};     ///< What the filters removed. The next three repeat some.
   std::vector<Tone> tones{};           ///< They go by channel, with the strongest first.
   std::vector<PrintScreen> screens{};  ///< The largest comes first.
-  std::vector<Stripes> stripes{};      ///< `offset` at a stated angle reports none.
+  std::vector<Stripes> stripes{};
+  std::vector<Finding> doubtful{};  ///< What they found, but were not sure enough of to remove.
   std::vector<Diagnostic> diagnostics{};  ///< A step warns if it looked and found nothing.
   std::vector<std::string> warnings{};    ///< The sentences of those.
 };

@@ -29,12 +29,20 @@ FOURCORNER_HD double band_gain(const Band& band, double fx, double fy) {
 }
 
 /// Frequencies that differ by a whole cycle a pixel are the same wave.
-FOURCORNER_HD double wrapped(double frequency) { return frequency - std::rint(frequency); }
+template <class Real>
+FOURCORNER_HD Real wrapped(Real frequency) {
+  return frequency - std::rint(frequency);
+}
 
 /// `psf` is the transform of a PSF that sums to 1, so the gain at zero frequency is 1.
 template <class Real>
 FOURCORNER_HD Complex<Real> wiener_gain(Complex<Real> psf, Real noise) {
   return psf.conjugate() * ((1 + noise) / (psf.power() + noise));
+}
+
+/// The gain of a notch with a flat floor, at that square of the distance over its radius.
+FOURCORNER_HD float flat_notch(float squared) {
+  return squared < 4 ? 1 - std::exp2(-squared * squared) : 1;
 }
 
 }  // namespace fourcorner::algo

@@ -7,6 +7,9 @@ fourcorner_module(batch
   folder/output_folder.cpp
   folder/report.cpp
   folder/run_marker.cpp
+  inspect.cpp
+  page/close_up.cpp
+  page/page.cpp
   pass.cpp
   plan/context.cpp
   plan/earlier_names.cpp
@@ -27,5 +30,5 @@ fourcorner_module(batch
   write/writer_pool.cpp)
 target_link_libraries(fourcorner_batch
   PUBLIC fourcorner_pipeline
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE opencv_imgproc fmt::fmt PNG::PNG PkgConfig::PUGIXML nlohmann_json::nlohmann_json)
 fourcorner_precompile(batch fmt/format.h nlohmann/json.hpp)

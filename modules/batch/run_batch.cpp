@@ -195,6 +195,8 @@ BatchSummary run_naming(const BatchRequest& request, const std::string& result_n
   if (!result_name.empty()) jobs.at(0).name = result_name;
   Processor processor = starting.get();
   if (wants_filtered(options)) processor.count_clipped();
+  // The Processor gets volumes that are already changed.
+  if (!volumes.any()) ProcessorAccess::measure_change(processor);
   // Other work on the GPU could upset their recording.
   if (request.allow_graphs && !encoder.is_hardware && !volumes.any() &&
       sequence::other_frames(options).surveyed == 0)

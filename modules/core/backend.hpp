@@ -23,8 +23,8 @@ struct SampleSums {
 
 /// What a first look at some frames of a sequence has settled for all of them.
 struct Surveyed {
-  /// Each filter that asked for the survey, and what it becomes.
-  std::vector<std::pair<Filter, Filter>> filters{};
+  /// Each filter that asked for the survey, and those that take its place.
+  std::vector<std::pair<Filter, std::vector<Filter>>> filters{};
   /// The scene's range for detection, without anything that enters it for a while.
   ValueRange calm_range{};
 
@@ -98,6 +98,7 @@ struct Submission {
   bool keeps_on_device = false;
   std::optional<Delivery> delivery{};
   bool counts_clipped = false;  ///< It is set only if filters write integers.
+  bool measures_change = false;
   // Set if the settings ask for motion. Frames must use them in the order of their submission.
   std::shared_ptr<AlignMemory> align{};
   std::shared_ptr<TrackMemory> tracks{};

@@ -9,6 +9,16 @@
 
 namespace fourcorner {
 
+void Change::add(const Change& other) {
+  *this = {count + other.count, sum + other.sum, squares + other.squares,
+           squared_change + other.squared_change};
+}
+
+double Change::relative() const {
+  if (count > 0 && squared_change == 0) return 0;
+  return std::sqrt(squared_change / (squares - sum * sum / count));
+}
+
 void check_frame_size(std::int64_t width, std::int64_t height) {
   if (width <= 0 || height <= 0) throw InputError("the frame is empty");
   if (width > max_frame_side || height > max_frame_side || width * height > max_frame_pixels) {

@@ -15,8 +15,10 @@ Result Worker::process(const Submission& submission) {
   for (const Frame& other : window_of(frame)) memory_.window.push_back(algo::view_of(other.image));
   if (submission.tracks)
     tracks_.resize(motion::track_capacity(options.features, memory_.input.size));
-  std::tie(memory_.log, memory_.alignment, memory_.tracks) =
-      std::tuple(&log_, &alignment_, tracks_.data());
+  entries_.resize(filter::log_capacity(options, memory_.input.size, memory_.input.channels));
+  log_.count = 0;
+  std::tie(memory_.log, memory_.entries, memory_.alignment, memory_.tracks) =
+      std::tuple(&log_, entries_.data(), &alignment_, tracks_.data());
   cv::Mat filtered;
   cv::Mat aligned;
   memory_.make_room(options, frame.type(), [&](graph::Made made, int type) {
@@ -34,7 +36,8 @@ Result Worker::process(const Submission& submission) {
   };
   graph_.run_alone(submission, memory_, find);
   graph_.run_in_sequence(submission, memory_, find);
-  graph::read_records(options, submission.counts_clipped, log_, alignment_, tracks_, result);
+  graph::read_records(submission, log_, std::span(entries_).first(log_.count), alignment_, tracks_,
+                      result);
 
   if (!wants_filtered(options)) return result;
   result.filtered = aligned.empty() ? filtered : aligned;

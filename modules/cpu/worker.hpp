@@ -26,6 +26,7 @@ class Worker {
   graph::FrameMemory<Executor> memory_;
   FeatureFinder finder_;
   filter::FilterLog log_{};
+  std::vector<filter::LogEntry> entries_;
   motion::AlignRecord alignment_{};
   std::vector<motion::TrackRecord> tracks_;
 };

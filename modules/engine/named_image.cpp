@@ -35,4 +35,15 @@ cv::Mat1d brightness(const cv::Mat& image) {
   return sum;
 }
 
+cv::Mat1f grey_of(const cv::Mat& image) {
+  cv::Mat1f weights(1, image.channels(), 0.F);
+  weights(0) = 1;
+  if (image.channels() >= 3)
+    cv::Mat1f({1, 3}, {0.114F, 0.587F, 0.299F}).copyTo(weights.colRange(0, 3));
+  cv::Mat values;
+  image.convertTo(values, CV_32F);
+  cv::transform(values, values, weights);
+  return values;
+}
+
 }  // namespace fourcorner

@@ -32,5 +32,7 @@ auto with_image(const NamedImages& images, const std::string& key, const std::st
 
 /// The sum of the colour channels.
 cv::Mat1d brightness(const cv::Mat& image);
+/// The grey that filters and features see.
+cv::Mat1f grey_of(const cv::Mat& image);
 
 }  // namespace fourcorner

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <mutex>
+#include <ranges>
 #include <utility>
 
 #include "core/frame_rules.hpp"
@@ -78,14 +79,19 @@ struct Processor::State {
   Result collect(const InFlight& frame) const {
     try {
       Result result = backend.collect();
-      if (!frame.untiled.empty()) result.input.image = frame.untiled;
+      if (!frame.untiled.empty()) {
+        if (measures_change) result.change = change_between(frame.untiled, result.input.image);
+        result.input.image = frame.untiled;
+      }
       result.diagnostics.insert(result.diagnostics.end(), frame.settings->warnings.begin(),
                                 frame.settings->warnings.end());
       result.clipped += frame.clipped_in_tiles;
       if (const auto context = std::exchange(result.input.context, nullptr)) {
         result.clipped += context->clipped;
-        result.findings.insert(result.findings.begin(), context->findings.begin(),
-                               context->findings.end());
+        for (const Finding& each : context->findings | std::views::reverse) {
+          std::vector<Finding>& list = each.is_applied ? result.findings : result.doubtful;
+          list.insert(list.begin(), each);
+        }
         result.diagnostics.insert(result.diagnostics.begin(), context->diagnostics.begin(),
                                   context->diagnostics.end());
       }
@@ -117,6 +123,7 @@ struct Processor::State {
   Backend& backend = *chosen.backend;
   bool keeps_on_device = false;
   bool counts_clipped = false;
+  bool measures_change = false;
   std::deque<InFlight> in_flight;
   /// For the frames of the public `submit`.
   const std::shared_ptr<SequenceState> own_sequence = std::make_shared<SequenceState>();
@@ -171,11 +178,13 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     state.wait_for_leader(*sequence, settings->options, frame);
     const bool may_clip = !settings->options.filters.empty() &&
                           CV_MAT_DEPTH(filtered_type(frame.type(), settings->options)) <= CV_16U;
-    Submission submission{.frame = std::move(frame),
-                          .settings = settings,
-                          .keeps_on_device = keeps_on_device || state.keeps_on_device,
-                          .delivery = delivery,
-                          .counts_clipped = state.counts_clipped && may_clip};
+    Submission submission{
+        .frame = std::move(frame),
+        .settings = settings,
+        .keeps_on_device = keeps_on_device || state.keeps_on_device,
+        .delivery = delivery,
+        .counts_clipped = state.counts_clipped && may_clip,
+        .measures_change = state.measures_change && !settings->options.filters.empty()};
     sequence->begin(submission);
     state.backend.submit(std::move(submission));
   } catch (...) {
@@ -237,6 +246,10 @@ void Processor::keep_on_device(bool keep) { state_->keeps_on_device = keep; }
 
 void ProcessorAccess::allow_graphs(Processor& processor, bool allow) {
   processor.state_->backend.allow_graphs(allow);
+}
+
+void ProcessorAccess::measure_change(Processor& processor) {
+  processor.state_->measures_change = true;
 }
 
 Decoding ProcessorAccess::decoding(Processor& processor) {

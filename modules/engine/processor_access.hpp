@@ -18,6 +18,8 @@ struct MotionFit {
 /// What the library's own modules need of a Processor, beyond its public interface.
 struct ProcessorAccess {
   static Processor make(const Options& options, NamedImages images);
+  /// From now on, results have their `change`.
+  static void measure_change(Processor& processor);
   /// For sources whose frames go to this processor, and nowhere else.
   static Decoding decoding(Processor& processor);
   /// For results that stay on its device; null for the CPU.

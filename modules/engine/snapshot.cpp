@@ -1,6 +1,7 @@
 #include "engine/snapshot.hpp"
 
 #include <opencv2/core.hpp>
+#include <utility>
 
 #include "core/frame_rules.hpp"
 #include "cpu/backend.hpp"
@@ -87,8 +88,13 @@ std::shared_ptr<const Snapshot> Snapshots::for_frame(const Frame& frame) {
     own->options.filters = psfs_.flattened(info.place.channel, voxel);
     if (!surveyed) return own;
     own->calm_range = surveyed->calm_range;
-    for (const auto& [stated, measured] : surveyed->filters)
-      std::ranges::replace(own->options.filters, stated, measured);
+    for (const Filter& each : std::exchange(own->options.filters, {})) {
+      const auto settled =
+          std::ranges::find(surveyed->filters, each, [](auto& pair) { return pair.first; });
+      const bool is_settled = settled != surveyed->filters.end();
+      std::ranges::copy(is_settled ? settled->second : std::vector{each},
+                        std::back_inserter(own->options.filters));
+    }
     return own;
   });
 }

@@ -20,11 +20,13 @@ OutputDepth depth_for_stills(const Options& options, bool in_volumes) {
   return makes_peaks ? OutputDepth::float32 : OutputDepth::same;
 }
 
-bool searches(const Options& options) { return filter::keeps_log(options) || aligns(options); }
+bool searches(const Options& options) {
+  return std::ranges::any_of(options.filters, filter::searches) || aligns(options);
+}
 
 bool tells_colours_apart(const Options& options) {
   return options.color != Color::keep || options.features.detector != Detector::none ||
-         searches(options) || options.output.saves(Product::spectrum);
+         filter::keeps_log(options) || aligns(options) || options.output.saves(Product::spectrum);
 }
 
 bool gains_by_graphs(const Options& options) {

@@ -10,7 +10,7 @@ set(filters
   descreen
 )
 
-fourcorner_module(filter linear_plan.cpp padded_size.cpp reach.cpp report.cpp table.cpp taps.cpp)
+fourcorner_module(filter known.cpp linear_plan.cpp padded_size.cpp reach.cpp report.cpp table.cpp taps.cpp)
 string(REPLACE " " ";" names "${filters}")
 foreach(name IN LISTS names)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)

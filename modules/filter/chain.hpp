@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "filter/known.hpp"
 #include "filter/linear.hpp"
 
 namespace fourcorner::filter {
@@ -13,12 +14,15 @@ class Chain {
  public:
   Chain(Executor& executor, const Options& options, Extent size)
       : executor_(executor), size_(size), is_double_(options.precision == Precision::float64) {
-    const std::vector<Filter> filters = in_working_order(options.filters);
+    const std::vector<Filter>& filters = options.filters;
     for (auto next = filters.begin(); next != filters.end();) {
       const auto end = std::max(std::find_if_not(next, filters.end(), is_linear), next + 1);
       if (other_frames(*next).has_window()) windowed_ = steps_.size();
+      const auto known = next->known;
+      const bool is_idle = known && !known->applies_to();
       steps_.push_back(
-          {make({{next, end}, size, options.border, options.precision}), index_of(*next)});
+          {is_idle ? nullptr : make({{next, end}, size, options.border, options.precision}),
+           index_of(*next), known});
       next = end;
     }
     for (std::size_t i = 0; i < between_.size() && i + 1 < steps_.size(); ++i) room_in(between_[i]);
@@ -39,7 +43,7 @@ class Chain {
   /// `in` and `out` are the first of `count` interleaved channels.
   void run(Channel in, Channel out, int count, OperatorContext context) {
     measure(steps_.size(), in, count, context);
-    if (steps_.size() == 1 && context.window.count == 0) {
+    if (steps_.size() == 1 && context.window.count == 0 && !steps_.front().known) {
       context.filter = steps_.front().filter;
       return steps_.front().work->run_colors(in, out, count, context);
     }
@@ -53,15 +57,8 @@ class Chain {
   struct Step {
     std::unique_ptr<Operator> work;
     int filter;
+    std::shared_ptr<const Known> known;
   };
-
-  static std::vector<Filter> in_working_order(std::vector<Filter> filters) {
-    for (std::size_t i = 0; i + 1 < filters.size(); ++i) {
-      if (descriptor_of(filters[i]).yields_to == filters[i + 1].type())
-        std::swap(filters[i], filters[i + 1]);
-    }
-    return filters;
-  }
 
   std::unique_ptr<Operator> make(const OperatorSetup& setup) {
     for (const Filter& filter : setup.filters) {
@@ -83,7 +80,7 @@ class Chain {
   void measure(std::size_t steps, Channel in, int count, OperatorContext context) {
     for (std::size_t i = 0; i < steps; ++i) {
       context.filter = steps_[i].filter;
-      steps_[i].work->measure(in, count, context);
+      if (!steps_[i].known) steps_[i].work->measure(in, count, context);
     }
   }
 
@@ -91,8 +88,18 @@ class Chain {
     if (steps == 0) convert(executor_, in, out);
     for (std::size_t i = 0; i < steps; ++i) {
       const Channel result = i + 1 == steps ? out : room_in(between_[i % 2]);
-      context.filter = steps_[i].filter;
-      steps_[i].work->run(in, result, context);
+      const Step& step = steps_[i];
+      OperatorContext own = context;
+      own.filter = step.filter;
+      if (step.known) own.log = nullptr;
+      for (std::size_t later = i + 1; later < steps && own.claimed.kind == nullptr; ++later) {
+        if (steps_[later].work) own.claimed = steps_[later].work->claim();
+      }
+      if (step.known && !step.known->applies_to(context.channel)) {
+        convert(executor_, in, result);
+      } else {
+        step.work->run(in, result, own);
+      }
       in = result;
     }
   }

@@ -8,6 +8,7 @@
 #include "algo/basics.hpp"
 #include "core/fields.hpp"
 #include "filter/filter_log.hpp"
+#include "filter/known.hpp"
 #include "fourcorner/finding.hpp"
 #include "fourcorner/image_info.hpp"
 
@@ -86,14 +87,21 @@ struct Descriptor {
       false;                ///< It gathers light into peaks, which the input's type would cut off.
   bool needs_sums = false;  ///< Whether a tile needs `OperatorContext::sums` of the whole frame.
   std::function<OtherFrames(Given)> frames{};
-  /// The filter that a whole recording gets, given the findings of each surveyed frame.
-  std::function<Filter(Given, const std::vector<std::vector<Finding>>&)> settle{};
+  /// The filters that a whole recording gets in its place. They may be the filter itself.
+  std::function<std::vector<Filter>(Given, const Sightings&)> settle{};
+  bool surveys_mean = false;  ///< It gets the mean only as the first of a chain.
 
   /// Makes a Finding of what the operator has reported. Its names and types must never vary.
   Finding (*finding)(const LogEntry&, const Placement&) = nullptr;
+  /// The most that it can report of a channel of that size.
+  std::size_t (*max_findings)(algo::Extent) = [](algo::Extent) { return std::size_t{16}; };
+  /// Names a finding in plain words, such as "vertical streaks".
+  std::string (*words)(const Finding&) = nullptr;
+  /// The filters with stated keys that remove those findings from a frame of that size.
+  std::vector<Filter> (*recipe)(const std::vector<Finding>&, cv::Size) = nullptr;
   std::string_view looks_for{};           ///< It warns of this if it has found nothing.
   std::function<bool(Given)> searches{};  ///< For a filter that does not always look.
-  /// A filter that may take the same pattern, and goes first where it comes straight after.
+  /// A filter that may take the same pattern. Neither warns if the other has found something.
   std::string_view yields_to{};
 };
 

@@ -26,6 +26,8 @@ struct Surroundings {
   int before = 0;
   const SampleSums* sums = nullptr;
   bool counts_clipped = false;  ///< The log then has that count too.
+  bool measures_change = false;
+  LogEntry* entries = nullptr;  ///< It has room for `log_capacity`.
 };
 
 /// Where a sequence keeps its range for detection, in the executor's memory. It may be nowhere.

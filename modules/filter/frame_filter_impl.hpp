@@ -3,6 +3,7 @@
 // Included by one source file of each back end, which instantiates FrameFilter for its executor.
 
 #include "filter/chain.hpp"
+#include "filter/change.hpp"
 #include "filter/detection_range.hpp"
 #include "filter/frame_filter.hpp"
 #include "filter/hole_fill.hpp"
@@ -67,17 +68,22 @@ inline Image part_of(const Image& image, Region region) {
 }
 
 template <class Executor>
-void clear(Executor& executor, FilterLog* log) {
+void clear(Executor& executor, FilterLog* log, LogEntry* entries, std::uint32_t capacity) {
   executor.for_each({algo::ClipCounts::bands, 1}, [=] FOURCORNER_DEVICE(int band, int /*y*/) {
-    if (band == 0) log->count = 0;
     log->clipped.counts[band][0] = 0;
+    if (band != 0) return;
+    log->count = 0;
+    log->capacity = capacity;
+    log->entries = entries;
+    log->change = {};
   });
 }
 
 template <class Executor>
 void FrameFilter<Executor>::apply(const Options& options, FrameLayout layout, const Image& input,
                                   const Image& output, FilterLog* log, const Surroundings& around) {
-  if (keeps_log(options) || around.counts_clipped) clear(executor_, log);
+  if (keeps_log(options) || around.counts_clipped || around.measures_change)
+    clear(executor_, log, around.entries, log_capacity(options, input.size, input.channels));
   if (options.filters.empty() || !options.region.whole()) {
     const bool greys = output.color_channels() < input.color_channels();
     if (greys && input.depth == output.depth) {
@@ -148,6 +154,8 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
                                  ? image_in(grey_, input.size, 1, input.depth).channel(0)
                                  : input.channel(index);
     if (rule.any()) restore_holes(executor_, unfilled, colors, context.holes, rule.value, out);
+    if (around.measures_change)
+      measure_change(executor_, unfilled, out, colors, context.holes, log);
     index += colors;
   }
 }

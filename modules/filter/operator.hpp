@@ -22,6 +22,7 @@
 // The calls take effect in order, but may return before they have: host code never reads a Buffer.
 
 #include "algo/image_view.hpp"
+#include "filter/claim.hpp"
 #include "filter/filter_log.hpp"
 
 namespace fourcorner {
@@ -93,16 +94,18 @@ struct OperatorContext {
   const SampleSums* sums = nullptr;  ///< For a tile, the whole frame's by channel, on the host.
   Window window{};
   int filter = 0;
+  Claim claimed{};
 
   OperatorContext next(int count) const {
-    return {channel + count, log, holes, sums, window, filter};
+    return {channel + count, log, holes, sums, window, filter, claimed};
   }
   /// Only one thread at a time may report.
   template <class... Numbers>
-  FOURCORNER_HD void report(Numbers... values) const {
-    if (log == nullptr || log->count == FilterLog::capacity) return;
+  FOURCORNER_HD void report(Verdict verdict, Numbers... values) const {
+    if (log == nullptr || log->count == log->capacity) return;
     log->entries[log->count++] = {static_cast<std::int16_t>(filter),
                                   static_cast<std::int16_t>(channel),
+                                  verdict,
                                   {static_cast<float>(values)...}};
   }
 };
@@ -114,6 +117,8 @@ class Operator {
   /// Comes before the runs for `count` interleaved channels, with the first of them as no filter
   /// has yet changed it. It is for what all colours must agree on.
   virtual void measure(Channel /*in*/, int /*count*/, OperatorContext /*context*/) {}
+  /// What `measure` tells the filters before this one to leave alone.
+  virtual Claim claim() const { return {}; }
   /// `in` and `out` must not overlap.
   virtual void run(Channel in, Channel out, OperatorContext context) = 0;
   /// `in` and `out` are the first of `count` interleaved channels.

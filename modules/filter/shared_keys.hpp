@@ -69,4 +69,9 @@ inline void visit_blur(Psf& psf, FieldVisitor& v) {
   v.require("psf", sum > 1e-300, "must sum to more than zero");
 }
 
+inline void visit_sensitivity(double& sensitivity, FieldVisitor& v) {
+  v.number({"sensitivity", "Higher also removes what it is less sure of.", Unit::none, {{0.1, 2}}},
+           sensitivity, {0.01, 2});
+}
+
 }  // namespace fourcorner::filter

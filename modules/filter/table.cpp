@@ -33,13 +33,14 @@ PsfUse psf_use(const Filter& filter) {
 
 OtherFrames other_frames(const Filter& filter) {
   const Descriptor& own = descriptor_of(filter);
-  return own.frames ? own.frames(filter) : OtherFrames{};
+  return own.frames && !filter.known ? own.frames(filter) : OtherFrames{};
 }
 
 bool is_linear(const Filter& filter) { return descriptor_of(filter).gain || psf_use(filter).gain; }
 
 bool searches(const Filter& filter) {
   const Descriptor& own = descriptor_of(filter);
+  if (filter.known) return true;
   return own.searches ? own.searches(filter) : own.finding != nullptr;
 }
 

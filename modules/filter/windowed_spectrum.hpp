@@ -19,6 +19,10 @@ struct SpectrumView {
                                : half.wrapped(padded.width - x, -y).conjugate();
   }
   FOURCORNER_HD float power(int x, int y) const { return at(x, y).power(); }
+  FOURCORNER_HD float power_at(double fx, double fy) const {
+    return power(static_cast<int>(std::rint(fx * padded.width)),
+                 static_cast<int>(std::rint(fy * padded.height)));
+  }
 };
 
 /// It sums to 1.

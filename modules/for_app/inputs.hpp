@@ -2,6 +2,7 @@
 
 // The app lists and opens inputs as batch does, so both see the same recordings.
 
+#include "batch/inspect.hpp"
 #include "batch/read/scratch_planes.hpp"
 #include "io/cameras.hpp"
 #include "io/inputs.hpp"

@@ -36,6 +36,7 @@ struct FrameMemory {
   std::vector<algo::Image> window{};
   algo::Plane<std::uint8_t> mask{};
   filter::FilterLog* log = nullptr;
+  filter::LogEntry* entries = nullptr;
   motion::AlignRecord* alignment = nullptr;
   motion::TrackRecord* tracks = nullptr;
 
@@ -70,6 +71,8 @@ class FrameGraph {
     if (changes_pixels(submission.frame.type(), options)) {
       filter::Surroundings around{memory.window};
       around.counts_clipped = submission.counts_clipped;
+      around.measures_change = submission.measures_change;
+      around.entries = memory.entries;
       if (const FrameContext* const context = submission.frame.context.get()) {
         around.before = context->before;
         if (!context->sums.empty()) around.sums = context->sums.data();
@@ -134,11 +137,16 @@ class FrameGraph {
 };
 
 /// Puts what the steps have recorded, once that is in the host's memory, into the result.
-inline void read_records(const Options& options, bool counts_clipped, const filter::FilterLog& log,
+inline void read_records(const Submission& submission, const filter::FilterLog& log,
+                         std::span<const filter::LogEntry> entries,
                          const motion::AlignRecord& alignment,
                          std::span<const motion::TrackRecord> track_records, Result& result) {
-  if (filter::keeps_log(options)) filter::report(log, options, result);
-  if (counts_clipped) result.clipped = log.clipped.total();
+  const Options& options = submission.settings->options;
+  if (filter::keeps_log(options)) filter::report(entries, options, result);
+  if (submission.counts_clipped) result.clipped = log.clipped.total();
+  if (submission.measures_change)
+    result.change = {log.change.count, log.change.sum, log.change.squares,
+                     log.change.squared_change};
   if (aligns(options)) result.alignment = motion::alignment_of(alignment);
   if (tracks(options)) result.tracks = motion::tracks_of(track_records);
 }

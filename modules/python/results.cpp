@@ -63,6 +63,7 @@ std::map<std::string, std::vector<std::pair<std::string, std::string>>> columns_
         kinds[kind.kind].emplace_back(name, std::array{"f4", "i4", "U16"}.at(value.index()));
       }
     }
+    kinds[kind.kind].emplace_back("confidence", "f4");
   }
   return kinds;
 }
@@ -111,7 +112,10 @@ const std::vector<Result>& Results::collected() {
 void Results::add_tables(Result result) {
   if (const cv::Mat image = std::move(result.spectrum); !image.empty())
     image.copyTo(next_plane(spectra_, image, results_.size(), count_));
-  if (counts_from_red_) std::ranges::for_each(result.findings, count_from_red);
+  if (counts_from_red_) {
+    std::ranges::for_each(result.findings, count_from_red);
+    std::ranges::for_each(result.doubtful, count_from_red);
+  }
   result.input = {.index = result.input.index, .time = result.input.time};
   results_.push_back(std::move(result));
 }
@@ -165,7 +169,7 @@ nb::bytearray Results::tracks() {
   return table.bytes();
 }
 
-nb::bytearray Results::findings(const std::string& kind) {
+nb::bytearray Results::findings(const std::string& kind, bool are_applied) {
   Table table;
   const auto add = [&]<class Value>(const Value& value) {
     if constexpr (std::is_same_v<Value, std::string>) {
@@ -177,10 +181,11 @@ nb::bytearray Results::findings(const std::string& kind) {
     }
   };
   for (const Result& result : collected()) {
-    for (const Finding& finding : result.findings) {
+    for (const Finding& finding : are_applied ? result.findings : result.doubtful) {
       if (finding.kind != kind) continue;
       table.add_row(result);
       for (const auto& [name, value] : finding.values) std::visit(add, value);
+      table.add(finding.confidence);
     }
   }
   return table.bytes();

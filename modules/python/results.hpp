@@ -32,7 +32,7 @@ class Results {
   nb::bytearray keypoints();
   nb::bytearray matches();
   nb::bytearray tracks();
-  nb::bytearray findings(const std::string& kind);
+  nb::bytearray findings(const std::string& kind, bool are_applied);
   /// Nine doubles for each frame and then its score, with NaN for what there is not.
   nb::bytearray transforms();
   /// It does not wait for a frame whose settings cannot warn.

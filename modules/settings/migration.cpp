@@ -8,8 +8,22 @@
 
 namespace fourcorner::settings {
 
-/// Version 1 has the keys of version 2, and they mean the same. Only the presets have changed, and
-/// a file never refers to one.
+/// In version 1, `destripe` took out the offsets of columns unless its keys said otherwise.
+static void state_old_stripes(Node& filter) {
+  const auto scalar = [&](const char* key, const char* text) {
+    return Node{Node::Kind::scalar, key, text, {}, filter.origin, filter.line};
+  };
+  if (filter.kind == Node::Kind::scalar && filter.text == "destripe") {
+    filter.kind = Node::Kind::map;
+    filter.children = {scalar("type", "destripe")};
+  }
+  const Node* const type = filter.kind == Node::Kind::map ? filter.find("type") : nullptr;
+  if (type == nullptr || type->text != "destripe") return;
+  if (filter.find("angle") == nullptr) filter.children.push_back(scalar("angle", "90"));
+  if (filter.find("model") == nullptr) filter.children.push_back(scalar("model", "offset"));
+}
+
+/// The presets have changed too, but a file never refers to one.
 void migrate(Node& root) {
   const auto version = std::ranges::find(root.children, "version", &Node::key);
   if (root.kind != Node::Kind::map || version == root.children.end()) return;
@@ -24,6 +38,10 @@ void migrate(Node& root) {
                                                 settings_version, describe(*version)));
   }
   root.children.erase(version);
+  const auto filters = std::ranges::find(root.children, "filters", &Node::key);
+  if (number != 1 || filters == root.children.end()) return;
+  if (filters->kind != Node::Kind::list) return state_old_stripes(*filters);
+  std::ranges::for_each(filters->children, state_old_stripes);
 }
 
 }  // namespace fourcorner::settings

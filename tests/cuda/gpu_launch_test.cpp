@@ -45,11 +45,11 @@ TEST_F(GpuLaunch, GraphsGiveThePlainResultsAsSettingsSizesAndMasksChange) {
   Processor replaying(on_gpu(""));
   replaying.allow_graphs();
   int seed = 0;
-  for (const char* yaml :
-       {"{filters: highpass, output: {save: [filtered, spectrum]}}",
-        "{filters: [deperiodic, destripe, wiener], features: {max_count: 50, grid: {cell: 16}}}",
-        "{features: {detector: orb, match: {against: previous}}, color: gray}",
-        "{filters: [flatten, richardson_lucy], features: {detector: none}}"}) {
+  for (const char* yaml : {"{filters: highpass, output: {save: [filtered, spectrum]}}",
+                           "{filters: [deperiodic, {type: destripe, angle: 90, model: offset}, "
+                           "wiener], features: {max_count: 50, grid: {cell: 16}}}",
+                           "{features: {detector: orb, match: {against: previous}}, color: gray}",
+                           "{filters: [flatten, richardson_lucy], features: {detector: none}}"}) {
     SCOPED_TRACE(yaml);
     for (Processor* each : {&plain, &replaying}) each->set_options(on_gpu(yaml));
     // Each run is long enough for every slot to record its graphs and replay them.

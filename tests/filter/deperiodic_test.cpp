@@ -201,6 +201,39 @@ TEST_P(Deperiodicity, FollowsAPhaseThatWandersFromLineToLine) {
   }
 }
 
+TEST_P(Deperiodicity, TakesACarrierThatFillsABandOfTheSpectrum) {
+  cv::Mat1d clean;
+  cv::GaussianBlur(as_depth(with_less_contrast(scene({480, 360})), CV_64F), clean, {}, 1.5);
+  clean += noise(clean.size(), CV_64F) / 64;
+  cv::Mat1d leaking = clean.clone();
+  cv::RNG random(4);
+  for (int y = 0; y < clean.rows; ++y) {
+    double phase = random.uniform(0.0, 7.0);
+    double shift = 0;
+    for (double& value : cv::Mat1d(leaking.row(y))) {
+      shift = 0.95 * shift + random.gaussian(0.02);
+      value += 8 * std::cos(phase += 2 * CV_PI * 0.24 + shift);
+    }
+  }
+  const Result result = process(leaking, deperiodic);
+  EXPECT_GE(psnr(result.filtered, clean), psnr(leaking, clean) + 10);
+  EXPECT_NEAR(result.tones.at(0).fx, 0.24, 0.01);
+}
+
+TEST_P(Deperiodicity, AStatedToneIsTheOnlyOneRemoved) {
+  const cv::Mat clean = scene({403, 301});
+  const cv::Mat rest = with_pattern(clean, wave(clean.size(), 0.31, 0.2, 8));
+  const cv::Mat both = with_pattern(rest, wave(clean.size(), 0.1137, -0.07, 9));
+  EXPECT_GE(psnr(filter(both, "{type: deperiodic, fx: 0.1139, fy: -0.07}"), rest), 50);
+}
+
+TEST_P(Deperiodicity, LeavesMusicAlone) {
+  for (const int margin : {0, 15, 100}) {
+    const cv::Mat page = staves({600, 700}, margin);
+    EXPECT_TRUE(same_pixels(process(page, deperiodic).filtered, page)) << margin;
+  }
+}
+
 TEST_P(Deperiodicity, FlickerThatMultipliesLeavesTheShadowsClean) {
   const cv::Mat clean = as_depth(scene({400, 300}), CV_64F);
   for (const double fy : {0.043, 0.21}) {

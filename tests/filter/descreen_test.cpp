@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "support/backends.hpp"
 #include "support/images.hpp"
@@ -148,6 +149,35 @@ TEST_P(Descreening, TakesOneBitAndDeepScans) {
             0.01);
   deep(9, 9) = 65535;
   EXPECT_EQ(process(deep, descreen).screens.size(), 1U);
+}
+
+TEST_P(Descreening, KeepsTheDetailThatACoarseScreenLetsThrough) {
+  const cv::Mat1b clean = text_page({400, 300}) * 0.6 + 50;
+  const cv::Mat print = printed(clean, 4.5, 45);
+  EXPECT_GE(psnr(process(print, descreen).filtered, clean), best_blur(print, clean, 4.5) + 1);
+}
+
+TEST_P(Descreening, DeperiodicLeavesItTheScreenInEitherOrder) {
+  cv::Mat1b page = text_page({600, 500});
+  const cv::Rect box(100, 100, 300, 240);
+  page(grown(box, 24)) = 255;
+  printed(photo(box.size()), 5, 45).copyTo(page(box));
+  for (const cv::Mat& print : {cv::Mat(page), cv::Mat(printed(photo({400, 300}), 5, 15))}) {
+    const cv::Mat alone = filter(print, "descreen");
+    // What differs is the moiré of the dots with the pixels, which is a tone like any other.
+    for (const char* both : {"deperiodic, descreen", "descreen, deperiodic",
+                             "deperiodic, {type: convolve, kernel: [[1]]}, descreen"})
+      EXPECT_GE(psnr(filter(print, both), alone), 40) << both;
+  }
+}
+
+TEST_P(Descreening, ReportsEveryPatchOfASheetOfHundreds) {
+  cv::Mat1b swatch(150, 150, 255);
+  printed(cv::Mat1b(90, 90, 128), 3.7, 45).copyTo(swatch(cv::Rect(30, 30, 90, 90)));
+  std::set<std::pair<int, int>> places;
+  for (const PrintScreen& each : process(cv::repeat(swatch, 17, 17), descreen).screens)
+    places.emplace(each.box.x / 150, each.box.y / 150);
+  EXPECT_EQ(places.size(), 289U);
 }
 
 TEST_P(Descreening, SharpnessScalesTheCutoff) {

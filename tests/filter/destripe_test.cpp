@@ -89,7 +89,7 @@ TEST_P(Destriping, AStatedAngleOrModelLimitsTheSearch) {
     EXPECT_GE(gain_of(result, clean), 7) << keys;
     EXPECT_EQ(result.stripes.at(0).model, StripeModel::gain) << keys;
   }
-  EXPECT_EQ(process(striped, destripe("angle: auto")).stripes.at(0).model, StripeModel::offset);
+  EXPECT_EQ(process(striped, destripe("model: offset")).stripes.at(0).model, StripeModel::offset);
 }
 
 TEST_P(Destriping, GainsPaintNothingIntoADarkField) {
@@ -126,7 +126,7 @@ TEST_P(Destriping, FollowsStreaksThatFade) {
     ASSERT_EQ(result.stripes.size(), 1U);
     EXPECT_EQ(result.stripes[0].model, StripeModel::streak);
   }
-  EXPECT_GE(gain_of(process(streaked, destripe("model: streak")), clean), 5);
+  EXPECT_GE(gain_of(process(streaked, destripe("angle: 90, model: streak")), clean), 5);
 }
 
 TEST_P(Destriping, MendsDeadLinesAndNoOthers) {
@@ -186,19 +186,61 @@ TEST_P(Destriping, WorksInAnyUnitsAndBesideAHotPixel) {
   }
 }
 
-TEST_P(Destriping, FadesInWithoutAJump) {
+TEST_P(Destriping, DoubtfulStripesAreReportedAndLeftUnlessSensitivityIsRaised) {
   const cv::Mat1d clean = picture() + 3 * gaussian_noise({400, 360}, 7);
-  const cv::Mat1d pattern = lines(clean.size(), 90);
-  std::vector<double> removed;
-  for (int step = 0; step <= 30; ++step) {
-    const cv::Mat frame = clean + 0.04 * step * pattern;
-    removed.push_back(cv::norm(process(frame, destripe()).filtered, frame) /
-                      std::sqrt(frame.total()));
+  int doubted = 0;
+  for (int step = 0; step <= 40; ++step) {
+    const cv::Mat frame = clean + 0.025 * step * lines(clean.size(), 90);
+    const Result result = process(frame, destripe());
+    EXPECT_EQ(same_pixels(result.filtered, frame), result.stripes.empty()) << step;
+    for (const Stripes& each : result.stripes) EXPECT_GE(each.confidence, 0.5);
+    if (result.doubtful.empty()) continue;
+    ++doubted;
+    EXPECT_LT(result.doubtful[0].confidence, 0.5);
+    EXPECT_FALSE(same_pixels(process(frame, destripe("sensitivity: 2")).filtered, frame)) << step;
   }
-  EXPECT_EQ(removed.front(), 0);
-  EXPECT_GE(gain_of(process(cv::Mat(clean + 1.2 * pattern), destripe()), clean), 3);
-  for (std::size_t i = 1; i < removed.size(); ++i)
-    EXPECT_NEAR(removed[i], removed[i - 1], 0.3) << i;
+  EXPECT_GT(doubted, 0);
+  EXPECT_GE(gain_of(process(cv::Mat(clean + 1.2 * lines(clean.size(), 90)), destripe()), clean), 3);
+}
+
+TEST_P(Destriping, TakesStripesThatCoverAPart) {
+  const cv::Mat1d clean = picture();
+  for (const cv::Rect part : {cv::Rect(0, 0, 200, 360), cv::Rect(0, 0, 400, 200)}) {
+    cv::Mat1d striped = clean.clone();
+    striped(part) += 8 * lines(part.size(), 90);
+    EXPECT_GE(gain_of(process(striped, destripe()), clean), 3) << part;
+  }
+}
+
+TEST_P(Destriping, TakesWideBands) {
+  cv::Mat1d bands;
+  cv::GaussianBlur(lines({400, 360}, 0), bands, {}, 4);
+  const cv::Mat1d clean = picture() + 2 * gaussian_noise(bands.size(), 7);
+  EXPECT_GE(gain_of(process(cv::Mat(clean + 30 * bands), destripe()), clean), 3);
+}
+
+TEST_P(Destriping, TakesStripesBehindAStarWithSpikes) {
+  cv::Mat1d sky = 100 + 3 * gaussian_noise({256, 256}, 7);
+  sky.forEach([](double& value, const int* at) {
+    const double x = std::abs(at[1] - 128);
+    const double y = std::abs(at[0] - 128);
+    value += 3000 / std::pow(1 + (x * x + y * y) / 64, 1.5) +
+             300 * (std::exp(-y - x / 60) + std::exp(-x - y / 60));
+  });
+  EXPECT_GE(gain_of(process(cv::Mat(sky + 5 * lines(sky.size(), 0)), destripe()), sky), 1);
+}
+
+TEST_P(Destriping, StripesInOneColourLeaveTheOthersAlone) {
+  std::vector<cv::Mat> colours{picture({400, 360}, 1), picture({400, 360}, 2),
+                               picture({400, 360}, 3)};
+  cv::Mat clean;
+  cv::Mat striped;
+  cv::merge(colours, clean);
+  colours[2] += 8 * lines(clean.size(), 90);
+  cv::merge(colours, striped);
+  const Result result = process(striped, destripe());
+  EXPECT_GE(gain_of(result, clean), 7);
+  EXPECT_THAT(result.stripes, testing::ElementsAre(testing::Field(&Stripes::channel, 2)));
 }
 
 TEST_P(Destriping, LeavesCleanPicturesAloneAndSaysSo) {
@@ -208,9 +250,11 @@ TEST_P(Destriping, LeavesCleanPicturesAloneAndSaysSo) {
                 {y % 17, y}, cv::FONT_HERSHEY_COMPLEX, 0.6, 20);
   }
   page += noise(page.size()) / 40;
+  cv::Mat1b photons = noise({300, 300}) > 250;
   for (const cv::Mat& image :
-       {scene({400, 360}), cv::Mat(page), noise({300, 200}, CV_16UC3), noise({24, 24}),
-        noise({1, 1}), noise({900, 25}), noise({25, 900}), cv::Mat(cv::Mat1f(64, 80, 77))}) {
+       {scene({400, 360}), cv::Mat(page), staves({620, 800}, 50), staves({620, 800}, 0),
+        cv::Mat(photons), noise({300, 200}, CV_16UC3), noise({24, 24}), noise({1, 1}),
+        noise({900, 25}), noise({25, 900}), cv::Mat(cv::Mat1f(64, 80, 77))}) {
     const Result result = process(image, destripe());
     EXPECT_TRUE(same_pixels(result.filtered, image)) << image.size();
     EXPECT_THAT(result.warnings, testing::ElementsAre("destripe found no stripes")) << image.size();

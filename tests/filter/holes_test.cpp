@@ -21,10 +21,10 @@ const std::vector<std::string> every_filter{"lowpass",
                                             "wiener",
                                             "richardson_lucy",
                                             "flatten",
+                                            "{type: destripe, angle: 90, model: offset}",
+                                            "{type: destripe, angle: 90, model: gain}",
+                                            "{type: destripe, angle: 90, model: streak}",
                                             "destripe",
-                                            "{type: destripe, model: gain}",
-                                            "{type: destripe, model: streak}",
-                                            "{type: destripe, angle: auto, model: auto}",
                                             "deperiodic",
                                             "descreen"};
 
@@ -126,8 +126,8 @@ TEST_P(Missingness, TonesAndStripesGoRightUpToAHole) {
   EXPECT_GE(quality(three_tones(frame_size), "deperiodic"), 55);
   const cv::Mat stripes =
       cv::repeat(noise({frame_size.width, 1}, CV_64F) / 10 - 12.75, frame_size.height, 1);
+  EXPECT_GE(quality(stripes, "{type: destripe, angle: 90, model: offset}"), 40);
   EXPECT_GE(quality(stripes, "destripe"), 40);
-  EXPECT_GE(quality(stripes, "{type: destripe, angle: auto, model: auto}"), 40);
 }
 
 TEST_P(Missingness, RimsHaveNoCornersAndTheRestKeepTheirs) {

@@ -23,7 +23,7 @@ cv::Mat with_stripes(const cv::Mat& image, double degrees) {
 }
 
 std::string destripe(double degrees) {
-  return "{type: destripe, angle: " + std::to_string(degrees) + "}";
+  return "{type: destripe, model: offset, angle: " + std::to_string(degrees) + "}";
 }
 
 TEST_P(Restoration, DestripeGainsEightDecibelsOnPhotos) {
@@ -36,7 +36,7 @@ TEST_P(Restoration, DestripeGainsEightDecibelsOnPhotos) {
       EXPECT_GE(gain, degrees == 90 ? 8 : 6) << name << " at " << degrees;
       RecordProperty(name + std::to_string(cvRound(degrees)), std::to_string(gain));
     }
-    EXPECT_GE(psnr(filter(photo, "destripe"), photo), 50) << name;
+    EXPECT_GE(psnr(filter(photo, destripe(90)), photo), 50) << name;
   }
 }
 
@@ -52,7 +52,7 @@ TEST_P(Restoration, FlatImagesStayFlat) {
   for (const char* each :
        {"{type: richardson_lucy, iterations: 100, psf: {shape: motion, length: 15, angle: 30}}",
         "{type: richardson_lucy, iterations: 100, psf: {shape: disk, radius: 4}}", "wiener",
-        "flatten", "{type: destripe, angle: 20}", "deperiodic"}) {
+        "flatten", "{type: destripe, angle: 20, model: offset}", "deperiodic"}) {
     for (const cv::Mat1f& flat :
          {cv::Mat1f(61, 83, 200.F), cv::Mat1f(30, 40, 0.F), cv::Mat1f(1, 1, -7.F)}) {
       EXPECT_LT(max_difference(filter(flat, each), flat), 0.05) << each << flat.size();

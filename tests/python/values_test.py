@@ -201,6 +201,14 @@ def test_corners_outlast_an_object_that_comes_or_goes(folder, grey, name, presen
     assert counts.min() > 0.75 * counts.max() > 100
 
 
+def test_a_colour_stack_holds_its_range_too(backend, grey):
+    frames = 8000 + 4.0 * grey + RANDOM(1).normal(0, 2, (6, *grey.shape))
+    frames[3:, 20:200, :70] += 9000
+    found = fc.detect(np.uint16(np.stack([frames] * 3, axis=-1)), backend=backend)
+    counts = np.bincount(found.frame[found.x > 130], minlength=6)
+    assert counts.min() > 0.75 * counts.max() > 100
+
+
 def test_a_subject_that_gets_brighter_is_no_intruder(folder, grey):
     frames = np.uint16([300 + gain * (grey / 255) ** 3 for gain in range(2000, 9000, 1000)])
     write("in/a.tif", frames)

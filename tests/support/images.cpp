@@ -151,4 +151,17 @@ std::vector<cv::KeyPoint> opencv_fast(const cv::Mat& image, int threshold, bool 
   return keypoints;
 }
 
+cv::Mat staves(cv::Size size, int margin) {
+  cv::Mat1b page(size, 235);
+  cv::RNG random(1);
+  for (int top = 40; top < size.height - 60; top += 96) {
+    for (int line = 0; line < 5; ++line)
+      page.row(top + 9 * line).colRange(margin, size.width - margin) = 25;
+    for (int x = margin + 20; x < size.width - margin; x += random.uniform(12, 40))
+      cv::circle(page, {x, top + random.uniform(0, 9) * 9 / 2}, 4, 25, cv::FILLED);
+  }
+  cv::GaussianBlur(page, page, {}, 0.6);
+  return page + noise(size) / 40;
+}
+
 }  // namespace fourcorner::test

@@ -46,4 +46,7 @@ testing::AssertionResult same_keypoints(const std::vector<cv::KeyPoint>& a,
 std::vector<std::tuple<int, int, float>> tuples_of(const std::vector<cv::DMatch>& pairs);
 std::vector<cv::KeyPoint> opencv_fast(const cv::Mat& image, int threshold = 20, bool nonmax = true);
 
+/// A scanned page of music, whose lines stop that far from its sides.
+cv::Mat staves(cv::Size size, int margin);
+
 }  // namespace fourcorner::test

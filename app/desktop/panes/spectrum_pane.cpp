@@ -77,11 +77,12 @@ Pane::Drag SpectrumPane::drag_from(cv::Point2d pointer) {
   const Notch held = *document_.recipe().filters()[*index].as<Notch>();
   return [=, this](cv::Point2d at) {
     Notch notch = viewer::notch_at(snapped(at), result().input.image.size());
-    notch.radius = held.radius;
+    notch = {notch.fx, notch.fy, held.radius, held.length, held.angle};
     if (resizes) {
       const cv::Point2d centre = pixel_of(viewport(), {held.fx, held.fy});
       const double radius = held.radius * cv::norm(at - centre) / cv::norm(pointer - centre);
-      notch = {held.fx, held.fy, std::clamp(std::round(radius * 1e5) / 1e5, 1e-5, 0.5)};
+      notch = {held.fx, held.fy, std::clamp(std::round(radius * 1e5) / 1e5, 1e-5, 0.5), held.length,
+               held.angle};
     }
     document_.edit([&](Recipe& recipe) {
       // A key may have changed the chain during the drag.

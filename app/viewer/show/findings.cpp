@@ -40,20 +40,6 @@ Remark finding_of(const Stripes& stripes) {
   return {fmt::format("Removed {} at {:.0f}°", what, stripes.angle), false, {stripes.angle}};
 }
 
-/// A kind that has no words of its own here is given as its values.
-Remark finding_of(const Finding& finding) {
-  std::string text = "Found " + finding.kind + ":";
-  for (const auto& [name, value] : finding.values) {
-    if (const auto* number = std::get_if<float>(&value))
-      text += fmt::format(" {} {:.3g},", name, *number);
-    if (const auto* whole = std::get_if<int>(&value)) text += fmt::format(" {} {},", name, *whole);
-    if (const auto* word = std::get_if<std::string>(&value))
-      text += fmt::format(" {} {},", name, *word);
-  }
-  text.pop_back();
-  return {text};
-}
-
 std::string describe_values(const cv::Mat& image, cv::Point at) {
   cv::Mat1d values;
   image(cv::Rect(at, cv::Size(1, 1))).reshape(1).convertTo(values, CV_64F);
@@ -81,7 +67,11 @@ std::vector<Remark> findings_of(const Result& result, Scale scale) {
   for (const Stripes& stripes : result.stripes) add(finding_of(stripes));
   for (const Finding& each : result.findings) {
     if (each.kind != "screens" && each.kind != "tones" && each.kind != "stripes")
-      add(finding_of(each));
+      add({"Found " + filter::words_for(each)});
+  }
+  if (!result.doubtful.empty()) {
+    const Finding& likeliest = *std::ranges::max_element(result.doubtful, {}, &Finding::confidence);
+    add({"Left alone, in doubt: " + filter::words_for(likeliest), true});
   }
   for (const std::string& warning : result.warnings) add({warning, true});
   return findings;

@@ -1,11 +1,13 @@
 #pragma once
 
-// A line has a list for each kind of finding, under that kind's name.
+// A line has a list for each kind of finding, under that kind's name. Those that were not
+// applied are in `doubtful`, each with its `kind`.
 
 #include <fmt/format.h>
 
 #include "batch/folder/json_lines.hpp"
 #include "filter/report.hpp"
+#include "fourcorner/batch.hpp"
 
 namespace fourcorner::batch {
 
@@ -19,30 +21,49 @@ inline Json json_of(const Finding::Value& value) {
   return std::isfinite(number) ? Json::parse(fmt::format("{}", number)) : Json();
 }
 
-inline void add_findings(const std::vector<Finding>& findings, Json& line) {
+/// Its last digits would depend on the back end, and on where a video was split.
+inline Json in_few_digits(double value) {
+  return std::isfinite(value) ? Json::parse(fmt::format("{:.3g}", value)) : Json();
+}
+
+inline void add_findings(const InputOutcome& outcome, Json& line) {
   for (const Finding& kind : filter::kinds_of_findings()) line[kind.kind] = Json::array();
-  for (const Finding& finding : findings) {
-    Json& entry = line[finding.kind].emplace_back();
-    for (const auto& [name, value] : finding.values) entry[name] = json_of(value);
+  line["doubtful"] = Json::array();
+  for (const auto* list : {&outcome.findings, &outcome.doubtful}) {
+    for (const Finding& finding : *list) {
+      Json& entry = line[finding.is_applied ? finding.kind : "doubtful"].emplace_back();
+      if (!finding.is_applied) entry["kind"] = finding.kind;
+      for (const auto& [name, value] : finding.values) entry[name] = json_of(value);
+      entry["confidence"] = in_few_digits(finding.confidence);
+    }
   }
 }
 
-inline std::vector<Finding> findings_in(const Json& line) {
-  std::vector<Finding> findings;
+/// What an earlier release did not write stays as `kind` has it.
+inline Finding finding_in(const Json& entry, Finding kind) {
+  for (auto& [name, value] : kind.values) {
+    if (!entry.contains(name)) continue;
+    const Json& given = entry.at(name);
+    if (auto* box = std::get_if<cv::Rect>(&value))
+      *box = {given.at(0), given.at(1), given.at(2), given.at(3)};
+    if (auto* word = std::get_if<std::string>(&value)) *word = given;
+    if (auto* whole = std::get_if<int>(&value)) *whole = given;
+    if (auto* number = std::get_if<float>(&value))
+      *number = given.is_null() ? NAN : given.get<float>();
+  }
+  kind.confidence = entry.value("confidence", 1.F);
+  kind.is_applied = !entry.contains("kind");
+  return kind;
+}
+
+inline void read_findings(const Json& line, InputOutcome& outcome) {
   for (const Finding& kind : filter::kinds_of_findings()) {
-    for (const Json& entry : line.value(kind.kind, Json::array())) {
-      for (auto& [name, value] : findings.emplace_back(kind).values) {
-        const Json& given = entry.at(name);
-        if (auto* box = std::get_if<cv::Rect>(&value))
-          *box = {given.at(0), given.at(1), given.at(2), given.at(3)};
-        if (auto* word = std::get_if<std::string>(&value)) *word = given;
-        if (auto* whole = std::get_if<int>(&value)) *whole = given;
-        if (auto* number = std::get_if<float>(&value))
-          *number = given.is_null() ? NAN : given.get<float>();
-      }
+    for (const Json& entry : line.value(kind.kind, Json::array()))
+      outcome.findings.push_back(finding_in(entry, kind));
+    for (const Json& entry : line.value("doubtful", Json::array())) {
+      if (entry.at("kind") == kind.kind) outcome.doubtful.push_back(finding_in(entry, kind));
     }
   }
-  return findings;
 }
 
 }  // namespace fourcorner::batch

@@ -36,6 +36,8 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"keypoints", outcome.keypoints},
             {"dropped_keypoints", outcome.dropped_keypoints},
             {"clipped", outcome.clipped},
+            {"change", in_few_digits(outcome.change.relative())},
+            {"most_changed_frame", outcome.most_changed_frame},
             {"backend", backend},
             {"decoder", outcome.decoder.empty() ? Json() : Json(outcome.decoder)},
             {"outputs", Json::array()},
@@ -52,7 +54,7 @@ Json to_json(const Job& job, const InputOutcome& outcome, const std::string& bac
             {"dropped_frames", outcome.dropped_frames}};
   for (const std::string& warning : outcome.warnings) line["warnings"].push_back(as_text(warning));
   for (const Diagnostic& each : outcome.diagnostics) line["codes"].push_back(each.code);
-  add_findings(outcome.findings, line);
+  add_findings(outcome, line);
   for (const OutputFile& file : outcome.outputs) {
     line["outputs"].push_back(as_text(file.path));
     line["output_bytes"].push_back(file.bytes);

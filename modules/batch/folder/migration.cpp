@@ -70,7 +70,8 @@ void migrate_part(Json& line, const Job& job, const std::filesystem::path& folde
   }
   for (Json& stripes : outcome.at("stripes"))
     stripes["model"] = filter::stripe_model_names[stripes.at("model").get<unsigned>() % 5];
-  outcome["clipped"] = 0;
+  outcome["clipped"] = outcome["most_changed_frame"] = outcome["most_change"] = 0;
+  outcome["change"] = {{"count", 0}, {"sum", 0}, {"squares", 0}, {"squared_change", 0}};
   outcome["diagnostics"] = Json::array();
   for (const Json& sentence : Json(outcome.at("warnings")))
     outcome["diagnostics"].push_back(coded(codes::left_behind, sentence));

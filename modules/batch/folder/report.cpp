@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "batch/folder/json_lines.hpp"
+#include "batch/folder/findings_json.hpp"
 #include "batch/folder/manifest.hpp"
 #include "batch/folder/output_folder.hpp"
 #include "core/passwords.hpp"
@@ -22,7 +22,27 @@ struct InputReport {
   std::int64_t frames = 0;
   std::int64_t keypoints = 0;
   std::vector<std::string> warnings{};
+  Finished finished{};
 };
+
+Finished finished_in(const Json& line, const fs::path& folder) {
+  InputOutcome outcome;
+  read_findings(line, outcome);
+  std::ranges::copy(outcome.doubtful, std::back_inserter(outcome.findings));
+  const Json change = line.value("change", Json());
+  Finished finished{.input = without_passwords(line.at("input")),
+                    .source = folder / as_bytes(line.value("source", "")),
+                    .result = {},
+                    .change = change.is_number() ? change.get<double>() : NAN,
+                    .most_changed_frame = line.value("most_changed_frame", 0),
+                    .findings = outcome.findings};
+  const Fingerprint recorded{line.at("input_bytes"), line.at("input_modified_ns")};
+  if (recorded.bytes == 0 || fingerprint_of(finished.source) != recorded) finished.source.clear();
+  for (const std::string path : line.at("outputs")) {
+    if (path.starts_with("filtered/")) finished.result = folder / as_bytes(path);
+  }
+  return finished;
+}
 
 InputReport report_on(const Json& line, const fs::path& folder, const FolderSettings& settings) {
   using enum InputReport::Progress;
@@ -38,7 +58,7 @@ InputReport report_on(const Json& line, const fs::path& folder, const FolderSett
       return {missing, name + " is gone or has changed"};
     }
   }
-  return {done, "", line.at("frames"), line.at("keypoints")};
+  return {done, "", line.at("frames"), line.at("keypoints"), {}, finished_in(line, folder)};
 }
 
 std::vector<std::string> absent_shards(const std::vector<ManifestFile>& manifests) {
@@ -97,7 +117,10 @@ Report sum_up(const fs::path& folder) {
       case InputReport::Progress::skipped:
         report.skipped.push_back(input + ": " + state.why);
         break;
-      case InputReport::Progress::done: ++report.done; break;
+      case InputReport::Progress::done:
+        ++report.done;
+        report.finished.push_back(state.finished);
+        break;
     }
   }
   if (!report.missing.empty()) report.absent_shards = absent_shards(manifests);

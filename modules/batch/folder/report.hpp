@@ -5,7 +5,19 @@
 #include <string>
 #include <vector>
 
+#include "fourcorner/finding.hpp"
+
 namespace fourcorner::batch {
+
+/// An input that is done, as its line in the manifest has it.
+struct Finished {
+  std::string input;
+  std::filesystem::path source;  ///< It is empty if that is no file, or has changed since.
+  std::filesystem::path result;  ///< The filtered picture lies here, if one was saved.
+  double change = 0;             ///< It is NaN if that was not measured.
+  std::int64_t most_changed_frame = 0;
+  std::vector<Finding> findings{};
+};
 
 struct Report {
   int manifests = 0;
@@ -17,6 +29,7 @@ struct Report {
   std::vector<std::string> missing;        ///< Each input with what it lacks.
   std::vector<std::string> skipped;        ///< Each input with the reason.
   std::vector<std::string> warnings;       ///< Each with its input.
+  std::vector<Finished> finished;
 };
 
 /// Reads all the manifests of a folder, and checks its files against them. Throws UsageError.

@@ -15,8 +15,10 @@ namespace fourcorner {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, code, sentence, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, count, sum, squares, squared_change)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputOutcome, frames, keypoints, dropped_keypoints, clipped,
-                                   decoder, outputs, diagnostics)
+                                   change, most_changed_frame, most_change, decoder, outputs,
+                                   diagnostics)
 
 namespace batch {
 namespace {
@@ -53,7 +55,7 @@ void PartStore::load(const Job& job) {
     const nlohmann::json line = given;
     Written written{.outcome = line.at("outcome"),
                     .frames_by_warning = line.at("frames_by_warning")};
-    written.outcome.findings = findings_in(line.at("findings"));
+    read_findings(line.at("findings"), written.outcome);
     const std::vector<OutputFile>& files = written.outcome.outputs;
     if (line.at("signature") == signature_ && std::all_of(files.begin(), files.end(), is_whole))
       finished_[line.at("part")] = std::move(written);
@@ -77,7 +79,7 @@ const Written* PartStore::find(int part) const {
 void PartStore::add(int part, const Written& written) {
   finished_[part] = {.outcome = written.outcome, .frames_by_warning = written.frames_by_warning};
   Json findings;
-  add_findings(written.outcome.findings, findings);
+  add_findings(written.outcome, findings);
   const nlohmann::json line{{"findings", findings},
                             {"signature", signature_},
                             {"part", part},

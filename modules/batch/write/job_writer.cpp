@@ -28,6 +28,13 @@ void keep_first(const std::vector<Finding>& found, std::vector<Finding>& kept) {
   }
 }
 
+void add_change(const Change& change, double most, std::int64_t frame, InputOutcome& outcome) {
+  outcome.change.add(change);
+  if (!std::isfinite(most) || most <= outcome.most_change) return;
+  outcome.most_change = most;
+  outcome.most_changed_frame = frame;
+}
+
 /// Grey video of over 10 bits is a measurement, as from a thermal camera. It often uses a narrow
 /// band of its range, of which H.264 would leave only a few levels.
 bool holds_counts(const Result& first) {
@@ -44,6 +51,8 @@ JobWriter::JobWriter(const WriterSetup& setup, const Job& job, SourceInfo info, 
 void JobWriter::write(const Result& result) {
   if (outcome_.frames++ == 0) open_files(result);
   keep_first(result.findings, outcome_.findings);
+  keep_first(result.doubtful, outcome_.doubtful);
+  add_change(result.change, result.change.relative(), outcome_.frames - 1, outcome_);
   for (const Diagnostic& warning : result.diagnostics) count(warning, 1);
   outcome_.dropped_keypoints += result.dropped_keypoints;
   outcome_.clipped += result.clipped;
@@ -65,11 +74,13 @@ void JobWriter::append(const Written& part, const Result& first) {
     open_files(first);
     outcome_.decoder = added.decoder;
   }
+  add_change(added.change, added.most_change, outcome_.frames + added.most_changed_frame, outcome_);
   outcome_.frames += added.frames;
   outcome_.clipped += added.clipped;
   outcome_.keypoints += added.keypoints;
   outcome_.dropped_keypoints += added.dropped_keypoints;
   keep_first(added.findings, outcome_.findings);
+  keep_first(added.doubtful, outcome_.doubtful);
   warnings_.add_all(added.diagnostics);
   for (const auto& [warning, frames] : part.frames_by_warning) count(warning, frames);
   const auto path_of = [&](std::size_t output) {

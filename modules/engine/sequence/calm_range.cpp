@@ -39,8 +39,7 @@ bool contradicts(const Levels& frame, const Levels& scene) {
 }  // namespace
 
 Levels levels_of(const cv::Mat& image, double no_data) {
-  cv::Mat1f grey;
-  brightness(image).convertTo(grey, CV_32F);
+  const cv::Mat1f grey = grey_of(image);
   cv::Mat1f median;
   cv::medianBlur(grey, median, 3);
   const auto is_data = [&](float value) {

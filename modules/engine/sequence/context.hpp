@@ -17,7 +17,7 @@ class ContextReader {
   ContextReader(Options options, NamedImages images, std::shared_ptr<const Recording> recording)
       : options_(std::move(options)),
         recording_(std::move(recording)),
-        surveys_(std::make_shared<Surveys>(FrameSurvey(options_, std::move(images)))) {}
+        surveys_(std::make_shared<Surveys>(FrameSurvey(options_, std::move(images), false))) {}
 
   /// Whether frames of that type get anything. Deep ones get the most.
   static bool is_needed(const Options& options, int type = CV_16U);

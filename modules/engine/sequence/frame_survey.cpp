@@ -1,6 +1,11 @@
 #include "engine/sequence/frame_survey.hpp"
 
+#include <opencv2/core.hpp>
+
+#include "algo/fill_values.hpp"
+#include "core/frame_layout.hpp"
 #include "core/products.hpp"
+#include "engine/backends.hpp"
 #include "engine/processor_access.hpp"
 #include "engine/sequence/dependencies.hpp"
 
@@ -13,6 +18,12 @@ constexpr int frames_for_range = 7;
 bool wants_range(const Options& options, int type) {
   return detects(options) && !tracks(options) && detection_range(type, options).automatic() &&
          (writes_any(options, false) || options.output.saves(Product::overlay));
+}
+
+std::vector<Finding> all_findings(const Result& result) {
+  std::vector<Finding> all = result.findings;
+  all.insert(all.end(), result.doubtful.begin(), result.doubtful.end());
+  return all;
 }
 
 }  // namespace
@@ -37,34 +48,80 @@ void FrameSurvey::add(Frame frame) {
   frame.mask.release();
   processor_->submit(std::move(frame));
   const Result result = processor_->collect();
-  findings_.push_back(result.findings);
-  levels_.push_back(
-      result.filtered.empty()
-          ? Levels{}
-          : levels_of(result.filtered(region_in(options_.region, result.input.size())),
-                      no_data_of(options_.missing, result.input.info)));
-  if (std::ssize(findings_) <= frames_wanted(options_, type)) return;
-  findings_.erase(findings_.begin());
-  levels_.erase(levels_.begin());
+  const cv::Rect region = region_in(options_.region, result.input.size());
+  const int fields = FrameLayout(result.input.info).has_fields ? 2 : 1;
+  seen_.push_back(
+      {all_findings(result),
+       {region.width, region.height / fields},
+       result.filtered.empty()
+           ? Levels{}
+           : levels_of(result.filtered(region), no_data_of(options_.missing, result.input.info)),
+       add_to_mean(result.input)});
+  if (std::ssize(seen_) > frames_wanted(options_, type)) seen_.erase(seen_.begin());
+}
+
+/// Returns the frame's profile, or nothing if it has no part in a mean.
+cv::Mat FrameSurvey::add_to_mean(const Frame& frame) {
+  if (goes_on_ || options_.filters.empty() || FrameLayout(frame.info).has_fields ||
+      !filter::descriptor_of(options_.filters.front()).surveys_mean ||
+      !std::isnan(no_data_of(options_.missing, frame.info)))
+    return {};
+  bands_ = frame.info.bands;
+  cv::Mat seen = frame.on_device() ? download(options_.device, frame.device_image) : frame.image;
+  seen = seen(region_in(options_.region, frame.size()));
+  if (options_.color == Color::gray || (options_.color == Color::luma && !bands_.present))
+    seen = grey_of(seen);
+  cv::Mat values;
+  seen.convertTo(values, CV_32F);
+  if (sum_.empty()) sum_ = cv::Mat::zeros(values.size(), values.type());
+  if (sum_.size() != values.size() || sum_.type() != values.type() || values.channels() > 4 ||
+      !cv::checkRange(values, true, nullptr, algo::highest_negative_fill + 0.5,
+                      algo::lowest_positive_fill))
+    return {};
+  sum_ += values;
+  return filter::line_means(values);
+}
+
+void FrameSurvey::look_at_mean(filter::Sightings& sightings) {
+  if (std::ranges::any_of(seen_, [](const Seen& each) { return each.profile.empty(); })) return;
+  if (!mean_processor_) {
+    Options own = only_filtering(options_, {options_.filters.front()});
+    own.region = {};
+    own.color = Color::keep;
+    mean_processor_.emplace(ProcessorAccess::make(own, images_));
+  }
+  for (const Seen& each : seen_) sightings.profiles.push_back(each.profile);
+  sightings.mean = sum_ / static_cast<double>(seen_.size());
+  mean_processor_->submit({.image = sightings.mean, .info = {.bands = bands_}});
+  const Result result = mean_processor_->collect();
+  sightings.in_mean = all_findings(result);
+  sightings.filtered_mean = result.filtered;
 }
 
 std::shared_ptr<const Surveyed> FrameSurvey::settle() {
-  Surveyed surveyed{.calm_range = calm_range(levels_)};
+  if (seen_.empty()) return nullptr;
+  std::vector<Levels> levels(seen_.size());
+  std::ranges::transform(seen_, levels.begin(), &Seen::levels);
+  Surveyed surveyed{.calm_range = calm_range(levels)};
   for (const Filter& each : options_.filters) {
-    if (filter::other_frames(each).surveyed == 0 || findings_.empty()) continue;
+    if (filter::other_frames(each).surveyed == 0) continue;
     const filter::Descriptor& own = filter::descriptor_of(each);
-    const std::string kind = own.finding({}, {}).kind;
-    std::vector<std::vector<Finding>> findings = findings_;
-    for (std::vector<Finding>& frame : findings)
-      std::erase_if(frame, [&](const Finding& found) { return found.kind != kind; });
-    surveyed.filters.emplace_back(each, own.settle(each, findings));
+    filter::Sightings sightings{.size = seen_.front().size};
+    for (const Seen& frame : seen_) {
+      if (frame.size != sightings.size) sightings.size = {};
+      std::ranges::copy_if(
+          frame.findings, std::back_inserter(sightings.frames.emplace_back()),
+          [kind = own.finding({}, {}).kind](const Finding& found) { return found.kind == kind; });
+    }
+    if (&each == &options_.filters.front()) look_at_mean(sightings);
+    surveyed.filters.emplace_back(each, own.settle(each, sightings));
   }
   return surveyed == Surveyed{} ? nullptr : std::make_shared<Surveyed>(std::move(surveyed));
 }
 
 void FrameSurvey::clear() {
-  findings_.clear();
-  levels_.clear();
+  seen_.clear();
+  sum_.release();
 }
 
 }  // namespace fourcorner::sequence

@@ -3,6 +3,7 @@
 #include "core/backend.hpp"
 #include "engine/named_image.hpp"
 #include "engine/sequence/calm_range.hpp"
+#include "filter/known.hpp"
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner::sequence {
@@ -10,8 +11,9 @@ namespace fourcorner::sequence {
 /// Filters some frames of a sequence, each alone, and settles from them what all its frames get.
 class FrameSurvey {
  public:
-  FrameSurvey(Options options, NamedImages images)
-      : options_(std::move(options)), images_(std::move(images)) {}
+  /// A survey that goes on forgets its oldest frames, and so has no mean.
+  FrameSurvey(Options options, NamedImages images, bool goes_on)
+      : options_(std::move(options)), images_(std::move(images)), goes_on_(goes_on) {}
 
   /// How many frames those settings want surveyed, if the frames are of that type.
   static int frames_wanted(const Options& options, int type);
@@ -23,11 +25,24 @@ class FrameSurvey {
   void clear();
 
  private:
+  struct Seen {
+    std::vector<Finding> findings;
+    cv::Size size;  ///< Of what the operators see.
+    Levels levels;
+    cv::Mat profile;
+  };
+
+  cv::Mat add_to_mean(const Frame& frame);
+  void look_at_mean(filter::Sightings& sightings);
+
   Options options_;
   NamedImages images_;
+  bool goes_on_;
   std::optional<Processor> processor_;
-  std::vector<std::vector<Finding>> findings_;
-  std::vector<Levels> levels_;
+  std::optional<Processor> mean_processor_;
+  std::vector<Seen> seen_;
+  cv::Mat sum_;
+  Bands bands_;
 };
 
 }  // namespace fourcorner::sequence

@@ -5,6 +5,7 @@
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/clipping.hpp"
+#include "engine/named_image.hpp"
 #include "engine/sequence/tiler.hpp"
 #include "filter/linear_plan.hpp"
 #include "filter/reach.hpp"
@@ -139,6 +140,23 @@ struct TiledStage {
 };
 
 }  // namespace
+
+Change change_between(const cv::Mat& before, const cv::Mat& after) {
+  Change change;
+  cv::Mat1d one;
+  cv::Mat1d other;
+  for (int y = 0; y < before.rows; ++y) {
+    const cv::Mat row =
+        after.channels() < before.channels() ? cv::Mat(grey_of(before.row(y))) : before.row(y);
+    row.reshape(1).convertTo(one, CV_64F);
+    after.row(y).reshape(1).convertTo(other, CV_64F);
+    for (int x = 0; x < one.cols; ++x) {
+      if (std::isnan(one(x)) || algo::is_fill_value(one(x))) continue;
+      change.add({1, one(x), one(x) * one(x), algo::square(other(x) - one(x))});
+    }
+  }
+  return change;
+}
 
 cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend,
                         std::int64_t& clipped) {

@@ -10,4 +10,7 @@ namespace fourcorner {
 cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend,
                         std::int64_t& clipped);
 
+/// Of a frame that was filtered in tiles. NaN and fill values do not count.
+Change change_between(const cv::Mat& before, const cv::Mat& after);
+
 }  // namespace fourcorner

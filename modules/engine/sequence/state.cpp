@@ -52,7 +52,7 @@ std::shared_ptr<const Surveyed> SequenceState::survey(const Options& options,
   if (!frame.info.is_video || sequence::FrameSurvey::frames_wanted(options, frame.type()) == 0)
     return nullptr;
   if (!live_ || live_->options != options || frame.starts_sequence)
-    live_.emplace(LiveSurvey{options, {options, images}});
+    live_.emplace(LiveSurvey{options, {options, images, true}});
   // It looks often at first, and then every two seconds or so.
   const auto seen = static_cast<std::uint64_t>(live_->frames++);
   if (seen % 64 != 0 && !std::has_single_bit(seen)) return live_->surveyed;

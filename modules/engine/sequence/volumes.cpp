@@ -101,6 +101,8 @@ VolumeReader::Volume VolumeReader::gather(const std::vector<PageId>& pages, cons
       const Result result = earlier_->collect();
       std::tie(frame->image, frame->info, context->findings, context->diagnostics) =
           std::tie(result.filtered, result.info, result.findings, result.diagnostics);
+      context->findings.insert(context->findings.end(), result.doubtful.begin(),
+                               result.doubtful.end());
     }
     if (pages.size() == 1)
       context->diagnostics.push_back(

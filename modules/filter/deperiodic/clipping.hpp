@@ -1,6 +1,6 @@
 #pragma once
 
-// Step 4: subtracting, also where the interference drove pixels into black or white.
+// Subtracts the waves, also where the interference drove pixels into black or white.
 //
 // Clipping weakens all waves by one factor and adds harmonics, but only the clipped pixels are
 // wrong. So a fit to the others finds that factor, and whether the weak waves are real. The clipped
@@ -31,40 +31,12 @@ struct Clipping {
   FOURCORNER_HD bool spares(float value) const { return value > low && value < high; }
 };
 
-/// The sums of the strong and of the weak waves at a pixel.
-struct Pattern {
-  float strong;
-  float weak;
-};
-
 struct PatternView {
   Grid<float> strong;
   Grid<float> weak;
 
   FOURCORNER_HD Pattern operator()(int x, int y) const { return {strong(x, y), weak(x, y)}; }
 };
-
-/// The harmonics that clipping makes are under a quarter of the strongest wave.
-FOURCORNER_HD bool is_strong(const ToneSet& tones, int index) {
-  return 16 * tones.waves[index].spectral_amplitude.power() >
-         tones.waves[0].spectral_amplitude.power();
-}
-
-FOURCORNER_HD Pattern pattern_at(const Residual& waves, int x, int y) {
-  Pattern sums{};
-  Gain gain;
-  const float pixel = waves.image(x, y);
-  const int count = waves.skipped(x, y) == blank ? 0 : waves.tones->count;
-  for (int i = 0; i < count; ++i) {
-    const float value = waves.tables.value(i, waves.tones->waves[i], x, y, pixel, gain);
-    if (is_strong(*waves.tones, i)) {
-      sums.strong += value;
-    } else {
-      sums.weak += value;
-    }
-  }
-  return {gain.undo(sums.strong), gain.undo(sums.weak)};
-}
 
 /// Whether a pixel and those to its right and below it all count.
 FOURCORNER_HD bool has_steps(Grid<std::uint8_t> skipped, int x, int y) {
@@ -76,15 +48,18 @@ FOURCORNER_HD bool has_steps(Grid<std::uint8_t> skipped, int x, int y) {
 template <class Executor>
 void subtract_unclipped(Executor& executor, Residual waves, const UnitScale* scale,
                         Grid<float> cleaned, Windowing window, Clipping* clipping) {
-  const auto area = static_cast<float>(cleaned.size.area());
+  for_each_pattern(
+      executor, waves, window.out.size, [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
+        if (!window.pads(x, y))
+          window.put(x, y, cleaned(x, y) = waves.image(x, y) - pattern.strong - pattern.weak);
+      });
+  const Extent sample{cleaned.size.width, cleaned.size.height / 7};
+  const auto area = static_cast<float>(sample.area());
   executor.reduce(
-      window.out.size,
-      [=] FOURCORNER_DEVICE(int x, int y) {
-        if (window.pads(x, y)) return 0;
-        const float pixel = waves.image(x, y);
-        const Pattern pattern = pattern_at(waves, x, y);
-        const bool is_at_limit = std::abs(pixel - scale->low - 0.5F) > 0.49999F;
-        window.put(x, y, cleaned(x, y) = pixel - pattern.strong - pattern.weak);
+      sample,
+      [=] FOURCORNER_DEVICE(int x, int row) {
+        const int y = 7 * row + row * row % 7;
+        const bool is_at_limit = std::abs(waves.image(x, y) - scale->low - 0.5F) > 0.49999F;
         return is_at_limit && has_steps(waves.skipped, x, y) ? 1 : 0;
       },
       &clipping->at_limit,
@@ -106,8 +81,7 @@ template <class Executor>
 void fit_clipping(Executor& executor, Residual waves, PatternView pattern, ClipFit* fit,
                   Clipping* clipping) {
   const Grid<float> image = waves.image;
-  executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const Pattern sums = pattern_at(waves, x, y);
+  for_each_pattern(executor, waves, image.size, [=] FOURCORNER_DEVICE(int x, int y, Pattern sums) {
     pattern.strong(x, y) = sums.strong;
     pattern.weak(x, y) = sums.weak;
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-// Step 1: sharp peaks of the windowed spectrum, placed between bins.
+// Finds the sharp peaks of the windowed spectrum, and places them between bins.
 
 #include "algo/atomics.hpp"
 #include "filter/deperiodic/tone_set.hpp"
@@ -12,6 +12,10 @@ inline constexpr int cell_side = 4;
 inline constexpr float min_cycles = 6;
 /// This is a share of the image's range: a quarter of a level in 8 bits.
 inline constexpr float min_amplitude = 0.001F;
+
+/// Noise alone reaches about 15 somewhere in a large frame.
+inline constexpr float min_prominence = 16;
+inline constexpr int bent_spread = 4;
 
 struct Peak {
   int x;
@@ -34,8 +38,9 @@ FOURCORNER_HD Step step_in(int direction) {
 /// The geometric mean of twelve bins on a line through a peak, over the peak's own power. Another
 /// peak on that line hardly moves it.
 FOURCORNER_HD float relative_background(const SpectrumView& spectrum, const Peak& peak,
-                                        int direction) {
-  const auto [dx, dy] = step_in(direction);
+                                        int direction, int spread = 1) {
+  const int dx = spread * step_in(direction).dx;
+  const int dy = spread * step_in(direction).dy;
   const int nearest = dx != 0 && dy != 0 ? 2 : 3;
   double product = 1;
   for (int step = nearest; step < nearest + 6; ++step) {
@@ -48,7 +53,7 @@ FOURCORNER_HD float relative_background(const SpectrumView& spectrum, const Peak
 
 /// Straight edges make ridges, so a peak must stand out in each of four directions.
 FOURCORNER_HD Peak peak_in_cell(const SpectrumView& spectrum, int column, int row,
-                                float min_prominence) {
+                                bool takes_bent) {
   Peak peak{};
   for (int y = row * cell_side; y < algo::lesser((row + 1) * cell_side, spectrum.half.size.height);
        ++y) {
@@ -66,16 +71,29 @@ FOURCORNER_HD Peak peak_in_cell(const SpectrumView& spectrum, int column, int ro
   const double cycles_y = algo::bin_frequency(peak.y, padded.height) * spectrum.image.height;
   if (cycles_x * cycles_x + cycles_y * cycles_y < min_cycles * min_cycles) return {};
 
-  float background = 0;
   for (int direction = 0; direction < directions; ++direction) {
     const auto [dx, dy] = step_in(direction);
     if (algo::greater(spectrum.power(peak.x + dx, peak.y + dy),
                       spectrum.power(peak.x - dx, peak.y - dy)) > peak.power)
       return {};
-    background = algo::greater(background, relative_background(spectrum, peak, direction));
-    if (background * min_prominence > 1) return {};
   }
-  peak.prominence = 1 / background;
+  const auto prominence = [&](int spread, float least) {
+    float background = 0;
+    for (int direction = 0; direction < directions && background * least <= 1; ++direction)
+      background =
+          algo::greater(background, relative_background(spectrum, peak, direction, spread));
+    return background * least <= 1 ? 1 / background : 0;
+  };
+  peak.prominence = prominence(1, min_prominence);
+  // The peak of a pattern that is a little bent stands out only from what lies further off.
+  const bool has_room = cycles_x * cycles_x + cycles_y * cycles_y > algo::square(10 * bent_spread);
+  if (peak.prominence > 0) return peak;
+  if (!takes_bent || !has_room || prominence(bent_spread, 3 * min_prominence) == 0) return {};
+  for (int dy = -2 * bent_spread; dy <= 2 * bent_spread; ++dy) {
+    for (int dx = -2 * bent_spread; dx <= 2 * bent_spread; ++dx) {
+      if (spectrum.power(peak.x + dx, peak.y + dy) > peak.power) return {};
+    }
+  }
   return peak;
 }
 
@@ -145,14 +163,14 @@ FOURCORNER_HD bool outranks(const Peak& a, const Peak& b) {
 }
 
 /// Lists the strongest peaks as waves, but for those that `is_taken`.
-template <class Executor, class IsTaken>
-void find_waves(Executor& executor, SpectrumView spectrum, float min_prominence, IsTaken is_taken,
+template <class Executor, class Test>
+void find_waves(Executor& executor, SpectrumView spectrum, bool takes_bent, Test is_taken,
                 PeakList list, ToneSet* tones) {
   Peak* const peaks = list.peaks.data;
   executor.reduce(
       list.peaks.size,
       [=] FOURCORNER_DEVICE(int column, int row) {
-        const Peak peak = peak_in_cell(spectrum, column, row, min_prominence);
+        const Peak peak = peak_in_cell(spectrum, column, row, takes_bent);
         if (peak.power == 0 || is_taken(peak)) return 0;
         peaks[algo::take_ticket(*list.count)] = peak;
         return 1;
@@ -161,8 +179,9 @@ void find_waves(Executor& executor, SpectrumView spectrum, float min_prominence,
       [=] FOURCORNER_DEVICE() {
         *list.count = 0;
         tones->count = algo::lesser(*list.found, max_tones);
+        tones->refined = tones->count <= 32 || spectrum.image.area() <= 1U << 19U ? 1 : 0;
         tones->lone = tones->count <= max_lone_tones ? tones->count : 0;
-        tones->crowded = tones->skirts = 0;
+        tones->crowded = tones->applied = tones->skirts = 0;
       });
   executor.for_each(list.peaks.size, [=] FOURCORNER_DEVICE(int column, int row) {
     const int index = row * list.peaks.size.width + column;

@@ -1,10 +1,9 @@
 #pragma once
 
-// Part of step 2: tones a few bins apart hide each other, since each is the other's background.
+// Tones a few bins apart hide each other, since each is the other's background.
 // Once the known ones are subtracted, the spectrum that is left shows the rest.
 
-#include "filter/deperiodic/find_peaks.hpp"
-#include "filter/deperiodic/judge.hpp"
+#include "filter/deperiodic/measure.hpp"
 
 namespace fourcorner::filter::deperiodic {
 

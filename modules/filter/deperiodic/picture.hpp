@@ -1,6 +1,6 @@
 #pragma once
 
-// Step 0: the picture to search, on the scale of its bulk. Holes and flat margins have no wave to
+// The picture to search, on the scale of its bulk. Holes and flat margins have no wave to
 // find or to remove. What lies far beyond the bulk would drown the waves, so it has no say either.
 
 #include "filter/deperiodic/tone_set.hpp"
@@ -38,7 +38,7 @@ struct PictureView {
 /// Marks the pixels to skip. It also draws the picture, which is final if there are none.
 template <class Executor, class Sample>
 void mark_skipped(Executor& executor, Plane<Sample> in, MarginView margins, Holes holes,
-                  PictureView picture, Enclosed* enclosed, int* count) {
+                  Claim claimed, PictureView picture, Enclosed* enclosed, int* count) {
   const UnitScale* const scale = picture.scale;
   // Bands that run along the rows leave each row flat, so a margin must be flat both ways.
   executor.reduce(
@@ -63,8 +63,8 @@ void mark_skipped(Executor& executor, Plane<Sample> in, MarginView margins, Hole
         const bool is_paper = 3 * enclosed->like_margin > enclosed->all;
         const float mapped = scale->map(in(x, y));
         const float value = mapped - scale->low;
-        const bool is_blank =
-            holes.at(x, y) || (!is_paper && margins.in_row(x, y) && margins.in_column(x, y));
+        const bool is_blank = holes.at(x, y) || claimed.has_place(x, y) ||
+                              (!is_paper && margins.in_row(x, y) && margins.in_column(x, y));
         const std::uint8_t why = is_blank ? blank : (value < -0.01F || value > 1.01F ? outlier : 0);
         picture.put(x, y, mapped, why != 0);
         picture.skipped(x, y) = why;
@@ -92,12 +92,13 @@ class Picture {
   explicit Picture(Extent size)
       : pixels_(size), skipped_(size), runs_(std::size_t{1} * size.width + size.height) {}
 
-  void load(Executor& executor, Channel in, Holes holes, Windowing window) {
+  void load(Executor& executor, Channel in, Holes holes, Claim claimed, Windowing window) {
     range_.measure(executor, in, holes);
     const MarginView margins = find_flat_margins(executor, in, scale(), runs_.data());
     const PictureView picture{grid(), skipped(), scale(), window};
     in.visit([&](auto plane) {
-      mark_skipped(executor, plane, margins, holes, picture, enclosed_.data(), count_.data());
+      mark_skipped(executor, plane, margins, holes, claimed, picture, enclosed_.data(),
+                   count_.data());
       executor.unless_zero(count_.data(), [&] {
         range_.measure_again(executor, in, {skipped()});
         redraw(executor, plane, picture);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Step 2: a Gauss-Newton step on each wave's amplitude, phase and frequency, fitted to the pixels.
+// A Gauss-Newton step on each wave's amplitude, phase and frequency, fitted to the pixels.
 //
 // The fit is to the residual's Laplacian, which flattens a photo's spectrum, and blocks count
 // inversely to their energy. So a patch of sky, where the wave shows clearly, outweighs all the
@@ -9,8 +9,6 @@
 #include "filter/deperiodic/tone_set.hpp"
 
 namespace fourcorner::filter::deperiodic {
-
-inline constexpr int block_side = 8;
 
 /// Blocks start one pixel in, where the Laplacian does.
 inline Extent blocks_of(Extent image) {
@@ -36,9 +34,17 @@ struct WeightMoments {
 struct WaveMoments {
   Complex<float> one{}, x{}, y{}, b{};
   float power = 0;
+  float absent = 0, absent_anywhere = 0, misfit = 0;  ///< See `Wave`.
 
   FOURCORNER_HD WaveMoments operator+(const WaveMoments& o) const {
-    return {one + o.one, x + o.x, y + o.y, b + o.b, power + o.power};
+    return {one + o.one,
+            x + o.x,
+            y + o.y,
+            b + o.b,
+            power + o.power,
+            absent + o.absent,
+            absent_anywhere + o.absent_anywhere,
+            misfit + o.misfit};
   }
 };
 
@@ -150,13 +156,18 @@ FOURCORNER_HD float as_far_as_it_multiplies(float growth, float level, const Uni
 /// Fits a plane to what is left: its height corrects the amplitude, and its slope the frequency.
 FOURCORNER_HD void update_wave(Wave& wave, const WaveMoments& left, const WeightMoments& weights,
                                const UnitScale& unit, Extent image) {
-  const double laplacian_gain =
-      4 - 2 * std::cos(2 * algo::pi * wave.fx) - 2 * std::cos(2 * algo::pi * wave.fy);
-  const auto scale = static_cast<float>((wave.at_nyquist ? 1 : 2) /
-                                        (laplacian_gain * block_side * block_side * weights.one));
+  const float scale = wave.per_block / static_cast<float>(weights.one);
+  wave.absent = left.absent / static_cast<float>(weights.one);
+  wave.misfit = left.misfit / static_cast<float>(weights.one);
+  wave.absent_anywhere =
+      left.absent_anywhere * block_side * block_side / static_cast<float>(image.area());
   const auto level = static_cast<float>(weights.b / weights.one);
   const float at_new_level = algo::greater(1 + wave.growth * (level - wave.level), 0.1F);
   wave.amplitude = wave.amplitude * at_new_level + left.one * scale;
+  // Waves that the calm blocks cannot tell apart would drive each other up.
+  const float most = 4 * wave.spectral_amplitude.power();
+  if (wave.amplitude.power() > most)
+    wave.amplitude = wave.amplitude * std::sqrt(most / wave.amplitude.power());
   wave.growth /= at_new_level;
   wave.level = level;
 
@@ -192,11 +203,25 @@ void refine_waves(Executor& executor, Grid<float> residual, WaveTables tables,
   executor.reduce_each(
       &tones->count, max_tones, scratch.weights.size,
       [=] FOURCORNER_DEVICE(int wave, int column, int row) {
-        const Complex<float> left = project_block(scratch.laplacian, tables, wave, column, row) *
-                                    scratch.weights(column, row);
-        return WaveMoments{left, left * block_position(column, image.width),
+        const Complex<float> found = project_block(scratch.laplacian, tables, wave, column, row);
+        const float weight = scratch.weights(column, row);
+        const Complex<float> left = found * weight;
+        // Where the wave is absent, what is left is its opposite. Chance gives its like as often.
+        const Wave& own = tones->waves[wave];
+        const Complex<float> share = found * own.amplitude.conjugate() *
+                                     algo::quotient(own.per_block, own.amplitude.power() + 1e-20F);
+        const auto near = [&](float value) {
+          return algo::quotient(1, 1 + 4 * (share - Complex<float>{value, 0}).power());
+        };
+        const float absent = scratch.skipped(column, row) ? 0 : near(-1) - near(1);
+        return WaveMoments{left,
+                           left * block_position(column, image.width),
                            left * block_position(row, image.height),
-                           left * scratch.levels(column, row), left.power()};
+                           left * scratch.levels(column, row),
+                           left.power(),
+                           weight * absent,
+                           absent,
+                           weight * (1 - near(0))};
       },
       scratch.wave_moments,
       [=] FOURCORNER_DEVICE(int wave) {

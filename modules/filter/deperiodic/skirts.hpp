@@ -1,11 +1,11 @@
 #pragma once
 
-// Step 5: a pattern whose strength varies over the frame, as a halftone's does with the picture,
+// A pattern whose strength varies over the frame, as a halftone's does with the picture,
 // leaves a skirt round each peak. Each skirt gets a notch of its own width.
 
 #include "algo/atomics.hpp"
 #include "algo/gain.hpp"
-#include "filter/deperiodic/judge.hpp"
+#include "filter/deperiodic/band.hpp"
 
 namespace fourcorner::filter::deperiodic {
 
@@ -35,16 +35,13 @@ FOURCORNER_HD float sector_level(const SpectrumView& spectrum, const Wave& wave,
     const Complex<float> offset =
         algo::phasor((sector + (i % samples - 2.5) / samples) / (2 * sectors) + 0.5 * half_turns) *
         radius;
-    sum += std::log(
-        1e-30F + spectrum.power(
-                     static_cast<int>(std::rint((wave.fx + offset.re) * spectrum.padded.width)),
-                     static_cast<int>(std::rint((wave.fy + offset.im) * spectrum.padded.height))));
+    sum += std::log(1e-30F + spectrum.power_at(wave.fx + offset.re, wave.fy + offset.im));
   }
   return sum / (2 * samples);
 }
 
 /// `levels` holds each ring's sectors.
-FOURCORNER_HD float skirt_radius(const float* levels, const RingRadii& radii, bool is_screen) {
+FOURCORNER_HD float skirt_radius(const float* levels, const RingRadii& radii, bool varies) {
   if (radii.outer < 2 * radii.inner) return 0;
   const auto mean = [&](int first_ring, int count, int first_sector, int sector_count) {
     float sum = 0;
@@ -60,16 +57,16 @@ FOURCORNER_HD float skirt_radius(const float* levels, const RingRadii& radii, bo
   for (int sector = 0; sector < sectors; ++sector) {
     least_drop = algo::lesser(least_drop, mean(0, 4, sector, 1) - mean(rings - 3, 3, sector, 1));
   }
-  const float certainty = is_screen ? algo::ramp(mean(0, 4, 0, sectors) - floor, 0.5F, 1.2F)
-                                    : algo::ramp(least_drop, 3.F, 4.F);
+  const float certainty = varies ? algo::ramp(mean(0, 4, 0, sectors) - floor, 0.5F, 1.2F)
+                                 : algo::ramp(least_drop, 3.F, 4.F);
   int edge = 0;
   while (edge + 2 < rings && mean(edge, 2, 0, sectors) > floor + 0.4F) ++edge;
-  return certainty * (is_screen ? 1.3F : 1.F) * radii.at(edge);
+  return certainty * (varies ? 1.3F : 1.F) * radii.at(edge);
 }
 
 template <class Executor>
-void measure_skirts(Executor& executor, SpectrumView residual, const bool* on_lattice,
-                    Grid<float> levels, ToneSet* tones) {
+void measure_skirts(Executor& executor, SpectrumView residual, const int* kin, Grid<float> levels,
+                    ToneSet* tones) {
   executor.for_each(levels.size, [=] FOURCORNER_DEVICE(int i, int index) {
     if (index < tones->count)
       levels(i, index) = sector_level(residual, tones->waves[index], i / sectors, i % sectors);
@@ -79,38 +76,46 @@ void measure_skirts(Executor& executor, SpectrumView residual, const bool* on_la
     // What makes harmonics also varies with the picture.
     int harmonics = 0;
     for (int i = 0; i < tones->count; ++i)
-      harmonics += on_lattice[i] && tones->waves[i].confidence > 0 ? 1 : 0;
+      harmonics += kin[i] > 0 ? tones->waves[i].verdict.is_applied : 0;
     Wave& wave = tones->waves[index];
-    wave.skirt = wave.confidence *
-                 skirt_radius(levels.row(index), RingRadii(wave, residual.image), harmonics >= 4);
+    if (wave.verdict.is_applied == 0) return;
+    const bool varies = harmonics >= 4 || wave.prominence == 0;
+    wave.skirt = skirt_radius(levels.row(index), RingRadii(wave, residual.image), varies);
     if (wave.skirt > 0) algo::take_ticket(tones->skirts);
   });
 }
 
-/// Keeps only what the notches remove, and folds in the transforms' scale.
+/// Keeps only what the notches remove, and folds in the transforms' scale. A run of bins takes one
+/// notch at a time, and most notches lie too far from its row to matter.
 template <class Executor>
-void keep_skirts(Executor& executor, const ToneSet* tones, Extent padded,
-                 Grid<Complex<float>> bins) {
+void keep_notched(Executor& executor, const ToneSet* tones, const Band* band, Extent padded,
+                  Grid<Complex<float>> bins) {
+  constexpr int run = Executor::pixels_in_turn;
   const float scale = 1 / static_cast<float>(padded.area());
-  executor.for_each(bins.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    if (tones->skirts == 0) return;
-    const float fx = static_cast<float>(x) / static_cast<float>(padded.width);
-    const float fy = static_cast<float>(y) / static_cast<float>(padded.height);
-    float gain = 1;
-    for (int i = 0; i < tones->count; ++i) {
-      const Wave& wave = tones->waves[i];
-      if (wave.skirt == 0) continue;
-      for (int sign = -1; sign <= 1; sign += 2) {
-        const float dx = fx + static_cast<float>(sign * wave.fx);
-        const float dy = fy + static_cast<float>(sign * wave.fy);
-        const float distance =
-            (algo::square(dx - std::rint(dx)) + algo::square(dy - std::rint(dy))) /
-            algo::square(wave.skirt);
-        if (distance < 4) gain *= 1 - std::exp2(-distance * distance);
-      }
-    }
-    bins(x, y) = bins(x, y) * ((1 - gain) * scale);
-  });
+  const float per_bin = 1 / static_cast<float>(padded.width);
+  executor.for_each({algo::ceil_div(bins.size.width, run), bins.size.height}, run,
+                    [=] FOURCORNER_DEVICE(int piece, int y) {
+                      const int left = piece * run;
+                      const int count = algo::lesser(run, bins.size.width - left);
+                      const auto fy = static_cast<float>(algo::bin_frequency(y, padded.height));
+                      float gains[run];
+                      for (int i = 0; i < count; ++i)
+                        gains[i] = band->gain(static_cast<float>(left + i) * per_bin);
+                      for (int index = 0; index < 2 * tones->count; ++index) {
+                        const Wave& wave = tones->waves[index / 2];
+                        const float sign = index % 2 == 0 ? 1 : -1;
+                        const float dy = algo::wrapped(fy + sign * static_cast<float>(wave.fy));
+                        if (std::abs(dy) >= 2 * wave.skirt) continue;
+                        for (int i = 0; i < count; ++i) {
+                          const float dx = algo::wrapped(static_cast<float>(left + i) * per_bin +
+                                                         sign * static_cast<float>(wave.fx));
+                          gains[i] *=
+                              algo::flat_notch((dx * dx + dy * dy) / algo::square(wave.skirt));
+                        }
+                      }
+                      for (int i = 0; i < count; ++i)
+                        bins(left + i, y) = bins(left + i, y) * ((1 - gains[i]) * scale);
+                    });
 }
 
 }  // namespace fourcorner::filter::deperiodic

@@ -9,6 +9,8 @@ inline constexpr int max_tones = 128;
 /// More waves than this are a screen, and what surrounds those is a skirt.
 inline constexpr int max_lone_tones = 8;
 
+inline constexpr int block_side = 8;
+
 /// Why a pixel has no say in the search. An outlier has the waves taken off all the same.
 inline constexpr std::uint8_t blank = 1;
 inline constexpr std::uint8_t outlier = 2;
@@ -20,11 +22,15 @@ struct Wave {
   Complex<float> amplitude;
   Complex<float> spectral_amplitude;  ///< This is the spectrum's first estimate.
   float prominence;                   ///< This is its power over that around it.
-  float confidence;                   ///< This share of it is removed, from 0 to 1.
-  float skirt;                        ///< Its notch has this radius; 0 means no notch.
-  float level;                        ///< It has its `amplitude` at this brightness.
-  float growth;                       ///< The amplitude grows by this share with brightness.
-  bool at_nyquist;                    ///< It is its own mirror image, so its frequency is exact.
+  Verdict verdict;
+  float absent;  ///< It is missing from this share of the calm blocks, beyond what chance gives.
+  float absent_anywhere;
+  float misfit;     ///< The calm blocks stray from it by this much, as a share of its power.
+  float skirt;      ///< Its notch has this radius; 0 means no notch.
+  float level;      ///< It has its `amplitude` at this brightness.
+  float growth;     ///< The amplitude grows by this share with brightness.
+  float per_block;  ///< This turns its sum over a block of the Laplacian into an amplitude.
+  bool at_nyquist;  ///< It is its own mirror image, so its frequency is exact.
 
   FOURCORNER_HD float strength() const { return std::sqrt(amplitude.power()); }
   FOURCORNER_HD float frequency() const { return static_cast<float>(std::sqrt(fx * fx + fy * fy)); }
@@ -35,29 +41,17 @@ struct ToneSet {
   int count;
   int lone;     ///< It is the first `count` if that is few, or else 0.
   int crowded;  ///< It is `count` if some of those few lie close together, or else 0.
-  int skirts;   ///< It is not 0 if any wave has a skirt.
+  int refined;  ///< It is not 0 unless there are so many that a second step would be slow.
+  int applied;
+  int skirts;  ///< It is not 0 if any wave has a skirt.
   Wave waves[max_tones];
-};
-
-/// What the waves that multiply do to one pixel.
-struct Gain {
-  float factor = 1;
-
-  FOURCORNER_HD float undo(float added) const { return added / algo::greater(factor, 0.2F); }
 };
 
 /// Each wave as a row times a column, so that a pixel of it costs one complex product.
 struct WaveTables {
-  Grid<Complex<float>> across;  ///< Each wave has a row of exp(2 pi i fx x).
+  Grid<Complex<float>>
+      across;  ///< Each wave has a row of exp(2 pi i fx x). A spare row follows them.
   Grid<Complex<float>> down;
-
-  /// Returns what a wave adds to a pixel that has it. The sum over all waves needs `gain.undo`.
-  FOURCORNER_HD float value(int index, const Wave& wave, int x, int y, float pixel,
-                            Gain& gain) const {
-    const float at_level = (across(x, index) * (down(y, index) * wave.amplitude)).re;
-    gain.factor += at_level * wave.growth;
-    return at_level * (1 + wave.growth * (pixel - wave.level));
-  }
 };
 
 FOURCORNER_HD float from_centre(float position, int length) {
@@ -81,47 +75,106 @@ template <class Executor>
 void settle_waves(Executor& executor, ToneSet* tones, WaveTables tables) {
   const int width = tables.across.size.width;
   const int height = tables.down.size.width;
-  executor.for_each(
-      {algo::greater(width, height), max_lone_tones}, [=] FOURCORNER_DEVICE(int i, int first) {
-        for (int index = first; index < tones->count; index += max_lone_tones) {
-          Wave& wave = tones->waves[index];
-          const auto position = static_cast<float>(i);
-          if (i < width)
-            tables.across(i, index) = algo::phasor(wave.fx * from_centre(position, width));
-          if (i < height)
-            tables.down(i, index) = algo::phasor(wave.fy * from_centre(position, height));
-          if (i == 0 && !may_flicker(*tones, index)) wave.growth = 0;
-        }
-      });
+  executor.for_each({algo::greater(width, height), max_lone_tones}, [=] FOURCORNER_DEVICE(
+                                                                        int i, int first) {
+    for (int index = first; index < tones->count; index += max_lone_tones) {
+      Wave& wave = tones->waves[index];
+      const auto position = static_cast<float>(i);
+      if (i < width) tables.across(i, index) = algo::phasor(wave.fx * from_centre(position, width));
+      if (i < height) tables.down(i, index) = algo::phasor(wave.fy * from_centre(position, height));
+      if (i != 0) continue;
+      if (!may_flicker(*tones, index)) wave.growth = 0;
+      const float laplacian_gain = (algo::phasor(wave.fx) - Complex<float>{1, 0}).power() +
+                                   (algo::phasor(wave.fy) - Complex<float>{1, 0}).power();
+      wave.per_block = (wave.at_nyquist ? 1.F : 2.F) / (laplacian_gain * block_side * block_side);
+    }
+  });
 }
 
-/// The image less its waves.
+/// The image and its waves.
 struct Residual {
   Grid<float> image;
   Grid<std::uint8_t> skipped;
   const ToneSet* tones;
   WaveTables tables;
-
-  FOURCORNER_HD float operator()(int x, int y) const {
-    const float pixel = image(x, y);
-    float added = 0;
-    Gain gain;
-    for (int i = 0; i < tones->count; ++i)
-      added += tables.value(i, tones->waves[i], x, y, pixel, gain);
-    return skipped(x, y) != 0 ? 0 : pixel - gain.undo(added);
-  }
 };
 
-template <class Executor>
-void draw(Executor& executor, Residual residual, Grid<float> out) {
-  executor.for_each(out.size, [=] FOURCORNER_DEVICE(int x, int y) { out(x, y) = residual(x, y); });
+/// What the strong and the weak waves add to a pixel.
+struct Pattern {
+  float strong;
+  float weak;
+};
+
+/// The harmonics that clipping makes are under a quarter of the strongest wave.
+FOURCORNER_HD bool is_strong(const ToneSet& tones, int index) {
+  return 16 * tones.waves[index].spectral_amplitude.power() >
+         tones.waves[0].spectral_amplitude.power();
+}
+
+/// Calls `use(x, y, pattern)` for each point of `cover`, which may reach beyond the image. A run of
+/// pixels takes one wave at a time, so that a CPU can use its vectors.
+template <class Executor, class Use>
+void for_each_pattern(Executor& executor, Residual waves, Extent cover, Use use) {
+  constexpr int run = algo::greater(Executor::pixels_in_turn, 4);
+  executor.for_each(
+      {algo::ceil_div(cover.width, run), cover.height}, 4 * run,
+      [=] FOURCORNER_DEVICE(int piece, int y) {
+        const int left = piece * run;
+        const int count =
+            y < waves.image.size.height ? algo::lesser(run, waves.image.size.width - left) : 0;
+        // A bound that is known keeps a GPU's few sums in registers.
+        const int end = run == 4 ? run : count;
+        float strong[run] = {};
+        float all[run] = {};
+        float gain[run] = {};
+        bool has_weak = false;
+        for (int index = 0; index < waves.tones->count && count > 0; ++index) {
+          const Wave& wave = waves.tones->waves[index];
+          // The strong ones come first.
+          if (!has_weak && !is_strong(*waves.tones, index)) {
+            has_weak = true;
+            for (int i = 0; i < end; ++i) strong[i] = all[i];
+          }
+          if (wave.amplitude.power() == 0) continue;
+          const Complex<float> down = waves.tables.down(y, index) * wave.amplitude;
+          const Complex<float>* const across = &waves.tables.across(left, index);
+          const float growth = wave.growth;
+          const float level = wave.level;
+          for (int i = 0; i < end; ++i) all[i] += (across[i] * down).re;
+          for (int i = 0; growth != 0 && i < end; ++i) {
+            const float grown = growth * (across[i] * down).re;
+            all[i] += grown * (waves.image(left + algo::lesser(i, count - 1), y) - level);
+            gain[i] += grown;
+          }
+        }
+        FOURCORNER_UNROLL
+        for (int i = 0; i < run; ++i) {
+          if (left + i >= cover.width) break;
+          const bool has_waves = i < count && waves.skipped(left + i, y) != blank;
+          const float undo = has_waves ? 1 / algo::greater(1 + gain[i], 0.2F) : 0;
+          const float weak = has_weak ? all[i] - strong[i] : 0;
+          use(left + i, y, Pattern{(all[i] - weak) * undo, weak * undo});
+        }
+      });
+}
+
+FOURCORNER_HD float left_at(const Residual& waves, int x, int y, Pattern pattern) {
+  return waves.skipped(x, y) != 0 ? 0 : waves.image(x, y) - pattern.strong - pattern.weak;
 }
 
 template <class Executor>
-void draw(Executor& executor, Residual residual, Windowing window) {
-  executor.for_each(window.out.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    if (!window.pads(x, y)) window.put(x, y, residual(x, y));
+void draw(Executor& executor, Residual waves, Grid<float> out) {
+  for_each_pattern(executor, waves, out.size, [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
+    out(x, y) = left_at(waves, x, y, pattern);
   });
+}
+
+template <class Executor>
+void draw(Executor& executor, Residual waves, Windowing window) {
+  for_each_pattern(executor, waves, window.out.size,
+                   [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
+                     if (!window.pads(x, y)) window.put(x, y, left_at(waves, x, y, pattern));
+                   });
 }
 
 }  // namespace fourcorner::filter::deperiodic

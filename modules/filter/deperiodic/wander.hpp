@@ -5,6 +5,7 @@
 // and lettering make ridges too, but not of one strength all over the frame.
 
 #include "filter/deperiodic/find_peaks.hpp"
+#include "filter/network.hpp"
 
 namespace fourcorner::filter::deperiodic {
 
@@ -20,7 +21,7 @@ struct ColumnPower {
 struct Ridge {
   double fx;
   float power;  ///< This is the square of the amplitude that the spectrum gives it.
-  float confidence;
+  Verdict verdict;
   float amplitude;
 };
 
@@ -68,7 +69,7 @@ struct Wander {
   FOURCORNER_HD float at(int x, int y) const {
     float sum = 0;
     for (int i = 0; i < set->count; ++i)
-      sum += set->ridges[i].confidence * (across(x, i) * lines(y, i)).re;
+      sum += set->ridges[i].verdict.is_applied != 0 ? (across(x, i) * lines(y, i)).re : 0;
     return sum;
   }
 };
@@ -153,7 +154,9 @@ void find_ridges(Executor& executor, SpectrumView spectrum, const ColumnPower* c
           const float offset = offset_between_bins(above(x - 1), above(x + 1), scale);
           set->ridges[set->count] = {
               (x + double{offset}) / spectrum.padded.width,
-              4 * above(x) / (bins_per_wave * algo::square(hann_response(offset * scale))), 0, 0};
+              4 * above(x) / (bins_per_wave * algo::square(hann_response(offset * scale))),
+              {0, 0},
+              0};
         }
       });
 }
@@ -207,7 +210,7 @@ FOURCORNER_HD SegmentFit joined(const SegmentFit* fits, int count) {
 
 template <class Executor>
 void judge_ridges(Executor& executor, Grid<SegmentFit> fits, Wander wander, bool corrects_frequency,
-                  RidgeSums* sums) {
+                  Thresholds thresholds, RidgeSums* sums) {
   RidgeSet* const set = wander.set;
   executor.reduce_each(
       &set->count, max_ridges, {fits.size.height, 1},
@@ -245,10 +248,11 @@ void judge_ridges(Executor& executor, Grid<SegmentFit> fits, Wander wander, bool
       // Whatever is added to a steady tone shakes its size as much as its phase.
       const float wanders = algo::ramp(1 - sum.far.value() - 3 * (1 - evenness), 0.015F, 0.03F);
       ridge.amplitude = sum.size / sum.lines;
-      ridge.confidence = algo::ramp(evenness, 0.9F, 0.94F) * wanders *
-                         (1 - algo::ramp(sum.misfit / sum.power, 1.2F, 1.8F)) *
-                         algo::ramp(sum.power / sum.lines / ridge.power, 0.3F, 0.5F);
-      set->confirmed += ridge.confidence > 0 ? 1 : 0;
+      const float confidence = algo::ramp(evenness, 0.9F, 0.94F) * wanders *
+                               (1 - algo::ramp(sum.misfit / sum.power, 1.2F, 1.8F)) *
+                               algo::ramp(sum.power / sum.lines / ridge.power, 0.3F, 0.5F);
+      ridge.verdict = thresholds.judge(confidence);
+      set->confirmed += ridge.verdict.is_applied;
     }
   });
 }
@@ -261,17 +265,20 @@ void remove_ridges(Executor& executor, Wander wander, Grid<std::uint8_t> skipped
   });
 }
 
-/// Whether a peak is only a part of a ridge that has been removed. Without a `set`, none is.
-struct IsOnRidge {
-  const RidgeSet* set = nullptr;
-  int padded_width = 0;
+/// Whether a peak is a part of a ridge that has been removed, or of a screen that will be.
+struct IsTaken {
+  const RidgeSet* set;
+  Claim claimed;
+  Extent padded;
 
   FOURCORNER_HD bool operator()(const Peak& peak) const {
-    for (int i = 0; set != nullptr && i < set->count; ++i) {
+    for (int i = 0; i < set->count; ++i) {
       const Ridge ridge = set->ridges[i];
-      if (ridge.confidence > 0.5F && std::abs(peak.x - ridge.fx * padded_width) < 3) return true;
+      if (ridge.verdict.is_applied != 0 && std::abs(peak.x - ridge.fx * padded.width) < 3)
+        return true;
     }
-    return false;
+    return claimed.has_frequency(static_cast<float>(algo::bin_frequency(peak.x, padded.width)),
+                                 static_cast<float>(algo::bin_frequency(peak.y, padded.height)));
   }
 };
 
@@ -285,14 +292,17 @@ class WanderFinder {
         across_({size.width, max_ridges}),
         lines_({size.height, max_ridges}) {}
 
-  void remove(Executor& executor, const SpectrumView& spectrum, Grid<std::uint8_t> skipped,
-              Grid<float> image) {
+  void find(Executor& executor, const SpectrumView& spectrum) {
     sum_columns(executor, spectrum, parts_.grid(), columns_.data());
     find_ridges(executor, spectrum, columns_.data(), best_.data(), set_.data());
+  }
+
+  void remove(Executor& executor, Thresholds thresholds, Grid<std::uint8_t> skipped,
+              Grid<float> image) {
     executor.unless_zero(&set_.data()->count, [&] {
       for (const bool is_first : {true, false}) {
         fit_segments(executor, image, skipped, found(), fits_.grid());
-        judge_ridges(executor, fits_.grid(), found(), is_first, sums_.data());
+        judge_ridges(executor, fits_.grid(), found(), is_first, thresholds, sums_.data());
       }
       remove_ridges(executor, found(), skipped, image);
     });

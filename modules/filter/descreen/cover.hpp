@@ -1,6 +1,6 @@
 #pragma once
 
-// Step 2: where exactly the screens lie. Each small cell near a screened tile is tested for that
+// Measures where exactly the screens lie. Each small cell near a screened tile is tested for that
 // tile's lattice. Dots vanish in solid ink, in bare paper and at sharp edges, so gaps are closed.
 
 #include "filter/descreen/lattice.hpp"
@@ -8,7 +8,7 @@
 
 namespace fourcorner::filter::descreen {
 
-inline constexpr int cell_side = 8;
+inline constexpr int cell_side = Claim::side;
 
 /// The tiles of both scales.
 struct TileScreens {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Step 1: which tiles of the page hold a screen. A screen is a square lattice of dots, so its
+// Measures which tiles of the page hold a screen. A screen is a square lattice of dots, so its
 // spectrum has two equal peaks at right angles, and they hold much of the fine detail's power.
 
 #include "filter/windowed_spectrum.hpp"
@@ -13,19 +13,13 @@ inline constexpr int tile_bins = tile_side / 2 + 1;
 inline constexpr int min_dots = 7;
 inline constexpr int max_inks = 4;
 
-/// One of a lattice's two waves, in cycles per pixel. The other is this turned by a right angle.
-struct Lattice {
-  float fx;
-  float fy;
-
-  FOURCORNER_HD float frequency() const { return std::sqrt(fx * fx + fy * fy); }
-};
-
 /// The lattices in a tile: one for each ink, all of about the same ruling, the strongest first.
 struct TileScreen {
   int inks;
   float amplitude;
-  float share;  ///< The lattices hold this share of the fine detail's power.
+  float share;      ///< The lattices hold this share of the fine detail's power.
+  float between;    ///< The picture has this much power between its peaks, over that around them.
+  float sharpness;  ///< A peak's own bins hold this share of the power near it.
   Lattice lattices[max_inks];
 };
 
@@ -172,17 +166,36 @@ void pick_strongest(Executor& executor, Grid<PeakPair> pairs, PeakPair* stronges
       strongest);
 }
 
-/// The power of the detail that is at least half as fine as a tile's strongest pair, by column.
+/// The power that is at least half as fine as a tile's strongest pair.
+struct Detail {
+  float all = 0;
+  float around_peaks = 0;  ///< These two end a little beyond the pair.
+  float between_peaks = 0;
+
+  FOURCORNER_HD Detail operator+(const Detail& b) const {
+    return {all + b.all, around_peaks + b.around_peaks, between_peaks + b.between_peaks};
+  }
+};
+
+/// Each row of `detail` is a tile, and each column one frequency across.
 template <class Executor>
 void sum_detail(Executor& executor, TileSpectra spectra, const PeakPair* strongest,
-                Grid<float> detail) {
+                Grid<Detail> detail) {
   executor.for_each(detail.size, tile_side, [=] FOURCORNER_DEVICE(int x, int tile) {
     const PeakPair pair = strongest[tile];
-    float sum = 0;
+    const int radius = pair.radius_squared();
+    Detail sums;
     for (int y = -tile_side / 2; y < tile_side / 2 && pair.power > 0; ++y) {
-      if (4 * (x * x + y * y) >= pair.radius_squared()) sum += spectra.of(tile).power(x, y);
+      if (4 * (x * x + y * y) < radius) continue;
+      const float power = spectra.of(tile).power(x, y) / (x == 0 ? 2.F : 1.F);
+      sums.all += power;
+      if (2 * (x * x + y * y) > 3 * radius) continue;
+      const int nearest =
+          algo::greater(std::abs(x * pair.x + y * pair.y), std::abs(x * pair.y - y * pair.x));
+      const bool is_around = 8 * (x * x + y * y + radius - 2 * nearest) < radius;
+      (is_around ? sums.around_peaks : sums.between_peaks) += power;
     }
-    detail(x, tile) = x == 0 ? sum / 2 : sum;
+    detail(x, tile) = sums;
   });
 }
 
@@ -212,7 +225,7 @@ FOURCORNER_HD bool is_same(const PeakPair& a, const PeakPair& b) {
 }
 
 FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strongest,
-                                   const PeakPair* pairs, float detail, int scale) {
+                                   const PeakPair* pairs, Detail detail, int scale) {
   PeakPair inks[max_inks] = {strongest};
   TileScreen screen{};
   float power = 0;
@@ -231,19 +244,29 @@ FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strong
     }
   }
   screen.amplitude = std::sqrt(power);
-  screen.share = power / (detail + 1e-20F);
+  screen.share = power / (detail.all + 1e-20F);
+  screen.between = detail.between_peaks / (detail.around_peaks + 1e-20F);
+  float near = 1e-20F;
+  for (int i = 0; i < 9 && screen.inks > 0; ++i) {
+    const int x = strongest.x + 3 * (i % 3 - 1);
+    const int y = strongest.y + 3 * (i / 3 - 1);
+    near += spectrum.power_around(x, y) + spectrum.power_around(-y, x);
+  }
+  screen.sharpness = (spectrum.power_around(strongest.x, strongest.y) +
+                      spectrum.power_around(-strongest.y, strongest.x)) /
+                     near;
   return screen.share > 0.2F ? screen : TileScreen{};
 }
 
 template <class Executor>
 void judge_tiles(Executor& executor, TileSpectra spectra, const PeakPair* strongest,
-                 Grid<PeakPair> pairs, Grid<float> detail, Tiling tiling, int first,
+                 Grid<PeakPair> pairs, Grid<Detail> detail, Tiling tiling, int first,
                  TileScreen* screens) {
   const int count =
       algo::lesser(pairs.size.height, static_cast<int>(tiling.count().area()) - first);
   executor.for_each({1, count}, 1024, [=] FOURCORNER_DEVICE(int /*x*/, int tile) {
-    float sum = 0;
-    for (int x = 0; x < tile_bins; ++x) sum += detail(x, tile);
+    Detail sum;
+    for (int x = 0; x < tile_bins; ++x) sum = sum + detail(x, tile);
     screens[first + tile] =
         screen_in(spectra.of(tile), strongest[tile], pairs.row(tile), sum, tiling.scale);
   });
@@ -285,7 +308,7 @@ class LatticeFinder {
   GridBuffer<Executor, Complex<float>> bins_{{tile_bins, tile_side* batch_}};
   GridBuffer<Executor, PeakPair> pairs_{{pair_columns * pair_parts, batch_}};
   Buffer<Executor, PeakPair> strongest_{static_cast<std::size_t>(batch_)};
-  GridBuffer<Executor, float> detail_{{tile_bins, batch_}};
+  GridBuffer<Executor, Detail> detail_{{tile_bins, batch_}};
   GridBuffer<Executor, TileScreen> screens_{tiling_.count()};
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "filter/descreen/patches.hpp"
+#include "filter/descreen/decide.hpp"
 #include "filter/factory.hpp"
 
 namespace fourcorner::filter::descreen {
@@ -16,18 +16,16 @@ void take_mean(Executor& executor, Channel in, int count, const UnitScale* scale
   });
 }
 
-/// A Butterworth low-pass of order 6, with the transforms' scale folded in. A steeper one rings,
-/// and a gentler one must give up detail to stop the screen.
+/// It folds in the transforms' scale.
 template <class Executor>
-void low_pass(Executor& executor, Grid<Complex<float>> bins, Extent padded, const float* cutoff,
-              float sharpness) {
+void stop_screen(Executor& executor, Grid<Complex<float>> bins, Extent padded,
+                 const Ruling* ruling) {
   const float scale = 1 / static_cast<float>(padded.area());
   executor.for_each(bins.size, [=] FOURCORNER_DEVICE(int x, int y) {
     const float fx = static_cast<float>(x) / static_cast<float>(padded.width);
     const float fy =
         static_cast<float>(algo::signed_bin(y, padded.height)) / static_cast<float>(padded.height);
-    const float ratio = (fx * fx + fy * fy) / algo::square(*cutoff * sharpness);
-    bins(x, y) = bins(x, y) * (scale / (1 + algo::square(ratio * ratio * ratio)));
+    bins(x, y) = bins(x, y) * (scale * ruling->gain(fx, fy));
   });
 }
 
@@ -59,6 +57,7 @@ class DescreenOperator final : public Operator {
     const TileScreens screens{fine_.find(executor_, mean), coarse_.find(executor_, mean)};
     merge_scales(executor_, screens, found_.data());
     tiles_ = screens.fine.data;
+    fill(executor_, Grid<Rulings>{rulings_.data(), {1, 1}}, Rulings{});
     executor_.unless_zero(found_.data(), [&] {
       test_cells(executor_, mean, range_.scale(), screens.fine, sources_.grid(), cover_.grid());
       tidy_cover();
@@ -66,11 +65,15 @@ class DescreenOperator final : public Operator {
     });
   }
 
+  Claim claim() const override {
+    return {&rulings_.data()->claim, labels_.grid(), &rulings_.data()->largest};
+  }
+
   void run(Channel in, Channel out, OperatorContext /*context*/) override {
     convert(executor_, in, out);
     executor_.unless_zero(found_.data(), [&] {
       for (int ruling = 0; ruling < max_rulings; ++ruling)
-        executor_.unless_zero(&list_.data()->has_ruling[ruling], [&] { smooth(in, ruling, out); });
+        executor_.unless_zero(&rulings_.data()->is_used[ruling], [&] { smooth(in, ruling, out); });
     });
   }
 
@@ -100,16 +103,18 @@ class DescreenOperator final : public Operator {
     draft.labels = spare_labels_.grid();
     start_labels(executor_, draft);
     for (const bool down : {false, true, false, true}) sweep_labels(executor_, draft, down);
-    follow_labels(executor_, draft.labels, labels_.grid());
-    list_patches(executor_, cells(), row_counts_.data(), list_.data());
-    assign_rulings(executor_, cells(), size_, list_.data(), context);
+    follow_labels(executor_, draft.labels, labels_.grid(), outlines_.grid());
+    const PatchList list{count_.data(), static_cast<int>(capacity_), firsts_.data(),
+                         patches_.data(), outlines_.grid()};
+    list_patches(executor_, row_counts_.data(), list);
+    sample_patches(executor_, {pixels_.grid().data, size_}, cells(), list);
+    decide(executor_, cells(), size_, list, filter_, ruling_of_.data(), rulings_.data(), context);
   }
 
   void smooth(Channel in, int ruling, Channel out) {
     extend(executor_, in, {size_, padded_, Border::reflect}, pixels_.grid());
     fft_.forward(pixels_.grid().data, bins_.grid().data);
-    low_pass(executor_, bins_.grid(), padded_, &list_.data()->cutoffs[ruling],
-             static_cast<float>(filter_.sharpness));
+    stop_screen(executor_, bins_.grid(), padded_, rulings_.data()->all + ruling);
     fft_.inverse(bins_.grid().data, pixels_.grid().data);
     blend(executor_, pixels_.grid(), cells(), ruling, out);
   }
@@ -134,7 +139,13 @@ class DescreenOperator final : public Operator {
   GridBuffer<Executor, int> labels_{cell_count_};
   GridBuffer<Executor, int> spare_labels_{cell_count_};
   Buffer<Executor, int> row_counts_{static_cast<std::size_t>(cell_count_.height)};
-  Buffer<Executor, PatchList> list_{1};
+  GridBuffer<Executor, Outline> outlines_{cell_count_};
+  std::size_t capacity_ = cell_count_.area() / min_cells + 1;
+  Buffer<Executor, int> count_{1};
+  Buffer<Executor, int> firsts_{capacity_};
+  Buffer<Executor, Patch> patches_{capacity_};
+  Buffer<Executor, int> ruling_of_{capacity_};
+  Buffer<Executor, Rulings> rulings_{1};
 
   typename Executor::template RealFft<float> fft_{executor_, padded_};
   GridBuffer<Executor, float> pixels_{padded_};

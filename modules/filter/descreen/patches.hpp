@@ -1,14 +1,14 @@
 #pragma once
 
-// Step 3: the covered cells form patches, each of one screen. Patches of about the same ruling
-// share a low-pass.
+// The covered cells form patches, each of one screen.
 
+#include "algo/atomics.hpp"
 #include "filter/descreen/cover.hpp"
 
 namespace fourcorner::filter::descreen {
 
-inline constexpr int max_patches = 256;
-inline constexpr int max_rulings = 4;
+/// A smaller patch is a speck.
+inline constexpr int min_cells = 36;
 
 struct Cells {
   Grid<float> cover;
@@ -21,56 +21,61 @@ struct Cells {
   }
 };
 
-/// Sums over a patch's cells.
+/// The first cell of a patch gathers these. The near sides are negated, so that all four can rise.
+struct Outline {
+  int cells;
+  int sides[4];
+  int index;  ///< This is its place in the list, or -1 for a speck.
+};
+
+/// Sums over a sample of a patch's cells.
 struct Patch {
-  int cells = 0;
-  int left = INT32_MAX, top = INT32_MAX, right = 0, bottom = 0;
-  int with_several_inks = 0;
+  float count = 0;
+  float with_several_inks = 0;
   float frequency = 0;
-  float share = 0;       ///< The highest.
+  float share = 0;  ///< The highest.
+  float between = 0;
+  float sharpness = 0;
+  float greys = 0;       ///< So many samples have three different values in a row.
   float best_score = 0;  ///< The tile that shows the most inks most clearly speaks for the patch.
   int best_tile = 0;
 
   FOURCORNER_HD Patch operator+(const Patch& b) const {
     const bool is_better =
         b.best_score > best_score || (b.best_score == best_score && b.best_tile < best_tile);
-    return {cells + b.cells,
-            algo::lesser(left, b.left),
-            algo::lesser(top, b.top),
-            algo::greater(right, b.right),
-            algo::greater(bottom, b.bottom),
+    return {count + b.count,
             with_several_inks + b.with_several_inks,
             frequency + b.frequency,
             algo::greater(share, b.share),
+            between + b.between,
+            sharpness + b.sharpness,
+            greys + b.greys,
             is_better ? b.best_score : best_score,
             is_better ? b.best_tile : best_tile};
   }
-  /// Inks at several angles beat against each other at half their frequency.
-  FOURCORNER_HD float cutoff() const {
-    const float colour =
-        algo::ramp(static_cast<float>(with_several_inks) / static_cast<float>(cells), 0.1F, 0.4F);
-    return algo::mix(0.62F, 0.44F, colour) * frequency / static_cast<float>(cells);
-  }
 };
 
+/// It has room for as many patches as the cells can make.
 struct PatchList {
-  int count;
-  int firsts[max_patches];  ///< Their labels, which rise.
-  Patch patches[max_patches];
-  int ruling_of[max_patches];  ///< -1 for a speck, which is left alone.
-  float cutoffs[max_rulings];
-  int has_ruling[max_rulings];
+  int* count;
+  int capacity;
+  int* firsts;  ///< Their labels, which rise.
+  Patch* patches;
+  Grid<Outline> outlines;
+
+  FOURCORNER_HD const Outline& outline(int index) const { return outlines.data[firsts[index]]; }
 };
+
+FOURCORNER_HD bool lies_along(Lattice p, Lattice q) {
+  return algo::lesser(std::abs(p.fx * q.fy - p.fy * q.fx), std::abs(p.fx * q.fx + p.fy * q.fy)) <
+         0.1F * algo::square(p.frequency());
+}
 
 FOURCORNER_HD bool share_a_lattice(const TileScreen& a, const TileScreen& b) {
   const float frequency = a.lattices[0].frequency();
   if (std::abs(frequency - b.lattices[0].frequency()) > 0.15F * frequency) return false;
   // Which inks show changes with the colour.
-  if (a.inks > 1 || b.inks > 1) return true;
-  const Lattice p = a.lattices[0];
-  const Lattice q = b.lattices[0];
-  return algo::lesser(std::abs(p.fx * q.fy - p.fy * q.fx), std::abs(p.fx * q.fx + p.fy * q.fy)) <
-         0.1F * frequency * frequency;
+  return a.inks > 1 || b.inks > 1 || lies_along(a.lattices[0], b.lattices[0]);
 }
 
 /// Passes the least label on through the joined cells of each row or column, there and back.
@@ -100,13 +105,25 @@ void sweep_labels(Executor& executor, Cells cells, bool down) {
   });
 }
 
-/// Follows each label to one that is its own cell's.
+/// Follows each label to one that is its own cell's, and adds the cell to that patch's outline.
 template <class Executor>
-void follow_labels(Executor& executor, Grid<int> labels, Grid<int> followed) {
+void follow_labels(Executor& executor, Grid<int> labels, Grid<int> followed,
+                   Grid<Outline> outlines) {
+  fill(executor, outlines, Outline{0, {INT32_MIN, INT32_MIN, 0, 0}, -1});
   executor.for_each(labels.size, [=] FOURCORNER_DEVICE(int column, int row) {
     int label = labels(column, row);
     while (label >= 0 && labels.data[label] != label) label = labels.data[label];
     followed(column, row) = label;
+    // The first cell of a run speaks for it, since all the cells of a page would queue up.
+    constexpr int longest = 32;
+    const int own = labels(column, row);
+    if (own < 0 || (column % longest != 0 && labels(column - 1, row) == own)) return;
+    int end = column + 1;
+    while (end % longest != 0 && end < labels.size.width && labels(end, row) == own) ++end;
+    Outline& outline = outlines.data[label];
+    algo::add_to(outline.cells, end - column);
+    const int sides[] = {-column, -row, end, row + 1};
+    for (int i = 0; i < 4; ++i) algo::raise_to(outline.sides[i], sides[i]);
   });
 }
 
@@ -120,102 +137,52 @@ void start_labels(Executor& executor, Cells cells) {
 
 /// Listing by counts rather than atomics keeps the order the same on every run.
 template <class Executor>
-void list_patches(Executor& executor, Cells cells, int* row_counts, PatchList* list) {
-  const Extent size = cells.labels.size;
+void list_patches(Executor& executor, int* row_counts, PatchList list) {
+  const Extent size = list.outlines.size;
   executor.reduce_each(
       nullptr, size.height, {size.width, 1},
       [=] FOURCORNER_DEVICE(int row, int column, int /*y*/) {
-        return cells.labels(column, row) == row * size.width + column ? 1 : 0;
+        return list.outlines(column, row).cells >= min_cells ? 1 : 0;
       },
       row_counts);
   executor.for_each({1, size.height}, [=] FOURCORNER_DEVICE(int /*x*/, int row) {
     if (row_counts[row] == 0 && row + 1 < size.height) return;
     int place = 0;
     for (int above = 0; above < row; ++above) place += row_counts[above];
-    const int end = algo::lesser(place + row_counts[row], max_patches);
+    const int end = place + row_counts[row];
     for (int cell = row * size.width; place < end; ++cell) {
-      if (cells.labels.data[cell] == cell) list->firsts[place++] = cell;
+      if (list.outlines.data[cell].cells < min_cells) continue;
+      list.outlines.data[cell].index = place;
+      list.firsts[place++] = cell;
     }
-    if (row + 1 == size.height) list->count = end;
+    if (row + 1 == size.height) *list.count = end;
   });
+}
+
+template <class Executor>
+void sample_patches(Executor& executor, Grid<float> image, Cells cells, PatchList list) {
+  constexpr int side = 32;
   executor.reduce_each(
-      &list->count, max_patches, size,
-      [=] FOURCORNER_DEVICE(int index, int column, int row) {
-        if (cells.labels(column, row) != list->firsts[index]) return Patch{};
+      list.count, list.capacity, {side * side, 1},
+      [=] FOURCORNER_DEVICE(int index, int sample, int /*y*/) {
+        const int* const sides = list.outline(index).sides;
+        const int column = (sides[2] + sides[0]) * (sample % side) / side - sides[0];
+        const int row = (sides[3] + sides[1]) * (sample / side) / side - sides[1];
+        if (cells.labels(column, row) != list.firsts[index]) return Patch{};
         const TileScreen& screen = cells.screen(column, row);
+        const float* const at =
+            &image(algo::lesser(column * cell_side, image.size.width - 3), row * cell_side);
         return Patch{1,
-                     column,
-                     row,
-                     column + 1,
-                     row + 1,
-                     screen.inks > 1 ? 1 : 0,
+                     screen.inks > 1 ? 1.F : 0.F,
                      screen.lattices[0].frequency(),
                      screen.share,
+                     screen.between / (screen.between + 1),
+                     screen.sharpness,
+                     at[0] != at[1] && at[1] != at[2] && at[0] != at[2] ? 1.F : 0.F,
                      static_cast<float>(screen.inks) + screen.amplitude,
                      cells.sources(column, row)};
       },
-      list->patches);
-}
-
-/// The largest patches choose the rulings, and the others take the nearest.
-FOURCORNER_HD void choose_rulings(PatchList& list) {
-  constexpr int open = -2;
-  for (int i = 0; i < list.count; ++i) {
-    const Patch& patch = list.patches[i];
-    const float dots = algo::square(cell_side * patch.frequency) / static_cast<float>(patch.cells);
-    // The stems and lines of text can look a little like a screen, but never as much as this.
-    list.ruling_of[i] = patch.cells >= 36 && dots >= 64 && patch.share > 0.35F ? open : -1;
-  }
-  int rulings = 0;
-  for (int& has : list.has_ruling) has = 0;
-  while (true) {
-    int largest = -1;
-    for (int i = 0; i < list.count; ++i) {
-      if (list.ruling_of[i] == open &&
-          (largest < 0 || list.patches[i].cells > list.patches[largest].cells))
-        largest = i;
-    }
-    if (largest < 0) return;
-    const float cutoff = list.patches[largest].cutoff();
-    int nearest = 0;
-    const auto distance = [&](int ruling) {
-      return std::abs(std::log(cutoff / list.cutoffs[ruling]));
-    };
-    for (int ruling = 1; ruling < rulings; ++ruling) {
-      if (distance(ruling) < distance(nearest)) nearest = ruling;
-    }
-    if (rulings == 0 || (rulings < max_rulings && distance(nearest) > 0.08F)) {
-      nearest = rulings++;
-      list.cutoffs[nearest] = cutoff;
-      list.has_ruling[nearest] = 1;
-    }
-    list.ruling_of[largest] = nearest;
-  }
-}
-
-/// Gives each cell its ruling in place of its label, and reports the patches.
-template <class Executor>
-void assign_rulings(Executor& executor, Cells cells, Extent image, PatchList* list,
-                    OperatorContext context) {
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    choose_rulings(*list);
-    for (int i = 0; i < list->count; ++i) {
-      const Patch& patch = list->patches[i];
-      const TileScreen& screen = cells.tiles[patch.best_tile];
-      for (int ink = 0; ink < screen.inks && list->ruling_of[i] >= 0; ++ink) {
-        context.report(screen.lattices[ink].fx, screen.lattices[ink].fy, patch.left * cell_side,
-                       patch.top * cell_side, algo::lesser(patch.right * cell_side, image.width),
-                       algo::lesser(patch.bottom * cell_side, image.height));
-      }
-    }
-  });
-  executor.for_each(cells.labels.size, [=] FOURCORNER_DEVICE(int column, int row) {
-    int& label = cells.labels(column, row);
-    if (label < 0) return;
-    int index = 0;
-    while (index < list->count && list->firsts[index] != label) ++index;
-    label = index < list->count ? list->ruling_of[index] : 0;
-  });
+      list.patches);
 }
 
 }  // namespace fourcorner::filter::descreen

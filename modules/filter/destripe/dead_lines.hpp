@@ -1,7 +1,8 @@
 #pragma once
 
 // Dead lines: up to three neighbouring columns that are stuck, or that jump away from the picture
-// on both sides along nearly their whole length (Vo, Atwood and Drakopoulos 2018).
+// on both sides along nearly their whole length (Vo, Atwood and Drakopoulos 2018). A ruled line
+// does that too. But it stops at the margins, lies on blank paper, or has soft edges.
 
 #include "filter/destripe/slant.hpp"
 #include "filter/robust_range.hpp"
@@ -51,14 +52,66 @@ struct Mend {
   }
 };
 
-struct Change {
+struct Mended {
   float squares = 0;
   int lines = 0;
+  float confidence = 0;  ///< It is the highest of any line, also of one that is left.
 
-  FOURCORNER_HD Change operator+(const Change& b) const {
-    return {squares + b.squares, lines + b.lines};
+  FOURCORNER_HD Mended operator+(const Mended& b) const {
+    return {squares + b.squares, lines + b.lines, algo::greater(confidence, b.confidence)};
   }
 };
+
+/// Sums along a column that may be dead.
+struct Suspect {
+  float count = 0;
+  float error = 0;  ///< It lies so far from what its neighbours would give it.
+  float squared_error = 0;
+  float distance = 0;
+  float own = 0;
+  float squared_own = 0;
+  float halo =
+      0;  ///< Its neighbours lean towards it by this, or away, as beside a line that a lens saw.
+  float varying = 0;      ///< In so many rows, both neighbours change along it.
+  float unlike = 0;       ///< In so many rows, it is stuck or lies clear of both neighbours.
+  float at_ends[2] = {};  ///< This counts the same in its first and its last sixteenth.
+
+  FOURCORNER_HD float confidence(int rows) const {
+    const float ends = algo::lesser(at_ends[0], at_ends[1]) * line_parts / static_cast<float>(rows);
+    return algo::ramp(varying / count, 0.2F, 0.6F) * algo::ramp(unlike / count, 0.6F, 0.9F) *
+           algo::ramp(ends, 0.6F, 0.95F) *
+           (1 - algo::ramp(std::abs(halo) / distance, 0.01F, 0.06F));
+  }
+};
+
+FOURCORNER_HD Suspect examine(const WithBlanks& whole, const Mend& mend, int x) {
+  const Extent size = whole.image.size;
+  const int outer_left = algo::greater(mend.left - 1, 0);
+  const int outer_right = algo::lesser(mend.right + 1, size.width - 1);
+  Suspect sums;
+  for (int y = 0; y < size.height; ++y) {
+    const int other = y >= 3 ? y - 3 : y + 3;
+    const float own = whole(x, y);
+    const float left = whole(mend.left, y);
+    const float right = whole(mend.right, y);
+    const float error = own - mend.between(whole, x, y);
+    const float lean = left + right - whole(outer_left, y) - whole(outer_right, y);
+    const bool is_unlike = !(std::abs(error) <= std::abs(left - right)) || own == whole(x, other);
+    if (y * line_parts < size.height) sums.at_ends[0] += is_unlike ? 1 : 0;
+    if ((size.height - 1 - y) * line_parts < size.height) sums.at_ends[1] += is_unlike ? 1 : 0;
+    if (std::isnan(error + lean)) continue;
+    ++sums.count;
+    sums.error += error;
+    sums.squared_error += error * error;
+    sums.distance += std::abs(error);
+    sums.own += own;
+    sums.squared_own += own * own;
+    sums.halo += error > 0 ? lean / 2 : -lean / 2;
+    sums.varying += left != whole(mend.left, other) && right != whole(mend.right, other) ? 1 : 0;
+    sums.unlike += is_unlike ? 1 : 0;
+  }
+  return sums;
+}
 
 template <class Executor>
 void measure_parts(Executor& executor, Grid<float> image, Grid<PartSteps> parts) {
@@ -139,8 +192,8 @@ FOURCORNER_HD bool encloses_dead_run(const ColumnState* columns, int left, int r
 }
 
 template <class Executor>
-void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns, Mend* mends,
-                Change* change) {
+void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns,
+                float least_confidence, Mend* mends, Mended* change) {
   const Grid<float> image = whole.image;
   const int width = image.size.width;
   executor.reduce(
@@ -153,26 +206,20 @@ void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns
               mend = {left, left + run + 1, NAN};
           }
         }
-        mends[x] = mend;
-        if (mend.right == 0) return Change{};
-        Mean error;
-        float squares = 0;
-        Mean own;
-        float own_squares = 0;
-        for (int y = 0; y < image.size.height; ++y) {
-          const float value = image(x, y) - mend.between(whole, x, y);
-          if (std::isnan(value)) continue;
-          error = error + Mean{value, 1};
-          squares += value * value;
-          own = own + Mean{image(x, y), 1};
-          own_squares += algo::square(image(x, y));
-        }
-        const double variance = squares / error.weight - algo::square(error.value());
+        mends[x] = {0, 0, NAN};
+        if (mend.right == 0) return Mended{};
+        const Suspect line = examine(whole, mend, x);
+        if (line.distance == 0) return Mended{};
+        const float confidence = line.confidence(image.size.height);
+        if (confidence < least_confidence) return Mended{0, 0, confidence};
+        const float error = line.error / line.count;
+        const float variance = line.squared_error / line.count - error * error;
         // On a smooth picture, a stuck line also stays near its neighbours. But it varies less.
-        if (variance < algo::square(1.5 * columns[x].typical_step) &&
-            variance < own_squares / own.weight - algo::square(own.value()))
-          mends[x].offset = static_cast<float>(error.value());
-        return Change{squares, 1};
+        if (variance < algo::square(1.5F * columns[x].typical_step) &&
+            variance < line.squared_own / line.count - algo::square(line.own / line.count))
+          mend.offset = error;
+        mends[x] = mend;
+        return Mended{line.squared_error, 1, confidence};
       },
       change);
 }
@@ -196,19 +243,19 @@ class DeadLines {
  public:
   explicit DeadLines(Extent size) : longest_{algo::greater(size.width, size.height), line_parts} {}
 
-  void mend(Executor& executor, WithBlanks whole, Grid<float> scratch) {
+  void mend(Executor& executor, WithBlanks whole, float least_confidence, Grid<float> scratch) {
     const Grid<float> image = whole.image;
     const Extent size{image.size.width, line_parts};
     const Grid<PartSteps> parts{parts_.data(), size};
     measure_parts(executor, image, parts);
     find_typical_steps(executor, parts, {typical_.data(), size});
     judge_columns(executor, parts, {typical_.data(), size}, columns_.data());
-    plan_mends(executor, whole, columns_.data(), mends_.data(), change_.data());
+    plan_mends(executor, whole, columns_.data(), least_confidence, mends_.data(), change_.data());
     executor.unless_zero(&change_.data()->lines,
                          [&] { mend_columns(executor, whole, mends_.data(), scratch); });
   }
 
-  const Change* change() const { return change_.data(); }
+  const Mended* change() const { return change_.data(); }
 
  private:
   Extent longest_;
@@ -216,7 +263,7 @@ class DeadLines {
   Buffer<Executor, float> typical_{longest_.area()};
   Buffer<Executor, ColumnState> columns_{static_cast<std::size_t>(longest_.width)};
   Buffer<Executor, Mend> mends_{static_cast<std::size_t>(longest_.width)};
-  Buffer<Executor, Change> change_{1};
+  Buffer<Executor, Mended> change_{1};
 };
 
 }  // namespace fourcorner::filter::destripe

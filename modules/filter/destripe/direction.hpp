@@ -8,30 +8,34 @@
 
 namespace fourcorner::filter::destripe {
 
-struct Ray {
+/// The strongest of some rays, and the sum of all.
+struct Rays {
   float strength = -1;
   int index = 0;
+  float sum = 0;
 
-  /// Returns the stronger ray, or the first of equals.
-  FOURCORNER_HD Ray operator+(const Ray& b) const {
-    return b.strength > strength || (b.strength == strength && b.index < index) ? b : *this;
+  FOURCORNER_HD Rays operator+(const Rays& b) const {
+    const bool is_other = b.strength > strength || (b.strength == strength && b.index < index);
+    return {is_other ? b.strength : strength, is_other ? b.index : index, sum + b.sum};
   }
 };
 
 struct Direction {
   Slant slant;
-  float strength;
+  float over_all;   ///< Its ray is so many times as strong as the mean, which is what chance gives.
+  float over_near;  ///< A scene's lines also fill the rays beside theirs.
   int is_worth_a_look;
 };
 
 template <class Executor>
-void take_signs(Executor& executor, Grid<float> image, Grid<float> signs) {
-  executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    signs(x, y) = 0;
-    if (x == 0 || y == 0 || x + 1 == image.size.width || y + 1 == image.size.height) return;
+void take_signs(Executor& executor, Grid<float> image, Windowing window) {
+  executor.for_each(window.out.size, [=] FOURCORNER_DEVICE(int x, int y) {
+    window.out(x, y) = 0;
+    if (x == 0 || y == 0 || x + 1 >= image.size.width || y + 1 >= image.size.height) return;
     const float curvature = (image(x, y) - image(x - 1, y)) + (image(x, y) - image(x + 1, y)) +
                             (image(x, y) - image(x, y - 1)) + (image(x, y) - image(x, y + 1));
-    signs(x, y) = static_cast<float>(curvature > 1e-6F) - static_cast<float>(curvature < -1e-6F);
+    window.put(x, y,
+               static_cast<float>(curvature > 1e-6F) - static_cast<float>(curvature < -1e-6F));
   });
 }
 
@@ -57,31 +61,61 @@ void sum_rays(Executor& executor, SpectrumView spectrum, bool transposed, Grid<f
   });
 }
 
-FOURCORNER_HD float ray_strength(Grid<float> rays, int index) {
-  float sum = 0;
-  for (int part = 0; part < rays.size.height; ++part)
-    sum += rays(algo::clamp(index, 0, rays.size.width - 1), part);
-  return sum;
+/// The first row then holds the whole rays.
+template <class Executor>
+void join_parts(Executor& executor, Grid<float> rays) {
+  executor.for_each({rays.size.width, 1}, [=] FOURCORNER_DEVICE(int index, int /*y*/) {
+    float sum = 0;
+    for (int part = 0; part < rays.size.height; ++part) sum += rays(index, part);
+    rays(index, 0) = sum;
+  });
 }
 
+FOURCORNER_HD float ray_strength(Grid<float> rays, int index) {
+  return rays(algo::clamp(index, 0, rays.size.width - 1), 0);
+}
+
+/// Most stripes follow the sensor exactly, so a slant must be clearly better.
+FOURCORNER_HD float slope_of(Grid<float> rays, const Rays& best, int rows) {
+  const int upright = rays.size.width / 2;
+  const float mean = best.sum / static_cast<float>(rays.size.width);
+  const bool is_clear = best.strength > 1.5F * mean &&
+                        (std::abs(best.index - upright) <= 4 ||
+                         best.strength - mean > 2 * (ray_strength(rays, upright) - mean));
+  if (!is_clear) return 0;
+  const float before = ray_strength(rays, best.index - 1);
+  const float after = ray_strength(rays, best.index + 1);
+  const float bend = 2 * best.strength - before - after;
+  const double place = best.index + (bend > 0 ? 0.5 * (after - before) / bend : 0);
+  const double slope = algo::clamp(place / upright - 1, -1.0, 1.0);
+  return std::abs(slope) * rows < 0.4 ? 0 : static_cast<float>(slope);
+}
+
+/// `stated` is a slope, or NaN.
 template <class Executor>
-void pick_ray(Executor& executor, Grid<float> rays, Extent image, Ray* best, Direction* direction) {
+void pick_ray(Executor& executor, Grid<float> rays, Extent image, float stated, Rays* best,
+              Direction* direction) {
   executor.reduce(
       {rays.size.width, 1},
       [=] FOURCORNER_DEVICE(int index, int /*y*/) {
-        return Ray{ray_strength(rays, index), index};
+        const float strength = ray_strength(rays, index);
+        return Rays{strength, index, strength};
       },
-      best);
-  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    const float before = ray_strength(rays, best->index - 1);
-    const float after = ray_strength(rays, best->index + 1);
-    const float bend = 2 * best->strength - before - after;
-    const double place = best->index + (bend > 0 ? 0.5 * (after - before) / bend : 0);
-    const double slope = algo::clamp(2 * place / (rays.size.width - 1) - 1, -1.0, 1.0);
-    // Most stripes follow the sensor exactly.
-    const bool is_upright = std::abs(slope) * image.height < 0.4;
-    *direction = {{is_upright ? 0 : static_cast<float>(slope), image}, best->strength, 1};
-  });
+      best,
+      [=] FOURCORNER_DEVICE() {
+        const float slope = std::isnan(stated) ? slope_of(rays, *best, image.height) : stated;
+        const auto index =
+            static_cast<int>(std::rint((slope + 1) * static_cast<float>(image.height)));
+        const float strength = ray_strength(rays, index);
+        const auto beside = [&](int apart) {
+          return ray_strength(rays, std::abs(index - apart)) +
+                 ray_strength(rays, index + (index + apart < rays.size.width ? apart : -apart));
+        };
+        *direction = {{slope, image},
+                      strength * static_cast<float>(rays.size.width) / (best->sum + 1e-20F),
+                      6 * strength / (beside(6) + beside(12) + beside(24) + 1e-20F),
+                      1};
+      });
 }
 
 /// Near 45 degrees, both halves of the search see the same stripes.
@@ -89,11 +123,11 @@ template <class Executor>
 void drop_double(Executor& executor, Direction* directions) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
     if (directions[0].slant.slope * directions[1].slant.slope < 0.7F) return;
-    directions[directions[0].strength < directions[1].strength ? 0 : 1].is_worth_a_look = 0;
+    directions[directions[0].over_all < directions[1].over_all ? 0 : 1].is_worth_a_look = 0;
   });
 }
 
-/// The strongest direction near vertical, and the strongest near horizontal.
+/// The likeliest direction near vertical, and the likeliest near horizontal.
 template <class Executor>
 class DirectionFinder {
  public:
@@ -103,21 +137,23 @@ class DirectionFinder {
           return Extent{2 * image.height + 1, 16};
         }) {}
 
-  void find(Executor& executor, Grid<float> image, Grid<float> scratch, Direction* directions) {
-    take_signs(executor, image, scratch);
-    const SpectrumView spectrum = spectrum_.of(executor, scratch);
+  /// `stated` is the slope that both get, or NaN.
+  void find(Executor& executor, Grid<float> image, float stated, Direction* directions) {
+    take_signs(executor, image, spectrum_.window());
+    const SpectrumView spectrum = spectrum_.transform();
     for (const bool transposed : {false, true}) {
       sum_rays(executor, spectrum, transposed, rays_.grid(transposed));
-      pick_ray(executor, rays_.grid(transposed), turned(image.size, transposed), best_.data(),
-               directions + (transposed ? 1 : 0));
+      join_parts(executor, rays_.grid(transposed));
+      pick_ray(executor, rays_.grid(transposed), turned(image.size, transposed), stated,
+               best_.data(), directions + (transposed ? 1 : 0));
     }
-    drop_double(executor, directions);
+    if (std::isnan(stated)) drop_double(executor, directions);
   }
 
  private:
   WindowedSpectrum<Executor> spectrum_;
   TurnableGrid<Executor, float> rays_;
-  Buffer<Executor, Ray> best_{1};
+  Buffer<Executor, Rays> best_{1};
 };
 
 }  // namespace fourcorner::filter::destripe

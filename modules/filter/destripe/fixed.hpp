@@ -45,6 +45,10 @@ struct ResponseSums {
 struct LineSums {
   StepSum sum;
   float count;
+
+  FOURCORNER_HD LineSums operator+(const LineSums& b) const {
+    return {sum + b.sum, count + b.count};
+  }
 };
 
 struct FixedFit {
@@ -101,13 +105,26 @@ void sum_bands(Executor& executor, FixedFit fit, Grid<LineSums> table) {
     LineSums sums{};
     // Upright lines are all of the first family.
     const bool is_empty = bands.slant.slope == 0 && row % families != 0;
-    for (int y = rows.first; y < rows.end && !is_empty; ++y) {
-      if (fit.rows[y].family != row % families) continue;
+    const bool is_upright = bands.slant.slope == 0;
+    const Response response = *fit.response;
+    const auto term = [&](int x, int y, float stripe) {
+      const float step = fit.work.steps(x, y);
+      const float own = fit.work.weights(x, y);
+      const float share = response.at(response.without(fit.work.image(x, y), stripe) + step / 2);
+      return own == 0 ? LineSums{} : LineSums{{own * share * step, own * share * share}, 1};
+    };
+    int y = is_empty || (is_upright && line >= bands.slant.image.width) ? rows.end : rows.first;
+    // Without a test between them, a GPU loads several rows at once.
+    constexpr int batch = 8;
+    for (; is_upright && y + batch <= rows.end; y += batch) {
+      const float stripe = fit.values(line, 0);
+      FOURCORNER_UNROLL
+      for (int i = 0; i < batch; ++i) sums = sums + term(line, y + i, stripe);
+    }
+    for (; y < rows.end; ++y) {
       const int x = line - fit.rows[y].shift;
-      if (x < 0 || x >= bands.slant.image.width || fit.work.weights(x, y) == 0) continue;
-      const float response = fit.response->at(level_at(fit, x, y));
-      const float weight = fit.work.weights(x, y) * response;
-      sums = {sums.sum + StepSum{weight * fit.work.steps(x, y), weight * response}, sums.count + 1};
+      if (fit.rows[y].family == row % families && x >= 0 && x < bands.slant.image.width)
+        sums = sums + term(x, y, fit.stripes_in(y)[x]);
     }
     table(column, row) = sums;
   });
@@ -121,8 +138,7 @@ void sum_families(Executor& executor, FixedFit fit, Grid<LineSums> table, Grid<L
     const Span crossed = bands.crossed_by(line);
     LineSums sums{};
     for (int band = crossed.first; band < crossed.end; ++band) {
-      const LineSums part = table(bands.column_of(line, band), band * families + family);
-      sums = {sums.sum + part.sum, sums.count + part.count};
+      sums = sums + table(bands.column_of(line, band), band * families + family);
     }
     if (line + 1 < lines.size.width)
       sums.sum.step += sums.sum.weight * (fit.values(line + 1, family) - fit.values(line, family));
@@ -145,7 +161,7 @@ FOURCORNER_HD LineSums pooled(Grid<LineSums> lines, int line, int family) {
 }
 
 template <class Executor>
-void link_lines(Executor& executor, Grid<LineSums> lines, float strength, Mean* typical,
+void link_lines(Executor& executor, Grid<LineSums> lines, const float* strength, Mean* typical,
                 Grid<Link> links) {
   executor.reduce(
       lines.size,
@@ -169,13 +185,14 @@ void link_lines(Executor& executor, Grid<LineSums> lines, float strength, Mean* 
     const float trust = link.weight * variance;
     // A step far beyond the others is an edge of the picture.
     const float excess = algo::square(link.step) / (20 * variance);
-    link.weight = strength * strength * trust / (1 + trust / 1000) /
+    link.weight = algo::square(*strength) * trust / (1 + trust / 1000) /
                   (1 + algo::square(algo::square(algo::square(algo::lesser(excess, 100.F)))));
   });
 }
 
 template <class Executor>
-void refit_response(Executor& executor, FixedFit fit, StripeModel model, ResponseSums* sums) {
+void refit_response(Executor& executor, FixedFit fit, StripeModel model, const Mean* typical,
+                    ResponseSums* sums) {
   const Workspace work = fit.work;
   // Every fourth row is plenty for two numbers.
   executor.reduce(
@@ -185,8 +202,12 @@ void refit_response(Executor& executor, FixedFit fit, StripeModel model, Respons
         if (work.weights(x, y) == 0) return ResponseSums{};
         const float stripe = fit.stripes_in(y)[x + 1] - fit.stripes_in(y)[x];
         const float level = level_at(fit, x, y);
-        const float ss = work.weights(x, y) * stripe * stripe;
-        const float sr = work.weights(x, y) * stripe * work.steps(x, y);
+        // The strongest lines may be the scene's own, such as a star's spike.
+        const float excess =
+            algo::square(stripe / (2 * static_cast<float>(typical->value()) + 1e-20F));
+        const float weight = work.weights(x, y) / (1 + excess * excess);
+        const float ss = weight * stripe * stripe;
+        const float sr = weight * stripe * work.steps(x, y);
         return ResponseSums{ss, ss * level, ss * level * level, sr, sr * level};
       },
       sums);
@@ -198,7 +219,11 @@ void refit_response(Executor& executor, FixedFit fit, StripeModel model, Respons
     const double old_height = old.at_mean + old.slope * pivot;
     const double height = old_height + sums->sr / sums->ss;
     double slope = old.slope + (sums->srb - pivot * sums->sr) / (sums->ss * spread);
-    if (model == StripeModel::gain) slope = algo::greater(slope, 0.0);
+    // Calm parts that are all of one brightness cannot tell a gain, and a guess would hit the
+    // stars.
+    const double doubt = 25 / (sums->ss * spread);
+    slope = model == StripeModel::gain ? algo::greater(slope, 0.0)
+                                       : slope * slope * slope / (slope * slope + doubt);
     // The lines' values take up any change of size, so only the response's shape may change here.
     const double growth = (height * old_height + slope * old.slope * spread) /
                           (old_height * old_height + old.slope * old.slope * spread);
@@ -209,13 +234,13 @@ void refit_response(Executor& executor, FixedFit fit, StripeModel model, Respons
 }
 
 template <class Executor>
-void remove_fixed(Executor& executor, FixedFit fit, const float* amount, double* squares) {
+void remove_fixed(Executor& executor, FixedFit fit, double* squares) {
   const Grid<float> image = fit.work.image;
   executor.reduce(
       image.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
         const float value = image(x, y);
-        image(x, y) = fit.response->without(value, *amount * fit.stripes_in(y)[x]);
+        image(x, y) = fit.response->without(value, fit.stripes_in(y)[x]);
         return std::isnan(value) ? 0.0 : algo::square(image(x, y) - value);
       },
       squares);
@@ -224,8 +249,8 @@ void remove_fixed(Executor& executor, FixedFit fit, const float* amount, double*
 template <class Executor>
 class FixedStripes {
  public:
-  FixedStripes(Extent size, const Destripe& filter)
-      : filter_(filter),
+  FixedStripes(Extent size, StripeModel model)
+      : model_(model),
         lines_{Slant::max_lines(size), families},
         rows_(algo::greater(size.width, size.height)),
         table_(size, [](Extent image) {
@@ -233,30 +258,29 @@ class FixedStripes {
           return Extent{table.width, table.height * families};
         }) {}
 
-  void remove(Executor& executor, const Workspace& work, const float* amount, double* squares) {
+  void remove(Executor& executor, const Workspace& work, const float* strength, double* squares) {
     constexpr int rounds = 5;
-    const auto strength = static_cast<float>(filter_.strength);
     FixedFit fit{work, rows_.data(), values_.grid(), response_.data()};
-    start_fit(executor, fit, filter_.model);
+    start_fit(executor, fit, model_);
     for (int round = 0; round < rounds; ++round) {
       take_fixed_steps(executor, fit);
       weigh_steps(executor, work, round, 0.03F, 0.1F);
       sum_bands(executor, fit, table_.grid(work.transposed));
       sum_families(executor, fit, table_.grid(work.transposed), sums_.grid());
-      if (round > 0 && filter_.model != StripeModel::offset)
-        refit_response(executor, fit, filter_.model, response_sums_.data());
+      if (round > 0 && model_ != StripeModel::offset)
+        refit_response(executor, fit, model_, typical_.data(), response_sums_.data());
       link_lines(executor, sums_.grid(), strength, typical_.data(), links_.grid());
-      integrate(executor, links_.grid(), static_cast<int>(100 * strength), fit.values);
+      integrate(executor, links_.grid(), 100, strength, fit.values);
     }
-    keep_fine(executor, values_.grid(), 18 * strength, fine_values_.grid());
+    keep_fine(executor, values_.grid(), 18, strength, fine_values_.grid());
     fit.values = fine_values_.grid();
-    remove_fixed(executor, fit, amount, squares);
+    remove_fixed(executor, fit, squares);
   }
 
   const Response* response() const { return response_.data(); }
 
  private:
-  Destripe filter_;
+  StripeModel model_;
   Extent lines_;
   Buffer<Executor, RowPlace> rows_;
   TurnableGrid<Executor, LineSums> table_;

@@ -25,21 +25,41 @@ struct Belief {
 };
 
 /// In each row, minimises the sum of weight (next offset - offset - step)^2 + offset^2. Each run of
-/// lines eliminates towards itself from `reach` lines away on both sides, so all work at once.
+/// lines eliminates towards itself from `reach` times `*strength` lines away on both sides, so all
+/// work at once.
 template <class Executor>
-void integrate(Executor& executor, Grid<Link> links, int reach, Grid<float> offsets) {
+void integrate(Executor& executor, Grid<Link> links, int reach, const float* strength,
+               Grid<float> offsets) {
   constexpr int run = 16;
   const int lines = offsets.size.width;
-  const auto solve = [=] FOURCORNER_DEVICE(int index, int row) {
-    const int first = index * run;
+  // Each thread reads far from the next, so narrow rows of them spread that over more of a GPU.
+  constexpr int threads = 8;
+  const int runs = algo::ceil_div(lines, run);
+  const auto solve = [=] FOURCORNER_DEVICE(int lane, int group) {
+    const int first = (group * threads + lane) % runs * run;
+    const int row = (group * threads + lane) / runs;
+    if (row >= offsets.size.height) return;
     const int last = algo::lesser(first + run, lines) - 1;
     const Link* const link = links.row(row);
+    const auto far = static_cast<int>(static_cast<float>(reach) * *strength);
     Belief left;
     Belief right;
-    for (int line = algo::greater(first - reach, 0); line < first; ++line)
-      left = left.across(link[line].step, link[line].weight);
-    for (int line = algo::lesser(last + reach, lines - 1) - 1; line >= last; --line)
-      right = right.across(-link[line].step, link[line].weight);
+    // Both sides go at once, and load several links ahead, since a GPU's thread mostly waits.
+    constexpr int batch = 8;
+    for (int distance = algo::round_up(far, batch); distance > 0; distance -= batch) {
+      Link before[batch];
+      Link after[batch];
+      FOURCORNER_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        before[i] = first - distance + i >= 0 ? link[first - distance + i] : Link{};
+        after[i] = last + distance - i < lines ? link[last + distance - i - 1] : Link{};
+      }
+      FOURCORNER_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        left = left.across(before[i].step, before[i].weight);
+        right = right.across(-after[i].step, after[i].weight);
+      }
+    }
     Link own[run];
     Belief from_left[run];
     FOURCORNER_UNROLL
@@ -57,14 +77,17 @@ void integrate(Executor& executor, Grid<Link> links, int reach, Grid<float> offs
                          1 + from_left[i].weight + right.weight);
     }
   };
-  executor.for_each({algo::ceil_div(lines, run), offsets.size.height}, 8 * reach, solve);
+  executor.for_each({threads, algo::ceil_div(runs * offsets.size.height, threads)}, 8 * reach,
+                    solve);
 }
 
 /// Slow changes across the lines are the picture's own, so they are taken out of the offsets.
 template <class Executor>
-void keep_fine(Executor& executor, Grid<float> offsets, float sigma, Grid<float> fine) {
+void keep_fine(Executor& executor, Grid<float> offsets, float widest, const float* strength,
+               Grid<float> fine) {
   executor.for_each(
-      offsets.size, static_cast<int>(20 * sigma), [=] FOURCORNER_DEVICE(int line, int family) {
+      offsets.size, static_cast<int>(20 * widest), [=] FOURCORNER_DEVICE(int line, int family) {
+        const float sigma = widest * *strength;
         const int reach = static_cast<int>(3 * sigma);
         float total_weight = 0;
         float total = 0;

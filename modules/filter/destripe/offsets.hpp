@@ -6,6 +6,8 @@
 
 #include "filter/destripe/integrate.hpp"
 #include "filter/destripe/lines.hpp"
+#include "filter/destripe/picture.hpp"
+#include "filter/known.hpp"
 
 namespace fourcorner::filter::destripe {
 
@@ -74,41 +76,65 @@ void weigh(Executor& executor, Grid<Quartiles> steps, double strength, Typical* 
 
 template <class Executor, class In, class Out>
 void subtract(Executor& executor, Plane<In> in, Geometry geometry, Grid<float> offsets,
-              Plane<Out> out) {
+              bool spares_blanks, Plane<Out> out) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
     const StripeRow row = geometry.rows[geometry.transposed ? x : y];
-    algo::put_rounded(out, x, y,
-                      in(x, y) - offsets((geometry.transposed ? y : x) + row.shift, row.family));
+    const float offset = offsets((geometry.transposed ? y : x) + row.shift, row.family);
+    algo::put_rounded(out, x, y, in(x, y) - (spares_blanks && is_blank(in, x, y) ? 0 : offset));
   });
+}
+
+template <class Executor>
+void log_offsets(Executor& executor, Grid<float> offsets, Destripe filter, Mean* squares,
+                 OperatorContext context) {
+  const double angle = *filter.angle - 180 * std::floor(*filter.angle / 180);
+  const double strength = filter.strength;
+  executor.reduce(
+      offsets.size,
+      [=] FOURCORNER_DEVICE(int line, int family) {
+        return Mean{algo::square<double>(offsets(line, family)), 1};
+      },
+      squares,
+      [=] FOURCORNER_DEVICE() {
+        context.report(Verdict{}, static_cast<int>(StripeModel::offset), angle,
+                       std::sqrt(squares->value()), 0, strength);
+      });
 }
 
 template <class Executor>
 class OffsetOperator final : public Operator {
  public:
-  OffsetOperator(Executor& executor, const Destripe& filter, Extent size)
+  OffsetOperator(Executor& executor, const Destripe& filter, Extent size, const Known* known)
       : executor_(executor),
-        strength_(filter.strength),
+        filter_(filter),
+        spares_blanks_(known != nullptr),
         lines_(plan_stripe_lines(size, *filter.angle)) {}
 
   void run(Channel in, Channel out, OperatorContext context) override {
     const Geometry geometry{lines_.transposed, lines_.lines.width, rows_.data(),
                             family_rows_.data(), crossed_.data()};
-    const auto widest_stripe = static_cast<float>(10 * strength_);
     in.visit([&](auto plane) {
       gather(executor_, plane, context.holes, geometry, differences_.grid());
     });
     executor_.row_quartiles(differences_.grid(), steps_.grid().data);
-    weigh(executor_, steps_.grid(), strength_, typical_.data(), links_.grid());
-    integrate(executor_, links_.grid(), static_cast<int>(6 * widest_stripe), offsets_.grid());
-    keep_fine(executor_, offsets_.grid(), widest_stripe, fine_offsets_.grid());
+    weigh(executor_, steps_.grid(), filter_.strength, typical_.data(), links_.grid());
+    integrate(executor_, links_.grid(), 60, strength_.data(), offsets_.grid());
+    keep_fine(executor_, offsets_.grid(), 10, strength_.data(), fine_offsets_.grid());
+    if (context.log != nullptr)
+      log_offsets(executor_, fine_offsets_.grid(), filter_, squares_.data(), context);
     in.visit([&](auto from) {
-      out.visit([&](auto to) { subtract(executor_, from, geometry, fine_offsets_.grid(), to); });
+      out.visit([&](auto to) {
+        subtract(executor_, from, geometry, fine_offsets_.grid(), spares_blanks_, to);
+      });
     });
   }
 
  private:
   Executor& executor_;
-  double strength_;
+  Destripe filter_;
+  bool spares_blanks_;
+  Buffer<Executor, float> strength_ =
+      executor_.upload(std::vector{static_cast<float>(filter_.strength)});
   StripeLines lines_;
   Buffer<Executor, StripeRow> rows_ = executor_.upload(lines_.rows);
   Buffer<Executor, int> family_rows_ = executor_.upload(lines_.family_rows);
@@ -119,6 +145,7 @@ class OffsetOperator final : public Operator {
   GridBuffer<Executor, float> offsets_{lines_.lines};
   GridBuffer<Executor, float> fine_offsets_{lines_.lines};
   Buffer<Executor, Typical> typical_{1};
+  Buffer<Executor, Mean> squares_{1};
 };
 
 }  // namespace fourcorner::filter::destripe

@@ -3,39 +3,15 @@
 #include <optional>
 
 #include "filter/destripe/dead_lines.hpp"
-#include "filter/destripe/direction.hpp"
-#include "filter/destripe/evidence.hpp"
+#include "filter/destripe/decide.hpp"
 #include "filter/destripe/fixed.hpp"
 #include "filter/destripe/offsets.hpp"
+#include "filter/destripe/pattern.hpp"
+#include "filter/destripe/picture.hpp"
 #include "filter/destripe/streaks.hpp"
 #include "filter/factory.hpp"
 
 namespace fourcorner::filter::destripe {
-
-/// Whether a pixel is a corner of a block of equal ones. Such parts are clipped or blank: they say
-/// nothing of the stripes, and must not get any.
-template <class Sample>
-FOURCORNER_HD bool is_blank(Plane<Sample> in, int x, int y) {
-  constexpr int side = 5;
-  const Sample value = in(x, y);
-  for (int corner = 0; corner < 4; ++corner) {
-    const int left = algo::clamp(x - corner % 2 * (side - 1), 0, in.size.width - side);
-    const int top = algo::clamp(y - corner / 2 * (side - 1), 0, in.size.height - side);
-    bool is_flat = in(left, top) == value && in(left + side - 1, top + side - 1) == value;
-    for (int i = 1; is_flat && i < side * side; ++i)
-      is_flat = in(left + i % side, top + i / side) == value;
-    if (is_flat) return true;
-  }
-  return false;
-}
-
-template <class Executor, class Sample>
-void load_image(Executor& executor, Plane<Sample> in, Holes holes, const UnitScale* scale,
-                Grid<float> image) {
-  executor.for_each(in.size, 4, [=] FOURCORNER_DEVICE(int x, int y) {
-    image(x, y) = holes.at(x, y) || is_blank(in, x, y) ? NAN : scale->map(in(x, y));
-  });
-}
 
 /// Adds the change to the input itself, so that an image without stripes comes out bit for bit.
 template <class Executor>
@@ -48,17 +24,6 @@ void write_result(Executor& executor, Channel in, Grid<float> image, const UnitS
   });
 }
 
-/// A thread takes a short run down a column, which suits both a cache and a warp.
-template <class Executor>
-void transpose(Executor& executor, Grid<float> from, Grid<float> to) {
-  constexpr int run = 16;
-  executor.for_each({to.size.width, algo::ceil_div(to.size.height, run)}, run,
-                    [=] FOURCORNER_DEVICE(int x, int index) {
-                      const int end = algo::lesser((index + 1) * run, to.size.height);
-                      for (int y = index * run; y < end; ++y) to(x, y) = from(y, x);
-                    });
-}
-
 /// What one half of the search took, as sums of squares.
 struct Removed {
   double fixed;
@@ -66,60 +31,64 @@ struct Removed {
 };
 
 template <class Executor>
-void log_dead_lines(Executor& executor, const Change* change, Workspace work,
+void log_dead_lines(Executor& executor, const Mended* change, Thresholds thresholds, Workspace work,
                     OperatorContext context) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    if (change->lines == 0) return;
+    if (change->confidence < thresholds.reported) return;
     const float rms = std::sqrt(change->squares / static_cast<float>(work.image.size.area()));
-    context.report(static_cast<int>(StripeModel::dead), work.transposed ? 0 : 90,
-                   rms * work.scale->range, change->lines);
+    context.report(thresholds.judge(change->confidence), static_cast<int>(StripeModel::dead),
+                   work.transposed ? 0 : 90, rms * work.scale->range, change->lines, 1);
   });
 }
 
 template <class Executor>
-void log_stripes(Executor& executor, const StripeShares* shares, const Response* response,
-                 const Removed* removed, Workspace work, OperatorContext context) {
+void log_stripes(Executor& executor, const Decision* decision, Thresholds thresholds,
+                 const Response* response, const Removed* removed, Workspace work,
+                 OperatorContext context) {
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-    const auto add = [&](StripeModel model, float certainty, double squares) {
+    const Verdict verdict = decision->verdict;
+    if (verdict.confidence < thresholds.reported) return;
+    const auto add = [&](StripeModel model, double squares) {
       const double rms = std::sqrt(squares / static_cast<double>(work.image.size.area()));
-      // A change that is too small to see is no finding, least of all a doubtful one.
-      if (rms < (certainty < 0.5F ? 1e-3 : 1e-4)) return;
-      context.report(static_cast<int>(model), work.slant->angle(work.transposed),
-                     rms * work.scale->range);
+      context.report(verdict, static_cast<int>(model), work.slant->angle(work.transposed),
+                     verdict.is_applied != 0 ? rms * work.scale->range : 0, 0, decision->strength);
     };
-    if (shares->has_fixed != 0) {
-      add(response->contrast(work.scale->low) > 0.3F ? StripeModel::gain : StripeModel::offset,
-          shares->fixed, removed->fixed);
-    }
-    if (shares->has_streaks != 0) add(StripeModel::streak, shares->streaks, removed->streaks);
+    const bool multiplies = verdict.is_applied != 0 && response->contrast(work.scale->low) > 0.3F;
+    if (decision->has_fixed != 0)
+      add(multiplies ? StripeModel::gain : StripeModel::offset, removed->fixed);
+    if (decision->has_streaks != 0) add(StripeModel::streak, removed->streaks);
   });
 }
 
-/// Finds stripes and removes them. Each frame stands alone, so it gives the same result wherever in
-/// a video it is.
+/// Finds stripes and removes them.
 template <class Executor>
 class DestripeOperator final : public Operator {
  public:
   DestripeOperator(Executor& executor, const Destripe& filter, Extent size)
       : executor_(executor), filter_(filter), size_(size) {
-    if (!filter.angle && filter.model != StripeModel::dead && !is_too_small())
-      finder_.emplace(executor, size);
+    const bool is_stated = filter.angle && filter.model != StripeModel::automatic;
+    if (is_stated || filter.model == StripeModel::dead || is_too_small()) return;
+    finder_.emplace(executor, size);
+    judge_.emplace(executor, filter, size);
+  }
+
+  /// Colours that each decided alone would paint coloured bands where they disagree.
+  void measure(Channel in, int count, OperatorContext context) override {
+    is_joint_ = count > 1 && judge_;
+    if (!is_joint_) return;
+    const Grid<float> mean = workspace(false).weights;
+    take_mean(executor_, in, count, mean);
+    load(Channel::of(mean), context.holes);
+    find_directions();
+    for_each_side(false, [&](const Workspace& work) { weigh(work, nullptr, joint_.data()); });
   }
 
   void run(Channel in, Channel out, OperatorContext context) override {
     if (is_too_small()) return convert(executor_, in, out);
-    range_.measure(executor_, in, context.holes);
-    const Grid<float> image = workspace(false).image;
-    in.visit(
-        [&](auto plane) { load_image(executor_, plane, context.holes, range_.scale(), image); });
-    if (finder_) finder_->find(executor_, image, workspace(false).steps, directions_.data());
-    for (const bool transposed : {false, true}) {
-      if (filter_.angle && transposed != stated_.transposed) continue;
-      if (transposed) transpose(executor_, image, workspace(true).image);
-      clean(in, workspace(transposed), context);
-      if (transposed) transpose(executor_, workspace(true).image, image);
-    }
-    write_result(executor_, in, image, range_.scale(), out);
+    load(in, context.holes);
+    if (finder_ && !is_joint_) find_directions();
+    for_each_side(true, [&](const Workspace& work) { clean(in, work, context); });
+    write_result(executor_, in, workspace(false).image, range_.scale(), out);
   }
 
  private:
@@ -150,38 +119,66 @@ class DestripeOperator final : public Operator {
             typical_step_.data()};
   }
 
+  void load(Channel in, Holes holes) {
+    range_.measure(executor_, in, holes);
+    in.visit([&](auto plane) {
+      load_image(executor_, plane, holes, range_.scale(), workspace(false).image);
+    });
+  }
+
+  void find_directions() {
+    finder_->find(executor_, workspace(false).image, filter_.angle ? stated_.slope : NAN,
+                  directions_.data());
+  }
+
+  template <class Action>
+  void for_each_side(bool changes, Action action) {
+    if (!filter_.angle || !stated_.transposed) action(workspace(false));
+    if (filter_.angle && !stated_.transposed) return;
+    transpose(executor_, workspace(false).image, workspace(true).image);
+    action(workspace(true));
+    if (changes) transpose(executor_, workspace(true).image, workspace(false).image);
+  }
+
+  /// Both lists have a decision for each side.
+  void weigh(const Workspace& work, const Decision* joint, Decision* decisions) {
+    const int side = work.transposed ? 1 : 0;
+    judge_->weigh(executor_, work, directions_.data() + side,
+                  joint != nullptr ? joint + side : nullptr, decisions + side);
+  }
+
   void clean(Channel in, const Workspace& work, OperatorContext context) {
     const StripeModel model = filter_.model;
-    const bool is_automatic = model == StripeModel::automatic;
-    if ((is_automatic || model == StripeModel::dead) && (!filter_.angle || stated_.slope == 0)) {
+    const Thresholds thresholds = Thresholds::at(filter_.sensitivity);
+    if ((model == StripeModel::automatic || model == StripeModel::dead) &&
+        (!filter_.angle || stated_.slope == 0)) {
       dead_lines_.mend(executor_, {work.image, work.transposed, in, context.holes, work.scale},
-                       work.steps);
-      log_dead_lines(executor_, dead_lines_.change(), work, context);
+                       thresholds.applied, work.steps);
+      log_dead_lines(executor_, dead_lines_.change(), thresholds, work, context);
     }
     if (model == StripeModel::dead) return;
-    StripeShares* const shares = shares_.data();
+    if (judge_) weigh(work, is_joint_ ? joint_.data() : nullptr, decisions_.data());
+    const int side = work.transposed ? 1 : 0;
+    Decision* const decision = decisions_.data() + side;
     Removed* const removed = removed_.data();
-    executor_.unless_zero(&directions_.data()[work.transposed ? 1 : 0].is_worth_a_look, [&] {
-      if (is_automatic || !filter_.angle)
-        evidence_.weigh(executor_, work.image, work.transposed, work.slant, work.scale, model,
-                        shares);
-      executor_.unless_zero(&shares->has_fixed, [&] {
-        fixed_.remove(executor_, work, &shares->fixed, &removed->fixed);
+    executor_.unless_zero(&decision->verdict.is_applied, [&] {
+      executor_.unless_zero(&decision->has_fixed, [&] {
+        fixed_.remove(executor_, work, &decision->strength, &removed->fixed);
       });
-      executor_.unless_zero(&shares->has_streaks, [&] {
-        streaks_.remove(executor_, work, &shares->streaks, &removed->streaks);
+      executor_.unless_zero(&decision->has_streaks, [&] {
+        streaks_.remove(executor_, work, &decision->strength, &removed->streaks);
       });
-      log_stripes(executor_, shares, fixed_.response(), removed, work, context);
     });
+    log_stripes(executor_, decision, thresholds, fixed_.response(), removed, work, context);
   }
 
   /// What the search would find, for settings that leave it nothing to do.
   std::vector<Direction> stated_directions() const {
-    return {2, {{stated_.slope, turned(size_, stated_.transposed)}, 0, 1}};
+    return {2, {{stated_.slope, turned(size_, stated_.transposed)}, 0, 0, 1}};
   }
-  std::vector<StripeShares> stated_shares() const {
-    return {filter_.model == StripeModel::streak ? StripeShares{0, 1, 0, 1}
-                                                 : StripeShares{1, 0, 1, 0}};
+  std::vector<Decision> stated_decisions() const {
+    const int fades = filter_.model == StripeModel::streak ? 1 : 0;
+    return {2, {{}, 1 - fades, fades, static_cast<float>(filter_.strength)}};
   }
 
   Executor& executor_;
@@ -193,21 +190,26 @@ class DestripeOperator final : public Operator {
                                         Buffer<Executor, float>(size_.area())};
   RobustRange<Executor> range_;
   std::optional<DirectionFinder<Executor>> finder_;
+  std::optional<Judge<Executor>> judge_;
+  bool is_joint_ = false;
   Buffer<Executor, Direction> directions_ = executor_.upload(stated_directions());
-  Buffer<Executor, StripeShares> shares_ = executor_.upload(stated_shares());
+  Buffer<Executor, Decision> decisions_ = executor_.upload(stated_decisions());
+  Buffer<Executor, Decision> joint_{2};
   Buffer<Executor, Mean> typical_step_{1};
   Buffer<Executor, Removed> removed_{1};
   DeadLines<Executor> dead_lines_{size_};
-  Evidence<Executor> evidence_{size_};
-  FixedStripes<Executor> fixed_{size_, filter_};
-  Streaks<Executor> streaks_{size_, filter_};
+  FixedStripes<Executor> fixed_{size_, filter_.model};
+  Streaks<Executor> streaks_{size_};
 };
 
 template <class Executor>
 std::unique_ptr<Operator> make(Executor& executor, const OperatorSetup& setup) {
   const auto& filter = setup.own<Destripe>();
+  const Known* const known = setup.filters.front().known.get();
+  if (known != nullptr && !known->pattern.empty())
+    return std::make_unique<PatternOperator<Executor>>(executor, known->pattern);
   if (filter.model == StripeModel::offset && filter.angle)
-    return std::make_unique<OffsetOperator<Executor>>(executor, filter, setup.size);
+    return std::make_unique<OffsetOperator<Executor>>(executor, filter, setup.size, known);
   return std::make_unique<DestripeOperator<Executor>>(executor, filter, setup.size);
 }
 

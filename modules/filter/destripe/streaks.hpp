@@ -40,12 +40,9 @@ struct StreakFit {
   Grid<float> smooth;  ///< It holds the streaks' own steps.
 };
 
-/// What the steps say of the streaks and of the picture.
-struct StreakSums {
-  Mean size{};
-  Mean variance{};  ///< The streaks' steps vary by what a cell shares with the one two bands on.
-  Mean grain{};     ///< Neighbouring steps correlate by this, which is -0.5 for white noise.
-};
+/// The streaks' strength is measured over three times so many bands, and so many lines each way.
+inline constexpr int patch_rows = 8;
+inline constexpr int patch_reach = 16;
 
 template <class Executor>
 void start_fit(Executor& executor, StreakFit fit) {
@@ -103,31 +100,42 @@ void sum_cells(Executor& executor, StreakFit fit, Grid<Link> cells) {
   });
 }
 
+/// Streaks may cover only a part of the picture, or be far stronger there.
 template <class Executor>
-void measure_streaks(Executor& executor, Grid<Link> cells, const Slant* slant, StreakSums* sums) {
+void measure_streaks(Executor& executor, Grid<Link> cells, const Slant* slant, Grid<StepSum> sums,
+                     Grid<float> variances, Mean* typical) {
+  executor.for_each(sums.size, 16 * patch_rows, [=] FOURCORNER_DEVICE(int column, int row) {
+    const RowBands bands{*slant, streak_rows};
+    StepSum sum;
+    for (int band = row * patch_rows;
+         band < algo::lesser((row + 1) * patch_rows, cells.size.height - 2); ++band) {
+      const int further = bands.column_of(column + bands.first_line(band), band + 2);
+      if (further < 0) continue;
+      const Link a = cells(column, band);
+      const Link b = cells(further, band + 2);
+      const float weight = algo::lesser(a.weight, b.weight);
+      sum = sum + StepSum{weight * a.step * b.step, weight};
+    }
+    sums(column, row) = sum;
+  });
   executor.reduce(
-      cells.size,
-      [=] FOURCORNER_DEVICE(int column, int band) {
-        const Link cell = cells(column, band);
-        return cell.weight > 0 ? Mean{std::abs(cell.step), 1} : Mean{};
+      variances.size,
+      [=] FOURCORNER_DEVICE(int column, int row) {
+        // A mean of roots lets the many lines of a curtain count, and not the one edge of a thing.
+        StepSum roots;
+        for (int x = algo::greater(column - patch_reach, 0);
+             x <= algo::lesser(column + patch_reach, sums.size.width - 1); ++x) {
+          const StepSum sum = sums(x, algo::greater(row - 1, 0)) + sums(x, row) +
+                              sums(x, algo::lesser(row + 1, sums.size.height - 1));
+          if (sum.weight <= 0) continue;
+          roots = roots +
+                  StepSum{std::copysign(std::sqrt(std::abs(sum.step) / sum.weight), sum.step), 1};
+        }
+        variances(column, row) =
+            algo::square(1.25F * algo::greater(roots.step, 0.F) / (roots.weight + 1e-6F)) + 1e-10F;
+        return Mean{roots.weight * variances(column, row), roots.weight};
       },
-      &sums->size);
-  executor.reduce(
-      {cells.size.width, cells.size.height - 2},
-      [=] FOURCORNER_DEVICE(int column, int band) {
-        const RowBands bands{*slant, streak_rows};
-        const int further = bands.column_of(column + bands.first_line(band), band + 2);
-        if (further < 0) return Mean{};
-        const Link a = cells(column, band);
-        const Link b = cells(further, band + 2);
-        const auto limit = static_cast<float>(3 * sums->size.value());
-        const float weight = algo::lesser(a.weight, b.weight);
-        return Mean{
-            weight * algo::clamp(a.step, -limit, limit) * algo::clamp(b.step, -limit, limit),
-            weight};
-      },
-      &sums->variance);
-  fill(executor, Grid<Mean>{&sums->grain, {1, 1}}, Mean{});
+      typical);
 }
 
 template <class Executor>
@@ -145,8 +153,8 @@ void measure_grain(Executor& executor, Workspace work, Mean* grain) {
 /// Along each line, minimises the sum of weight (step - smooth)^2 under a prior that lets a streak
 /// fade over about `length` pixels.
 template <class Executor>
-void smooth_along(Executor& executor, StreakFit fit, Grid<Link> cells, const StreakSums* sums,
-                  int lines) {
+void smooth_along(Executor& executor, StreakFit fit, Grid<Link> cells, Grid<float> variances,
+                  const Mean* typical, const Mean* grain_sums, int lines) {
   constexpr int threads = 64;
   executor.for_each(
       {threads, algo::ceil_div(lines, threads)}, 8 * cells.size.height,
@@ -155,47 +163,77 @@ void smooth_along(Executor& executor, StreakFit fit, Grid<Link> cells, const Str
         const int line = group * threads + lane;
         const RowBands bands{*fit.work.slant, streak_rows};
         const Span crossed = bands.crossed_by(line);
-        const float variance = algo::greater(static_cast<float>(sums->variance.value()), 1e-10F);
         // Where the picture is mostly grain, to take too much costs no detail.
-        const float grain = algo::ramp(-static_cast<float>(sums->grain.value()), 0.18F, 0.35F);
-        const float trust = variance * 0.5F * std::pow(500.F, grain);
-        // Streaks change the brightness by a fifth or so. Beyond that, a step is an edge.
-        const float edge = 2.25F * variance + algo::square(0.2F);
+        const float grain =
+            grain_sums == nullptr
+                ? 0
+                : algo::ramp(-static_cast<float>(grain_sums->value()), 0.18F, 0.35F);
+        const float boldness = 0.5F * std::pow(500.F, grain);
+        // Busy parts hide their streaks, and are taken to have half of the usual ones.
+        const float least = static_cast<float>(typical->value()) / 2;
         constexpr float link = length / (2 * streak_rows);
         constexpr float prior = streak_rows / (2 * length);
+        // Several cells are loaded at once, since a GPU's thread mostly waits for them.
+        constexpr int batch = 8;
+        int columns[batch];
+        Link own[batch];
+        float spreads[batch];
         Belief above;
-        for (int band = crossed.first; band < crossed.end; ++band) {
-          Link& cell = cells(bands.column_of(line, band), band);
-          const float weight =
-              trust * cell.weight / (1 + algo::square(cell.step * cell.step / edge));
-          const float total = above.weight + weight + prior;
-          cell = {(above.weight * above.value + weight * cell.step) / total, total};
-          above = {cell.step, total * link / (total + link)};
+        for (int first = crossed.first; first < crossed.end; first += batch) {
+          FOURCORNER_UNROLL
+          for (int i = 0; i < batch; ++i) {
+            const int band = algo::lesser(first + i, crossed.end - 1);
+            columns[i] = line - bands.first_line(band);
+            own[i] = cells(columns[i], band);
+            spreads[i] = algo::greater(variances(columns[i], band / patch_rows), least);
+          }
+          FOURCORNER_UNROLL
+          for (int i = 0; i < batch; ++i) {
+            if (first + i >= crossed.end) break;
+            // A step far beyond the streaks around it, and beyond a quarter, is an edge.
+            const float excess =
+                algo::quotient(algo::square(own[i].step), 9 * spreads[i] + algo::square(0.25F));
+            const float weight =
+                algo::quotient(boldness * spreads[i] * own[i].weight, 1 + excess * excess);
+            const float total = above.weight + weight + prior;
+            above = {algo::quotient(above.weight * above.value + weight * own[i].step, total),
+                     algo::quotient(total * link, total + link)};
+            cells(columns[i], first + i) = {above.value, total};
+          }
         }
         float below = 0;
-        for (int band = crossed.end - 1; band >= crossed.first; --band) {
-          const int column = bands.column_of(line, band);
-          const Link cell = cells(column, band);
-          const float pull = band + 1 == crossed.end ? 0 : link / (link + cell.weight);
-          fit.smooth(column, band) = below = algo::mix(cell.step, below, pull);
+        for (int last = crossed.end - 1; last >= crossed.first; last -= batch) {
+          FOURCORNER_UNROLL
+          for (int i = 0; i < batch; ++i) {
+            const int band = algo::greater(last - i, crossed.first);
+            columns[i] = line - bands.first_line(band);
+            own[i] = cells(columns[i], band);
+          }
+          FOURCORNER_UNROLL
+          for (int i = 0; i < batch; ++i) {
+            if (last - i < crossed.first) break;
+            const float pull =
+                last - i + 1 == crossed.end ? 0 : algo::quotient(link, link + own[i].weight);
+            fit.smooth(columns[i], last - i) = below = algo::mix(own[i].step, below, pull);
+          }
         }
       });
 }
 
 template <class Executor>
-void link_cells(Executor& executor, Grid<float> smooth, float weight, Grid<Link> links) {
+void link_cells(Executor& executor, Grid<float> smooth, const float* strength, Grid<Link> links) {
   executor.for_each(links.size, [=] FOURCORNER_DEVICE(int column, int band) {
-    links(column, band) = {smooth(column, band), weight};
+    links(column, band) = {smooth(column, band), algo::square(10 * *strength)};
   });
 }
 
 template <class Executor>
-void remove_streaks(Executor& executor, StreakFit fit, const float* amount, double* squares) {
+void remove_streaks(Executor& executor, StreakFit fit, double* squares) {
   const Grid<float> image = fit.work.image;
   executor.reduce(
       image.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
-        const float streak = *amount * interpolate(fit.smooth, fit.rows[y], x);
+        const float streak = interpolate(fit.smooth, fit.rows[y], x);
         const float change = lifted(image(x, y), *fit.work.scale) * (std::exp(-streak) - 1);
         image(x, y) += change;
         return std::isnan(change) ? 0.0 : change * change;
@@ -206,42 +244,50 @@ void remove_streaks(Executor& executor, StreakFit fit, const float* amount, doub
 template <class Executor>
 class Streaks {
  public:
-  Streaks(Extent size, const Destripe& filter)
-      : strength_(static_cast<float>(filter.strength)),
-        rows_(algo::greater(size.width, size.height)),
+  explicit Streaks(Extent size)
+      : rows_(algo::greater(size.width, size.height)),
         cells_(size, table_size),
-        smooth_(size, table_size) {}
+        smooth_(size, table_size),
+        sums_(size, patches),
+        variances_(size, patches) {}
 
-  void remove(Executor& executor, const Workspace& work, const float* amount, double* squares) {
+  void remove(Executor& executor, const Workspace& work, const float* strength, double* squares) {
     constexpr int rounds = 3;
     const StreakFit fit{work, rows_.data(), smooth_.grid(work.transposed)};
     const Grid<Link> cells = cells_.grid(work.transposed);
+    const Grid<float> variances = variances_.grid(work.transposed);
     start_fit(executor, fit);
     for (int round = 0; round < rounds; ++round) {
       take_streak_steps(executor, fit);
       weigh_steps(executor, work, round, 1, 0.1F);
       sum_cells(executor, fit, cells);
       if (round == 0) {
-        measure_streaks(executor, cells, work.slant, sums_.data());
+        measure_streaks(executor, cells, work.slant, sums_.grid(work.transposed), variances,
+                        typical_.data());
       } else {
-        measure_grain(executor, work, &sums_.data()->grain);
+        measure_grain(executor, work, grain_.data());
       }
-      smooth_along(executor, fit, cells, sums_.data(), Slant::max_lines(work.image.size));
+      smooth_along(executor, fit, cells, variances, typical_.data(),
+                   round == 0 ? nullptr : grain_.data(), Slant::max_lines(work.image.size));
     }
-    const float widest = 10 * strength_;
-    link_cells(executor, fit.smooth, widest * widest, cells);
-    integrate(executor, cells, static_cast<int>(5 * widest), fit.smooth);
-    remove_streaks(executor, fit, amount, squares);
+    link_cells(executor, fit.smooth, strength, cells);
+    integrate(executor, cells, 50, strength, fit.smooth);
+    remove_streaks(executor, fit, squares);
   }
 
  private:
   static Extent table_size(Extent image) { return RowBands::table_size(image, streak_rows); }
+  static Extent patches(Extent image) {
+    return {table_size(image).width, algo::ceil_div(table_size(image).height, patch_rows)};
+  }
 
-  float strength_;
   Buffer<Executor, CellPlace> rows_;
   TurnableGrid<Executor, Link> cells_;
   TurnableGrid<Executor, float> smooth_;
-  Buffer<Executor, StreakSums> sums_{1};
+  TurnableGrid<Executor, StepSum> sums_;
+  TurnableGrid<Executor, float> variances_;
+  Buffer<Executor, Mean> grain_{1};
+  Buffer<Executor, Mean> typical_{1};
 };
 
 }  // namespace fourcorner::filter::destripe

@@ -13,6 +13,16 @@ static void visit_keys(Notch& filter, FieldVisitor& v) {
             Unit::frequency_step,
             {{0.001, 0.1}}},
            filter.radius, frequency_limits);
+  v.number({"length",
+            "Above 0, the notch is a line. 1 spans the spectrum.",
+            Unit::frequency_step,
+            {{0, 1}}},
+           filter.length, {0, 1.5});
+  v.number({"angle",
+            "That line's direction: 0 is along fx, and 90 along fy.",
+            Unit::degrees,
+            {{0, 180}}},
+           filter.angle, {-360, 360});
   v.require("fx", filter.fx != 0 || filter.fy != 0,
             "a notch needs fx or fy; to remove the lowest frequencies, use highpass");
 }

@@ -72,8 +72,20 @@ class Result:
 
     @kept_property
     def findings(self) -> dict[str, Records]:
-        """A table for each kind of thing that filters find, such as "tones"."""
-        return {kind: _table(self._results.findings(kind), row) for kind, row in _FINDINGS.items()}
+        """A table for each kind of thing that filters remove, such as "tones".
+
+        Each row ends with its `confidence`, from 0 to 1.
+        """
+        return self._findings(are_applied=True)
+
+    @kept_property
+    def doubtful(self) -> dict[str, Records]:
+        """Like `findings`, of what the filters were not sure enough of to remove."""
+        return self._findings(are_applied=False)
+
+    def _findings(self, are_applied: bool) -> dict[str, Records]:
+        rows = self._results.findings
+        return {kind: _table(rows(kind, are_applied), row) for kind, row in _FINDINGS.items()}
 
     @property
     def tones(self) -> Records:

@@ -10,12 +10,13 @@ static void visit_keys(Deflicker& filter, FieldVisitor& v) {
   v.number({"level", "Above 0, every frame gets this mean."}, filter.level, {0, 1e9});
 }
 
-static Filter settle(const Deflicker& filter, const std::vector<std::vector<Finding>>& surveyed) {
+static std::vector<Filter> settle(const Deflicker& filter, const Sightings& sightings) {
+  const auto& surveyed = sightings.frames;
   Deflicker settled = filter;
   settled.level = 0;
   for (const std::vector<Finding>& frame : surveyed)
     settled.level += *frame.front().find<float>("mean") / static_cast<double>(surveyed.size());
-  return settled;
+  return {settled};
 }
 
 Descriptor describe() {

@@ -24,7 +24,7 @@ void relight(Executor& executor, Channel in, Channel out, const double* sums, in
     for (int i = 0; i <= others; ++i) all += sums[i];
     const double gain = sums[0] > 0 ? (level > 0 ? level * area : all / (others + 1)) / sums[0] : 1;
     store(out, x, y, gain * load(in, x, y));
-    if (x == 0 && y == 0) context.report(sums[0] / area, gain);
+    if (x == 0 && y == 0) context.report(Verdict{}, sums[0] / area, gain);
   });
 }
 

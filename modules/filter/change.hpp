@@ -1,0 +1,48 @@
+#pragma once
+
+// Measures how much the filters have changed a frame.
+
+#include "filter/operator.hpp"
+
+namespace fourcorner::filter {
+
+/// `in` and `out` are the first of `colors` interleaved channels.
+template <class Executor, class In, class Out>
+void add_up_change(Executor& executor, Plane<In> in, Plane<Out> out, int colors, Holes holes,
+                   FilterLog* log) {
+  // Whole numbers add up faster, and most of all on a GeForce.
+  using Sum = std::conditional_t<std::is_integral_v<Out>, std::int64_t, double>;
+  constexpr int run = algo::greater(Executor::pixels_in_turn, 4);
+  executor.reduce(
+      {algo::ceil_div(in.size.width, run), in.size.height},
+      [=] FOURCORNER_DEVICE(int piece, int y) {
+        Sum count = 0, sum = 0, squares = 0, change = 0;
+        for (int x = piece * run; x < algo::lesser((piece + 1) * run, in.size.width); ++x) {
+          if (holes.at(x, y)) continue;
+          count += colors;
+          for (int i = 0; i < colors; ++i) {
+            const auto before = static_cast<Sum>((&in(x, y))[i]);
+            sum += before;
+            squares += before * before;
+            change += algo::square(static_cast<Sum>((&out(x, y))[i]) - before);
+          }
+        }
+        return ChangeSums{static_cast<double>(count), static_cast<double>(sum),
+                          static_cast<double>(squares), static_cast<double>(change)};
+      },
+      &log->last_change, [=] FOURCORNER_DEVICE() { log->change = log->change + log->last_change; });
+}
+
+/// `out` has the type of `in`, or floats.
+template <class Executor>
+void measure_change(Executor& executor, Channel in, Channel out, int colors, Holes holes,
+                    FilterLog* log) {
+  algo::with_sample_type(in.depth, [&](auto sample) {
+    using In = decltype(sample);
+    out.depth == in.depth
+        ? add_up_change(executor, in.as<In>(), out.as<In>(), colors, holes, log)
+        : add_up_change(executor, in.as<In>(), out.as<float>(), colors, holes, log);
+  });
+}
+
+}  // namespace fourcorner::filter

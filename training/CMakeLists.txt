@@ -1,0 +1,5 @@
+add_library(fourcorner_evidence MODULE EXCLUDE_FROM_ALL stripes_evidence.cpp tones_evidence.cpp)
+set_target_properties(fourcorner_evidence PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(fourcorner_evidence PRIVATE fourcorner_cpu fourcorner_filter fourcorner_motion opencv_imgproc OpenMP::OpenMP_CXX)
+target_include_directories(fourcorner_evidence SYSTEM PRIVATE ${FFTW_INCLUDE_DIRS})
+fourcorner_compile_options(fourcorner_evidence)
