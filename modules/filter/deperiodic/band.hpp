@@ -48,6 +48,11 @@ void level_cells(Executor& executor, SpectrumView spectrum, Grid<float> cells) {
 FOURCORNER_HD Band band_at(Grid<float> cells, int strip, Extent image) {
   constexpr int reach = 8;
   if (strip < reach || strip + 2 >= cells.size.width) return {};
+  // Square pixels or tiles have side lobes that look like bands, but each is weaker than the last.
+  const int finest = cells.size.height - 1;
+  for (int lower = reach / 2; lower < strip; ++lower) {
+    if (cells(lower, finest) > cells(strip, finest)) return {};
+  }
   const auto floor_of = [&](int zone) {
     float sides[2] = {FLT_MAX, FLT_MAX};
     for (int i = 1; i <= reach; ++i) {
