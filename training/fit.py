@@ -114,7 +114,7 @@ def main(library: ctypes.CDLL, corpus: Path, name: str) -> None:
     inputs = evidence.shape[1]
     if module is stripes:
         known = np.isfinite(extra[:, 0])
-        kinds = neurons(MLPRegressor, evidence[known], extra[known], weights[known], 2)
+        kinds = neurons(MLPRegressor, evidence[known], extra[known], weights[known], 3)
         rows = np.vstack([np.pad(rows, [(0, 0), (0, 3)]), np.insert(kinds, inputs + 1, 0, axis=1)])
     write(rows, inputs, name)
 

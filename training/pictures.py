@@ -139,13 +139,18 @@ def tiled(random: Random) -> Image:
     return np.asarray(wall * light + wall.std() * (noise + random.uniform(0, 0.7) * field(3)), "f4")
 
 
+def grainy(random: Random) -> Image:
+    """Draws what is busy everywhere, as gravel, foliage or speckle."""
+    shape = tuple(random.integers(200, 640, 2))
+    sizes = [log_uniform(random, 0.3, 6) for _ in range(random.integers(1, 4))]
+    grain = sum(size * cv2.GaussianBlur(random.normal(0, 1, shape), (0, 0), size) for size in sizes)
+    return np.asarray(np.tanh(log_uniform(random, 0.3, 6) * grain), "f4")
+
+
 def painted(random: Random) -> Image:
-    """Draws what has no grain, as a cartoon or a mask, or what is nothing but grain."""
+    """Draws what has no grain, as a cartoon or a mask."""
     shape = tuple(random.integers(200, 640, 2))
     page = np.full(shape, random.uniform(0, 255), "f4")
-    if random.random() < 0.4:
-        grain = cv2.GaussianBlur(random.normal(0, 1, shape), (0, 0), log_uniform(random, 0.3, 5))
-        return np.asarray(grain, "f4")
     size = log_uniform(random, 8, 80)
     for _ in range(round(log_uniform(random, 10, 400))):
         x, y, across, down = (int(each) for each in random.uniform(0, [*shape[::-1], size, size]))
@@ -202,10 +207,19 @@ def drawn(random: Random, count: int) -> list[Picture]:
             "clean",
             f"drawn {i}",
             90,
-            (ruled, woven, tiled, painted)[i % 4](random),
+            (ruled, woven, tiled, painted, grainy)[i % 5](random),
         )
         for i in range(count)
     ]
+
+
+def in_the_dark(image: Image, random: Random) -> Image:
+    """Leaves only a part of it lit, as a field stop or a lone specimen does."""
+    y, x = np.indices(image.shape) / np.reshape(image.shape, (2, 1, 1))
+    reach = np.hypot(x - random.normal(0.5, 0.1), y - random.normal(0.5, 0.1))
+    light = (log_uniform(random, 5, 300) * (random.uniform(0.3, 0.55) - reach)).clip(0, 1)
+    noise = random.normal(0, log_uniform(random, 0.1, 4), image.shape)
+    return np.asarray(10 + image * light + noise, "f4")
 
 
 def saved(image: Image, random: Random) -> Image:

@@ -5,7 +5,17 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
-from pictures import Image, Picture, Random, cropped, levels, log_uniform, saved, varied
+from pictures import (
+    Image,
+    Picture,
+    Random,
+    cropped,
+    in_the_dark,
+    levels,
+    log_uniform,
+    saved,
+    varied,
+)
 
 #: An example is the evidence, whether it shows stripes, and then what they are like: whether some
 #: run the whole length, whether some fade, and the logarithm of their width.
@@ -13,7 +23,7 @@ Example = tuple[Image, bool, tuple[float, float, float]]
 UNKNOWN = (np.nan, np.nan, np.nan)
 LABELS = ["stripes"]
 #: Each picture gives so many variations, and so many more pictures are drawn.
-TURNS, DRAWN = 60, 900
+TURNS, DRAWN = 70, 1500
 
 
 def measure(library: ctypes.CDLL, image: Image) -> Image:
@@ -56,7 +66,7 @@ def striped(clean: Image, random: Random) -> tuple[Image, float, tuple[float, fl
         slope = min(max(slope, -1.0), 1.0)
     shape = (height, width + int(abs(slope) * height) + 2)
     across = 0.3 if kind == "fixed" and random.random() < 0.6 else log_uniform(random, 0.5, 2.5)
-    if kind == "fixed" and random.random() < 0.2:
+    if kind == "fixed" and random.random() < 0.25:
         across = log_uniform(random, 2.5, 6)
     values = np.zeros(shape, "f4")
     if kind != "fading":
@@ -100,7 +110,9 @@ def examples(
         return
     for turn in range(count):
         clean = varied(picture.grey, random)
+        is_dark = random.random() < 0.12
         if turn % 2 == 0:
+            clean = in_the_dark(levels(clean), random) if is_dark else clean
             image = clean if random.random() < 0.5 else saved(levels(clean), random)
             yield from ((row[1:], False, UNKNOWN) for row in measure(library, image))
             continue
@@ -108,6 +120,8 @@ def examples(
         is_plaid = random.random() < 0.1
         if is_plaid:
             image = striped(image.T, random)[0].T
+        if is_dark:
+            image = in_the_dark(image, random)
         along, across = measure(library, saved(image, random))
         if abs(along[0] - slope) * len(image) < 2:
             yield along[1:], True, kind

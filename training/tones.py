@@ -14,7 +14,7 @@ ROW = 72
 AGREEMENT = 19
 LABELS = ["tones"]
 #: Each picture gives so many variations, and so many more pictures are drawn.
-TURNS, DRAWN = 50, 1800
+TURNS, DRAWN = 50, 2500
 
 
 def measure(library: ctypes.CDLL, image: Image) -> Image:
@@ -55,9 +55,12 @@ def fault(clean: Image, random: Random) -> Image:
     )
     size = log_uniform(random, 1, 20)
     if kind == "tones":
-        count = random.choice([1, 1, 2, 3, 5])
-        waves = [np.cos(phase(log_uniform(random, 0.03, 0.55), any_angle())) for _ in range(count)]
-        pattern = sum(wave * random.uniform(0.3, 1) for wave in waves)
+        frequencies = [log_uniform(random, 0.03, 0.55) for _ in range(random.choice([1, 2, 3, 5]))]
+        # A scene hides coarse tones, so only strong ones are of any account.
+        pattern = sum(
+            np.cos(phase(each, any_angle())) * random.uniform(0.3, 1) * max(1, 0.1 / each)
+            for each in frequencies
+        )
         size *= 4 if random.random() < 0.15 else 1
         return np.asarray(size * pattern * (clean / clean.mean() if random.random() < 0.2 else 1))
     if kind == "bands":
@@ -100,11 +103,15 @@ def examples(
             image = cropped(picture.grey, random, 400)
         elif turn % 2 == 0:
             image = varied(picture.grey, random)
-            if random.random() < 0.06:
+            if random.random() < 0.1:
                 # A pattern on a small part is for `descreen`, or belongs to a thing.
                 image = levels(image)
+                if random.random() < 0.4:
+                    paper = random.normal(220, random.uniform(0.5, 3), image.shape)
+                    image = np.asarray(paper, "f4")
                 top, left = random.integers(0, np.array(image.shape) // 2 + 1)
                 part = image[top:, left:][: len(image) * 2 // 5, : image.shape[1] * 2 // 5]
+                part -= random.choice([0, 0.4]) * part.mean()
                 part += 3 * fault(part, random)
             image = image if random.random() < 0.5 else saved(levels(image), random)
         else:
