@@ -37,18 +37,19 @@ def neurons(model: type, evidence: Image, wanted: Image, weights: Image, members
     constant = 0.0
     for seed in range(members):
         network: Any = model(
-            hidden_layer_sizes=(16,),
-            alpha=0.03,
-            max_iter=50,
+            hidden_layer_sizes=(32,),
+            alpha=0.3 if model is MLPClassifier else 0.02,
+            max_iter=200,
+            n_iter_no_change=200,
             batch_size=512,
             learning_rate_init=3e-3,
             random_state=seed,
         )
         network.fit((evidence - mean) / spread, wanted, sample_weight=weights)
         first = network.coefs_[0].T / spread
-        rows.append(
-            np.c_[first, network.intercepts_[0] - first @ mean, network.coefs_[1] / members]
-        )
+        own = np.c_[first, network.intercepts_[0] - first @ mean, network.coefs_[1] / members]
+        # The penalty on weights leaves some neurons with no say.
+        rows.append(own[abs(network.coefs_[1]).max(axis=1) > 1e-3])
         constant += network.intercepts_[1] / members
     return np.vstack([*rows, np.r_[np.zeros(len(mean)), 1, constant]])
 
@@ -63,7 +64,7 @@ def outputs(rows: Image, evidence: Image) -> Image:
 def write(rows: Image, inputs: int, name: str) -> None:
     lines = ["// training/fit.py writes this file."]
     for row in rows:
-        words = [f"{value:.4e}F" for value in row]
+        words = [f"{value:.4e}F" for value in row.round(12)]
         lines.append(
             f"{{{{{','.join(words[:inputs])}}},{words[inputs]},{{{','.join(words[inputs + 1 :])}}}}},"
         )
@@ -88,10 +89,11 @@ def main(library: ctypes.CDLL, corpus: Path, name: str) -> None:
     folds, evidence, is_fault, extra = (
         np.array(each, "f8") for each in zip(*examples, strict=True)
     )
-    weights = extra if module is tones else np.ones(len(folds))
+    # Wide bands are few among the stripes, and the hardest to tell from a scene.
+    weights = extra if module is tones else np.where(extra[:, 2] > np.log(stripes.WIDE), 5, 1)
 
     def fitted(kept: Image) -> Image:
-        rows = neurons(MLPClassifier, evidence[kept], is_fault[kept], weights[kept], 8)
+        rows = neurons(MLPClassifier, evidence[kept], is_fault[kept], weights[kept], 4)
         rows[-1, -1] -= np.log(CAUTION)
         return rows
 
@@ -114,7 +116,7 @@ def main(library: ctypes.CDLL, corpus: Path, name: str) -> None:
     inputs = evidence.shape[1]
     if module is stripes:
         known = np.isfinite(extra[:, 0])
-        kinds = neurons(MLPRegressor, evidence[known], extra[known], weights[known], 3)
+        kinds = neurons(MLPRegressor, evidence[known], extra[known], weights[known], 2)
         rows = np.vstack([np.pad(rows, [(0, 0), (0, 3)]), np.insert(kinds, inputs + 1, 0, axis=1)])
     write(rows, inputs, name)
 

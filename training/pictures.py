@@ -199,6 +199,23 @@ def ruled(random: Random) -> Image:
     return np.asarray(page + random.normal(0, random.choice([0, 0.5, 2, 5]), page.shape), "f4")
 
 
+def barred(random: Random) -> Image:
+    """Draws a few long, soft bars that stand out, as posts, channels or the lanes of a gel."""
+    height, width = random.integers(200, 640, 2)
+    page = np.zeros((height, width), "f4")
+    for _ in range(random.integers(1, 4)):
+        pitch = log_uniform(random, 20, 200)
+        thickness = round(log_uniform(random, 3, pitch / 2))
+        top, bottom = np.sort(random.integers(0, len(page) // 3, 2) + [0, len(page) * 2 // 3])
+        level, unevenness = random.uniform(0.3, 1), random.uniform(0, 0.3)
+        for x in np.arange(random.uniform(0, pitch), page.shape[1], pitch).astype(int):
+            page[top:bottom, x : x + thickness] = level * random.normal(1, unevenness)
+        page = page.T.copy()
+    page += random.uniform(0, 0.3) * cv2.GaussianBlur(page, (0, 0), log_uniform(random, 4, 20))
+    page = np.asarray(cv2.GaussianBlur(page, (0, 0), log_uniform(random, 0.7, 4)))
+    return np.asarray(page + random.normal(0, log_uniform(random, 0.001, 0.05), page.shape), "f4")
+
+
 def drawn(random: Random, count: int) -> list[Picture]:
     """A corpus has few of the clean pictures that look most like faults."""
     return [
@@ -207,7 +224,7 @@ def drawn(random: Random, count: int) -> list[Picture]:
             "clean",
             f"drawn {i}",
             90,
-            (ruled, woven, tiled, painted, grainy)[i % 5](random),
+            (ruled, woven, tiled, painted, grainy, barred)[i % 6](random),
         )
         for i in range(count)
     ]
@@ -220,6 +237,12 @@ def in_the_dark(image: Image, random: Random) -> Image:
     light = (log_uniform(random, 5, 300) * (random.uniform(0.3, 0.55) - reach)).clip(0, 1)
     noise = random.normal(0, log_uniform(random, 0.1, 4), image.shape)
     return np.asarray(10 + image * light + noise, "f4")
+
+
+def in_false_colour(image: Image, random: Random) -> Image:
+    """Gives one channel of a colour map, which rises, levels off and falls."""
+    turns = (image - image.mean()) / (image.std() * random.uniform(3, 8) + 1e-9) + random.random()
+    return np.asarray(128 + (random.uniform(60, 200) * np.sin(2 * np.pi * turns)).clip(-120, 120))
 
 
 def saved(image: Image, random: Random) -> Image:

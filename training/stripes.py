@@ -10,6 +10,7 @@ from pictures import (
     Picture,
     Random,
     cropped,
+    in_false_colour,
     in_the_dark,
     levels,
     log_uniform,
@@ -21,9 +22,11 @@ from pictures import (
 #: run the whole length, whether some fade, and the logarithm of their width.
 Example = tuple[Image, bool, tuple[float, float, float]]
 UNKNOWN = (np.nan, np.nan, np.nan)
+#: Stripes that are smoothed over more pixels than this are bands.
+WIDE = 2.5
 LABELS = ["stripes"]
 #: Each picture gives so many variations, and so many more pictures are drawn.
-TURNS, DRAWN = 70, 1500
+TURNS, DRAWN = 70, 1800
 
 
 def measure(library: ctypes.CDLL, image: Image) -> Image:
@@ -44,7 +47,7 @@ def pattern(shape: tuple[int, ...], random: Random, width: float, length: float)
     if not length and random.random() < 0.15:
         period = random.integers(2, 17)
         values = 0.5 * values + np.resize(values[0, :period], shape[1])
-    if not length and width > 2.5 and random.random() < 0.5:
+    if not length and width > WIDE and random.random() < 0.5:
         turns = np.cumsum(random.normal(1, 0.5, shape[1])) / (width * random.uniform(4, 7))
         values = values + random.uniform(0.5, 2) * np.cos(2 * np.pi * turns).astype("f4")
     smooth = cv2.GaussianBlur(values, (0, 0), width, sigmaY=0.6)
@@ -65,9 +68,9 @@ def striped(clean: Image, random: Random) -> tuple[Image, float, tuple[float, fl
         slope = random.normal(0, 0.02) if random.random() < 0.4 else random.uniform(-1.1, 1.1)
         slope = min(max(slope, -1.0), 1.0)
     shape = (height, width + int(abs(slope) * height) + 2)
-    across = 0.3 if kind == "fixed" and random.random() < 0.6 else log_uniform(random, 0.5, 2.5)
+    across = 0.3 if kind == "fixed" and random.random() < 0.6 else log_uniform(random, 0.5, WIDE)
     if kind == "fixed" and random.random() < 0.25:
-        across = log_uniform(random, 2.5, 6)
+        across = log_uniform(random, WIDE, 6)
     values = np.zeros(shape, "f4")
     if kind != "fading":
         values += pattern(shape, random, across, 0)
@@ -92,7 +95,7 @@ def striped(clean: Image, random: Random) -> tuple[Image, float, tuple[float, fl
     least = max(1.0, grain / 4) * max(across, 1) * (1 if kind == "fixed" else 2.5)
     # Wide bands that outweigh the scene could as well be the scene.
     most = 14 if kind == "fixed" else 30
-    most = min(most, float(clean.std()) / 3) if across > 2.5 else most
+    most = min(most, float(clean.std()) / 3) if across > WIDE else most
     values = values * log_uniform(random, least, max(most, 1.5 * least))
     if random.random() < 0.5:
         values = values * (clean - random.uniform(0, 40)) / clean.mean()
@@ -110,9 +113,10 @@ def examples(
         return
     for turn in range(count):
         clean = varied(picture.grey, random)
-        is_dark = random.random() < 0.12
+        look = random.choice(["plain", "dark", "false colour"], p=[0.8, 0.12, 0.08])
         if turn % 2 == 0:
-            clean = in_the_dark(levels(clean), random) if is_dark else clean
+            if look != "plain":
+                clean = (in_the_dark if look == "dark" else in_false_colour)(levels(clean), random)
             image = clean if random.random() < 0.5 else saved(levels(clean), random)
             yield from ((row[1:], False, UNKNOWN) for row in measure(library, image))
             continue
@@ -120,8 +124,11 @@ def examples(
         is_plaid = random.random() < 0.1
         if is_plaid:
             image = striped(image.T, random)[0].T
-        if is_dark:
+        if look == "dark":
             image = in_the_dark(image, random)
+        if look == "false colour":
+            # No one response to the brightness fits such stripes.
+            image, kind = in_false_colour(image, random), (False, True, kind[2])
         along, across = measure(library, saved(image, random))
         if abs(along[0] - slope) * len(image) < 2:
             yield along[1:], True, kind

@@ -14,7 +14,7 @@ ROW = 72
 AGREEMENT = 19
 LABELS = ["tones"]
 #: Each picture gives so many variations, and so many more pictures are drawn.
-TURNS, DRAWN = 50, 2500
+TURNS, DRAWN = 50, 3000
 
 
 def measure(library: ctypes.CDLL, image: Image) -> Image:

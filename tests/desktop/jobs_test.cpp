@@ -6,6 +6,7 @@
 #include "desktop/user.hpp"
 #include "fourcorner/settings.hpp"
 #include "io/demo.hpp"
+#include "support/images.hpp"
 
 namespace fourcorner::test {
 namespace {
@@ -50,6 +51,13 @@ double roughness(const cv::Mat& image, cv::Point step) {
   return cv::norm(image(inner), image(inner + step), cv::NORM_L1) / inner.area();
 }
 
+/// The strongest wave of ten pixels or fewer. Grain, which is to stay, makes no such peak.
+double finest_peak(const cv::Mat& image) {
+  cv::Mat spectrum;
+  cv::dft(as_depth(grey(image), CV_32F), spectrum, cv::DFT_COMPLEX_OUTPUT);
+  return cv::norm(spectrum.colRange(image.cols / 10, image.cols / 2), cv::NORM_INF);
+}
+
 TEST_F(DesktopJob, DescreensANewspaperAndExportsIt) {
   if (!fs::exists(data)) GTEST_SKIP() << "no test data at " << data;
   const fs::path scan = data / "periodic/newspaper.jpg";
@@ -62,7 +70,7 @@ TEST_F(DesktopJob, DescreensANewspaperAndExportsIt) {
   screenshot("1-descreened");
   const cv::Mat exported = read_image(export_as_batch_does(scan, ".png"));
   EXPECT_TRUE(same_pixels(exported, result().filtered));
-  EXPECT_LT(roughness(exported, {2, 0}), 0.4 * roughness(read_image(scan), {2, 0}));
+  EXPECT_LT(finest_peak(exported), 0.1 * finest_peak(read_image(scan)));
 }
 
 TEST_F(DesktopJob, MakesANumberPlateReadable) {

@@ -48,11 +48,10 @@ FOURCORNER_HD bool has_steps(Grid<std::uint8_t> skipped, int x, int y) {
 template <class Executor>
 void subtract_unclipped(Executor& executor, Residual waves, const UnitScale* scale,
                         Grid<float> cleaned, Windowing window, Clipping* clipping) {
-  for_each_pattern(
-      executor, waves, window.out.size, [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
-        if (!window.pads(x, y))
-          window.put(x, y, cleaned(x, y) = waves.image(x, y) - pattern.strong - pattern.weak);
-      });
+  for_each_pattern(executor, waves, window.out.size,
+                   [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
+                     if (!window.pads(x, y)) window.put(x, y, cleaned(x, y) = pattern.rest);
+                   });
   const Extent sample{cleaned.size.width, cleaned.size.height / 7};
   const auto area = static_cast<float>(sample.area());
   executor.reduce(

@@ -111,14 +111,18 @@ FOURCORNER_HD float hann_response(float cycles) {
 /// The offset from a peak's bin at which the window's response has its neighbours' ratio.
 FOURCORNER_HD float offset_between_bins(float power_before, float power_after,
                                         float cycles_per_bin) {
-  float offset = 0;
-  for (int halving = 1; halving <= 12; ++halving) {
-    const float before = algo::square(hann_response((1 + offset) * cycles_per_bin));
-    const float after = algo::square(hann_response((1 - offset) * cycles_per_bin));
-    offset += (after * power_before < before * power_after ? 1.F : -1.F) /
-              static_cast<float>(1 << halving);
+  const auto tilt = [](float before, float after) {
+    return algo::quotient(after - before, after + before + 1e-30F);
+  };
+  const float wanted = tilt(std::sqrt(power_before), std::sqrt(power_after));
+  // The tilt is nearly in proportion to the offset, so each step gains a digit or more.
+  float offset = 0.25F;
+  for (int step = 0; step < 4; ++step) {
+    const float found = tilt(hann_response((1 + offset) * cycles_per_bin),
+                             hann_response((1 - offset) * cycles_per_bin));
+    offset = algo::clamp(algo::quotient(offset * std::abs(wanted), found), 1e-3F, 0.999F);
   }
-  return offset;
+  return std::copysign(offset, wanted);
 }
 
 FOURCORNER_HD Wave wave_at(const SpectrumView& spectrum, const Peak& peak) {

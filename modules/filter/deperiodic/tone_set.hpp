@@ -103,6 +103,10 @@ struct Residual {
 struct Pattern {
   float strong;
   float weak;
+  float rest = 0;  ///< This is the pixel without them.
+  bool is_skipped = false;
+
+  FOURCORNER_HD float left() const { return is_skipped ? 0 : rest; }
 };
 
 /// The harmonics that clipping makes are under a quarter of the strongest wave.
@@ -116,56 +120,60 @@ FOURCORNER_HD bool is_strong(const ToneSet& tones, int index) {
 template <class Executor, class Use>
 void for_each_pattern(Executor& executor, Residual waves, Extent cover, Use use) {
   constexpr int run = algo::greater(Executor::pixels_in_turn, 4);
-  executor.for_each(
-      {algo::ceil_div(cover.width, run), cover.height}, 4 * run,
-      [=] FOURCORNER_DEVICE(int piece, int y) {
-        const int left = piece * run;
-        const int count =
-            y < waves.image.size.height ? algo::lesser(run, waves.image.size.width - left) : 0;
-        // A bound that is known keeps a GPU's few sums in registers.
-        const int end = run == 4 ? run : count;
-        float strong[run] = {};
-        float all[run] = {};
-        float gain[run] = {};
-        bool has_weak = false;
-        for (int index = 0; index < waves.tones->count && count > 0; ++index) {
-          const Wave& wave = waves.tones->waves[index];
-          // The strong ones come first.
-          if (!has_weak && !is_strong(*waves.tones, index)) {
-            has_weak = true;
-            for (int i = 0; i < end; ++i) strong[i] = all[i];
-          }
-          if (wave.amplitude.power() == 0) continue;
-          const Complex<float> down = waves.tables.down(y, index) * wave.amplitude;
-          const Complex<float>* const across = &waves.tables.across(left, index);
-          const float growth = wave.growth;
-          const float level = wave.level;
-          for (int i = 0; i < end; ++i) all[i] += (across[i] * down).re;
-          for (int i = 0; growth != 0 && i < end; ++i) {
-            const float grown = growth * (across[i] * down).re;
-            all[i] += grown * (waves.image(left + algo::lesser(i, count - 1), y) - level);
-            gain[i] += grown;
-          }
-        }
-        FOURCORNER_UNROLL
-        for (int i = 0; i < run; ++i) {
-          if (left + i >= cover.width) break;
-          const bool has_waves = i < count && waves.skipped(left + i, y) != blank;
-          const float undo = has_waves ? 1 / algo::greater(1 + gain[i], 0.2F) : 0;
-          const float weak = has_weak ? all[i] - strong[i] : 0;
-          use(left + i, y, Pattern{(all[i] - weak) * undo, weak * undo});
-        }
-      });
-}
-
-FOURCORNER_HD float left_at(const Residual& waves, int x, int y, Pattern pattern) {
-  return waves.skipped(x, y) != 0 ? 0 : waves.image(x, y) - pattern.strong - pattern.weak;
+  executor.for_each({algo::ceil_div(cover.width, run), cover.height}, 4 * run,
+                    [=] FOURCORNER_DEVICE(int piece, int y) {
+                      const int left = piece * run;
+                      const int count = y < waves.image.size.height
+                                            ? algo::lesser(run, waves.image.size.width - left)
+                                            : 0;
+                      // A bound that is known keeps a GPU's few sums in registers.
+                      const int end = run == 4 ? run : count;
+                      float strong[run] = {};
+                      float all[run] = {};
+                      float gain[run] = {};
+                      float values[run] = {};
+                      std::uint8_t skipped[run] = {};
+                      for (int i = 0; i < end && count > 0; ++i) {
+                        values[i] = waves.image(left + algo::lesser(i, count - 1), y);
+                        skipped[i] = waves.skipped(left + algo::lesser(i, count - 1), y);
+                      }
+                      bool has_weak = false;
+                      for (int index = 0; index < waves.tones->count && count > 0; ++index) {
+                        const Wave& wave = waves.tones->waves[index];
+                        // The strong ones come first.
+                        if (!has_weak && !is_strong(*waves.tones, index)) {
+                          has_weak = true;
+                          for (int i = 0; i < end; ++i) strong[i] = all[i];
+                        }
+                        if (wave.amplitude.power() == 0) continue;
+                        const Complex<float> down = waves.tables.down(y, index) * wave.amplitude;
+                        const Complex<float>* const across = &waves.tables.across(left, index);
+                        const float growth = wave.growth;
+                        const float level = wave.level;
+                        for (int i = 0; i < end; ++i) all[i] += (across[i] * down).re;
+                        for (int i = 0; growth != 0 && i < end; ++i) {
+                          const float grown = growth * (across[i] * down).re;
+                          all[i] += grown * (values[i] - level);
+                          gain[i] += grown;
+                        }
+                      }
+                      FOURCORNER_UNROLL
+                      for (int i = 0; i < run; ++i) {
+                        if (left + i >= cover.width) break;
+                        const bool has_waves = i < count && skipped[i] != blank;
+                        const float undo = has_waves ? 1 / algo::greater(1 + gain[i], 0.2F) : 0;
+                        const float weak = has_weak ? all[i] - strong[i] : 0;
+                        use(left + i, y,
+                            Pattern{(all[i] - weak) * undo, weak * undo, values[i] - all[i] * undo,
+                                    skipped[i] != 0});
+                      }
+                    });
 }
 
 template <class Executor>
 void draw(Executor& executor, Residual waves, Grid<float> out) {
   for_each_pattern(executor, waves, out.size, [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
-    out(x, y) = left_at(waves, x, y, pattern);
+    out(x, y) = pattern.left();
   });
 }
 
@@ -173,7 +181,7 @@ template <class Executor>
 void draw(Executor& executor, Residual waves, Windowing window) {
   for_each_pattern(executor, waves, window.out.size,
                    [=] FOURCORNER_DEVICE(int x, int y, Pattern pattern) {
-                     if (!window.pads(x, y)) window.put(x, y, left_at(waves, x, y, pattern));
+                     if (!window.pads(x, y)) window.put(x, y, pattern.left());
                    });
 }
 

@@ -171,32 +171,30 @@ struct Detail {
   float all = 0;
   float around_peaks = 0;  ///< These two end a little beyond the pair.
   float between_peaks = 0;
+  int other_inks = 0;  ///< So many other pairs could be of an ink.
 
   FOURCORNER_HD Detail operator+(const Detail& b) const {
-    return {all + b.all, around_peaks + b.around_peaks, between_peaks + b.between_peaks};
+    return {all + b.all, around_peaks + b.around_peaks, between_peaks + b.between_peaks,
+            other_inks + b.other_inks};
   }
 };
 
-/// Each row of `detail` is a tile, and each column one frequency across.
-template <class Executor>
-void sum_detail(Executor& executor, TileSpectra spectra, const PeakPair* strongest,
-                Grid<Detail> detail) {
-  executor.for_each(detail.size, tile_side, [=] FOURCORNER_DEVICE(int x, int tile) {
-    const PeakPair pair = strongest[tile];
-    const int radius = pair.radius_squared();
-    Detail sums;
-    for (int y = -tile_side / 2; y < tile_side / 2 && pair.power > 0; ++y) {
-      if (4 * (x * x + y * y) < radius) continue;
-      const float power = spectra.of(tile).power(x, y) / (x == 0 ? 2.F : 1.F);
-      sums.all += power;
-      if (2 * (x * x + y * y) > 3 * radius) continue;
-      const int nearest =
-          algo::greater(std::abs(x * pair.x + y * pair.y), std::abs(x * pair.y - y * pair.x));
-      const bool is_around = 8 * (x * x + y * y + radius - 2 * nearest) < radius;
-      (is_around ? sums.around_peaks : sums.between_peaks) += power;
-    }
-    detail(x, tile) = sums;
-  });
+/// Sums one part of one column of the spectrum.
+FOURCORNER_HD Detail detail_in(const TileSpectrum& spectrum, PeakPair pair, int x, int part) {
+  constexpr int rows = tile_side / pair_parts;
+  const int radius = pair.radius_squared();
+  const int first = part * rows - tile_side / 2;
+  Detail sums;
+  for (int y = first; y < first + rows; ++y) {
+    const int reach = x * x + y * y;
+    const float power = spectrum.power(x, y) * (4 * reach < radius ? 0 : x == 0 ? 0.5F : 1);
+    const int nearest =
+        algo::greater(std::abs(x * pair.x + y * pair.y), std::abs(x * pair.y - y * pair.x));
+    const float within = 2 * reach > 3 * radius ? 0 : power;
+    const bool is_around = 8 * (reach + radius - 2 * nearest) < radius;
+    sums = sums + Detail{power, is_around ? within : 0, is_around ? 0 : within};
+  }
+  return sums;
 }
 
 /// Places a pair between bins, at its centre of power.
@@ -224,8 +222,17 @@ FOURCORNER_HD bool is_same(const PeakPair& a, const PeakPair& b) {
   return is_at(b.x, b.y) || is_at(-b.y, b.x) || is_at(b.y, -b.x);
 }
 
+/// The inks of one print have about the same ruling, at different angles.
+FOURCORNER_HD bool is_other_ink(const PeakPair& pair, const PeakPair& strongest) {
+  if (pair.power < 0.03F * strongest.power) return false;
+  const float ratio =
+      static_cast<float>(pair.radius_squared()) / static_cast<float>(strongest.radius_squared());
+  return ratio > 0.8F && ratio < 1.25F && !is_same(pair, strongest);
+}
+
 FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strongest,
                                    const PeakPair* pairs, Detail detail, int scale) {
+  if (strongest.power == 0) return {};
   PeakPair inks[max_inks] = {strongest};
   TileScreen screen{};
   float power = 0;
@@ -233,13 +240,10 @@ FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strong
     const PeakPair ink = inks[screen.inks];
     power += spectrum.power_around(ink.x, ink.y) + spectrum.power_around(-ink.y, ink.x);
     screen.lattices[screen.inks++] = lattice_at(spectrum, ink, scale);
-    if (screen.inks == max_inks) break;
+    if (screen.inks == max_inks || detail.other_inks == 0) break;
     for (const PeakPair* pair = pairs; pair < pairs + pair_columns * pair_parts; ++pair) {
-      if (pair->power < 0.03F * strongest.power) continue;
-      const float ratio = static_cast<float>(pair->radius_squared()) /
-                          static_cast<float>(strongest.radius_squared());
-      bool is_new = ratio > 0.8F && ratio < 1.25F;
-      for (int i = 0; i < screen.inks; ++i) is_new = is_new && !is_same(*pair, inks[i]);
+      bool is_new = is_other_ink(*pair, strongest);
+      for (int i = 1; i < screen.inks; ++i) is_new = is_new && !is_same(*pair, inks[i]);
       if (is_new) inks[screen.inks] = inks[screen.inks] + *pair;
     }
   }
@@ -247,7 +251,7 @@ FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strong
   screen.share = power / (detail.all + 1e-20F);
   screen.between = detail.between_peaks / (detail.around_peaks + 1e-20F);
   float near = 1e-20F;
-  for (int i = 0; i < 9 && screen.inks > 0; ++i) {
+  for (int i = 0; i < 9; ++i) {
     const int x = strongest.x + 3 * (i % 3 - 1);
     const int y = strongest.y + 3 * (i / 3 - 1);
     near += spectrum.power_around(x, y) + spectrum.power_around(-y, x);
@@ -260,16 +264,25 @@ FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strong
 
 template <class Executor>
 void judge_tiles(Executor& executor, TileSpectra spectra, const PeakPair* strongest,
-                 Grid<PeakPair> pairs, Grid<Detail> detail, Tiling tiling, int first,
+                 Grid<PeakPair> pairs, Detail* detail, Tiling tiling, int first,
                  TileScreen* screens) {
   const int count =
       algo::lesser(pairs.size.height, static_cast<int>(tiling.count().area()) - first);
-  executor.for_each({1, count}, 1024, [=] FOURCORNER_DEVICE(int /*x*/, int tile) {
-    Detail sum;
-    for (int x = 0; x < tile_bins; ++x) sum = sum + detail(x, tile);
-    screens[first + tile] =
-        screen_in(spectra.of(tile), strongest[tile], pairs.row(tile), sum, tiling.scale);
-  });
+  executor.reduce_each(
+      nullptr, count, {tile_bins * pair_parts, 1},
+      [=] FOURCORNER_DEVICE(int tile, int index, int /*y*/) {
+        const PeakPair pair = strongest[tile];
+        if (pair.power == 0) return Detail{};
+        Detail sums = detail_in(spectra.of(tile), pair, index % tile_bins, index / tile_bins);
+        sums.other_inks =
+            index < pairs.size.width && is_other_ink(pairs(index, tile), pair) ? 1 : 0;
+        return sums;
+      },
+      detail,
+      [=] FOURCORNER_DEVICE(int tile) {
+        screens[first + tile] = screen_in(spectra.of(tile), strongest[tile], pairs.row(tile),
+                                          detail[tile], tiling.scale);
+      });
 }
 
 /// Finds the screen in each tile of one scale, some hundreds of tiles at a time.
@@ -289,8 +302,7 @@ class LatticeFinder {
       fft_.forward(tiles_.grid().data, bins_.grid().data);
       find_pairs(executor, spectra, pairs_.grid());
       pick_strongest(executor, pairs_.grid(), strongest_.data());
-      sum_detail(executor, spectra, strongest_.data(), detail_.grid());
-      judge_tiles(executor, spectra, strongest_.data(), pairs_.grid(), detail_.grid(), tiling_,
+      judge_tiles(executor, spectra, strongest_.data(), pairs_.grid(), detail_.data(), tiling_,
                   first, screens_.grid().data);
     }
     return screens_.grid();
@@ -308,7 +320,7 @@ class LatticeFinder {
   GridBuffer<Executor, Complex<float>> bins_{{tile_bins, tile_side* batch_}};
   GridBuffer<Executor, PeakPair> pairs_{{pair_columns * pair_parts, batch_}};
   Buffer<Executor, PeakPair> strongest_{static_cast<std::size_t>(batch_)};
-  GridBuffer<Executor, Detail> detail_{{tile_bins, batch_}};
+  Buffer<Executor, Detail> detail_{static_cast<std::size_t>(batch_)};
   GridBuffer<Executor, TileScreen> screens_{tiling_.count()};
 };
 

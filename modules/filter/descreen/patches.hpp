@@ -90,16 +90,27 @@ void sweep_labels(Executor& executor, Cells cells, bool down) {
     for (int pass = 0; pass < 2; ++pass) {
       int label = -1;
       int source = -1;
-      for (int i = 0; i < length; ++i) {
-        const std::ptrdiff_t at = first + stride * (pass == 0 ? i : length - 1 - i);
-        const int own = cells.labels.data[at];
-        const int own_source = cells.sources.data[at];
-        const bool joins =
-            own >= 0 && label >= 0 && label < own &&
-            (source == own_source || share_a_lattice(cells.tiles[source], cells.tiles[own_source]));
-        if (joins) cells.labels.data[at] = label;
-        if (!joins) label = own;
-        source = own_source;
+      const auto place = [&](int i) { return first + stride * (pass == 0 ? i : length - 1 - i); };
+      // A GPU loads a batch at once only if no store lies between the loads.
+      constexpr int batch = 16;
+      for (int start = 0; start < length; start += batch) {
+        int labels[batch];
+        int sources[batch];
+        FOURCORNER_UNROLL
+        for (int i = 0; i < batch; ++i) {
+          const std::ptrdiff_t at = place(algo::lesser(start + i, length - 1));
+          labels[i] = start + i < length ? cells.labels.data[at] : -1;
+          sources[i] = cells.sources.data[at];
+        }
+        FOURCORNER_UNROLL
+        for (int i = 0; i < batch; ++i) {
+          const bool joins = label >= 0 && label < labels[i] &&
+                             (source == sources[i] ||
+                              share_a_lattice(cells.tiles[source], cells.tiles[sources[i]]));
+          if (joins) cells.labels.data[place(start + i)] = label;
+          if (!joins) label = labels[i];
+          source = sources[i];
+        }
       }
     }
   });

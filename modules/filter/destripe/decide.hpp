@@ -32,7 +32,7 @@ FOURCORNER_HD Decision decide(const Outputs<4>& outputs, Thresholds thresholds, 
   const bool has_streaks = is_automatic ? fades > 0.5F : model == StripeModel::streak;
   const bool has_fixed = !has_streaks || (is_automatic && fixed > 0.5F);
   return {thresholds.judge(confidence_of(log_odds)), has_fixed ? 1 : 0, has_streaks ? 1 : 0,
-          has_streaks ? strength : strength * algo::clamp(2 * std::exp(log_width) - 1, 1.F, 5.F)};
+          has_streaks ? strength : strength * (1 + 4 * algo::ramp(std::exp(log_width), 1.5F, 3.F))};
 }
 
 /// Measures along a direction, and decides.
