@@ -109,7 +109,7 @@ void Executor::reduce_each(const int* count, int max_count, algo::Extent size, T
                            Total* totals, Then then) {
   // A large GPU holds about this many blocks at once.
   constexpr int wave = 1056;
-  const int max_blocks = max_count == 1 ? 1024 : 160;
+  const int max_blocks = max_count == 1 ? 1024 : algo::clamp(size.height, 1, 160);
   const int blocks =
       algo::ceil_div(size.height, algo::greater(algo::ceil_div(size.height, max_blocks), 1));
   partial_totals_.reserve(sizeof(Total) * max_blocks * max_count);

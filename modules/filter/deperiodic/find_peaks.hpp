@@ -166,15 +166,32 @@ FOURCORNER_HD bool outranks(const Peak& a, const Peak& b) {
   return a.y / cell_side != b.y / cell_side ? a.y < b.y : a.x < b.x;
 }
 
-/// Lists the strongest peaks as waves, but for those that `is_taken`.
+/// The reach of `relative_background`, and of the window's main lobe.
+inline constexpr int neighbourhood_bins = 11;
+
+/// Whether a cell's columns come near any of the waves.
+FOURCORNER_HD bool lies_beside(const ToneSet& tones, int column, Extent padded) {
+  bool is_near = false;
+  for (int i = 0; i < tones.count; ++i) {
+    const float bin = std::abs(algo::wrapped(static_cast<float>(tones.waves[i].fx))) *
+                      static_cast<float>(padded.width);
+    is_near |=
+        std::abs(bin - static_cast<float>(column * cell_side)) < neighbourhood_bins + cell_side;
+  }
+  return is_near;
+}
+
+/// Lists the strongest peaks as waves, but for those that `is_taken`. With `beside`, it looks only
+/// for sharp ones that those may have hidden.
 template <class Executor, class Test>
-void find_waves(Executor& executor, SpectrumView spectrum, bool takes_bent, Test is_taken,
+void find_waves(Executor& executor, SpectrumView spectrum, const ToneSet* beside, Test is_taken,
                 PeakList list, ToneSet* tones) {
   Peak* const peaks = list.peaks.data;
   executor.reduce(
       list.peaks.size,
       [=] FOURCORNER_DEVICE(int column, int row) {
-        const Peak peak = peak_in_cell(spectrum, column, row, takes_bent);
+        if (beside != nullptr && !lies_beside(*beside, column, spectrum.padded)) return 0;
+        const Peak peak = peak_in_cell(spectrum, column, row, beside == nullptr);
         if (peak.power == 0 || is_taken(peak)) return 0;
         peaks[algo::take_ticket(*list.count)] = peak;
         return 1;

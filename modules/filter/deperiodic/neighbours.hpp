@@ -7,9 +7,6 @@
 
 namespace fourcorner::filter::deperiodic {
 
-/// The reach of `relative_background`, and of the window's main lobe.
-inline constexpr double neighbourhood_bins = 11;
-
 /// Whether `other` can have hidden `wave`. The harmonics of text lines lie close together too, but
 /// they are uneven over the frame.
 FOURCORNER_HD bool hides(const Wave& other, const Wave& wave, Extent padded) {

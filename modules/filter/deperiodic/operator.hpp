@@ -126,7 +126,7 @@ class DeperiodicOperator final : public Operator {
     wander_.remove(executor_, thresholds_, image_.skipped(), image_.grid());
     bands_.find(executor_, spectrum, image_.grid(), image_.skipped(), wander_.found().set,
                 thresholds_);
-    search(spectrum, true, tones);
+    search(spectrum, nullptr, tones);
     executor_.unless_zero(&tones->count, [&] {
       mark_blocks();
       fit_waves(1);
@@ -171,9 +171,9 @@ class DeperiodicOperator final : public Operator {
   WaveTables tables() const { return {across_.grid(), down_.grid()}; }
   Residual residual() const { return {image_.grid(), image_.skipped(), tones_.data(), tables()}; }
 
-  void search(const SpectrumView& spectrum, bool takes_bent, ToneSet* found) {
-    find_waves(executor_, spectrum, takes_bent, IsTaken{wander_.found().set, claimed_, padded_},
-               {peaks_.grid(), peak_counts_.data(), peak_counts_.data() + 1}, found);
+  void search(const SpectrumView& spectrum, const ToneSet* beside, ToneSet* found) {
+    find_waves(executor_, spectrum, beside, IsTaken{wander_.found().set, claimed_, padded_},
+               {peaks_, peak_counts_.data(), peak_counts_.data() + 1}, found);
   }
 
   /// The transform's pixels are free once it has been made.
@@ -198,7 +198,7 @@ class DeperiodicOperator final : public Operator {
     // The first spectrum is still to be measured.
     const SpectrumView left{second_bins_.grid(), padded_, size_};
     spectrum_.fft.forward(spectrum_.pixels.grid().data, left.half.data);
-    search(left, false, hidden_.data());
+    search(left, tones_.data(), hidden_.data());
     add_neighbours(executor_, left, hidden_.data(), tones_.data());
   }
 
@@ -236,11 +236,13 @@ class DeperiodicOperator final : public Operator {
   Grid<float> cleaned_{&second_bins_.grid().data->re, size_};
   Buffer<Executor, ToneSet> tones_{1};
   Buffer<Executor, ToneSet> hidden_{1};
-  GridBuffer<Executor, Complex<float>> across_{{size_.width, max_tones + 1}};
-  GridBuffer<Executor, Complex<float>> down_{{size_.height, max_tones}};
+  GridBuffer<Executor, Complex<float>> across_{{size_.width, max_tones}};
+  GridBuffer<Executor, Complex<float>> down_{{size_.height, max_tones + 1}};
 
-  GridBuffer<Executor, Peak> peaks_{{algo::ceil_div(padded_.width / 2 + 1, cell_side),
-                                     algo::ceil_div(padded_.height, cell_side)}};
+  // The transform's pixels have room for these while its peaks are sought.
+  Grid<Peak> peaks_{reinterpret_cast<Peak*>(spectrum_.pixels.grid().data),
+                    {algo::ceil_div(padded_.width / 2 + 1, cell_side),
+                     algo::ceil_div(padded_.height, cell_side)}};
   Buffer<Executor, int> peak_counts_ = executor_.upload(std::vector{0, 0});
 
   GridBuffer<Executor, bool> skipped_blocks_{blocks_};

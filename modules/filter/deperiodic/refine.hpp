@@ -59,6 +59,15 @@ struct RefineScratch {
   WaveMoments* wave_moments;
 };
 
+/// A GPU loads one row of a block in two steps if it knows the alignment, and in eight otherwise.
+struct alignas(16) BlockRow {
+  float values[block_side];
+
+  static FOURCORNER_HD BlockRow of(Grid<float> laplacian, int column, int y) {
+    return *reinterpret_cast<const BlockRow*>(&laplacian(column * block_side, y));
+  }
+};
+
 template <class Executor>
 void mark_skipped_blocks(Executor& executor, Grid<std::uint8_t> pixels, const int* count,
                          Grid<bool> blocks) {
@@ -85,7 +94,7 @@ void weigh_blocks(Executor& executor, Grid<float> residual, RefineScratch scratc
       [=] FOURCORNER_DEVICE(int column, int row) {
         float sums[block_side] = {};
         for (int y = 0; y < block_side; ++y) {
-          const float* const values = &laplacian(column * block_side, row * block_side + y);
+          const auto [values] = BlockRow::of(laplacian, column, row * block_side + y);
           for (int x = 0; x < block_side; ++x) sums[x] += values[x] * values[x];
         }
         float sum = 0;
@@ -130,7 +139,7 @@ FOURCORNER_HD Complex<float> project_block(Grid<float> laplacian, const WaveTabl
   float im[block_side] = {};
   for (int y = row * block_side; y < (row + 1) * block_side; ++y) {
     const Complex<float> down = tables.down(y + 1, wave);
-    const float* const values = &laplacian(column * block_side, y);
+    const auto [values] = BlockRow::of(laplacian, column, y);
     for (int x = 0; x < block_side; ++x) {
       re[x] += values[x] * down.re;
       im[x] += values[x] * down.im;

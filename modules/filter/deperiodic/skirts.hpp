@@ -30,6 +30,7 @@ FOURCORNER_HD float sector_level(const SpectrumView& spectrum, const Wave& wave,
   constexpr int samples = 6;
   const float radius = RingRadii(wave, spectrum.image).at(ring);
   float sum = 0;
+  FOURCORNER_UNROLL
   for (int i = 0; i < 2 * samples; ++i) {
     const int half_turns = i / samples;
     const Complex<float> offset =

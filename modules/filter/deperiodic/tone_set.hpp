@@ -49,9 +49,8 @@ struct ToneSet {
 
 /// Each wave as a row times a column, so that a pixel of it costs one complex product.
 struct WaveTables {
-  Grid<Complex<float>>
-      across;  ///< Each wave has a row of exp(2 pi i fx x). A spare row follows them.
-  Grid<Complex<float>> down;
+  Grid<Complex<float>> across;  ///< Each wave has a row of exp(2 pi i fx x).
+  Grid<Complex<float>> down;    ///< A spare row follows the last wave's.
 };
 
 FOURCORNER_HD float from_centre(float position, int length) {
@@ -115,59 +114,74 @@ FOURCORNER_HD bool is_strong(const ToneSet& tones, int index) {
          tones.waves[0].spectral_amplitude.power();
 }
 
-/// Calls `use(x, y, pattern)` for each point of `cover`, which may reach beyond the image. A run of
-/// pixels takes one wave at a time, so that a CPU can use its vectors.
+/// Calls `use(x, y, pattern)` for a run of pixels, which takes one wave at a time. It is no lambda,
+/// since nvcc captures constants as variables, and the arrays would then leave the registers.
+template <int Length, bool IsDown, class Use>
+FOURCORNER_HD void for_run(const Residual& waves, Extent cover, int x, int y, const Use& use) {
+  constexpr int dx = IsDown ? 0 : 1;
+  constexpr int dy = 1 - dx;
+  const Extent size = waves.image.size;
+  const int count = x < size.width && y < size.height
+                        ? algo::lesser(Length, IsDown ? size.height - y : size.width - x)
+                        : 0;
+  // A bound that is known keeps a GPU's few sums in registers.
+  const int end = IsDown ? Length : count;
+  float strong[Length] = {};
+  float all[Length] = {};
+  float gain[Length] = {};
+  float values[Length] = {};
+  std::uint8_t skipped[Length] = {};
+  for (int i = 0; i < end; ++i) {
+    if (count == 0) continue;
+    const int step = IsDown ? algo::lesser(i, count - 1) : i;
+    values[i] = waves.image(x + dx * step, y + dy * step);
+    skipped[i] = waves.skipped(x + dx * step, y + dy * step);
+  }
+  bool has_weak = false;
+  for (int index = 0; index < waves.tones->count && count > 0; ++index) {
+    const Wave& wave = waves.tones->waves[index];
+    // The strong ones come first.
+    if (!has_weak && !is_strong(*waves.tones, index)) {
+      has_weak = true;
+      for (int i = 0; i < end; ++i) strong[i] = all[i];
+    }
+    if (!IsDown && wave.amplitude.power() == 0) continue;
+    const Complex<float>* const across = &waves.tables.across(x, index);
+    const Complex<float>* const down = &waves.tables.down(y, index);
+    const Complex<float> shared = *(IsDown ? across : down) * wave.amplitude;
+    const Complex<float>* const own = IsDown ? down : across;
+    const float growth = wave.growth;
+    const float level = wave.level;
+    for (int i = 0; i < end; ++i) all[i] += (own[i] * shared).re;
+    if (growth == 0) continue;
+    for (int i = 0; i < end; ++i) {
+      const float grown = growth * (own[i] * shared).re;
+      all[i] += grown * (values[i] - level);
+      gain[i] += grown;
+    }
+  }
+  for (int i = 0; i < Length; ++i) {
+    if (x + dx * i >= cover.width || y + dy * i >= cover.height) continue;
+    const bool has_waves = i < count && skipped[i] != blank;
+    const float undo = has_waves ? algo::quotient(1, algo::greater(1 + gain[i], 0.2F)) : 0;
+    const float weak = has_weak ? all[i] - strong[i] : 0;
+    use(x + dx * i, y + dy * i,
+        Pattern{(all[i] - weak) * undo, weak * undo, values[i] - all[i] * undo, skipped[i] != 0});
+  }
+}
+
+/// `cover` may reach beyond the image. A CPU's runs lie along the rows, for its vectors. A GPU's
+/// lie down the columns, so that neighbouring threads have neighbouring pixels.
 template <class Executor, class Use>
 void for_each_pattern(Executor& executor, Residual waves, Extent cover, Use use) {
-  constexpr int run = algo::greater(Executor::pixels_in_turn, 4);
-  executor.for_each({algo::ceil_div(cover.width, run), cover.height}, 4 * run,
-                    [=] FOURCORNER_DEVICE(int piece, int y) {
-                      const int left = piece * run;
-                      const int count = y < waves.image.size.height
-                                            ? algo::lesser(run, waves.image.size.width - left)
-                                            : 0;
-                      // A bound that is known keeps a GPU's few sums in registers.
-                      const int end = run == 4 ? run : count;
-                      float strong[run] = {};
-                      float all[run] = {};
-                      float gain[run] = {};
-                      float values[run] = {};
-                      std::uint8_t skipped[run] = {};
-                      for (int i = 0; i < end && count > 0; ++i) {
-                        values[i] = waves.image(left + algo::lesser(i, count - 1), y);
-                        skipped[i] = waves.skipped(left + algo::lesser(i, count - 1), y);
-                      }
-                      bool has_weak = false;
-                      for (int index = 0; index < waves.tones->count && count > 0; ++index) {
-                        const Wave& wave = waves.tones->waves[index];
-                        // The strong ones come first.
-                        if (!has_weak && !is_strong(*waves.tones, index)) {
-                          has_weak = true;
-                          for (int i = 0; i < end; ++i) strong[i] = all[i];
-                        }
-                        if (wave.amplitude.power() == 0) continue;
-                        const Complex<float> down = waves.tables.down(y, index) * wave.amplitude;
-                        const Complex<float>* const across = &waves.tables.across(left, index);
-                        const float growth = wave.growth;
-                        const float level = wave.level;
-                        for (int i = 0; i < end; ++i) all[i] += (across[i] * down).re;
-                        for (int i = 0; growth != 0 && i < end; ++i) {
-                          const float grown = growth * (across[i] * down).re;
-                          all[i] += grown * (values[i] - level);
-                          gain[i] += grown;
-                        }
-                      }
-                      FOURCORNER_UNROLL
-                      for (int i = 0; i < run; ++i) {
-                        if (left + i >= cover.width) break;
-                        const bool has_waves = i < count && skipped[i] != blank;
-                        const float undo = has_waves ? 1 / algo::greater(1 + gain[i], 0.2F) : 0;
-                        const float weak = has_weak ? all[i] - strong[i] : 0;
-                        use(left + i, y,
-                            Pattern{(all[i] - weak) * undo, weak * undo, values[i] - all[i] * undo,
-                                    skipped[i] != 0});
-                      }
-                    });
+  constexpr bool is_down = Executor::pixels_in_turn == 1;
+  constexpr int run = is_down ? 4 : Executor::pixels_in_turn;
+  const Extent step{is_down ? 1 : run, is_down ? run : 1};
+  executor.for_each(
+      {algo::ceil_div(cover.width, step.width), algo::ceil_div(cover.height, step.height)}, 4 * run,
+      [=] FOURCORNER_DEVICE(int column, int row) {
+        for_run<run, is_down>(waves, cover, column * step.width, row * step.height, use);
+      });
 }
 
 template <class Executor>

@@ -99,13 +99,15 @@ class DescreenOperator final : public Operator {
   }
 
   void find_patches(OperatorContext context) {
+    // The spectrum's room is free until the smoothing.
+    const Grid<Outline> outlines{reinterpret_cast<Outline*>(bins_.grid().data), cell_count_};
     Cells draft = cells();
     draft.labels = spare_labels_.grid();
     start_labels(executor_, draft);
     for (const bool down : {false, true, false, true}) sweep_labels(executor_, draft, down);
-    follow_labels(executor_, draft.labels, labels_.grid(), outlines_.grid());
+    follow_labels(executor_, draft.labels, labels_.grid(), outlines);
     const PatchList list{count_.data(), static_cast<int>(capacity_), firsts_.data(),
-                         patches_.data(), outlines_.grid()};
+                         patches_.data(), outlines};
     list_patches(executor_, row_counts_.data(), list);
     sample_patches(executor_, {pixels_.grid().data, size_}, cells(), list);
     decide(executor_, cells(), size_, list, filter_, ruling_of_.data(), rulings_.data(), context);
@@ -139,7 +141,6 @@ class DescreenOperator final : public Operator {
   GridBuffer<Executor, int> labels_{cell_count_};
   GridBuffer<Executor, int> spare_labels_{cell_count_};
   Buffer<Executor, int> row_counts_{static_cast<std::size_t>(cell_count_.height)};
-  GridBuffer<Executor, Outline> outlines_{cell_count_};
   std::size_t capacity_ = cell_count_.area() / min_cells + 1;
   Buffer<Executor, int> count_{1};
   Buffer<Executor, int> firsts_{capacity_};

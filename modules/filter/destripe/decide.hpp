@@ -46,7 +46,7 @@ class Judge {
   void weigh(Executor& executor, const Workspace& work, const Direction* direction,
              const Decision* joint, Decision* decision) {
     const Comparison* const comparisons =
-        measure_.along(executor, work.image, work.transposed, work.slant, work.scale);
+        measure_.along(executor, work.image, work.weights.data, work.slant, work.scale);
     const StripeNeuron* const neurons = network_.data();
     Outputs<4>* const outputs = outputs_.data();
     const Thresholds thresholds = Thresholds::at(filter_.sensitivity);

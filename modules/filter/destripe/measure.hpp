@@ -285,14 +285,20 @@ FOURCORNER_HD Evidence evidence_of(const Comparison* comparisons, const Directio
 template <class Executor>
 class Measure {
  public:
-  explicit Measure(Extent size)
-      : cells_(size, [](Extent image) { return RowBands::table_size(image, cell_rows); }),
-        halves_({Slant::max_lines(size), 2}) {}
+  explicit Measure(Extent size) : halves_({Slant::max_lines(size), 2}) {}
+
+  /// The number of floats that `along` borrows. It is less than the image's unless that is tiny.
+  static std::size_t scratch_for(Extent size) {
+    return algo::greater(RowBands::table_size(size, cell_rows).area(),
+                         RowBands::table_size(turned(size, true), cell_rows).area()) *
+           (sizeof(Cell) / sizeof(float));
+  }
 
   /// The result is for `evidence_of`, and lasts until the next call.
-  const Comparison* along(Executor& executor, Grid<float> image, bool transposed,
-                          const Slant* slant, const UnitScale* scale) {
-    const Grid<Cell> cells = cells_.grid(transposed);
+  const Comparison* along(Executor& executor, Grid<float> image, void* scratch, const Slant* slant,
+                          const UnitScale* scale) {
+    const Grid<Cell> cells{static_cast<Cell*>(scratch),
+                           RowBands::table_size(image.size, cell_rows)};
     fill_cells(executor, image, slant, cells);
     fill_halves(executor, cells, slant, halves_.grid());
     compare_parts(executor, cells, halves_.grid(), slant, scale, comparisons_.data());
@@ -300,7 +306,6 @@ class Measure {
   }
 
  private:
-  TurnableGrid<Executor, Cell> cells_;
   GridBuffer<Executor, Cell> halves_;
   Buffer<Executor, Comparison> comparisons_{distances + 1};
 };

@@ -185,9 +185,9 @@ class DestripeOperator final : public Operator {
   Destripe filter_;
   Extent size_;
   StatedAngle stated_{filter_.angle.value_or(90)};
-  Buffer<Executor, float> planes_[3] = {Buffer<Executor, float>(size_.area()),
-                                        Buffer<Executor, float>(size_.area()),
-                                        Buffer<Executor, float>(size_.area())};
+  Buffer<Executor, float> planes_[3] = {
+      Buffer<Executor, float>(size_.area()), Buffer<Executor, float>(size_.area()),
+      Buffer<Executor, float>(algo::greater(size_.area(), Measure<Executor>::scratch_for(size_)))};
   RobustRange<Executor> range_;
   std::optional<DirectionFinder<Executor>> finder_;
   std::optional<Judge<Executor>> judge_;
