@@ -162,6 +162,20 @@ TEST_P(Destriping, MendsDeadLinesThroughFlatParts) {
   EXPECT_LT(max_difference(filtered(saturated), clean(saturated)), 0.01);
 }
 
+TEST_P(Destriping, LeavesTheDashedRulesOfAForm) {
+  cv::Mat1b form(400, 640, 255);
+  for (int y = 41; y < form.rows; y += 43) {
+    for (int x = 38; x < 600; x += 8) form(cv::Rect(x, y, 4, 1)) = 30;
+  }
+  // JPEG's ringing keeps the paper beside a rule from being blank.
+  for (const int quality : {60, 75, 90}) {
+    std::vector<uchar> bytes;
+    cv::imencode(".jpg", form, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
+    const cv::Mat saved = cv::imdecode(bytes, cv::IMREAD_GRAYSCALE);
+    EXPECT_EQ(max_difference(process(saved, destripe()).filtered, saved), 0) << quality;
+  }
+}
+
 TEST_P(Destriping, DoesNotTakeAStuckLineForAnOffset) {
   // The picture changes much less down the line than across it.
   cv::Mat1d clean(200, 200);

@@ -70,8 +70,8 @@ struct Suspect {
   float distance = 0;
   float own = 0;
   float squared_own = 0;
-  float halo =
-      0;  ///< Its neighbours lean towards it by this, or away, as beside a line that a lens saw.
+  /// Its neighbours lean towards it by this, or away, as beside a line that a lens saw.
+  float halo = 0;
   float varying = 0;      ///< In so many rows, both neighbours change along it.
   float unlike = 0;       ///< In so many rows, it is stuck or lies clear of both neighbours.
   float at_ends[2] = {};  ///< This counts the same in its first and its last sixteenth.
@@ -84,7 +84,7 @@ struct Suspect {
   }
 };
 
-FOURCORNER_HD Suspect examine(const WithBlanks& whole, const Mend& mend, int x) {
+FOURCORNER_HD Suspect examine(const WithBlanks& whole, const Mend& mend, int x, bool is_stuck) {
   const Extent size = whole.image.size;
   const int outer_left = algo::greater(mend.left - 1, 0);
   const int outer_right = algo::lesser(mend.right + 1, size.width - 1);
@@ -96,7 +96,8 @@ FOURCORNER_HD Suspect examine(const WithBlanks& whole, const Mend& mend, int x) 
     const float right = whole(mend.right, y);
     const float error = own - mend.between(whole, x, y);
     const float lean = left + right - whole(outer_left, y) - whole(outer_right, y);
-    const bool is_unlike = !(std::abs(error) <= std::abs(left - right)) || own == whole(x, other);
+    // Where a stuck line happens to match the picture, it is dead all the same.
+    const bool is_unlike = is_stuck || !(std::abs(error) <= std::abs(left - right));
     if (y * line_parts < size.height) sums.at_ends[0] += is_unlike ? 1 : 0;
     if ((size.height - 1 - y) * line_parts < size.height) sums.at_ends[1] += is_unlike ? 1 : 0;
     if (std::isnan(error + lean)) continue;
@@ -181,14 +182,19 @@ void judge_columns(Executor& executor, Grid<PartSteps> parts, Grid<float> typica
   });
 }
 
-/// Whether the columns between `left` and `right` are dead.
-FOURCORNER_HD bool encloses_dead_run(const ColumnState* columns, int left, int right) {
+/// Whether the columns between `left` and `right` hardly change along their length.
+FOURCORNER_HD bool encloses_stuck_run(const ColumnState* columns, int left, int right) {
   bool are_stuck = true;
   for (int x = left + 1; x < right; ++x) {
     are_stuck = are_stuck && 20 * columns[x].along < columns[left].along &&
                 20 * columns[x].along < columns[right].along;
   }
-  return are_stuck || (columns[left].jumps && columns[right - 1].jumps);
+  return are_stuck;
+}
+
+FOURCORNER_HD bool encloses_dead_run(const ColumnState* columns, int left, int right) {
+  return encloses_stuck_run(columns, left, right) ||
+         (columns[left].jumps && columns[right - 1].jumps);
 }
 
 template <class Executor>
@@ -208,7 +214,8 @@ void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns
         }
         mends[x] = {0, 0, NAN};
         if (mend.right == 0) return Mended{};
-        const Suspect line = examine(whole, mend, x);
+        const Suspect line =
+            examine(whole, mend, x, encloses_stuck_run(columns, mend.left, mend.right));
         if (line.distance == 0) return Mended{};
         const float confidence = line.confidence(image.size.height);
         if (confidence < least_confidence) return Mended{0, 0, confidence};

@@ -42,7 +42,7 @@ class Judge {
   Judge(Executor& executor, const Destripe& filter, Extent size)
       : filter_(filter), measure_(size), network_(executor.upload(network())) {}
 
-  /// With a `joint` decision for all colours, a colour is spared only if it clearly has no stripes.
+  /// With a `joint` decision for all colours, a colour is spared only if it is far less sure.
   void weigh(Executor& executor, const Workspace& work, const Direction* direction,
              const Decision* joint, Decision* decision) {
     const Comparison* const comparisons =
@@ -63,7 +63,7 @@ class Judge {
           *decision = own;
           if (joint != nullptr) decision->verdict = joint->verdict;
           const bool is_spared =
-              joint != nullptr && own.verdict.confidence < thresholds.reported / 2;
+              joint != nullptr && own.verdict.confidence < joint->verdict.confidence / 3;
           if (is_spared || direction->is_worth_a_look == 0) decision->verdict = {0, 0};
         });
   }
