@@ -5,6 +5,7 @@ add_executable(fourcorner_bench
   fft_sizes.cpp
   inputs.cpp
   motion.cpp
+  noise.cpp
   opencv_peers.cpp
   pipeline.cpp)
 target_link_libraries(fourcorner_bench PRIVATE

@@ -121,7 +121,7 @@ const std::vector<NamedFilter>& every_filter() {
         {"deperiodic_clean", "filters: deperiodic", sparse},
         {"deperiodic_measured", "filters: deperiodic", interfered, 0}};
     for (const std::string_view name : filter_names()) {
-      if (name == "destripe") continue;
+      if (name == "destripe" || name == "denoise") continue;
       const char* keys = name == "notch" ? ", fx: 0.11, fy: 0.07}" : "}";
       all.push_back({std::string(name), "filters: {type: " + std::string(name) + keys,
                      name == "descreen" ? screened : interfered});

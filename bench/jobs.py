@@ -106,8 +106,8 @@ def time_keypoints(bench: Bench) -> None:
 
 
 def time_photos(bench: Bench) -> None:
-    flags = "-c denoise --set decoder=gpu --set output.image=jpeg"
-    bench.time("JPEGs, denoise, to JPEG", 15000, [bench.batch(bench.jpegs(15000), flags)])
+    flags = "-c smooth --set decoder=gpu --set output.image=jpeg"
+    bench.time("JPEGs, smooth, to JPEG", 15000, [bench.batch(bench.jpegs(15000), flags)])
 
 
 def time_stack(bench: Bench) -> None:

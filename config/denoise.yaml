@@ -1,6 +1,6 @@
-# Smooth grain
-# Smooths fine grain. Lower the cutoff to smooth more.
+# Remove noise
+# Measures the noise and takes it out. In a recording it follows the motion.
 filters:
-  - {type: lowpass, shape: butterworth, cutoff: 0.2, order: 2}
+  - {type: denoise}
 output:
   save: [filtered]

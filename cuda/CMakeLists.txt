@@ -28,6 +28,7 @@ compile_together(features
   features/fast.cu features/grid.cu features/list_corners.cu features/match.cu features/strongest.cu)
 compile_together(transfers
   decode/nv12.cu encode/yuv420.cu runtime/branch.cu runtime/probe.cu runtime/transfer.cu)
+compile_together(lanes filter/denoise_lanes.cu)
 compile_together(orb features/orb.cu features/pyramid.cu)
 fourcorner_compile_filters(fourcorner_cuda cuda/filter/executor.cuh fourcorner::gpu::Executor cu)
 # It has the same private names as the decoder.

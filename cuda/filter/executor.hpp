@@ -24,7 +24,7 @@ struct Team;
 class VolumeConvolver;
 
 /// Runs the shared filters as kernels on one stream; filter/operator.hpp has the contract.
-/// The templates are defined in executor.cuh and motion/frame_motion.cu.
+/// The templates are defined in executor.cuh, denoise_lanes.cu and motion/frame_motion.cu.
 class Executor {
  public:
   template <class T>
@@ -55,6 +55,8 @@ class Executor {
                    Then then = {});
   template <class Action>
   void for_each_patch(int count, Action action);
+  template <class... Job>
+  void in_lanes(Job... job);
   template <class Test>
   void list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed);
   void row_quartiles(algo::Grid<float> values, filter::Quartiles* quartiles);

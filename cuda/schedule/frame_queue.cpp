@@ -38,6 +38,7 @@ void FrameQueue::process(Slot& slot, Lane& lane, bool inspects, const Stream& do
     lane.finder.find(grey, mask, options.features, slot.features);
     return slot.features.corners();
   };
+  slot.upload_window(lane.window, lane.stream);
   slot.upload_mask(lane.stream);
   slot.work.run(lane.stream, *permit, [&] {
     const algo::Image& input = slot.memory.input;

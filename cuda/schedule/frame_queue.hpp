@@ -17,6 +17,7 @@ struct Lane {
   Executor executor{stream};
   graph::FrameGraph<Executor> graph;
   FeatureFinder finder{stream};
+  WindowStorage window;
 };
 
 /// The frames in flight, and all that both ways of scheduling them share.

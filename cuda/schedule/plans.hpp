@@ -21,6 +21,7 @@ struct LaneKey {
   bool matches;
   bool swaps_colours;
   bool slot_has_run;  ///< Only a run with these settings makes room for the lists.
+  std::size_t window = 0;
 };
 
 struct LanePlan {
@@ -40,8 +41,8 @@ constexpr LanePlan plan_lane(const LaneKey& key) {
   constexpr std::size_t max_fetched_bytes = 1 << 19;
   // With motion, each frame builds on the one before.
   const bool spreads = key.overlapping_frames >= frames_before_spreading && !key.measures_motion;
-  const std::size_t lanes =
-      spreads ? std::clamp<std::size_t>(max_pixels_at_once / key.pixels, 1, frames_in_flight) : 1;
+  const std::size_t fitting = max_pixels_at_once / key.pixels / (1 + key.window / 2);
+  const std::size_t lanes = spreads ? std::clamp<std::size_t>(fitting, 1, frames_in_flight) : 1;
   // With so many lanes, transfers overlap without streams of their own.
   const bool lane_copies = lanes >= 4;
   const bool is_one_launch = lane_copies && key.bytes <= max_fetched_bytes;

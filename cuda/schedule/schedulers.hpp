@@ -26,7 +26,7 @@ class LaneScheduler {
     const LanePlan plan =
         plan_lane({index, frame.size().area(), input.row_bytes * input.size.height,
                    overlapping_frames_, measures_motion(slot.options()), matches(slot.options()),
-                   slot.swaps_colours(), slot.has_run});
+                   slot.swaps_colours(), slot.has_run, window_of(frame).size()});
     // A slot's graph belongs to one lane.
     if (std::exchange(lanes_, plan.lanes) != plan.lanes) {
       for (Slot& each : frames.slots) each.work.forget();

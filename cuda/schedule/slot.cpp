@@ -41,10 +41,6 @@ void Slot::make_room(FrameLayout layout, bool uses_callers_memory) {
   };
   memory.layout = layout;
   memory.input = place(given, input_, frame().type());
-  memory.window.resize(window_of(frame()).size());
-  window_.resize(std::max(window_.size(), memory.window.size()));
-  for (std::size_t i = 0; i < memory.window.size(); ++i)
-    memory.window[i] = place({}, window_[i], frame().type());
   const auto last = aligns(options()) ? graph::Made::aligned : graph::Made::filtered;
   memory.make_room(options(), frame().type(), [&](graph::Made made, int type) {
     return place(made == last ? target() : algo::Image{}, made_.at(static_cast<int>(made)), type);
@@ -55,11 +51,21 @@ void Slot::make_room(FrameLayout layout, bool uses_callers_memory) {
   if (submission.tracks) memory.tracks = tracks_.reserve(track_count_);
 }
 
+void Slot::upload_window(WindowStorage& storage, const Stream& stream) {
+  const std::span<const Frame> window = window_of(frame());
+  memory.window.resize(window.size());
+  storage.resize(std::max(storage.size(), window.size()));
+  const algo::Image& input = memory.input;
+  for (std::size_t i = 0; i < window.size(); ++i) {
+    memory.window[i] = filter::image_in(storage[i], input.size, input.channels, input.depth);
+    copy_image(pixels_of(window[i]), memory.window[i], stream);
+    copy(memory.window[i], memory.window[i], stream);
+  }
+}
+
 void Slot::upload(const Transfers& in_work, const Stream& stream) {
   const TraceScope trace("upload");
   if (!in_work.fetches) copy(source(), memory.input, stream);
-  for (std::size_t i = 0; i < memory.window.size(); ++i)
-    copy(pixels_of(window_of(frame())[i]), memory.window[i], stream);
   if (std::exchange(transfers, in_work) != in_work) work.forget();
 }
 

@@ -10,6 +10,8 @@
 
 namespace fourcorner::gpu {
 
+using WindowStorage = std::deque<DeviceBuffer<std::byte>>;
+
 /// What one frame in flight owns.
 struct Slot {
   /// The transfers that are part of `work`, so that a small frame takes one launch in all.
@@ -33,7 +35,9 @@ struct Slot {
   void copy(const algo::Image& from, const algo::Image& to, const Stream& stream) const;
   /// Finds room for all that the steps read and write, where it can in the caller's own arrays.
   void make_room(FrameLayout layout, bool uses_callers_memory);
-  /// Copies the window in, and the frame too unless the work `fetches` it.
+  /// The storage is a lane's, since a window for each slot would take too much memory.
+  void upload_window(WindowStorage& storage, const Stream& stream);
+  /// Copies the frame in, unless the work `fetches` it.
   void upload(const Transfers& in_work, const Stream& stream);
   void upload_mask(const Stream& stream);
   ListDownloads lists() const;
@@ -56,7 +60,6 @@ struct Slot {
  private:
   DeviceBuffer<std::byte> input_;
   std::array<DeviceBuffer<std::byte>, 3> made_;
-  std::deque<DeviceBuffer<std::byte>> window_;
   DeviceBuffer<std::byte> mask_;
   /// It is set while `mask_` holds those settings' own.
   std::shared_ptr<const Snapshot> mask_owner_;

@@ -186,6 +186,14 @@ struct Destripe {
   bool operator==(const Destripe&) const = default;
 };
 
+/// Takes out random noise, which it measures itself.
+struct Denoise {
+  static constexpr std::string_view type = "denoise";
+  double strength = 1;  ///< Scales the noise that it has measured.
+  int frames = 3;       ///< It uses so many before and after; 0 takes each frame alone.
+  bool operator==(const Denoise&) const = default;
+};
+
 struct Deperiodic {
   static constexpr std::string_view type = "deperiodic";
   double sensitivity = 1;

@@ -67,7 +67,7 @@ struct ColorTags {
 /// The rest of what a file said, such as its colour profile and EXIF, for the writers to pass on.
 struct FileTags;
 
-/// A video's colour planes, which a batch carries past the filters for `Color::luma`.
+/// A video's colour planes, where a batch keeps them apart from its brightness.
 struct Chroma;
 
 /// What an image's pixels mean. It travels with them from the reader to the writer, and whatever

@@ -16,7 +16,8 @@ Options for_inspecting(const Options& given) {
   Options options = only_filtering(given, given.filters);
   options.output.save = {};
   // Stripes come last, since a screen or a ripple can pass for them.
-  if (options.filters.empty()) options.filters = {Deperiodic{}, Descreen{}, Destripe{}};
+  if (options.filters.empty())
+    options.filters = {Deperiodic{}, Descreen{}, Destripe{}, Denoise{.frames = 0}};
   return options;
 }
 

@@ -71,6 +71,8 @@ VideoPlanes planes_for(const Options& options) {
     return encodes ? VideoPlanes::bgr_with_headroom : VideoPlanes::bgr;
   if (options.color == Color::luma)
     return encodes ? VideoPlanes::luma_and_chroma : VideoPlanes::luma;
+  if (encodes && filter::filters_chroma(options) && !output.saves(Product::overlay))
+    return VideoPlanes::luma_and_chroma;
   const bool is_unchanged = options.color == Color::keep && options.filters.empty();
   const bool is_unseen =
       !detects(options) && !output.saves(Product::overlay) && !output.saves(Product::spectrum);

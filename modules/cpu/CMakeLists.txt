@@ -5,6 +5,7 @@ fourcorner_module(cpu
   features/matcher.cpp
   fft/fft_backend.cpp
   fft/fftw_plan.cpp
+  filter/denoise_lanes.cpp
   filter/fft_convolver.cpp
   filter/frame_filter.cpp
   filter/separable_convolver.cpp
@@ -24,4 +25,5 @@ target_link_libraries(fourcorner_cpu
 target_include_directories(fourcorner_cpu SYSTEM PRIVATE ${FFTW_INCLUDE_DIRS})
 fourcorner_precompile(cpu)
 # Highway includes its files again for each instruction set.
-set_source_files_properties(features/fast.cpp filter/weighted_sum.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(features/fast.cpp filter/denoise_lanes.cpp filter/weighted_sum.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

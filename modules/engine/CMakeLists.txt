@@ -1,5 +1,6 @@
 fourcorner_module(engine
   backends.cpp
+  chroma_filter.cpp
   convolve.cpp
   feature2d.cpp
   fft.cpp

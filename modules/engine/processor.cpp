@@ -7,6 +7,7 @@
 
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
+#include "engine/chroma_filter.hpp"
 #include "engine/processor_access.hpp"
 #include "engine/sequence/frame_tiles.hpp"
 #include "engine/sequence/state.hpp"
@@ -62,6 +63,7 @@ struct Processor::State {
     std::shared_ptr<SequenceState> sequence;
     cv::Mat untiled;  ///< The input, if the back end was given it filtered.
     std::int64_t clipped_in_tiles;
+    bool has_chroma;
     std::future<Result> collected_early{};
   };
 
@@ -76,8 +78,9 @@ struct Processor::State {
   }
 
   /// It must be the oldest that the back end has.
-  Result collect(const InFlight& frame) const {
+  Result collect(const InFlight& frame) {
     try {
+      const auto planes = frame.has_chroma ? std::optional(chroma.collect()) : std::nullopt;
       Result result = backend.collect();
       if (!frame.untiled.empty()) {
         if (measures_change) result.change = change_between(frame.untiled, result.input.image);
@@ -97,6 +100,7 @@ struct Processor::State {
       }
       filter::list_by_kind(result);
       describe(frame.settings->options, result);
+      if (planes) ChromaFilter::add(*planes, result);
       result.warnings = sentences_of(result.diagnostics);
       frame.sequence->complete(*frame.settings, result);
       return result;
@@ -121,6 +125,7 @@ struct Processor::State {
   std::shared_ptr<Snapshots> settings;
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
+  ChromaFilter chroma;
   bool keeps_on_device = false;
   bool counts_clipped = false;
   bool measures_change = false;
@@ -159,6 +164,7 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
   std::shared_ptr<const Snapshot> settings;
   cv::Mat untiled;
   std::int64_t clipped = 0;
+  bool has_chroma = false;
   try {
     const std::shared_ptr<Snapshots> current = state.current_settings();
     check_frame(frame);
@@ -178,6 +184,8 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     state.wait_for_leader(*sequence, settings->options, frame);
     const bool may_clip = !settings->options.filters.empty() &&
                           CV_MAT_DEPTH(filtered_type(frame.type(), settings->options)) <= CV_16U;
+    const std::optional<Frame> with_chroma =
+        ChromaFilter::takes(frame, settings->options) ? std::optional(frame) : std::nullopt;
     Submission submission{
         .frame = std::move(frame),
         .settings = settings,
@@ -187,11 +195,13 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
         .measures_change = state.measures_change && !settings->options.filters.empty()};
     sequence->begin(submission);
     state.backend.submit(std::move(submission));
+    has_chroma = with_chroma.has_value();
+    if (has_chroma) state.chroma.submit(*with_chroma, settings->options, state.backend.kind());
   } catch (...) {
     sequence->on_gap();
     throw;
   }
-  state.in_flight.push_back({std::move(settings), sequence, untiled, clipped});
+  state.in_flight.push_back({std::move(settings), sequence, untiled, clipped, has_chroma});
 }
 
 Result Processor::collect() {
@@ -220,7 +230,7 @@ void ProcessorAccess::discard(Processor& processor) {
   Processor::State& state = *processor.state_;
   const Processor::State::InFlight& oldest = state.in_flight.front();
   const Options& options = oldest.settings->options;
-  if (oldest.collected_early.valid() || measures_motion(options) ||
+  if (oldest.collected_early.valid() || oldest.has_chroma || measures_motion(options) ||
       options.features.match.against == MatchTarget::previous) {
     MotionFit unused;
     collect(processor, unused);

@@ -2,6 +2,7 @@
 # line are small, and are compiled together.
 set(filters
   "lowpass highpass bandpass bandstop blur sharpen notch imagej_bandpass convolve"
+  denoise
   wiener
   richardson_lucy
   flatten

@@ -29,28 +29,29 @@ class Chain {
   }
 
   /// Takes `count` interleaved channels of a frame of the window through the filters before the one
-  /// that asked for it. All of the window comes before the frame's own `run`.
-  void take_neighbour(std::size_t index, Channel in, int count, OperatorContext context) {
+  /// that asked for it. All of the window comes before the frame's own `run`. Pixels that last
+  /// until then need no copy.
+  void take_neighbour(std::size_t index, Channel in, int count, bool lasts,
+                      OperatorContext context) {
+    window_.resize(index + 1);
+    window_[index] = Colors::from(in, count);
+    if (windowed_ == 0 && lasts) return;
     context.log = nullptr;
+    context.window = {};
     measure(windowed_, in, count, context);
-    for (int color = 0; color < count; ++color) {
-      window_[color].resize(index + 1);
-      window_[color][index] = room_in(window_storage_[{index, color}]);
-      run_steps(windowed_, in.next(color), window_[color][index], context.next(color));
-    }
+    window_[index] = room_for(count, window_storage_[index]);
+    run_from(0, windowed_, Colors::from(in, count), window_[index], context);
   }
 
   /// `in` and `out` are the first of `count` interleaved channels.
   void run(Channel in, Channel out, int count, OperatorContext context) {
     measure(steps_.size(), in, count, context);
-    if (steps_.size() == 1 && context.window.count == 0 && !steps_.front().known) {
-      context.filter = steps_.front().filter;
-      return steps_.front().work->run_colors(in, out, count, context);
+    const Step& first = steps_.front();
+    if (steps_.size() == 1 && context.window.count == 0 && !first.known && !joins_colors(first)) {
+      context.filter = first.filter;
+      return first.work->run_colors(in, out, count, context);
     }
-    for (int color = 0; color < count; ++color) {
-      context.window.frames = window_[color].data();
-      run_steps(steps_.size(), in.next(color), out.next(color), context.next(color));
-    }
+    run_from(0, steps_.size(), Colors::from(in, count), Colors::from(out, count), context);
   }
 
  private:
@@ -59,6 +60,10 @@ class Chain {
     int filter;
     std::shared_ptr<const Known> known;
   };
+
+  using Storage = std::array<Buffer<Executor, std::byte>, 3>;
+
+  static bool joins_colors(const Step& step) { return step.work && step.work->joins_colors(); }
 
   std::unique_ptr<Operator> make(const OperatorSetup& setup) {
     for (const Filter& filter : setup.filters) {
@@ -77,6 +82,12 @@ class Chain {
                       : Channel::of(Grid<float>{reinterpret_cast<float*>(storage.data()), size_});
   }
 
+  Colors room_for(int count, Storage& storage) const {
+    Colors colors{{}, count};
+    for (int i = 0; i < count; ++i) colors.each[i] = room_in(storage[i]);
+    return colors;
+  }
+
   void measure(std::size_t steps, Channel in, int count, OperatorContext context) {
     for (std::size_t i = 0; i < steps; ++i) {
       context.filter = steps_[i].filter;
@@ -84,9 +95,35 @@ class Chain {
     }
   }
 
-  void run_steps(std::size_t steps, Channel in, Channel out, OperatorContext context) {
-    if (steps == 0) convert(executor_, in, out);
-    for (std::size_t i = 0; i < steps; ++i) {
+  /// Each colour goes through as many steps at a time as it can, which saves memory.
+  void run_from(std::size_t first, std::size_t end, Colors in, const Colors& out,
+                OperatorContext context) {
+    const std::span<const Colors> window(window_.data(), context.window.count);
+    do {
+      const bool joins = first < end && joins_colors(steps_[first]);
+      std::size_t next = joins ? first + 1 : first;
+      while (!joins && next < end && !joins_colors(steps_[next])) ++next;
+      const Colors result = next == end ? out : room_for(in.count, joined_[next]);
+      if (joins) {
+        context.filter = steps_[first].filter;
+        steps_[first].work->run_together(in, result, first == windowed_ ? window : window.first(0),
+                                         context);
+      }
+      for (int color = 0; color < in.count && !joins; ++color) {
+        one_color_.resize(window.size());
+        for (std::size_t i = 0; i < window.size(); ++i) one_color_[i] = window[i].each[color];
+        context.window.frames = one_color_.data();
+        run_steps(first, next, in.each[color], result.each[color], context.next(color));
+      }
+      in = result;
+      first = next;
+    } while (first < end);
+  }
+
+  void run_steps(std::size_t first, std::size_t steps, Channel in, Channel out,
+                 OperatorContext context) {
+    if (first == steps) convert(executor_, in, out);
+    for (std::size_t i = first; i < steps; ++i) {
       const Channel result = i + 1 == steps ? out : room_in(between_[i % 2]);
       const Step& step = steps_[i];
       OperatorContext own = context;
@@ -110,8 +147,10 @@ class Chain {
   std::vector<Step> steps_;
   std::size_t windowed_ = 0;
   std::array<Buffer<Executor, std::byte>, 2> between_;
-  std::array<std::vector<Channel>, 3> window_;  ///< There is one for each colour.
-  std::map<std::pair<std::size_t, int>, Buffer<Executor, std::byte>> window_storage_;
+  std::map<std::size_t, Storage> joined_;
+  std::vector<Colors> window_;
+  std::vector<Channel> one_color_;
+  std::map<std::size_t, Storage> window_storage_;
 };
 
 }  // namespace fourcorner::filter

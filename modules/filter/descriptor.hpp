@@ -84,8 +84,9 @@ struct Descriptor {
   int arrays = 0;             ///< How many of a frame's size it holds beyond the usual five.
   bool scales_light = false;  ///< It multiplies values, and so needs black to be 0.
   bool gives_floats =
-      false;                ///< It gathers light into peaks, which the input's type would cut off.
-  bool needs_sums = false;  ///< Whether a tile needs `OperatorContext::sums` of the whole frame.
+      false;  ///< It gathers light into peaks, which the input's type would cut off.
+  bool suits_chroma = false;  ///< It may take a video's Y, U and V planes, each on its own.
+  bool needs_sums = false;    ///< Whether a tile needs `OperatorContext::sums` of the whole frame.
   std::function<OtherFrames(Given)> frames{};
   /// The filters that a whole recording gets in its place. They may be the filter itself.
   std::function<std::vector<Filter>(Given, const Sightings&)> settle{};
@@ -113,6 +114,8 @@ inline const Descriptor& descriptor_of(const Filter& filter) { return table()[in
 /// Its `psf` is null for a filter that has none.
 PsfUse psf_use(const Filter& filter);
 OtherFrames other_frames(const Filter& filter);
+/// Whether the settings filter a video's colours, and can do so in its own planes.
+bool filters_chroma(const Options& options);
 bool is_linear(const Filter& filter);
 bool searches(const Filter& filter);
 

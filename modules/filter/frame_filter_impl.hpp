@@ -138,7 +138,8 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
     OperatorContext context{index, log, {}, around.sums, window};
     for (std::size_t i = 0; i < around.window.size(); ++i) {
       const Channel other = for_chain(rule, around.window[i], greys, context, taken);
-      chain->take_neighbour(i, other, taken, context);
+      const bool lasts = other.data == around.window[i].channel(index).data;
+      chain->take_neighbour(i, other, taken, lasts, context);
     }
     const Channel whole = for_chain(rule, input, greys, context, taken);
     if (is_luma) {

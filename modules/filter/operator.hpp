@@ -13,6 +13,7 @@
 //   row_quartiles(grid, out)   of the values in each row that are not NaN
 //   unless_zero(flag, f)       f's for_each and reduce calls do nothing if *flag is 0; its other
 //                              calls may run even so. f must not set the flag to 0
+//   in_lanes(job)              runs one of the jobs of denoise/jobs.hpp
 //   to_grey(color, grey)       converts as cv::cvtColor does
 //   Convolver<Real>            pads a channel, multiplies its spectrum by a gain, and crops it. It
 //                              may write over its input
@@ -20,6 +21,8 @@
 //   TileFft                    the forward one, of square tiles that lie one below the other
 //
 // The calls take effect in order, but may return before they have: host code never reads a Buffer.
+
+#include <span>
 
 #include "algo/image_view.hpp"
 #include "filter/claim.hpp"
@@ -86,6 +89,16 @@ struct Window {
   int before = 0;  ///< How many of them are earlier. The frame itself is not among them.
 };
 
+/// The colours of one frame, or its only channel.
+struct Colors {
+  Channel each[3];
+  int count;
+
+  static Colors from(Channel first, int count) {
+    return {{first, first.next(1 % count), first.next(2 % count)}, count};
+  }
+};
+
 /// Which channel an operator is working on, what lies around it, and where it reports.
 struct OperatorContext {
   int channel = 0;
@@ -125,6 +138,10 @@ class Operator {
   virtual void run_colors(Channel in, Channel out, int count, OperatorContext context) {
     for (int i = 0; i < count; ++i) run(in.next(i), out.next(i), context.next(i));
   }
+  /// An operator that mixes the colours gets all of them at once, and those of its window too.
+  virtual bool joins_colors() const { return false; }
+  virtual void run_together(const Colors& /*in*/, const Colors& /*out*/,
+                            std::span<const Colors> /*window*/, OperatorContext /*context*/) {}
 };
 
 /// Tells a Convolver to add `sums[channel] * weight` to its result, if there are `sums`.

@@ -36,6 +36,12 @@ OtherFrames other_frames(const Filter& filter) {
   return own.frames && !filter.known ? own.frames(filter) : OtherFrames{};
 }
 
+bool filters_chroma(const Options& options) {
+  return options.color == Color::keep && !options.filters.empty() &&
+         std::ranges::all_of(options.filters,
+                             [](const Filter& each) { return descriptor_of(each).suits_chroma; });
+}
+
 bool is_linear(const Filter& filter) { return descriptor_of(filter).gain || psf_use(filter).gain; }
 
 bool searches(const Filter& filter) {

@@ -149,7 +149,10 @@ void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Re
   const FetchFrame stored = [&](PageId page) { return frames.at(page.frame, own.processor); };
   if (frames.device() && frames.count() == 1 && !looks_ahead && !needs_context) {
     const auto queue = [&] {
-      blaming(frames, 0, [&] { submit(frames.at(0, own.processor), 0, target, true); });
+      Frame frame = frames.at(0, own.processor);
+      // No frame follows a whole array, so none needs a copy of this one.
+      if (is_whole) frame.context = std::make_shared<FrameContext>();
+      blaming(frames, 0, [&] { submit(std::move(frame), 0, target, true); });
     };
     return results.add_later(own.backlog->add(queue), own.backlog, may_warn_);
   }

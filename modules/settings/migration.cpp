@@ -23,6 +23,14 @@ static void state_old_stripes(Node& filter) {
   if (filter.find("model") == nullptr) filter.children.push_back(scalar("model", "offset"));
 }
 
+std::string advice_on_old_key(const Node& filter, std::string_view key) {
+  const Node* const type = filter.find("type");
+  const bool is_of_lowpass = key == "cutoff" || key == "period" || key == "shape" || key == "order";
+  if (type == nullptr || type->text != "denoise" || !is_of_lowpass) return "";
+  return "denoise measures the noise itself, and has strength; the preset smooth is the low-pass "
+         "that denoise was until release 0.2";
+}
+
 /// The presets have changed too, but a file never refers to one.
 void migrate(Node& root) {
   const auto version = std::ranges::find(root.children, "version", &Node::key);

@@ -40,6 +40,8 @@ Node parse_yaml(std::string text, const Origin& origin);
 
 /// Makes settings of any version into those of the newest, which then state none.
 void migrate(Node& root);
+/// What to do about a key of that filter which an earlier release's preset had. It may be empty.
+std::string advice_on_old_key(const Node& filter, std::string_view key);
 
 /// Applies "dotted.key=value". A number in the key picks an item of a list, from 0.
 void apply_override(Node& root, const std::string& assignment);

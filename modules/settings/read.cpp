@@ -269,7 +269,9 @@ class Reader final : public FieldVisitor {
     for (const Node& entry : scope_.map->children) {
       if (std::find(known.begin(), known.end(), entry.key) != known.end()) continue;
       nodes_[full_key(entry.key)] = &entry;
-      throw SettingsError(full_key(entry.key), "unknown key; " + suggest(entry.key, known));
+      const std::string advice = advice_on_old_key(*scope_.map, entry.key);
+      throw SettingsError(full_key(entry.key),
+                          "unknown key; " + (advice.empty() ? suggest(entry.key, known) : advice));
     }
   }
 

@@ -34,6 +34,14 @@ TEST(LanePlans, LargeFramesTakeFewerLanesAndCopyOnTheirOwnStreams) {
   EXPECT_EQ(plan_lane(steady_stream(16384, 16384)).lanes, 1U);
 }
 
+TEST(LanePlans, AWindowTakesTheRoomOfSeveralFrames) {
+  for (const auto& [width, height, lanes] : {std::tuple{1920, 1080, 2U}, {3840, 2160, 1U}}) {
+    LaneKey key = steady_stream(width, height);
+    key.window = 6;
+    EXPECT_EQ(plan_lane(key).lanes, lanes);
+  }
+}
+
 TEST(LanePlans, ASmallFrameIsOneLaunchUnlessAStepMustComeBetween) {
   LaneKey key = steady_stream(640, 480);
   EXPECT_TRUE(plan_lane(key).fetches && plan_lane(key).lists_in_work);

@@ -57,17 +57,17 @@ def test_colour_is_rgb_unless_told(photo, backend, dtype, layout):
 def test_axes_before_the_rows_are_a_batch(photo, backend):
     colour = np.stack([np.roll(photo[:40, :50], i, 0) for i in range(36)]).reshape(4, 9, 40, 50, 3)
     for frames in (colour[::-1, ::2], colour[..., 0].swapaxes(0, 1), colour[:1, :1]):
-        found = fc.filter(frames, "denoise", backend=backend)
+        found = fc.filter(frames, "smooth", backend=backend)
         assert found.shape == frames.shape
         for place in np.ndindex(frames.shape[:2]):
-            assert_array_equal(found[place], fc.filter(frames[place], "denoise", backend=backend))
+            assert_array_equal(found[place], fc.filter(frames[place], "smooth", backend=backend))
 
 
 @pytest.mark.parametrize("missing", ["auto", np.nan, np.float32("nan")])
 def test_nan_is_a_hole(grey, backend, missing):
     image = grey.astype(np.float32)
     image[50:60, 70:90] = np.nan
-    filtered = fc.filter(image, "denoise", missing=missing, backend=backend)
+    filtered = fc.filter(image, "smooth", missing=missing, backend=backend)
     assert_array_equal(np.isnan(filtered), np.isnan(image))
 
 
@@ -107,11 +107,11 @@ def test_a_torch_tensor_on_the_host_comes_back_as_one(photo):
 )
 def test_what_is_no_image_is_refused(image, error, words):
     with pytest.raises(error, match=words):
-        fc.filter(image, "denoise")
+        fc.filter(image, "smooth")
 
 
 def test_a_bad_frame_is_named_and_spoils_no_later_call(stack, backend):
-    processor = fc.Processor("denoise", backend=backend)
+    processor = fc.Processor("smooth", backend=backend)
     frames = stack.astype(np.float32)
     expected = processor(frames).filtered
     frames[2, 0, 0] = np.inf
@@ -131,9 +131,9 @@ def test_align_refuses_axes_that_it_cannot_place(stack):
 
 def test_neither_of_two_channels_is_alpha(grey, backend):
     second = np.where(grey > 150, grey, 0)
-    found = fc.filter(np.dstack([grey, second]), "denoise", backend=backend)
-    assert_array_equal(found[..., 0], fc.filter(grey, "denoise", backend=backend))
-    assert_array_equal(found[..., 1], fc.filter(second, "denoise", backend=backend))
+    found = fc.filter(np.dstack([grey, second]), "smooth", backend=backend)
+    assert_array_equal(found[..., 0], fc.filter(grey, "smooth", backend=backend))
+    assert_array_equal(found[..., 1], fc.filter(second, "smooth", backend=backend))
 
 
 def test_a_processor_and_its_results_can_be_pickled(stack):

@@ -63,8 +63,8 @@ def test_results_equal_those_of_host_arrays(library, photo, dtype, changes):
     frames = np.stack([photo, photo[::-1]]).astype(dtype)
     on_device = library.upload(frames)
     for part in (np.s_[...], np.s_[1], np.s_[0, 3:, ::2], np.s_[..., 1], np.s_[:1]):
-        found = fc.filter(on_device[part], "denoise", **changes)
-        assert_array_equal(library.download(found), fc.filter(frames[part], "denoise", **changes))
+        found = fc.filter(on_device[part], "smooth", **changes)
+        assert_array_equal(library.download(found), fc.filter(frames[part], "smooth", **changes))
 
 
 def test_padding_is_found_on_the_device_too(library):
@@ -107,8 +107,8 @@ def test_frame_after_frame(library, photo, drift, preset, graphs, dtype, colour)
     "changes", [{}, {"features": {"track": True}}, {"align": {"model": "shift"}}]
 )
 def test_holes_and_infinity_come_and_go(library, stack, graphs, changes):
-    on_host = fc.Processor("denoise", backend="cuda", detector="fast", **changes)
-    on_device = fc.Processor("denoise", graphs=graphs, detector="fast", **changes)
+    on_host = fc.Processor("smooth", backend="cuda", detector="fast", **changes)
+    on_device = fc.Processor("smooth", graphs=graphs, detector="fast", **changes)
     for index, spot in enumerate([9, 9, np.nan, np.nan, 9, 9, 9, 9, np.nan, 9, 9, 9]):
         frame = stack[index % len(stack)].astype(np.float32)
         frame[50:60, 70:90] = spot
@@ -284,6 +284,6 @@ def test_it_waits_for_the_callers_stream(library):
 
 def test_the_cpu_does_not_take_them(library, grey):
     with pytest.raises(ValueError, match="the array is on a GPU, but the backend is cpu"):
-        fc.filter(library.upload(grey), "denoise", backend="cpu")
+        fc.filter(library.upload(grey), "smooth", backend="cpu")
     with pytest.raises(ValueError, match="the array is on a GPU, but the backend is cpu"):
         fc.deconvolve(library.upload(np.stack([grey] * 5)), PSF, backend="cpu")

@@ -40,7 +40,7 @@ def test_a_type_checker_sees_the_types(tmp_path):
     script = """
 import fourcorner as fc
 class Picture: ...
-same: Picture = fc.filter(Picture(), "denoise")
+same: Picture = fc.filter(Picture(), "smooth")
 fc.align(Picture(), model="bendy")
 """
     command = [sys.executable, "-m", "mypy", "--strict", "-c", script]

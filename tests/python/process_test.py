@@ -36,12 +36,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 noise = lambda *shape: np.random.default_rng(0).random(shape, np.float32)
 slow = dict(iterations=10000, backend='cpu')
 small = noise(30, 30)
-expected = fc.filter(small, 'denoise')
+expected = fc.filter(small, 'smooth')
 threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     {call}
 except KeyboardInterrupt:
-    print('stopped', (fc.filter(small, 'denoise') == expected).all())
+    print('stopped', (fc.filter(small, 'smooth') == expected).all())
 """)
     assert (done.stdout, done.stderr, done.returncode) == ("stopped True\n", "", 0)
 
@@ -63,11 +63,11 @@ except KeyboardInterrupt:
 
 
 def test_threads_share_the_functions_and_a_processor(stack, backend):
-    expected = fc.filter(stack, "denoise", backend=backend)
-    processor = fc.Processor("denoise", backend=backend)
+    expected = fc.filter(stack, "smooth", backend=backend)
+    processor = fc.Processor("smooth", backend=backend)
     with ThreadPoolExecutor(4) as pool:
         for work in (
-            lambda frame: fc.filter(frame, "denoise", backend=backend),
+            lambda frame: fc.filter(frame, "smooth", backend=backend),
             lambda frame: processor(frame).filtered,
         ):
             assert_array_equal(list(pool.map(work, list(stack) * 20)), list(expected) * 20)
@@ -75,13 +75,13 @@ def test_threads_share_the_functions_and_a_processor(stack, backend):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_child_works_after_its_parent_has(stack):
-    processor = fc.Processor("denoise", backend="cpu")
+    processor = fc.Processor("smooth", backend="cpu")
     expected = processor(stack).filtered
-    fc.filter(stack, "denoise", backend="cpu")
+    fc.filter(stack, "smooth", backend="cpu")
 
     def check():
         assert_array_equal(processor(stack).filtered, expected)
-        assert_array_equal(fc.filter(stack, "denoise", backend="cpu"), expected)
+        assert_array_equal(fc.filter(stack, "smooth", backend="cpu"), expected)
         fc.clear_cache()
 
     child = multiprocessing.get_context("fork").Process(target=check, daemon=True)
@@ -112,7 +112,7 @@ def test_it_imports_before_or_after(other, is_first):
         "cv2": "import cv2; print(cv2.blur(image, (5, 5)).mean())",
         "torch": "import torch; print(torch.from_numpy(image).exp().log().mean().round().item())",
     }[other]
-    own = "import fourcorner as fc; print(fc.filter(image, 'denoise').round().mean())"
+    own = "import fourcorner as fc; print(fc.filter(image, 'smooth').round().mean())"
     steps = [own, use] if is_first else [use, own]
     start = "import numpy; image = numpy.full((700, 900), 7, 'f4')"
     done = run_python("\n".join([start, *steps, *steps]))

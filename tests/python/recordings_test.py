@@ -329,7 +329,7 @@ def test_other_settings_are_refused_with_the_command_that_finishes_the_folder(fo
     write_series(grey, count=2)
     folder.run("-c", "deblur")
     write_series(grey, "in/b{}.tif", 1)
-    folder.run("-c", "denoise", "--resume", status=2)
+    folder.run("-c", "smooth", "--resume", status=2)
     command = folder.printed[folder.printed.index("fourcorner batch") :].splitlines()[0]
     subprocess.run(command, shell=True, check=True)
     assert sorted(os.listdir("out/filtered")) == ["a0.tif", "a1.tif", "b0.tif"]

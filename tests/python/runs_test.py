@@ -153,7 +153,7 @@ def test_a_retouched_result_is_moved_aside(folder, grey, flag):
 
 def test_shards_never_mix_their_settings(folder):
     for shard in "0/2", "1/2":
-        folder.run("-c", "denoise", "--shard", shard)
+        folder.run("-c", "smooth", "--shard", shard)
     folder.run("-c", "deblur", "--shard", "0/2", "--overwrite")
     assert "other settings" in folder.report().stdout and folder.report().returncode == 1
     folder.run("-c", "deblur", "--shard", "1/2", "--resume", "--set", "memory=2")
@@ -166,7 +166,7 @@ def test_of_shards_that_start_together_with_other_settings_one_is_refused(folder
     for out in map(str, range(8)):
         runs = [
             subprocess.Popen([*folder.command, "in", "-o", out, "-c", preset, "--shard", shard])
-            for preset, shard in (("denoise", "0/2"), ("deblur", "1/2"))
+            for preset, shard in (("smooth", "0/2"), ("deblur", "1/2"))
         ]
         assert sorted(run.wait() for run in runs) == [0, 2]
 

@@ -21,7 +21,7 @@ def test_every_form_means_the_same(grey, tmp_path):
         ({"filters": blur}, {}),
         ("blur", {"sigma": np.float32(2)}),
         (["blur"], {"filters.0.sigma": 2}),
-        ("denoise", {"filters": [blur]}),
+        ("smooth", {"filters": [blur]}),
         (tmp_path / "job.yaml", {}),
         (str(tmp_path / "job.yaml"), {}),
     ]:
@@ -75,11 +75,11 @@ def test_plans_are_kept_between_calls(grey, monkeypatch):
     make = fc._native.FrameRunner
     monkeypatch.setattr(fc._native, "FrameRunner", lambda *a: made.append(a) or make(*a))
     fc.clear_cache()
-    for preset in ("denoise", "deblur") * 3:
+    for preset in ("smooth", "deblur") * 3:
         fc.filter(grey, preset)
     assert len(made) == 2
     fc.clear_cache()
-    fc.filter(grey, "denoise")
+    fc.filter(grey, "smooth")
     assert len(made) == 3
 
 
@@ -114,7 +114,7 @@ def test_finding_nothing_is_a_warning_at_the_callers_line(photo):
         ("descren", {}, ValueError, "^descren: no such file or preset; did you mean 'descreen'"),
         ("blurr", {}, ValueError, "did you mean 'blur'"),
         ([{"type": "blur", "sgma": 1}], {}, ValueError, "^filters.0.sgma: unknown key; did you"),
-        ("denoise", {"cutoff": 3}, ValueError, "^filters.0.cutoff: 3 is outside"),
+        ("smooth", {"cutoff": 3}, ValueError, "^filters.0.cutoff: 3 is outside"),
         ("blur", {"sigma": float("nan")}, ValueError, "^filters.0.sigma: expected a number"),
         ("blur", {"border": "wrap, x: 1"}, ValueError, "^border: 'wrap, x: 1' is not a choice"),
         ({"border=wrap #": 1}, {}, ValueError, "unknown key"),

@@ -42,7 +42,7 @@ def bars_of(path, size=(64, 192), dtype="uint8"):
 
 @pytest.mark.parametrize("lossless", [False, True])
 @pytest.mark.parametrize(
-    "job", [[], ["-c", "denoise"], ["-c", "stabilize"], ["-c", "deblur"], ["--set", "color=gray"]]
+    "job", [[], ["-c", "smooth"], ["-c", "stabilize"], ["-c", "deblur"], ["--set", "color=gray"]]
 )
 def test_whites_above_235_and_blacks_below_16_are_kept(folder, job, lossless):
     size = (480, 642)
@@ -67,7 +67,7 @@ def test_black_stays_at_16_under_flatten_and_beyond_the_edge(folder, grey):
 
 def test_deep_video_keeps_them_too(folder):
     write_bars("in/a.mkv", "yuv420p10le", "-c:v", "ffv1", scale=4)
-    folder.run("-c", "denoise")
+    folder.run("-c", "smooth")
     np.testing.assert_allclose(bars_of(result(), dtype="uint16"), [24, 480, 1000], atol=3)
 
 
@@ -81,17 +81,17 @@ def test_a_thermal_cameras_counts_are_kept(cpu_folder):
 
 def test_a_codec_without_headroom_gets_the_usual_levels(cpu_folder):
     write_bars("in/a.mkv", "yuv420p", "-c:v", "ffv1")
-    cpu_folder.run("-c", "denoise", "--set", "output.codec=mjpeg")
+    cpu_folder.run("-c", "smooth", "--set", "output.codec=mjpeg")
     np.testing.assert_allclose(bars_of(result()), [0, (120 - 16) * 255 / 219, 255], atol=2)
 
 
 @pytest.mark.parametrize("tag", ["tv", "pc"])
 def test_grey_video_keeps_its_range(cpu_folder, tag):
     write_bars("in/a.mkv", "gray", "-c:v", "ffv1", "-color_range", tag)
-    cpu_folder.run("-c", "denoise", *LOSSLESS)
+    cpu_folder.run("-c", "smooth", *LOSSLESS)
     assert probe(result())["streams"][0]["color_range"] == tag
     np.testing.assert_array_equal(bars_of(result()), [6, 120, 250])
-    cpu_folder.run("-c", "denoise", out="lossy")
+    cpu_folder.run("-c", "smooth", out="lossy")
     expected = np.array([6, 120, 250]) * (1 if tag == "tv" else 219 / 255) + 16 * (tag == "pc")
     np.testing.assert_allclose(bars_of("lossy/filtered/a.mp4"), expected, atol=1)
 
@@ -135,7 +135,7 @@ def test_closed_captions_come_out_again(folder):
 
     captioned = re.sub(b"\0\0\1[\x41\x65]", with_caption, stream)
     ffmpeg("-r", "30", "-f", "h264", "-i", "-", "-c", "copy", "in/a.mp4", given=captioned)
-    folder.run("-c", "denoise", "--set", "decoder=gpu")
+    folder.run("-c", "smooth", "--set", "decoder=gpu")
     movie = f"movie={result()}[out0+subcc]"
     assert b"TAPE" in ffmpeg("-f", "lavfi", "-i", movie, "-map", "s", "-f", "srt", "-")
 
@@ -166,7 +166,7 @@ def test_the_stereo_layout_and_the_projection_are_kept(cpu_folder, flags):
         )
     with open("in/a.mp4", "wb") as file:
         file.write(data)
-    cpu_folder.run("-c", "denoise", *flags)
+    cpu_folder.run("-c", "smooth", *flags)
     sides = probe(result())["streams"][0]["side_data_list"]
     assert {"equirectangular", "side by side"} <= {
         side.get("projection", side.get("type")) for side in sides
@@ -178,7 +178,7 @@ def test_dv_keeps_its_recording_date(cpu_folder):
         *["-f", "lavfi", "-i", "testsrc2=s=720x576:d=0.2", "-pix_fmt", "yuv420p"],
         *["-metadata", "creation_time=1998-11-23T17:42:05Z", "in/a.dv"],
     )
-    cpu_folder.run("-c", "denoise")
+    cpu_folder.run("-c", "smooth")
     assert probe(result())["format"]["tags"]["creation_time"].startswith("1998-11-23T17:42:05")
 
 

@@ -84,6 +84,10 @@ class Executor {
   template <class Action>
   void for_each_patch(int count, Action action);
 
+  /// It is defined in denoise_lanes.cpp.
+  template <class... Job>
+  void in_lanes(Job... job);
+
   template <class Test>
   void list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed) {
     *listed = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/frame_rules.hpp"
+#include "engine/backends.hpp"
 #include "engine/sequence/dependencies.hpp"
 
 namespace fourcorner {
@@ -66,8 +67,6 @@ std::vector<Frame> SequenceState::earlier_frames(const Options& options, const F
   const int before = sequence::other_frames(options).before;
   if (before == 0 || frame.starts_sequence) earlier_frames_.clear();
   if (before == 0) return {};
-  if (frame.on_device())
-    throw InputError("a filter that uses earlier frames needs each in the host's memory");
   std::vector<Frame>& earlier = earlier_frames_[frame.info.place.sequence];
   std::erase_if(earlier, [&](const Frame& each) {
     return each.size() != frame.size() || each.type() != frame.type();
@@ -76,7 +75,9 @@ std::vector<Frame> SequenceState::earlier_frames(const Options& options, const F
                 earlier.end() - std::min<std::ptrdiff_t>(before, std::ssize(earlier)));
   std::vector<Frame> window = earlier;
   // The caller may use its pixels again.
-  earlier.push_back({.image = frame.image.clone()});
+  earlier.push_back({.image = frame.on_device() ? download(options.device, frame.device_image)
+                                                : frame.image.clone(),
+                     .info = {.chroma = frame.info.chroma}});
   return window;
 }
 

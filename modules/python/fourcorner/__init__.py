@@ -4,7 +4,7 @@ Images are NumPy arrays, PyTorch tensors or CuPy arrays of uint8, uint16, float3
 result is of the input's kind, and on its device. The settings are those of the command line.
 
 >>> photo = np.random.default_rng(0).integers(0, 255, (120, 160, 3), np.uint8)
->>> smooth = fc.filter(photo, "denoise")
+>>> smooth = fc.filter(photo, "smooth")
 >>> smooth.shape, smooth.dtype
 ((120, 160, 3), dtype('uint8'))
 """
@@ -32,7 +32,7 @@ __version__: str = _native.version
 def presets() -> dict[str, str]:
     """The name of each preset, with what it does.
 
-    >>> fc.presets()["denoise"]
+    >>> fc.presets()["smooth"]
     'Smooths fine grain. Lower the cutoff to smooth more.'
     """
     return _native.presets()

@@ -93,6 +93,11 @@ class Result:
         return self.findings["tones"]
 
     @property
+    def noise(self) -> Records:
+        """What `denoise` has measured, with a row for the brightness and for each other part."""
+        return self.findings["noise"]
+
+    @property
     def screens(self) -> Records:
         """What `descreen` removed: `period`, `angle`, `lines_per_inch` and the box.
 

@@ -1,0 +1,6 @@
+# Smooth grain
+# Smooths fine grain. Lower the cutoff to smooth more.
+filters:
+  - {type: lowpass, shape: butterworth, cutoff: 0.2, order: 2}
+output:
+  save: [filtered]
