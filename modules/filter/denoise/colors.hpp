@@ -21,20 +21,24 @@ FOURCORNER_HD constexpr float opponent(int part, int color) {
   return color == 1 ? -0.81649658F : 0.40824829F;
 }
 
-/// Takes the mean and the mean distance from it, on a coarse grid.
+/// Takes the mean and the mean distance from it, on a coarse grid. Each further round pulls in what
+/// lies far out, so that a hot pixel or a star does not make all else look faint.
 template <class Executor>
 void measure_units(Executor& executor, Channel in, Mean* sums, Units* units) {
   const Extent grid{algo::lesser(in.size.width, 64), algo::lesser(in.size.height, 64)};
-  for (int pass = 0; pass < 2; ++pass) {
+  for (int pass = 0; pass < 8; ++pass) {
     executor.reduce(
         grid,
         [=] FOURCORNER_DEVICE(int x, int y) {
-          const double value = load(in, x * in.size.width / grid.width, y * in.size.height / grid.height);
-          return Mean{pass == 0 ? value : std::abs(value - sums->value()), 1};
+          double value = load(in, x * in.size.width / grid.width, y * in.size.height / grid.height);
+          if (pass > 1)
+            value = algo::clamp(value, units->origin - 12.0 * units->step,
+                                units->origin + 12.0 * units->step);
+          return Mean{pass % 2 == 0 ? value : std::abs(value - sums->value()), 1};
         },
-        sums + pass,
+        sums + pass % 2,
         [=] FOURCORNER_DEVICE() {
-          if (pass == 0) return;
+          if (pass % 2 == 0) return;
           const float step = sums[1].value() > 1e-30 ? static_cast<float>(sums[1].value()) : 1;
           *units = {sums[0].value(), step, 1 / step};
         });
@@ -51,7 +55,8 @@ FOURCORNER_HD float in_units(Sample sample, RealFor<Sample> origin, float invers
 }
 
 template <class Executor, class Sample>
-void read_typed(Executor& executor, Plane<Sample> first, const Colors& in, int part, const Units* units, Canvas canvas, float* out) {
+void read_typed(Executor& executor, Plane<Sample> first, const Colors& in, int part,
+                const Units* units, Canvas canvas, float* out) {
   using Real = RealFor<Sample>;
   if (in.count == 1 && first.pixel_stride == 1) {
     // A known stride lets the loop use vectors.
@@ -61,7 +66,9 @@ void read_typed(Executor& executor, Plane<Sample> first, const Colors& in, int p
   }
   const Plane<Sample> second = in.each[1 % in.count].as<Sample>();
   const Plane<Sample> third = in.each[2 % in.count].as<Sample>();
-  const std::array<float, 3> shares = in.count == 1 ? std::array{1.F, 0.F, 0.F} : std::array{opponent(part, 0), opponent(part, 1), opponent(part, 2)};
+  const std::array<float, 3> shares =
+      in.count == 1 ? std::array{1.F, 0.F, 0.F}
+                    : std::array{opponent(part, 0), opponent(part, 1), opponent(part, 2)};
   paint(executor, canvas, out, 1, [=] FOURCORNER_DEVICE(int /*index*/, int x, int y) {
     const auto origin = static_cast<Real>(units->origin);
     return shares[0] * in_units(first(x, y), origin, units->inverse_step) +
@@ -71,7 +78,8 @@ void read_typed(Executor& executor, Plane<Sample> first, const Colors& in, int p
 }
 
 template <class Executor>
-void read_part(Executor& executor, const Colors& in, int part, const Units* units, Canvas canvas, float* out) {
+void read_part(Executor& executor, const Colors& in, int part, const Units* units, Canvas canvas,
+               float* out) {
   in.each[0].visit([&](auto first) { read_typed(executor, first, in, part, units, canvas, out); });
 }
 
@@ -89,8 +97,12 @@ void add_typed(Executor& executor, Plane<In> in, Changes changes, int color, Pla
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
     const float* const at = &changes.canvas.plane(changes.parts)(x + cell_side, y + cell_side);
     const std::size_t apart = changes.canvas.size.area();
-    const float change = changes.count == 1 ? *at : opponent(0, color) * at[0] + opponent(1, color) * at[apart] + opponent(2, color) * at[2 * apart];
-    algo::put_rounded(out, x, y, in(x, y) + (*changes.is_applied != 0 ? change * changes.units->step : 0));
+    const float change = changes.count == 1
+                             ? *at
+                             : opponent(0, color) * at[0] + opponent(1, color) * at[apart] +
+                                   opponent(2, color) * at[2 * apart];
+    algo::put_rounded(out, x, y,
+                      in(x, y) + (*changes.is_applied != 0 ? change * changes.units->step : 0));
   });
 }
 

@@ -2,7 +2,8 @@
 
 // Decides how much of what the flattest patches show is noise. A sensor's noise is white, and
 // whatever has smoothed it since has made its spectrum a bell, which is level at the top. A scene's
-// spectrum goes on rising there. So the noise is the strongest bell that fits under what was measured.
+// spectrum goes on rising there. So the noise is the strongest bell that fits under what was
+// measured.
 
 #include "filter/denoise/colors.hpp"
 #include "filter/denoise/noise.hpp"
@@ -17,6 +18,7 @@ struct Measured {
   Growth growth;
   float kurtosis;
   float picked;     ///< This share of the patches has no more than the noise.
+  float even;       ///< This share has just the noise at the finest frequencies.
   float tolerance;  ///< Patches are picked up to so many times its power.
   float flicker;    ///< Half the variance of their difference from the closest other frame, or 0.
 
@@ -65,7 +67,9 @@ FOURCORNER_HD Bell fit_under(const Measured& measured, float across, float down)
   for (int band = 1; band < bands; ++band) {
     const float shape = bell.shape(band);
     area += shape;
-    excess += shape * algo::square(algo::square(shape * floor / algo::greater(measured.spectrum[band], floor)));
+    excess +=
+        shape *
+        algo::square(algo::square(shape * floor / algo::greater(measured.spectrum[band], floor)));
   }
   bell.height = floor / std::sqrt(std::sqrt(excess / area));
   bell.variance = bell.height * area / bands;
@@ -77,13 +81,14 @@ void fit_bells(Executor& executor, const Measured* measured, int count, Bell* be
   executor.reduce_each(
       nullptr, count, {256, 1},
       [=] FOURCORNER_DEVICE(int part, int index, int /*y*/) {
-        // A narrow bell could be the scene. Only colours are smoothed that far all round; tape smears
-        // the brightness along its lines.
+        // A narrow bell could be the scene. Only colours are smoothed that far all round; tape
+        // smears the brightness along its lines.
         const float step = part == 0 ? 0.1F : 1 / 6.F;
         const int down = index / 16;
         const float x = step * static_cast<float>(index % 16);
         const float y = step * static_cast<float>(down);
-        const bool is_unlikely = part == 0 && algo::greater(x, y) > 0.55F && algo::lesser(x, y) > 0.25F;
+        const bool is_unlikely =
+            part == 0 && algo::greater(x, y) > 0.55F && algo::lesser(x, y) > 0.25F;
         return is_unlikely ? Bell{} : fit_under(measured[part], x, y);
       },
       bells);
@@ -91,28 +96,39 @@ void fit_bells(Executor& executor, const Measured* measured, int count, Bell* be
 
 /// A texture looks much like noise, but leaves few patches as flat as its flattest. `deviation` is
 /// the noise's, over the picture's own spread.
-FOURCORNER_HD float belief_in(const Measured* measured, const Bell* bells, int count, float deviation) {
-  const auto below = [](float value, float low, float high) { return 1 - algo::ramp(value, low, high); };
+FOURCORNER_HD float belief_in(const Measured* measured, const Bell* bells, int count,
+                              float deviation) {
+  const auto below = [](float value, float low, float high) {
+    return 1 - algo::ramp(value, low, high);
+  };
   const Measured& own = measured[0];
   const float boldness = deviation / (own.picked + 0.01F);
-  const float colour = count == 1 ? 0 : std::sqrt((bells[1].variance + bells[2].variance) / (2 * bells[0].variance));
+  const float colour =
+      count == 1 ? 0 : std::sqrt((bells[1].variance + bells[2].variance) / (2 * bells[0].variance));
   const float is_white = (1 - own.processing()) * below(boldness, 5, 8);
-  const float is_faint = below(boldness, 1.8F, 2.4F) * below(deviation, 0.3F, 0.6F);
+  const float is_faint =
+      below(boldness, 1.8F, 2.4F) * below(deviation, 0.3F, 0.6F) * below(own.kurtosis, 5, 6);
   const float has_colours = algo::ramp(colour, 0.15F, 0.3F) * algo::ramp(own.picked, 0.1F, 0.22F);
-  const float is_gaussian = below(std::abs(own.kurtosis - 3), 0.15F, 0.35F) * below(deviation, 0.4F, 0.8F) * algo::ramp(own.picked, 0.15F, 0.3F);
+  const float is_gaussian = below(std::abs(own.kurtosis - 3), 0.15F, 0.35F) *
+                            below(deviation, 0.4F, 0.8F) * algo::ramp(own.picked, 0.15F, 0.3F);
   const float flickers = algo::ramp(own.flicker / bells[0].variance, 0.2F, 0.5F);
-  return algo::greater(algo::greater(algo::greater(is_white, is_faint), algo::greater(has_colours, is_gaussian)), flickers);
+  return algo::greater(
+      algo::greater(algo::greater(is_white, is_faint), algo::greater(has_colours, is_gaussian)),
+      flickers);
 }
 
-/// A camera smooths flat parts most, so the noise elsewhere is stronger than was measured. That shows
-/// in its kurtosis, and in how few patches agree. Other frames take out much of it anyway.
+/// A camera smooths flat parts most, so the noise elsewhere is stronger than was measured. That
+/// shows in its kurtosis, and in how few patches agree. Other frames take out much of it anyway.
 FOURCORNER_HD float allowance_for(const Measured& brightness, int part) {
-  const float unevenness = algo::ramp(brightness.kurtosis, 3.1F, 3.4F) * (1 - algo::ramp(brightness.picked, 0.22F, 0.48F)) * (brightness.flicker > 0 ? 0.4F : 1);
+  const float unevenness = algo::ramp(brightness.kurtosis, 3.1F, 3.4F) *
+                           (1 - algo::ramp(brightness.picked, 0.22F, 0.48F)) *
+                           (brightness.flicker > 0 ? 0.4F : 1);
   return algo::mix(1.F, part == 0 ? 5.F : 7.F, unevenness);
 }
 
 /// Fills each part's `spectra` and `noise`, and returns how sure it is that there is any.
-FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int count, float strength, Grid<float> spectra, Noise* noise) {
+FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int count, float strength,
+                             Grid<float> spectra, Noise* noise) {
   const float processing = measured[0].processing();
   for (int part = 0; part < count; ++part) {
     noise[part].growth = measured[part].growth;
@@ -121,20 +137,30 @@ FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int co
     noise[part].growth.least = algo::mix(noise[part].growth.least, 0.3F, processing);
   }
   // The units put the picture's mean at 0, and its spread at 1.
-  const float deviation = std::sqrt(bells[0].variance * noise[0].growth.level_at(0));
-  const float is_visible = algo::ramp(deviation, 0, 0.075F);
-  const float confidence = algo::lesser(is_visible, belief_in(measured, bells, count, deviation));
+  const float level = noise[0].growth.level_at(0);
+  const float deviation = std::sqrt(bells[0].variance * level);
+  const auto is_visible = [](float value) { return algo::ramp(value, 0, 0.075F); };
+  const float of_bell =
+      algo::lesser(is_visible(deviation), belief_in(measured, bells, count, deviation));
+  // A scene may be busy everywhere. White noise still shows, as a floor that all patches share.
+  const float of_floor = algo::lesser(is_visible(std::sqrt(measured[0].mean_from(5) * level)),
+                                      algo::ramp(measured[0].even, 0.7F, 0.9F));
+  const float confidence = algo::greater(of_bell, of_floor);
   // It fades in, so that a video does not flicker between two choices.
   const float scale = algo::square(strength * algo::ramp(confidence, 0.5F, 1)) + 1e-6F;
   for (int part = 0; part < count; ++part) {
     const Measured& own = measured[part];
-    const float white = own.mean_from(4);
-    const float processed = own.processing();
+    const float white = algo::lesser(own.mean_from(4), 1.05F * own.mean_from(5));
+    const float processed =
+        own.processing() * algo::ramp(of_bell, 0.5F, algo::greater(confidence, 0.51F));
+    noise[part].processed = processed;
     const float allowance = algo::mix(1.F, allowance_for(measured[0], part), processed);
     float variance = 0;
     for (int band = 0; band < bands; ++band) {
-      const float bell = algo::greater(bells[part].height * bells[part].shape(band), own.least_believed());
-      const float value = algo::mix(white, band == 0 ? bell : algo::lesser(bell, 1.4F * own.spectrum[band]), processed);
+      const float bell =
+          algo::greater(bells[part].height * bells[part].shape(band), own.least_believed());
+      const float value = algo::mix(
+          white, band == 0 ? bell : algo::lesser(bell, 1.4F * own.spectrum[band]), processed);
       spectra(band, part) = value * allowance * scale;
       variance += value / bands;
     }
@@ -149,7 +175,8 @@ class Judge {
  public:
   explicit Judge(float strength) : strength_(strength) {}
 
-  const Noise* weigh(Executor& executor, const Measured* measured, int count, const Units* units, OperatorContext context) {
+  const Noise* weigh(Executor& executor, const Measured* measured, int count, const Units* units,
+                     OperatorContext context) {
     Bell* const bells = bells_.data();
     Noise* const noise = noise_.data();
     int* const is_applied = is_applied_.data();
@@ -163,9 +190,9 @@ class Judge {
       const float per_level = count == 1 ? units->step : units->step / opponent(0, 0);
       for (int part = 0; part < count && verdict.confidence > 0.4F; ++part) {
         const Noise& own = noise[part];
-        const float processed = measured[part].processing();
         context.report(verdict, part, std::sqrt(own.usual * own.growth.level_at(0)) * units->step,
-                       own.usual * own.growth.slope * per_level, bells[part].across * processed, bells[part].down * processed);
+                       own.usual * own.growth.slope * per_level, bells[part].across * own.processed,
+                       bells[part].down * own.processed);
       }
     });
     tabulate(executor, spectra, noise);
