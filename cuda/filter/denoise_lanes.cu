@@ -22,6 +22,7 @@ FOURCORNER_LANE_CODE void add_to(float* sum, float value) { atomicAdd(sum, value
 FOURCORNER_LANE_CODE float mul_add(float a, float b, float c) { return fmaf(a, b, c); }
 using algo::quotient;
 FOURCORNER_LANE_CODE float is_above(float a, float b) { return a > b ? 1 : 0; }
+FOURCORNER_LANE_CODE int opaque(int value) { return value * blockDim.z; }
 FOURCORNER_LANE_CODE int first_column() { return threadIdx.x; }
 FOURCORNER_LANE_CODE float columns_from(int x) { return x; }
 FOURCORNER_LANE_CODE float sum_across(float value) {
@@ -58,12 +59,13 @@ __global__ void __launch_bounds__(cell_side* cells_in_block)
 }
 
 template <Shape Kind, bool IsGuided>
-__global__ void __launch_bounds__(shrink_threads)
-    shrink_blocks(Gates gates, const __grid_constant__ ShrinkBlocks job, Tiling tiling) {
+__global__ void __launch_bounds__(shrink_threads, IsGuided ? 6 : 8)
+    shrink_blocks(Gates gates, const __grid_constant__ ShrinkBlocks job, Tiling tiling,
+                  int first_layer) {
   gpu::wait_for_kernel_before();
   const int cell = blockIdx.x * shrink_threads + threadIdx.x;
   if (cell < job.pixels.cells && !is_shut(gates))
-    shrink_block<Kind, IsGuided>(job, tiling, blockIdx.z, blockIdx.y, cell);
+    shrink_block<Kind, IsGuided>(job, tiling, first_layer + blockIdx.z, blockIdx.y, cell);
 }
 
 template <class Job>
@@ -89,11 +91,15 @@ constexpr std::array by_shape{
 void run(const gpu::Stream& stream, Gates gates, const ShrinkBlocks& job,
          std::span<const Tiling> tilings) {
   const auto& kernels = job.guide != nullptr ? by_shape<true> : by_shape<false>;
-  for (const Tiling tiling : tilings) {
-    const dim3 blocks(algo::ceil_div<unsigned>(job.pixels.cells, shrink_threads),
-                      tiling.blocks_in_cell(), job.layers);
-    gpu::launch_early(kernels[static_cast<int>(tiling.shape)], blocks, shrink_threads, stream,
-                      gates, job, tiling);
+  // Large layers go one at a time, so that each stays in the cache.
+  const int at_once = job.pixels.area() < (1U << 20) ? job.layers : 1;
+  for (int layer = 0; layer < job.layers; layer += at_once) {
+    for (const Tiling tiling : tilings) {
+      const dim3 blocks(algo::ceil_div<unsigned>(job.pixels.cells, shrink_threads),
+                        tiling.blocks_in_cell(), at_once);
+      gpu::launch_early(kernels[static_cast<int>(tiling.shape)], blocks, shrink_threads, stream,
+                        gates, job, tiling, layer);
+    }
   }
 }
 

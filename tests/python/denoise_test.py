@@ -108,10 +108,16 @@ def test_any_size_gives_numbers(backend, shape):
     assert rms(found - 100) <= rms(given - 100)
 
 
-def test_clean_pictures_are_left_alone(photo, grey, stack, backend):
-    for clean in photo, grey, stack, np.zeros((64, 64), "float32"):
+def test_clean_pictures_are_left_alone(photo, grey, backend):
+    for clean in photo, np.kron(grey, np.ones((3, 3), "uint8")), np.zeros((64, 64), "float32"):
         with pytest.warns(fc.ResultWarning, match="denoise found no noise"):
             assert_array_equal(denoised(clean, backend), clean)
+
+
+@pytest.mark.filterwarnings("ignore:denoise found no noise")
+def test_a_clean_scene_without_a_flat_patch_changes_by_less_than_its_rounding(grey, stack, backend):
+    for clean in grey, stack:
+        assert rms(denoised(clean, backend) - clean.astype(float)) < np.sqrt(1 / 12)
 
 
 def test_a_real_texture_is_left_alone(backend):

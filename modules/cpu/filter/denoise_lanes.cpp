@@ -43,6 +43,7 @@ HWY_INLINE Values quotient(Values a, Values b) { return hn::Div(a.lanes, b.lanes
 HWY_INLINE Values is_above(Values a, Values b) {
   return hn::IfThenElseZero(hn::Gt(a.lanes, b.lanes), hn::Set(Tag(), 1));
 }
+HWY_INLINE int opaque(int value) { return value; }
 HWY_INLINE int first_column() { return 0; }
 HWY_INLINE Values columns_from(int x) { return hn::Iota(Tag(), static_cast<float>(x)); }
 HWY_INLINE float sum_across(Values a) { return hn::GetLane(hn::SumOfLanes(Tag(), a.lanes)); }

@@ -1,11 +1,12 @@
 #pragma once
 
-// The work that takes nearly all of the time, and that `executor.in_lanes(job)` runs. Its code is in
-// the .inl files here, which each back end includes after it has defined these:
+// The work that takes nearly all of the time, and that `executor.in_lanes(job)` runs. Its code is
+// in the .inl files here, which each back end includes after it has defined these:
 //
 //   Values                        a float in each lane: a CPU's vector, or a GPU thread's own
 //   load, store, add_to           of neighbouring floats, one for each lane
 //   mul_add, quotient, is_above   the last gives 1 or 0
+//   opaque(n)                     n, of which a GPU's compiler then knows nothing
 //   first_column(), columns_at_once   which columns of a cell the lanes take
 //   columns_from(x), sum_across(v)    their numbers; the sum over the cell's lanes
 

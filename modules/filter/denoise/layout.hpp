@@ -12,6 +12,12 @@ inline constexpr int cell_side = 16;
 /// The noise's level is kept for squares of this side, and each scale is so much coarser.
 inline constexpr int spot_side = 4;
 
+/// A spot's row starts on 16 bytes, so a GPU thread that knows it moves all four values at once.
+template <class Float>
+FOURCORNER_HD Float* at_spot(Float* first) {
+  return static_cast<Float*>(__builtin_assume_aligned(first, 16));
+}
+
 /// Rows one after another, as in a picture.
 struct Canvas {
   explicit Canvas(Extent given)
@@ -45,22 +51,24 @@ struct Canvas {
 /// Puts `value(index, x, y)` of each of `count` pictures onto a canvas, and mirrors it there.
 template <class Executor, class Value>
 void paint(Executor& executor, Canvas canvas, float* planes, int count, Value value) {
-  executor.for_each(
-      {canvas.size.width / algo::lesser(Executor::pixels_in_turn, cell_side),
-       canvas.size.height * count},
-      algo::lesser(Executor::pixels_in_turn, cell_side), [=] FOURCORNER_DEVICE(int run, int y) {
-        constexpr int length = algo::lesser(Executor::pixels_in_turn, int{cell_side});
-        const int index = y / canvas.size.height;
-        const int row = canvas.row(y - index * canvas.size.height);
-        const int left = run * length;
-        float* const out = Grid<float>{planes, canvas.size}.row(y) + left;
-        if (left >= cell_side && left + length <= cell_side + canvas.picture.width) {
-          FOURCORNER_INDEPENDENT
-          for (int i = 0; i < length; ++i) out[i] = value(index, left + i - cell_side, row);
-        } else {
-          for (int i = 0; i < length; ++i) out[i] = value(index, canvas.column(left + i), row);
-        }
-      });
+  executor.for_each({canvas.size.width / algo::lesser(Executor::pixels_in_turn, cell_side),
+                     canvas.size.height * count},
+                    algo::lesser(Executor::pixels_in_turn, cell_side),
+                    [=] FOURCORNER_DEVICE(int run, int y) {
+                      constexpr int length = algo::lesser(Executor::pixels_in_turn, int{cell_side});
+                      const int index = y / canvas.size.height;
+                      const int row = canvas.row(y - index * canvas.size.height);
+                      const int left = run * length;
+                      float* const out = Grid<float>{planes, canvas.size}.row(y) + left;
+                      if (left >= cell_side && left + length <= cell_side + canvas.picture.width) {
+                        FOURCORNER_INDEPENDENT
+                        for (int i = 0; i < length; ++i)
+                          out[i] = value(index, left + i - cell_side, row);
+                      } else {
+                        for (int i = 0; i < length; ++i)
+                          out[i] = value(index, canvas.column(left + i), row);
+                      }
+                    });
 }
 
 /// Keeps the same pixel of all cells side by side. So the lanes of a vector or a warp can each take
@@ -78,11 +86,11 @@ struct Sheet {
         stride((algo::ceil_div<unsigned>(cells + across + 1, lanes) | 1) * lanes) {}
 
   FOURCORNER_HD std::size_t area() const { return std::size_t{Side} * Side * stride; }
-  FOURCORNER_HD std::size_t row(unsigned y) const {
-    return std::size_t{y % Side * Side} * stride + y / Side * across;
+  FOURCORNER_HD unsigned row(unsigned y) const {
+    return y % Side * Side * stride + y / Side * across;
   }
   FOURCORNER_HD unsigned column(unsigned x) const { return x % Side * stride + x / Side; }
-  FOURCORNER_HD std::size_t at(int x, int y) const { return row(y) + column(x); }
+  FOURCORNER_HD unsigned at(int x, int y) const { return row(y) + column(x); }
 
   unsigned across;
   unsigned cells;

@@ -113,10 +113,11 @@ FOURCORNER_HD Patch describe_patch(const float* corner, std::ptrdiff_t stride) {
 template <class Executor>
 void read_patches(Executor& executor, Canvas canvas, float* parts, int count, Holes holes,
                   Patches patches) {
+  // Short rows spread the few patches over all of a GPU.
   executor.for_each(
-      {patches.rows.width, patches.rows.height * count}, 1000, [=] FOURCORNER_DEVICE(int x, int y) {
+      {2, algo::ceil_div(patches.count, 2) * count}, 1000, [=] FOURCORNER_DEVICE(int x, int y) {
         const int part = y % count;
-        const int index = y / count * Patches::per_row + x;
+        const int index = y / count * 2 + x;
         if (index >= patches.count) return;
         const auto [left, top] = patches.corner(index);
         const std::ptrdiff_t stride = canvas.size.width;

@@ -13,10 +13,9 @@ struct Block {
   FOURCORNER_LANE_CODE void read_rows(const float* sheet, Values* columns) const {
     FOURCORNER_UNROLL_ON_GPU
     for (int y = 0; y < Height; ++y) {
-      const float* const row = sheet + pixels.row(top + y);
       Values values[Width];
       FOURCORNER_UNROLL
-      for (int x = 0; x < Width; ++x) values[x] = load(row + pixels.column(left + x));
+      for (int x = 0; x < Width; ++x) values[x] = load(sheet + pixels.at(left + x, top + y));
       forward<Width, Height>(values, columns + y);
     }
   }
@@ -29,20 +28,25 @@ struct Block {
       inverse<Width, Height>(columns + y, values);
       FOURCORNER_UNROLL
       for (int x = 0; x < Width; ++x) {
-        const std::size_t at = pixels.row(top + y) + pixels.column(left + x);
+        const unsigned at = pixels.at(left + x, top + y);
         add_to(sums + at, values[x] * weight);
         add_to(weights + at, weight);
       }
     }
   }
 
+  /// The same block. Its addresses are worked out again, since keeping them would fill the
+  /// registers.
+  FOURCORNER_LANE_CODE Block afresh() const { return {pixels, opaque(left), opaque(top)}; }
+
   /// The mean of four spots, of which no two share a row or a column.
   FOURCORNER_LANE_CODE Values level(const SpotSheet& spots, const float* levels) const {
     Values sum = 0.F;
     FOURCORNER_UNROLL
     for (int i = 0; i < 4; ++i) {
-      sum = sum + load(levels + spots.at((left + (2 * (2 * (i + 1) % 5 - 1) + 1) * Width / 8) / spot_side,
-                                         (top + (2 * i + 1) * Height / 8) / spot_side));
+      sum = sum +
+            load(levels + spots.at((left + (2 * (2 * (i + 1) % 5 - 1) + 1) * Width / 8) / spot_side,
+                                   (top + (2 * i + 1) * Height / 8) / spot_side));
     }
     return sum * 0.25F;
   }
@@ -66,7 +70,8 @@ FOURCORNER_LANE_CODE void shrink_block(const ShrinkBlocks& job, Tiling tiling, i
   Values guide[IsGuided ? width * height : 1];
   Values own[width * height];
   if constexpr (IsGuided) block.read_rows(job.guide + first, guide);
-  block.read_rows(job.noisy + first, own);
+  const Block<width, height> again = block.afresh();
+  again.read_rows(job.noisy + first, own);
   Values kept = 0.F;
   FOURCORNER_UNROLL_ON_GPU
   for (int x = 0; x < width; ++x) {
@@ -94,5 +99,6 @@ FOURCORNER_LANE_CODE void shrink_block(const ShrinkBlocks& job, Tiling tiling, i
   }
   // A block that has let less of the noise through counts for more.
   const Values weight = quotient(1.F, kept * noise.inverse_sum);
-  block.add_rows(own, IsGuided ? weight * weight : weight, job.sums + first, job.weights + first);
+  again.afresh().add_rows(own, IsGuided ? weight * weight : weight, job.sums + first,
+                          job.weights + first);
 }
