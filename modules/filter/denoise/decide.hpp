@@ -94,27 +94,43 @@ void fit_bells(Executor& executor, const Measured* measured, int count, Bell* be
       bells);
 }
 
-/// A texture looks much like noise, but leaves few patches as flat as its flattest. `deviation` is
-/// the noise's, over the picture's own spread.
-FOURCORNER_HD float belief_in(const Measured* measured, const Bell* bells, int count,
-                              float deviation) {
-  const auto below = [](float value, float low, float high) {
-    return 1 - algo::ramp(value, low, high);
-  };
+FOURCORNER_HD float below(float value, float low, float high) {
+  return 1 - algo::ramp(value, low, high);
+}
+
+/// `deviation` is the noise's, over the picture's own spread.
+FOURCORNER_HD float is_visible(float deviation) { return algo::ramp(deviation, 0, 0.075F); }
+
+/// A texture looks much like noise, but leaves few patches as flat as its flattest.
+FOURCORNER_HD float boldness_of(const Measured& own, float deviation) {
+  return deviation / (own.picked + 0.01F);
+}
+
+/// A scene may be busy everywhere. White noise still shows, as a floor that all patches share.
+FOURCORNER_HD float belief_in_floor(const Measured& own, float level) {
+  const float deviation = std::sqrt(own.mean_from(5) * level);
+  const float is_white = (1 - own.processing()) * below(boldness_of(own, deviation), 5, 8);
+  return algo::lesser(is_visible(deviation),
+                      algo::greater(is_white, algo::ramp(own.even, 0.7F, 0.9F)));
+}
+
+/// Over a floor of white noise, a bell needs more to show for itself than being faint or Gaussian.
+FOURCORNER_HD float belief_in_bell(const Measured* measured, const Bell* bells, int count,
+                                   float level, float of_floor) {
   const Measured& own = measured[0];
-  const float boldness = deviation / (own.picked + 0.01F);
+  const float deviation = std::sqrt(bells[0].variance * level);
   const float colour =
       count == 1 ? 0 : std::sqrt((bells[1].variance + bells[2].variance) / (2 * bells[0].variance));
-  const float is_white = (1 - own.processing()) * below(boldness, 5, 8);
-  const float is_faint =
-      below(boldness, 1.8F, 2.4F) * below(deviation, 0.3F, 0.6F) * below(own.kurtosis, 5, 6);
-  const float has_colours = algo::ramp(colour, 0.15F, 0.3F) * algo::ramp(own.picked, 0.1F, 0.22F);
+  const float is_faint = below(boldness_of(own, deviation), 1.8F, 2.4F) *
+                         below(deviation, 0.3F, 0.6F) * below(own.kurtosis, 5, 6);
   const float is_gaussian = below(std::abs(own.kurtosis - 3), 0.15F, 0.35F) *
                             below(deviation, 0.4F, 0.8F) * algo::ramp(own.picked, 0.15F, 0.3F);
-  const float flickers = algo::ramp(own.flicker / bells[0].variance, 0.2F, 0.5F);
-  return algo::greater(
-      algo::greater(algo::greater(is_white, is_faint), algo::greater(has_colours, is_gaussian)),
-      flickers);
+  const float has_colours = algo::ramp(colour, 0.15F, 0.3F) * algo::ramp(own.picked, 0.1F, 0.22F);
+  const float flickers = algo::ramp(own.flicker / bells[0].variance, 0.2F, 0.5F) *
+                         algo::ramp(own.flicker / own.mean_from(5), 0.8F, 1.3F);
+  const float by_shape = algo::greater(is_faint, is_gaussian) * below(of_floor, 0.5F, 1);
+  return algo::lesser(is_visible(deviation),
+                      algo::greater(by_shape, algo::greater(has_colours, flickers)));
 }
 
 /// A camera smooths flat parts most, so the noise elsewhere is stronger than was measured. That
@@ -138,13 +154,8 @@ FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int co
   }
   // The units put the picture's mean at 0, and its spread at 1.
   const float level = noise[0].growth.level_at(0);
-  const float deviation = std::sqrt(bells[0].variance * level);
-  const auto is_visible = [](float value) { return algo::ramp(value, 0, 0.075F); };
-  const float of_bell =
-      algo::lesser(is_visible(deviation), belief_in(measured, bells, count, deviation));
-  // A scene may be busy everywhere. White noise still shows, as a floor that all patches share.
-  const float of_floor = algo::lesser(is_visible(std::sqrt(measured[0].mean_from(5) * level)),
-                                      algo::ramp(measured[0].even, 0.7F, 0.9F));
+  const float of_floor = belief_in_floor(measured[0], level);
+  const float of_bell = belief_in_bell(measured, bells, count, level, of_floor);
   const float confidence = algo::greater(of_bell, of_floor);
   // It fades in, so that a video does not flicker between two choices.
   const float scale = algo::square(strength * algo::ramp(confidence, 0.5F, 1)) + 1e-6F;
