@@ -247,10 +247,16 @@ std::shared_ptr<const FrameContext> Player::context_of(Lock& lock, Position posi
                                                        ImageAllocator& allocator) {
   const Place place = playlist_.place_of(position);
   const std::shared_ptr<const StandIns> stand_ins = stand_ins_;
-  if (std::exchange(context_recording_, place.member.recording) != place.member.recording)
+  if (std::exchange(context_recording_, place.member.recording) != place.member.recording) {
     context_.emplace(*options_, read_named_image, place.member.recording);
+    read_ahead_.clear();
+  }
+  const int after = sequence::other_frames(*options_).after;
   const auto fetch = [&](PageId page) {
     std::optional<Frame> frame = playlist_.read(place.position_of(page), allocator);
+    const std::int64_t lead = page.frame - place.page().frame;
+    if (frame && place.info.frame_rate > 0 && lead > 0 && lead <= after)
+      read_ahead_.emplace_back(place.position_of(page), *frame);
     if (frame && stand_ins->contains(place.position_of(page)))
       frame->image = stand_ins->at(place.position_of(page));
     return frame;
@@ -362,7 +368,11 @@ bool Player::load(Lock& lock, Position position, ImageAllocator& allocator) {
   std::optional<Frame> frame;
   std::string error;
   try {
-    frame = playlist_.read(position, allocator);
+    while (!read_ahead_.empty() && !frame) {
+      if (read_ahead_.front().first == position) frame = read_ahead_.front().second;
+      read_ahead_.pop_front();
+    }
+    if (!frame) frame = playlist_.read(position, allocator);
     if (!frame && position.frame == 0) error = "the file has no frames";
   } catch (...) {
     error = diagnostic_of().sentence;

@@ -85,6 +85,8 @@ class Player {
   Playlist playlist_;  ///< The capture thread's own, but for its number of files.
   Frame frame_;        ///< The capture thread's own.
   std::optional<sequence::ContextReader> context_;  ///< The capture thread's own.
+  /// A video's frames that a window has already read. Going back for them would take a seek.
+  std::deque<std::pair<Position, Frame>> read_ahead_;
   std::shared_ptr<const Recording>
       context_recording_;  ///< It is reset to have `context_` made anew.
   Clock::time_point due_{};

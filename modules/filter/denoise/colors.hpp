@@ -69,11 +69,12 @@ void read_typed(Executor& executor, Plane<Sample> first, const Colors& in, int p
   const std::array<float, 3> shares =
       in.count == 1 ? std::array{1.F, 0.F, 0.F}
                     : std::array{opponent(part, 0), opponent(part, 1), opponent(part, 2)};
+  const float sum = shares[0] + shares[1] + shares[2];
   paint(executor, canvas, out, 1, [=] FOURCORNER_DEVICE(int /*index*/, int x, int y) {
-    const auto origin = static_cast<Real>(units->origin);
-    return shares[0] * in_units(first(x, y), origin, units->inverse_step) +
-           shares[1] * in_units(second(x, y), origin, units->inverse_step) +
-           shares[2] * in_units(third(x, y), origin, units->inverse_step);
+    const std::ptrdiff_t at = y * first.row_stride + std::ptrdiff_t{x} * first.pixel_stride;
+    const Real mixed =
+        shares[0] * first.data[at] + shares[1] * second.data[at] + shares[2] * third.data[at];
+    return in_units(mixed, static_cast<Real>(units->origin) * sum, units->inverse_step);
   });
 }
 
