@@ -189,8 +189,9 @@ struct Destripe {
 /// Takes out random noise, which it measures itself.
 struct Denoise {
   static constexpr std::string_view type = "denoise";
-  double strength = 1;  ///< Scales the noise that it has measured.
-  int frames = 3;       ///< It uses so many before and after; 0 takes each frame alone.
+  double strength = 1;     ///< Scales the noise that it has measured.
+  int frames = 3;          ///< It uses so many before and after; 0 takes each frame alone.
+  double sensitivity = 1;  ///< Above 1, it takes more of what could be a texture for noise.
   bool operator==(const Denoise&) const = default;
 };
 

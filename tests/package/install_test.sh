@@ -29,13 +29,13 @@ build_as_the_manual_says() {
   snippet cmake >CMakeLists.txt
   cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$prefix"
   cmake --build build
-  build/one_image smooth "$source/assets/lowpass.jpg" by_cmake.png
+  build/one_image smooth "$source/assets/denoise.jpg" by_cmake.png
 
   PKG_CONFIG_PATH=$(dirname "$(find "$prefix" -name fourcorner.pc)"):${PKG_CONFIG_PATH:-}
   export PKG_CONFIG_PATH
   snippet sh | bash -e
   LD_LIBRARY_PATH=$(pkg-config --variable=libdir fourcorner):${LD_LIBRARY_PATH:-} \
-    ./one_image smooth "$source/assets/lowpass.jpg" by_pkg_config.png
+    ./one_image smooth "$source/assets/denoise.jpg" by_pkg_config.png
   cmp by_cmake.png by_pkg_config.png
   test "$("$prefix/bin/fourcorner" --version)" = "fourcorner $(pkg-config --modversion fourcorner)"
 }

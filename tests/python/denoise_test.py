@@ -75,6 +75,7 @@ def test_sparse_photons_keep_their_sum(backend, shape):
 
 
 def test_it_finds_the_grain_of_tape(pan, backend):
+    pan = ndimage.zoom(pan[:4], (1, 2, 2))
     noise = ndimage.gaussian_filter1d(np.random.default_rng(0).normal(0, 1, pan.shape), 1.2)
     given = np.float32(pan + 10 * noise / noise.std())
     processor = fc.Processor("denoise", backend=backend)
@@ -98,6 +99,17 @@ def test_strength_scales_it(grey, backend):
     changes = [rms(denoised(given, backend, strength=each) - given) for each in (0.1, 0.6, 1, 2)]
     assert changes == sorted(changes)
     assert changes[0] < 1
+
+
+def test_sensitivity_decides_about_what_could_be_a_texture(grey, backend):
+    random = np.random.default_rng(0)
+    grain = ndimage.gaussian_filter(random.laplace(0, 1, grey.shape) ** 3, 0.7)
+    given = np.float32(128 + 10 * grain / grain.std())
+    with pytest.warns(fc.ResultWarning):
+        assert_array_equal(denoised(given, backend), given)
+    assert rms(denoised(given, backend, sensitivity=2) - 128) < 0.95 * rms(given - 128)
+    with pytest.warns(fc.ResultWarning):
+        denoised(noisy(grey), backend, sensitivity=0.5)
 
 
 @pytest.mark.filterwarnings("ignore:denoise found no noise")
@@ -246,6 +258,27 @@ def test_a_region_of_a_video_holds_for_its_colours_too(folder, pan):
     changed = planes_of("out")[1] != given[1]
     assert changed[:, 16:80, 32:112].mean() > 0.8
     assert changed.sum() == changed[:, 16:80, 32:112].sum()
+
+
+def test_a_video_that_is_split_has_no_seams(folder, grey, backend):
+    clean = np.stack([np.roll(grey[:48], t, axis=1)[:, :64] for t in range(500)])
+    given = np.uint8(noisy(clean).clip(0, 255))
+    raw = ["-f", "rawvideo", "-pix_fmt", "gray"]
+    options = ["-c:v", "ffv1", "-g", "10", "-color_range", "pc", "in/a.mkv"]
+    ffmpeg(*raw, "-s", "64x48", "-i", "-", *options, given=given.tobytes())
+    folder.run("-c", "denoise", "--set", "output.video=lossless")
+    found = np.frombuffer(ffmpeg("-i", glob.glob("out/filtered/*")[0], *raw, "-"), "uint8")
+    assert_array_equal(found.reshape(given.shape), denoised(given, backend))
+
+
+def test_tensors_on_the_gpu_give_what_arrays_do(gpu, photo):
+    cupy = pytest.importorskip("cupy")
+    given = noisy(np.stack([photo[t : t + 128, :160] for t in range(3)]))
+    assert_array_equal(denoised(cupy.asarray(given), "cuda").get(), denoised(given, "cuda"))
+    assert_array_equal(denoised(cupy.asarray(given[0]), "cuda").get(), denoised(given[0], "cuda"))
+    on_host, on_device = (fc.Processor("denoise", backend="cuda") for _ in range(2))
+    for frame in given:
+        assert_array_equal(on_device(cupy.asarray(frame)).filtered.get(), on_host(frame).filtered)
 
 
 def test_the_number_of_threads_does_not_matter(cpu_folder, pan):

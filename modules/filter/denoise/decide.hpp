@@ -110,13 +110,15 @@ FOURCORNER_HD float boldness_of(const Measured& own, float deviation) {
 FOURCORNER_HD float belief_in_floor(const Measured& own, float level) {
   const float deviation = std::sqrt(own.mean_from(5) * level);
   const float is_white = (1 - own.processing()) * below(boldness_of(own, deviation), 5, 8);
+  const float is_even = algo::ramp(own.even, 0.7F, 0.9F);
+  const float flickers = algo::ramp(own.flicker / own.mean_from(5), 0.2F, 0.5F);
   return algo::lesser(is_visible(deviation),
-                      algo::greater(is_white, algo::ramp(own.even, 0.7F, 0.9F)));
+                      algo::greater(is_white, algo::greater(is_even, flickers)));
 }
 
 /// Over a floor of white noise, a bell needs more to show for itself than being faint or Gaussian.
 FOURCORNER_HD float belief_in_bell(const Measured* measured, const Bell* bells, int count,
-                                   float level, float of_floor) {
+                                   float level, float of_floor, float leaning) {
   const Measured& own = measured[0];
   const float deviation = std::sqrt(bells[0].variance * level);
   const float colour =
@@ -130,7 +132,7 @@ FOURCORNER_HD float belief_in_bell(const Measured* measured, const Bell* bells, 
                          algo::ramp(own.flicker / own.mean_from(5), 0.8F, 1.3F);
   const float by_shape = algo::greater(is_faint, is_gaussian) * below(of_floor, 0.5F, 1);
   return algo::lesser(is_visible(deviation),
-                      algo::greater(by_shape, algo::greater(has_colours, flickers)));
+                      algo::greater(by_shape, algo::greater(has_colours, flickers)) + leaning);
 }
 
 /// A camera smooths flat parts most, so the noise elsewhere is stronger than was measured. That
@@ -142,8 +144,13 @@ FOURCORNER_HD float allowance_for(const Measured& brightness, int part) {
   return algo::mix(1.F, part == 0 ? 5.F : 7.F, unevenness);
 }
 
+struct Keys {
+  float strength;
+  float leaning;  ///< The sensitivity adds so much to a belief.
+};
+
 /// Fills each part's `spectra` and `noise`, and returns how sure it is that there is any.
-FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int count, float strength,
+FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int count, Keys keys,
                              Grid<float> spectra, Noise* noise) {
   const float processing = measured[0].processing();
   for (int part = 0; part < count; ++part) {
@@ -154,11 +161,11 @@ FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int co
   }
   // The units put the picture's mean at 0, and its spread at 1.
   const float level = noise[0].growth.level_at(0);
-  const float of_floor = belief_in_floor(measured[0], level);
-  const float of_bell = belief_in_bell(measured, bells, count, level, of_floor);
+  const float of_floor = belief_in_floor(measured[0], level) + algo::lesser(keys.leaning, 0.F);
+  const float of_bell = belief_in_bell(measured, bells, count, level, of_floor, keys.leaning);
   const float confidence = algo::greater(of_bell, of_floor);
   // It fades in, so that a video does not flicker between two choices.
-  const float scale = algo::square(strength * algo::ramp(confidence, 0.5F, 1)) + 1e-6F;
+  const float scale = algo::square(keys.strength * algo::ramp(confidence, 0.5F, 1)) + 1e-6F;
   for (int part = 0; part < count; ++part) {
     const Measured& own = measured[part];
     const float white = algo::lesser(own.mean_from(4), 1.05F * own.mean_from(5));
@@ -184,7 +191,8 @@ FOURCORNER_HD Verdict decide(const Measured* measured, const Bell* bells, int co
 template <class Executor>
 class Judge {
  public:
-  explicit Judge(float strength) : strength_(strength) {}
+  explicit Judge(const Denoise& filter)
+      : keys_{static_cast<float>(filter.strength), static_cast<float>(filter.sensitivity - 1)} {}
 
   const Noise* weigh(Executor& executor, const Measured* measured, int count, const Units* units,
                      OperatorContext context) {
@@ -192,10 +200,10 @@ class Judge {
     Noise* const noise = noise_.data();
     int* const is_applied = is_applied_.data();
     const Grid<float> spectra{spectra_.data(), {bands, count}};
-    const float strength = strength_;
+    const Keys keys = keys_;
     fit_bells(executor, measured, count, bells);
     executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
-      const Verdict verdict = decide(measured, bells, count, strength, spectra, noise);
+      const Verdict verdict = decide(measured, bells, count, keys, spectra, noise);
       *is_applied = verdict.is_applied;
       // The brightness of three colours is the root of 3 times their mean.
       const float per_level = count == 1 ? units->step : units->step / opponent(0, 0);
@@ -213,7 +221,7 @@ class Judge {
   const int* is_applied() const { return is_applied_.data(); }
 
  private:
-  float strength_;
+  Keys keys_;
   Buffer<Executor, Bell> bells_{max_parts};
   Buffer<Executor, float> spectra_{max_parts * bands};
   Buffer<Executor, Noise> noise_{max_parts};

@@ -5,9 +5,18 @@
 namespace fourcorner::filter::denoise {
 
 static void visit_keys(Denoise& filter, FieldVisitor& v) {
-  v.number({"strength", "It takes the noise for so many times as strong as it has measured.", Unit::none, {{0.3, 3}}},
+  v.number({"strength",
+            "It takes the noise for so many times as strong as it has measured.",
+            Unit::none,
+            {{0.3, 3}}},
            filter.strength, {0.05, 10});
-  v.integer({"frames", "It uses so many frames before and after. With 0, each frame stands alone."}, filter.frames, {0, 8});
+  v.integer({"frames", "It uses so many frames before and after. With 0, each frame stands alone."},
+            filter.frames, {0, 8});
+  v.number({"sensitivity",
+            "Raise it if noise is taken for a texture, and lower it for the opposite.",
+            Unit::none,
+            {{0.5, 2}}},
+           filter.sensitivity, {0.5, 2});
 }
 
 static Finding noise_of(const LogEntry& entry, const Placement& /*placement*/) {
@@ -22,7 +31,8 @@ static Finding noise_of(const LogEntry& entry, const Placement& /*placement*/) {
 
 static std::string in_words(const Finding& noise) {
   const bool is_coarse = std::max(number_of(noise, "grain_x"), number_of(noise, "grain_y")) > 0.3F;
-  return fmt::format("{} noise of {:.3g} levels{}", is_coarse ? "coarse" : "fine", number_of(noise, "sigma"),
+  return fmt::format("{} noise of {:.3g} levels{}", is_coarse ? "coarse" : "fine",
+                     number_of(noise, "sigma"),
                      *noise.find<int>("part") > 0 ? " in the colours" : "");
 }
 
@@ -33,10 +43,16 @@ Descriptor describe() {
           .keys = visit_keys,
           .arrays = 4,
           .suits_chroma = true,
-          .frames = [](const Denoise& filter) { return OtherFrames{filter.frames, filter.frames}; },
+          .frames =
+              [](const Denoise& filter) {
+                return OtherFrames{filter.frames, filter.frames};
+              },
           .finding = noise_of,
           .words = in_words,
-          .recipe = [](const std::vector<Finding>& found, cv::Size /*size*/) { return std::vector<Filter>(found.empty() ? 0 : 1, Denoise{}); },
+          .recipe =
+              [](const std::vector<Finding>& found, cv::Size /*size*/) {
+                return std::vector<Filter>(found.empty() ? 0 : 1, Denoise{});
+              },
           .looks_for = "noise"};
 }
 

@@ -119,7 +119,9 @@ void read_patches(Executor& executor, Canvas canvas, float* parts, int count, Ho
         const int part = y % count;
         const int index = y / count * 2 + x;
         if (index >= patches.count) return;
-        const auto [left, top] = patches.corner(index);
+        // Off a codec's grid, its blocks and its doubled colours leave no gaps in the spectrum.
+        const int left = patches.corner(index).width + 3;
+        const int top = patches.corner(index).height + 3;
         const std::ptrdiff_t stride = canvas.size.width;
         const float* const corner = &canvas.plane(parts, part)(left + cell_side, top + cell_side);
         float powers[bands] = {};
@@ -133,7 +135,8 @@ void read_patches(Executor& executor, Canvas canvas, float* parts, int count, Ho
         Patch patch = describe_patch(corner, stride);
         patch.is_saturated |= has_blank;
         for (int i = 0; i < cell_side * cell_side && holes.marks.data != nullptr; ++i)
-          patch.has_holes |= holes.at(left + i % cell_side, top + i / cell_side);
+          patch.has_holes |= holes.at(canvas.column(left + cell_side + i % cell_side),
+                                      canvas.row(top + cell_side + i / cell_side));
         patches.each[index] = patch;
       });
 }

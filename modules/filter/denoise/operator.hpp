@@ -10,7 +10,8 @@ namespace fourcorner::filter::denoise {
 
 /// How the noise's variance at each spot compares with that at the usual brightness.
 template <class Executor>
-void map_levels(Executor& executor, Grid<float> brightness, const Noise* noise, Grid<float> levels) {
+void map_levels(Executor& executor, Grid<float> brightness, const Noise* noise,
+                Grid<float> levels) {
   executor.for_each(levels.size, 9, [=] FOURCORNER_DEVICE(int x, int y) {
     const Extent last{levels.size.width - 1, levels.size.height - 1};
     levels(x, y) = noise->growth.level_at(smoothed(x, y, 0, last, brightness));
@@ -19,21 +20,24 @@ void map_levels(Executor& executor, Grid<float> brightness, const Noise* noise, 
 
 template <class Executor>
 void map_brightness(Executor& executor, Grid<float> picture, Grid<float> brightness) {
-  executor.for_each(brightness.size, 16, [=] FOURCORNER_DEVICE(int x, int y) { brightness(x, y) = spot_mean(picture, x, y); });
+  executor.for_each(brightness.size, 16, [=] FOURCORNER_DEVICE(int x, int y) {
+    brightness(x, y) = spot_mean(picture, x, y);
+  });
 }
 
 template <class Executor>
 class DenoiseOperator : public Operator {
  public:
   DenoiseOperator(Executor& executor, const Denoise& filter, const OperatorSetup& setup)
-      : executor_(executor), canvas_(setup.size), judge_(static_cast<float>(filter.strength)) {}
+      : executor_(executor), canvas_(setup.size), judge_(filter) {}
 
   bool joins_colors() const override { return true; }
   void run(Channel in, Channel out, OperatorContext context) override {
     run_together({{in}, 1}, {{out}, 1}, {}, context);
   }
 
-  void run_together(const Colors& in, const Colors& out, std::span<const Colors> window, OperatorContext context) override {
+  void run_together(const Colors& in, const Colors& out, std::span<const Colors> window,
+                    OperatorContext context) override {
     if (!meter_.has_patches()) {
       for (int i = 0; i < in.count; ++i) convert(executor_, in.each[i], out.each[i]);
       return;
@@ -47,11 +51,13 @@ class DenoiseOperator : public Operator {
     for (int part = 0; part < in.count; ++part)
       read_part(executor_, in, part, units, canvas_, canvas_.plane(parts_.data(), part).data);
     const Changes changes{canvas_, parts_.data(), in.count, units, judge_.is_applied()};
-    const Measured* const measured = meter_.measure(executor_, parts_.data(), in.count, context.holes);
+    const Measured* const measured =
+        meter_.measure(executor_, parts_.data(), in.count, context.holes);
     const auto move_others = [&](int part) {
       for (int i = 0; i < others; ++i)
         read_part(executor_, window[i], part, units, canvas_, canvas_.plane(other_parts, i).data);
-      const WarpTiles job = neighbours_.move_onto(executor_, canvas_.plane(parts_.data(), part).data, part == 0);
+      const WarpTiles job =
+          neighbours_.move_onto(executor_, canvas_.plane(parts_.data(), part).data, part == 0);
       meter_.compare(executor_, job, part);
       return job;
     };
@@ -65,8 +71,11 @@ class DenoiseOperator : public Operator {
         const Grid<float> levels = levels_.grid();
         map_levels(executor_, brightness_.grid(), noise + part, levels);
         if (job && part > 0) job = move_others(part);
-        const Moved moved = job ? neighbours_.judge(executor_, *job, part == 0, levels, measured + part, noise + part) : Moved{};
-        scales_.clean(executor_, canvas_.plane(parts_.data(), part), moved, levels, noise + part, part == 0);
+        const Moved moved = job ? neighbours_.judge(executor_, *job, part == 0, levels,
+                                                    measured + part, noise + part)
+                                : Moved{};
+        scales_.clean(executor_, canvas_.plane(parts_.data(), part), moved, levels, noise + part,
+                      part == 0);
       }
     });
     add_changes(executor_, in, changes, out);
