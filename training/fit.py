@@ -65,9 +65,8 @@ def write(rows: Image, inputs: int, name: str) -> None:
     lines = ["// training/fit.py writes this file."]
     for row in rows:
         words = [f"{value:.4e}F" for value in row.round(12)]
-        lines.append(
-            f"{{{{{','.join(words[:inputs])}}},{words[inputs]},{{{','.join(words[inputs + 1 :])}}}}},"
-        )
+        weights, shares = ",".join(words[:inputs]), ",".join(words[inputs + 1 :])
+        lines.append("{{" + weights + "}," + words[inputs] + ",{" + shares + "}},")
     (FILTERS / name / "weights.inc").write_text("\n".join(lines) + "\n")
 
 

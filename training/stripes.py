@@ -94,7 +94,7 @@ def striped(clean: Image, random: Random) -> tuple[Image, float, tuple[float, fl
     grain = float(np.median(abs(np.diff(clean[::3], axis=1))))
     least = max(1.0, grain / 4) * max(across, 1) * (1 if kind == "fixed" else 2.5)
     # Wide bands that outweigh the scene could as well be the scene.
-    most = 14 if kind == "fixed" else 30
+    most = 14.0 if kind == "fixed" else 30.0
     most = min(most, float(clean.std()) / 3) if across > WIDE else most
     values = values * log_uniform(random, least, max(most, 1.5 * least))
     if random.random() < 0.5:

@@ -136,7 +136,7 @@ def examples(
             is_fault = np.hypot(fx, fy) > 0.04
         else:
             is_fault = 2 * amplitude(added, fx, fy) > sizes if added is not None else sizes < 0
-        # A mistake counts by how much it would change the picture. Real faults are few, and count more.
+        # A mistake counts by how much it would change the picture. The few real faults count more.
         weights = (sizes / (0.03 * image.std() + 1e-20)).clip(0.05, 1)
         weights = np.where(is_fault, np.maximum(weights, 0.2 if added is not None else 2), weights)
         yield from zip(rows[:, 2:], is_fault, weights, strict=True)

@@ -133,7 +133,7 @@ TEST_F(DesktopForms, TheKeyboardAloneChoosesAJob) {
   start(scratch / "a.png");
   for (int tries = 0; tries < 30 && !find("Jobs")->hasFocus(); ++tries) press("Tab");
   for (const char* key : {"Home", "Down", "Return"}) press(key);
-  EXPECT_EQ(recipe().job(), "descreen");
+  EXPECT_EQ(recipe().job(), "denoise");
 }
 
 }  // namespace

@@ -3,10 +3,23 @@
 
 /// Of that many 32nds of half a turn.
 FOURCORNER_LANE_CODE constexpr float cosine(int steps) {
-  constexpr float quarter[17] = {1,           0.99518473F, 0.98078528F, 0.95694034F, 0.92387953F,
-                                 0.88192126F, 0.83146961F, 0.77301045F, 0.70710678F, 0.63439328F,
-                                 0.55557023F, 0.47139674F, 0.38268343F, 0.29028468F, 0.19509032F,
-                                 0.09801714F, 0};
+  constexpr float quarter[17] = {1,
+                                 0.99518473F,
+                                 0.98078528F,
+                                 0.95694034F,
+                                 0.92387953F,
+                                 0.88192126F,
+                                 0.83146961F,
+                                 0.77301045F,
+                                 0.70710678F,
+                                 0.63439328F,
+                                 0.55557023F,
+                                 0.47139674F,
+                                 0.38268343F,
+                                 0.29028468F,
+                                 0.19509032F,
+                                 0.09801714F,
+                                 0};
   const int folded = steps % 64 > 32 ? 64 - steps % 64 : steps % 64;
   return folded > 16 ? -quarter[32 - folded] : quarter[folded];
 }

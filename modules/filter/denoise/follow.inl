@@ -18,8 +18,8 @@ struct Cell {
 
   /// A change of brightness does not count.
   FOURCORNER_LANE_CODE float variance_near(Shift shift) const {
-    const float* const there = other + std::ptrdiff_t{whole(shift.y + 0.5F)} * size.width +
-                               whole(shift.x + 0.5F);
+    const float* const there =
+        other + std::ptrdiff_t{whole(shift.y + 0.5F)} * size.width + whole(shift.x + 0.5F);
     Values sum = 0.F;
     Values squares = 0.F;
     for (int x = first_column(); x < cell_side; x += columns_at_once) {
@@ -81,8 +81,8 @@ struct Cell {
     const float scale = 2 / (xx * yy - moments[3] * moments[3]);
     const Shift step{(yy * moments[5] - moments[3] * moments[4]) * scale,
                      (xx * moments[4] - moments[3] * moments[5]) * scale};
-    return within({shift.x - algo::clamp(step.x, -1.5F, 1.5F),
-                   shift.y - algo::clamp(step.y, -1.5F, 1.5F)});
+    return within(
+        {shift.x - algo::clamp(step.x, -1.5F, 1.5F), shift.y - algo::clamp(step.y, -1.5F, 1.5F)});
   }
 
   static FOURCORNER_LANE_CODE int whole(float value) { return static_cast<int>(std::floor(value)); }
