@@ -1,6 +1,5 @@
 #include "engine/chroma_filter.hpp"
 
-#include "core/backend.hpp"
 #include "core/chroma.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"
@@ -8,9 +7,36 @@
 
 namespace fourcorner {
 
+static Options options_for_planes(const Frame& frame, const Options& options,
+                                  BackendChoice backend) {
+  Options own = only_filtering(options, options.filters);
+  own.backend = backend;
+  own.output.depth = OutputDepth::same;
+  own.missing = {.rule = MissingRule::none};
+  if (own.region.whole()) return own;
+  const Chroma& chroma = *frame.info.chroma;
+  const cv::Rect region = region_in(own.region, frame.size());
+  const int left = region.x >> chroma.halves_across;
+  const int top = region.y >> chroma.halves_down;
+  own.region = {left, top, ((region.br().x - 1) >> chroma.halves_across) + 1 - left,
+                ((region.br().y - 1) >> chroma.halves_down) + 1 - top};
+  return own;
+}
+
+/// A video may change its kind of pixels midway, so the window has only the planes that are alike.
 static Frame plane_of(const Frame& frame, int index) {
-  return {.image = frame.info.chroma->planes.at(index),
-          .info = {.field_order = frame.info.field_order}};
+  Frame plane{.image = frame.info.chroma->planes.at(index),
+              .info = {.field_order = frame.info.field_order}};
+  const auto context = std::make_shared<FrameContext>();
+  const std::span<const Frame> window = window_of(frame);
+  for (int i = 0; i < std::ssize(window); ++i) {
+    const Chroma* const other = window[i].info.chroma.get();
+    if (other == nullptr || other->planes.at(index).size() != plane.size()) continue;
+    context->window.push_back({.image = other->planes.at(index)});
+    context->before += i < frame.context->before ? 1 : 0;
+  }
+  plane.context = context;
+  return plane;
 }
 
 bool ChromaFilter::takes(const Frame& frame, const Options& options) {
@@ -18,48 +44,45 @@ bool ChromaFilter::takes(const Frame& frame, const Options& options) {
 }
 
 void ChromaFilter::submit(const Frame& frame, const Options& options, BackendChoice backend) {
-  Options own = only_filtering(options, options.filters);
-  own.backend = backend;
-  own.output.depth = OutputDepth::same;
-  own.missing = {.rule = MissingRule::none};
-  if (!own.region.whole()) {
-    const Chroma& chroma = *frame.info.chroma;
-    const cv::Rect region = region_in(own.region, frame.size());
-    const int left = region.x >> chroma.halves_across;
-    const int top = region.y >> chroma.halves_down;
-    own.region = {left, top, ((region.br().x - 1) >> chroma.halves_across) + 1 - left,
-                  ((region.br().y - 1) >> chroma.halves_down) + 1 - top};
-  }
-  for (int index = 0; index < 2; ++index) {
-    if (std::ssize(processors_) == index) processors_.push_back(ProcessorAccess::make(own, {}));
-    if (own != options_) processors_[index].set_options(own);
-    const auto context = std::make_shared<FrameContext>();
-    for (const Frame& other : window_of(frame)) {
-      if (other.info.chroma &&
-          other.info.chroma->planes[0].size() == frame.info.chroma->planes[0].size())
-        context->window.push_back(plane_of(other, index));
+  Planes& planes = in_flight_.emplace_back();
+  try {
+    const Options own = options_for_planes(frame, options, backend);
+    if (own != options_) {
+      for (Processor& each : processors_) each.set_options(own);
+      options_ = own;
     }
-    context->before = frame.context ? std::min<int>(frame.context->before,
-                                                    static_cast<int>(context->window.size()))
-                                    : 0;
-    Frame plane = plane_of(frame, index);
-    plane.context = context;
-    processors_[index].submit(std::move(plane));
+    for (int index = 0; index < 2; ++index) {
+      if (std::ssize(processors_) == index) processors_.push_back(ProcessorAccess::make(own, {}));
+      processors_[index].submit(plane_of(frame, index));
+      planes.results.emplace_back();
+    }
+  } catch (...) {
+    planes.error = std::current_exception();
   }
-  options_ = own;
 }
 
-std::array<Result, 2> ChromaFilter::collect() {
-  return {processors_[0].collect(), processors_[1].collect()};
+ChromaFilter::Planes ChromaFilter::collect() {
+  Planes planes = std::move(in_flight_.front());
+  in_flight_.pop_front();
+  for (std::size_t index = 0; index < planes.results.size(); ++index) {
+    try {
+      planes.results[index] = processors_[index].collect();
+    } catch (...) {
+      planes.error = std::current_exception();
+    }
+  }
+  return planes;
 }
 
-void ChromaFilter::add(const std::array<Result, 2>& planes, Result& result) {
+void ChromaFilter::Planes::add_to(Result& result) const {
+  if (error) std::rethrow_exception(error);
   const auto chroma = std::make_shared<Chroma>(*result.info.chroma);
   for (int index = 0; index < 2; ++index) {
-    chroma->planes.at(index) = planes.at(index).filtered;
-    for (Finding each : planes.at(index).findings) {
-      std::ranges::find(each.values, "part", [](auto& pair) { return pair.first; })->second =
-          index + 1;
+    chroma->planes.at(index) = results.at(index).filtered;
+    for (Finding each : results.at(index).findings) {
+      for (auto& [name, value] : each.values) {
+        if (name == "part") value = index + 1;
+      }
       result.findings.push_back(each);
     }
   }

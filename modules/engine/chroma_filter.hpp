@@ -1,5 +1,8 @@
 #pragma once
 
+#include <deque>
+#include <exception>
+
 #include "fourcorner/processor.hpp"
 
 namespace fourcorner {
@@ -8,17 +11,24 @@ namespace fourcorner {
 /// own, since a back end is quickest on frames that are all alike.
 class ChromaFilter {
  public:
+  struct Planes {
+    /// Puts them and their findings into the frame's own result, or throws what went wrong.
+    void add_to(Result& result) const;
+
+    std::vector<Result> results{};
+    std::exception_ptr error{};
+  };
+
   static bool takes(const Frame& frame, const Options& options);
 
-  /// Each frame must be collected, in order, even if its brightness fails.
+  /// Neither of these throws, so the planes stay in step with the brightness whatever fails.
   void submit(const Frame& frame, const Options& options, BackendChoice backend);
-  std::array<Result, 2> collect();
-  /// Puts the planes and their findings into the frame's own result.
-  static void add(const std::array<Result, 2>& planes, Result& result);
+  Planes collect();
 
  private:
   Options options_;
   std::vector<Processor> processors_;
+  std::deque<Planes> in_flight_;  ///< Each has an empty result for each plane that was submitted.
 };
 
 }  // namespace fourcorner

@@ -100,7 +100,7 @@ struct Processor::State {
       }
       filter::list_by_kind(result);
       describe(frame.settings->options, result);
-      if (planes) ChromaFilter::add(*planes, result);
+      if (planes) planes->add_to(result);
       result.warnings = sentences_of(result.diagnostics);
       frame.sequence->complete(*frame.settings, result);
       return result;

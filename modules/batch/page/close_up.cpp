@@ -35,11 +35,13 @@ cv::Mat in_floats(const cv::Mat& image, bool as_grey) {
 }
 
 cv::Rect most_changed_part(const cv::Mat& difference) {
-  const cv::Size size(std::min(close_up_side, difference.cols), std::min(close_up_side, difference.rows));
+  const cv::Size size(std::min(close_up_side, difference.cols),
+                      std::min(close_up_side, difference.rows));
   cv::Mat power = grey_of(difference.mul(difference));
   cv::boxFilter(power, power, -1, size, {0, 0});
   cv::Point corner;
-  cv::minMaxLoc(power(cv::Rect({}, difference.size() - size + cv::Size(1, 1))), nullptr, nullptr, nullptr, &corner);
+  cv::minMaxLoc(power(cv::Rect({}, difference.size() - size + cv::Size(1, 1))), nullptr, nullptr,
+                nullptr, &corner);
   return {corner, size};
 }
 
@@ -69,7 +71,8 @@ CloseUp close_up_of(const Finished& finished) {
   before(shown.box).convertTo(shown.before, CV_8U, scale, -low * scale);
   after(shown.box).convertTo(shown.after, CV_8U, scale, -low * scale);
   shown.largest = cv::norm(difference(shown.box), cv::NORM_INF);
-  difference(shown.box).convertTo(shown.difference, CV_8U, shown.largest > 0 ? 127 / shown.largest : 0, 128);
+  difference(shown.box).convertTo(shown.difference, CV_8U,
+                                  shown.largest > 0 ? 127 / shown.largest : 0, 128);
   return shown;
 }
 

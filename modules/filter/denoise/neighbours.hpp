@@ -23,7 +23,8 @@ FOURCORNER_HD float smoothed(int x, int y, int first, Extent last, Value value) 
   const int left = algo::greater(x - 1, first);
   const int right = algo::lesser(x + 1, last.width);
   const auto row = [&](int at) { return value(left, at) + 2 * value(x, at) + value(right, at); };
-  return (row(algo::greater(y - 1, first)) + 2 * row(y) + row(algo::lesser(y + 1, last.height))) / 16;
+  return (row(algo::greater(y - 1, first)) + 2 * row(y) + row(algo::lesser(y + 1, last.height))) /
+         16;
 }
 
 template <class Executor>
@@ -42,8 +43,8 @@ FOURCORNER_HD float trust_for(float misfit) {
 
 /// Later colours may only lower what the brightness has set.
 template <class Executor>
-void judge_spots(Executor& executor, const WarpTiles& job, Grid<float> levels, const Flicker* flicker,
-                 bool is_first, Grid<float> errors, Grid<float> trust) {
+void judge_spots(Executor& executor, const WarpTiles& job, Grid<float> levels,
+                 const Flicker* flicker, bool is_first, Grid<float> errors, Grid<float> trust) {
   // The tiles leave out half a cell all round.
   constexpr int rim = cell_side / 2 / spot_side;
   const Extent spots = job.canvas.spots;
@@ -60,7 +61,8 @@ void judge_spots(Executor& executor, const WarpTiles& job, Grid<float> levels, c
     if (x >= rim && x <= last.width && y >= rim && y <= last.height) {
       const float error =
           smoothed(x, y, rim, last, [&](int i, int j) { return errors(i, place - y + j); });
-      own = trust_for(algo::quotient(error, 2 * spot_side * spot_side * flicker->variance * levels(x, y)));
+      own = trust_for(
+          algo::quotient(error, 2 * spot_side * spot_side * flicker->variance * levels(x, y)));
     }
     trust(x, place) = is_first ? own : algo::lesser(own, trust(x, place));
   });
@@ -84,7 +86,8 @@ class Neighbours {
     if (count > room_) {
       for (Scale& each : scales_) {
         // The coarser scales have the frame itself last.
-        each.frames.reserve(each.canvas.size.area() * (&each == scales_.data() ? count : count + 1));
+        each.frames.reserve(each.canvas.size.area() *
+                            (&each == scales_.data() ? count : count + 1));
         each.shifts.reserve(each.cells().area() * count);
       }
       warped_.reserve(canvas.size.area() * count);
@@ -93,8 +96,11 @@ class Neighbours {
       trust_.reserve(canvas.spots.area() * count);
       room_ = count;
       // Their rims are never written, but are read.
-      fill(executor, Grid<float>{warped_.data(), {canvas.size.width, canvas.size.height * count}}, 0.F);
-      fill(executor, Grid<float>{column_errors_.data(), {canvas.size.width, canvas.spots.height * count}}, 0.F);
+      fill(executor, Grid<float>{warped_.data(), {canvas.size.width, canvas.size.height * count}},
+           0.F);
+      fill(executor,
+           Grid<float>{column_errors_.data(), {canvas.size.width, canvas.spots.height * count}},
+           0.F);
     }
     return scales_.front().frames.data();
   }
@@ -103,16 +109,22 @@ class Neighbours {
   WarpTiles move_onto(Executor& executor, float* own, bool is_first) {
     if (is_first) follow(executor, own);
     const Scale& finest = scales_.front();
-    const WarpTiles job{finest.canvas, own, finest.frames.data(), count_, finest.grid(), warped_.data(), column_errors_.data()};
+    const WarpTiles job{
+        finest.canvas,        own, finest.frames.data(), count_, finest.grid(), warped_.data(),
+        column_errors_.data()};
     executor.in_lanes(job);
     return job;
   }
 
-  Moved judge(Executor& executor, const WarpTiles& job, bool is_first, Grid<float> levels, const Measured* measured, const Noise* noise) {
+  Moved judge(Executor& executor, const WarpTiles& job, bool is_first, Grid<float> levels,
+              const Measured* measured, const Noise* noise) {
     Flicker* const flicker = flicker_.data();
-    executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) { *flicker = Flicker::of(measured->flicker, *noise); });
+    executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
+      *flicker = Flicker::of(measured->flicker, *noise);
+    });
     const Extent all{levels.size.width, levels.size.height * count_};
-    judge_spots(executor, job, levels, flicker, is_first, {errors_.data(), all}, {trust_.data(), all});
+    judge_spots(executor, job, levels, flicker, is_first, {errors_.data(), all},
+                {trust_.data(), all});
     return {count_, warped_.data(), trust_.data(), flicker};
   }
 
@@ -141,7 +153,8 @@ class Neighbours {
     Grid<Shift> coarser;
     for (std::size_t i = scales_.size(); i-- > 0;) {
       const Scale& scale = scales_[i];
-      executor.in_lanes(MatchCells{scale.canvas, own_at(i), scale.frames.data(), count_, coarser, scale.grid()});
+      executor.in_lanes(
+          MatchCells{scale.canvas, own_at(i), scale.frames.data(), count_, coarser, scale.grid()});
       coarser = scale.grid();
     }
   }
