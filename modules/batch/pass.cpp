@@ -1,6 +1,7 @@
 #include "batch/pass.hpp"
 
 #include "core/frame_rules.hpp"
+#include "filter/descriptor.hpp"
 
 namespace fourcorner::batch {
 namespace {

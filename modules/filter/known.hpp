@@ -57,6 +57,6 @@ struct Known {
   }
 };
 
-Filter with_findings(Filter filter, std::vector<Finding> findings, cv::Mat pattern = {});
+Filter with_findings(Filter filter, std::vector<Finding> findings, const cv::Mat& pattern = {});
 
 }  // namespace fourcorner::filter

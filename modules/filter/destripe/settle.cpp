@@ -163,6 +163,7 @@ std::vector<Filter> settle(const Destripe& filter, const Sightings& sightings) {
       }
     }
     std::vector<Finding> findings;
+    findings.reserve(by_channel.size());
     for (const auto& [channel, finding] : by_channel) findings.push_back(finding);
     // Dead lines would spoil the other fits.
     filters.insert(model_of(typical) == StripeModel::dead ? filters.begin() : filters.end(),
