@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -67,7 +68,7 @@ class Bench:
         self.out.mkdir()
         with tempfile.TemporaryFile("w+") as log:
             start = time.perf_counter()
-            running = [subprocess.Popen(each.split(), stderr=log) for each in commands]
+            running = [subprocess.Popen(shlex.split(each), stderr=log) for each in commands]
             endings = [os.wait4(each.pid, 0) for each in running]
             seconds = time.perf_counter() - start
             log.seek(0)

@@ -20,7 +20,7 @@ struct Span {
   /// the picture is clean.
   FOURCORNER_HD bool counts(const Patch& patch) const {
     const float rim = (high - low) / 10;
-    return !patch.has_holes &&
+    return !patch.is_spoilt &&
            (!patch.is_saturated || (patch.brightness > low + rim && patch.brightness < high - rim));
   }
 };
@@ -177,7 +177,8 @@ void measure_span(Executor& executor, Patches patches, Span* span) {
   executor.reduce(
       {patches.count, 1},
       [=] FOURCORNER_DEVICE(int index, int /*y*/) {
-        return Span{patches.each[index].brightness, patches.each[index].brightness};
+        const Patch patch = patches.each[index];
+        return patch.is_spoilt ? Span{} : Span{patch.brightness, patch.brightness};
       },
       span);
 }

@@ -17,8 +17,8 @@ FOURCORNER_HD float mul_add(float a, float b, float c) { return a * b + c; }
 
 struct Patch {
   float brightness;
-  float kurtosis;  ///< Of the differences between its pixels. That of noise is 3.
-  bool has_holes;
+  float kurtosis;     ///< Of the differences between its pixels. That of noise is 3.
+  bool is_spoilt;     ///< It has holes, or a hot pixel that outweighs all else.
   bool is_saturated;  ///< Many of its pixels have its highest value, or a block has only one.
 };
 
@@ -131,8 +131,9 @@ void read_patches(Executor& executor, Canvas canvas, float* parts, int count, Ho
         if (part != 0) return;
         Patch patch = describe_patch(corner, stride);
         patch.is_saturated |= has_blank;
+        patch.is_spoilt = patch.kurtosis > 80;
         for (int i = 0; i < cell_side * cell_side && holes.marks.data != nullptr; ++i)
-          patch.has_holes |= holes.at(canvas.column(left + cell_side + i % cell_side),
+          patch.is_spoilt |= holes.at(canvas.column(left + cell_side + i % cell_side),
                                       canvas.row(top + cell_side + i / cell_side));
         patches.each[index] = patch;
       });
