@@ -53,8 +53,8 @@ struct Patches {
       nullptr;  ///< Each part has one for each half of the frequencies, and each patch.
 };
 
-/// Adds a quarter of the block's powers to `powers`. Returns whether it has only one value.
-FOURCORNER_HD bool add_powers(const float* corner, std::ptrdiff_t stride, float* powers) {
+/// Adds a quarter of the block's powers to `powers`.
+FOURCORNER_HD void add_powers(const float* corner, std::ptrdiff_t stride, float* powers) {
   float columns[bands];
   FOURCORNER_UNROLL
   for (int y = 0; y < spectrum_side; ++y)
@@ -69,7 +69,13 @@ FOURCORNER_HD bool add_powers(const float* corner, std::ptrdiff_t stride, float*
     for (int k = v * spectrum_side; k < (v + 1) * spectrum_side; ++k)
       powers[k] += algo::square(block[k]) / 4;
   }
-  return block[1] == 0 && block[spectrum_side] == 0 && block[bands - 1] == 0;
+}
+
+FOURCORNER_HD bool is_blank(const float* corner, std::ptrdiff_t stride) {
+  for (int i = 1; i < bands; ++i) {
+    if (corner[i / spectrum_side * stride + i % spectrum_side] != corner[0]) return false;
+  }
+  return true;
 }
 
 FOURCORNER_HD Patch describe_patch(const float* corner, std::ptrdiff_t stride) {
@@ -123,9 +129,11 @@ void read_patches(Executor& executor, Canvas canvas, float* parts, int count, Ho
         const float* const corner = &canvas.plane(parts, part)(left + cell_side, top + cell_side);
         float powers[bands] = {};
         bool has_blank = false;
-        for (int i = 0; i < 4; ++i)
-          has_blank |=
-              add_powers(corner + (i % 2 + i / 2 * stride) * spectrum_side, stride, powers);
+        for (int i = 0; i < 4; ++i) {
+          const float* const block = corner + (i % 2 + i / 2 * stride) * spectrum_side;
+          add_powers(block, stride, powers);
+          has_blank = has_blank || is_blank(block, stride);
+        }
         FOURCORNER_UNROLL
         for (int band = 0; band < bands; ++band) patches.power(part, band, index) = powers[band];
         if (part != 0) return;
