@@ -57,9 +57,9 @@ std::vector<Sighting> group(const std::vector<std::vector<Finding>>& frames,
 Filter with_findings(Filter filter, std::vector<Finding> findings, const cv::Mat& pattern) {
   // A live input is settled again and again, and an equal filter keeps its plans.
   static const auto nothing = std::make_shared<const Known>();
-  filter.known = findings.empty()
-                     ? nothing
-                     : std::make_shared<const Known>(Known{std::move(findings), pattern});
+  filter.known = nothing;
+  if (!findings.empty())
+    filter.known = std::make_shared<const Known>(Known{std::move(findings), pattern});
   return filter;
 }
 
