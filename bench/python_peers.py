@@ -68,12 +68,34 @@ def on_gpu(frame: Any) -> None:
     )
 
 
+def volumes_on_gpu() -> None:
+    """Aligns eight volumes of 64x512x512 in one call, and prints the time for each."""
+    import torch
+
+    random = torch.Generator("cuda").manual_seed(0)
+    scene = torch.rand((1, 1, 80, 544, 544), device="cuda", generator=random)
+    scene = torch.nn.functional.avg_pool3d(scene, 5, 1)[0, 0] * 4000
+    lapse = torch.stack([scene[t:, 2 * t :, 3 * t :][:64, :512, :512] for t in range(8)])
+    for array in (torch.poisson(lapse).to(torch.uint16), torch.poisson(lapse)):
+        times = []
+        for _ in range(10):
+            start = time.perf_counter()
+            moves = fc.align(array, axes="TZYX")[1]
+            torch.cuda.synchronize()
+            times.append((time.perf_counter() - start) / len(array))
+        error = abs(moves[:, :3, 3] + np.outer(range(8), (3, 2, 1))).max()
+        each = statistics.median(times[1:]) * 1e3
+        print(f"{array.dtype}: fc.align, {each:.1f} ms a volume, within {error:.3f} voxels")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("backend", choices=["cpu", "cuda"])
     measure = on_cpu if parser.parse_args().backend == "cpu" else on_gpu
     for dtype in (np.uint8, np.float32):
         measure(FRAME.astype(dtype))
+    if measure is on_gpu:
+        volumes_on_gpu()
 
 
 if __name__ == "__main__":

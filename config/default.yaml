@@ -90,6 +90,10 @@ align:
   channel: 0
   # cubic, linear, or nearest, which keeps labels as they are.
   interpolation: cubic
+  # Cuts the results to what all frames share.
+  crop: false
+  # A transforms file, or a folder of them, to apply in place of measuring.
+  from: ""
 
 # The corners that are found in each filtered frame.
 features:

@@ -23,7 +23,8 @@ function(compile_together name)
 endfunction()
 compile_together(frames
   filter/column_pass.cu filter/convolver.cu filter/frame_filter.cu filter/row_quartiles.cu)
-compile_together(volumes_and_motion filter/block_io.cu filter/volume_backend.cu motion/frame_motion.cu)
+compile_together(volumes_and_motion
+  filter/block_io.cu filter/volume_backend.cu motion/frame_motion.cu motion/volume_motion.cu)
 compile_together(features
   features/fast.cu features/grid.cu features/list_corners.cu features/match.cu features/strongest.cu)
 compile_together(transfers

@@ -13,6 +13,7 @@ GpuInfo usable_gpu(int device);
 
 std::unique_ptr<Backend> make_backend(int device);
 std::shared_ptr<VolumeBackend> make_volume_backend(int device, const BlockPlan& plan);
+std::unique_ptr<VolumeMotion> make_volume_motion(int device);
 std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options);
 std::string jpeg_library();
 cv::Mat download(int device, const DeviceImage& image);

@@ -38,6 +38,7 @@ Session::Session(const ViewRequest& request)
 Options Session::for_pipeline(const Options& options, bool detects) const {
   Options shown = options;
   shown.features.track = tracks(options);
+  shown.align.crop = false;
   if (!detects) shown.features = {.detector = Detector::none, .mask = options.features.mask};
   shown.output.save = {Product::filtered, Product::keypoints};
   if (request_.needs_spectrum) shown.output.save.push_back(Product::spectrum);
@@ -148,7 +149,7 @@ void Session::show(Result result) {
   if (const std::int64_t frames = counted_.processed - before.processed; frames > 0)
     status_.times.process =
         (counted_.process_seconds - before.process_seconds) / static_cast<double>(frames);
-  status_.lacks_volume = after_volumes_ && ticket.replaced.empty();
+  status_.lacks_volume = after_volumes_ && !ticket.has_stand_in;
   if (!ticket.replaced.empty()) result.input.image = ticket.replaced;
   if (!status_.lacks_volume) volume_problem_ = {};
   status_.result = std::make_shared<Result>(std::move(result));

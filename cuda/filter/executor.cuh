@@ -56,18 +56,20 @@ __global__ void __launch_bounds__(reduce_threads)
       for (int x = threadIdx.x; x < size.width; x += reduce_threads) sum = sum + term(item, x, y);
     }
     sum = BlockReduce(storage).Sum(sum);
-    Total* const partials = sums.partials + item * blocks;
-    bool is_last = false;
-    if (threadIdx.x == 0) {
-      partials[blockIdx.y] = sum;
+    if (blocks > 1) {
+      Total* const partials = sums.partials + item * blocks;
+      bool is_last = false;
+      if (threadIdx.x == 0) {
+        partials[blockIdx.y] = sum;
+        __threadfence();
+        is_last = atomicAdd(sums.finished_blocks + item, 1) == blocks - 1;
+      }
+      if (__syncthreads_or(is_last) == 0) continue;
       __threadfence();
-      is_last = atomicAdd(sums.finished_blocks + item, 1) == blocks - 1;
+      sum = {};
+      for (int i = threadIdx.x; i < blocks; i += reduce_threads) sum = sum + partials[i];
+      sum = BlockReduce(storage).Sum(sum);
     }
-    if (__syncthreads_or(is_last) == 0) continue;
-    __threadfence();
-    sum = {};
-    for (int i = threadIdx.x; i < blocks; i += reduce_threads) sum = sum + partials[i];
-    sum = BlockReduce(storage).Sum(sum);
     if (threadIdx.x == 0) {
       sums.finished_blocks[item] = 0;
       sums.totals[item] = sum;

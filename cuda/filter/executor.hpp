@@ -48,6 +48,10 @@ class Executor {
   void for_each(algo::Extent size, int /*cost*/, Action action) {
     for_each(size, action);
   }
+  template <class Action>
+  void for_each_run(algo::Extent size, int /*cost*/, Action action) {
+    for_each(size, action);
+  }
   template <class Term, class Total, class Then = filter::DoNothing>
   void reduce(algo::Extent size, Term term, Total* total, Then then = {});
   template <class Term, class Total, class Then = filter::DoNothing>

@@ -7,18 +7,12 @@
 
 namespace fourcorner::gpu {
 
-static algo::Image pixels_of(const Frame& frame) {
-  if (!frame.on_device()) return algo::view_of(frame.image);
-  const DeviceImage& image = frame.device_image;
-  return algo::view_of(cv::Mat(image.size, image.type, const_cast<void*>(image.data), image.step));
-}
-
 Slot::Slot() {
   memory.log = log_.reserve(1);
   memory.alignment = alignment_.reserve(1);
 }
 
-algo::Image Slot::source() const { return pixels_of(frame()); }
+algo::Image Slot::source() const { return algo::pixels_of(frame()); }
 
 algo::Image Slot::target() const {
   if (!submission.delivery || submission.delivery->target == nullptr) return {};
@@ -58,7 +52,7 @@ void Slot::upload_window(WindowStorage& storage, const Stream& stream) {
   const algo::Image& input = memory.input;
   for (std::size_t i = 0; i < window.size(); ++i) {
     memory.window[i] = filter::image_in(storage[i], input.size, input.channels, input.depth);
-    copy_image(pixels_of(window[i]), memory.window[i], stream);
+    copy_image(algo::pixels_of(window[i]), memory.window[i], stream);
     copy(memory.window[i], memory.window[i], stream);
   }
 }

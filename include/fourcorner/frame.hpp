@@ -43,6 +43,7 @@ struct Alignment {
   /// From the reference's planes to this frame's, if it is a plane of a volume that was aligned
   /// whole.
   std::optional<double> dz{};
+  cv::Rect crop{};  ///< Only this part of the aligned image is kept, unless it is empty.
   std::shared_ptr<const AlignDetails> details{};
 };
 

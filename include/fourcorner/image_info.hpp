@@ -95,6 +95,7 @@ struct ImageInfo {
   cv::Matx23d warp = cv::Matx23d::eye();
   StatedOptics optics{};   ///< As OME states them for this channel.
   bool is_mosaic = false;  ///< Each square of four samples has a Bayer filter's colours.
+  cv::Size uncropped{};    ///< It is empty unless aligning has cropped the pixels.
   bool operator==(const ImageInfo&) const = default;
 };
 

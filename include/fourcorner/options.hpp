@@ -103,6 +103,8 @@ struct AlignOptions {
   double smooth = 0;        ///< Seconds. Above 0, the camera's slow path stays.
   int channel = 0;          ///< Of a hyperstack: the one that the others follow.
   Interpolation interpolation = Interpolation::cubic;
+  bool crop = false;   ///< To what all frames of the recording share.
+  std::string from{};  ///< A transforms file to apply, in place of measuring.
   bool operator==(const AlignOptions&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "algo/image_view.hpp"
+#include "fourcorner/frame.hpp"
 
 namespace fourcorner::algo {
 
@@ -17,6 +18,13 @@ inline Depth depth_of_type(int cv_type) {
 
 inline Image view_of(const cv::Mat& mat) {
   return {mat.data, {mat.cols, mat.rows}, mat.step[0], mat.channels(), depth_of_type(mat.type())};
+}
+
+/// Returns the frame's pixels, in whichever memory they lie.
+inline Image pixels_of(const Frame& frame) {
+  if (!frame.on_device()) return view_of(frame.image);
+  const DeviceImage& image = frame.device_image;
+  return view_of(cv::Mat(image.size, image.type, const_cast<void*>(image.data), image.step));
 }
 
 /// The plane's `data` is null if the matrix is empty.

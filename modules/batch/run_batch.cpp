@@ -100,8 +100,8 @@ class Run {
     sequence::Dependencies needs(setup_.options);
     FirstPass first_pass(volumes_.later(), jobs_);
     if (needs.looks_ahead()) {
-      summary.stopped =
-          !first_pass.run(pending_, processor_, std::bind_front(&Run::open, this), progress_, stop);
+      summary.stopped = !first_pass.run(pending_, processor_,
+                                        std::bind_front(&Run::open, this, true), progress_, stop);
       if (summary.stopped) return;
       needs.all_before = tracks(setup_.options);
     }
@@ -114,7 +114,7 @@ class Run {
     Pass pass{{.count = tasks.size(), .capture_threads = readers, .drops_stale_frames = false},
               threads};
     pass.inputs.open = [&](std::size_t task) {
-      return first_pass.guide(tasks[task], open(tasks[task]));
+      return first_pass.guide(tasks[task], open(false, tasks[task]));
     };
     pass.inputs.continues = [&](std::size_t task) { return tasks[task].continues; };
     pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
@@ -132,8 +132,8 @@ class Run {
     run_pass(pass, processor_, progress_, stop, summary);
   }
 
-  Inputs::Opened open(const Task& task) {
-    return inputs_.open(task, jobs_[task.job], [this, task](double share) {
+  Inputs::Opened open(bool only_aligns, const Task& task) {
+    return inputs_.open(task, jobs_[task.job], only_aligns, [this, task](double share) {
       if (!task.is_context) progress_.post_share(task.job, share);
     });
   }

@@ -30,6 +30,8 @@ struct Surveyed {
   /// These take interference out of the copy of a frame that aligning measures.
   std::vector<Filter> for_aligning{};
   std::shared_ptr<const cv::Mat> without_captions{};  ///< It is a mask, which is 0 on them.
+  /// Aligning measures the input's brightness less these floats.
+  std::shared_ptr<const cv::Mat> fixed_pattern{};
 
   bool operator==(const Surveyed&) const = default;
 };
@@ -60,6 +62,7 @@ struct Snapshot {
   std::vector<Diagnostic> warnings{};     ///< For each frame.
   ValueRange calm_range{};                ///< See `Surveyed`.
   std::optional<Options> for_aligning{};  ///< Likewise.
+  cv::Mat fixed_pattern{};                ///< Likewise.
   std::vector<Finding> findings{};        ///< What the filters have made of the frame's exposure.
 };
 

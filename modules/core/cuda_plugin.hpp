@@ -10,6 +10,7 @@
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
 #include "core/volume_backend.hpp"
+#include "core/volume_motion.hpp"
 
 namespace fourcorner {
 
@@ -27,6 +28,7 @@ struct CudaPlugin {
   /// Names the nvJPEG that would be used, or says why there is none.
   std::string (*jpeg_library)();
   std::shared_ptr<VolumeBackend> (*make_volume_backend)(int device, const BlockPlan& plan);
+  std::unique_ptr<VolumeMotion> (*make_volume_motion)(int device);
   cv::Mat (*download)(int device, const DeviceImage& image);
 };
 

@@ -121,7 +121,9 @@ bool detects(const Options& options) { return options.features.detector != Detec
 
 bool matches(const Options& options) { return options.features.match.against != MatchTarget::none; }
 
-bool aligns(const Options& options) { return options.align.model != AlignModel::none; }
+bool aligns(const Options& options) {
+  return options.align.model != AlignModel::none || !options.align.from.empty();
+}
 
 bool tracks(const Options& options) {
   return options.features.detector == Detector::fast &&

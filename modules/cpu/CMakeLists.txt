@@ -13,6 +13,7 @@ fourcorner_module(cpu
   filter/volume_backend.cpp
   filter/weighted_sum.cpp
   motion/frame_motion.cpp
+  motion/volume_motion.cpp
   worker.cpp)
 fourcorner_compile_filters(fourcorner_cpu cpu/filter/executor.hpp fourcorner::cpu::Executor cpp)
 target_compile_options(fourcorner_cpu PRIVATE -fno-trapping-math)

@@ -6,11 +6,13 @@
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
 #include "core/volume_backend.hpp"
+#include "core/volume_motion.hpp"
 
 namespace fourcorner::cpu {
 
 std::unique_ptr<Backend> make_backend();
 std::shared_ptr<VolumeBackend> make_volume_backend(const BlockPlan& plan);
+std::unique_ptr<VolumeMotion> make_volume_motion();
 std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options);
 
 /// Such as "8 threads, AVX2".

@@ -2,6 +2,7 @@ fourcorner_module(engine
   backends.cpp
   chroma_filter.cpp
   convolve.cpp
+  crop.cpp
   exposure.cpp
   feature2d.cpp
   fft.cpp
@@ -18,8 +19,12 @@ fourcorner_module(engine
   sequence/captions.cpp
   sequence/context.cpp
   sequence/dependencies.cpp
+  sequence/fixed_pattern.cpp
   sequence/frame_survey.cpp
   sequence/frame_tiles.cpp
+  sequence/moving_layer.cpp
+  sequence/recording_aligner.cpp
+  sequence/saved_transforms.cpp
   sequence/state.cpp
   sequence/survey.cpp
   sequence/tiler.cpp

@@ -51,8 +51,12 @@ std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int de
                                        : load_cuda().make_volume_backend(device, plan);
 }
 
-cv::Mat download(int device, const DeviceImage& image) {
-  return load_cuda().download(device, image);
+std::unique_ptr<VolumeMotion> make_volume_motion(int device, const Frame& frame) {
+  return frame.on_device() ? load_cuda().make_volume_motion(device) : cpu::make_volume_motion();
+}
+
+cv::Mat host_pixels(int device, const Frame& frame) {
+  return frame.on_device() ? load_cuda().download(device, frame.device_image) : frame.image;
 }
 
 }  // namespace fourcorner

@@ -7,6 +7,7 @@
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
 #include "core/volume_backend.hpp"
+#include "core/volume_motion.hpp"
 #include "fourcorner/error.hpp"
 
 namespace fourcorner {
@@ -21,9 +22,11 @@ std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options);
 /// `backend` is `cuda` or `cpu`.
 std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int device,
                                                    const BlockPlan& plan);
+/// It works where that frame's pixels lie.
+std::unique_ptr<VolumeMotion> make_volume_motion(int device, const Frame& frame);
 
-/// Waits for the image's stream.
-cv::Mat download(int device, const DeviceImage& image);
+/// Returns the frame's pixels in the host's memory. Those on a GPU are copied.
+cv::Mat host_pixels(int device, const Frame& frame);
 
 /// A line for each GPU. Throws DeviceError, with the reason, if there is none.
 std::vector<std::string> describe_gpus();

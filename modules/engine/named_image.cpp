@@ -13,7 +13,7 @@ const cv::Mat& NamedImage::single() const {
 }
 
 NamedImages images_from(ImageLookup lookup) {
-  return [lookup = std::move(lookup)](const std::string& path) {
+  return [lookup = std::move(lookup)](const std::string& path, Named /*kind*/) {
     const cv::Mat image = lookup ? lookup(path) : cv::Mat();
     if (image.empty()) throw InputError("there is no such image");
     std::vector<cv::Mat> planes;

@@ -14,17 +14,20 @@ struct NamedImage {
   const cv::Mat& single() const;
 };
 
+/// Transforms come as one image, with the `TransformColumns`.
+enum class Named { image, transforms };
+
 /// Throws InputError if there is none.
-using NamedImages = std::function<NamedImage(const std::string& path)>;
+using NamedImages = std::function<NamedImage(const std::string& path, Named kind)>;
 
 NamedImages images_from(ImageLookup lookup);
 
 /// Calls `use` with the image, and blames `key` for whatever is wrong with it.
 template <class Use>
-auto with_image(const NamedImages& images, const std::string& key, const std::string& path,
-                Use use) {
+auto with_image(const NamedImages& images, const std::string& key, const std::string& path, Use use,
+                Named kind = Named::image) {
   try {
-    return use(images(path));
+    return use(images(path, kind));
   } catch (const InputError& error) {
     throw SettingsError(key, path + ": " + error.what());
   }

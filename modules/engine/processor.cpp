@@ -8,6 +8,7 @@
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/chroma_filter.hpp"
+#include "engine/crop.hpp"
 #include "engine/processor_access.hpp"
 #include "engine/sequence/frame_tiles.hpp"
 #include "engine/sequence/state.hpp"
@@ -26,6 +27,10 @@ void describe(const Options& options, Result& result) {
   if (!result.alignment) return;
   if (!result.alignment->found)
     result.diagnostics.push_back({codes::no_transform, "align found no transform"});
+  if (options.align.crop && result.alignment->crop.empty())
+    result.diagnostics.push_back(
+        {codes::not_cropped,
+         "nothing was cropped, since that takes a whole recording whose frames all overlap"});
   result.info.warp = result.alignment->warp;
   const double zoom = result.alignment->zoom;
   result.info.zoom *= zoom;
@@ -42,7 +47,7 @@ bool is_padded(const Frame& frame, const Options& options) {
   if (frame.on_device()) {
     return any_filter(
                [](const Filter& each) { return filter::descriptor_of(each).gives_floats; }) &&
-           has_zero_padding(download(options.device, frame.device_image));
+           has_zero_padding(host_pixels(options.device, frame));
   }
   return (frame.image.depth() != CV_8U ||
           any_filter([](const Filter& each) { return filter::psf_use(each).spreads > 0; })) &&
@@ -104,6 +109,7 @@ struct Processor::State {
       if (planes) planes->add_to(result);
       result.warnings = sentences_of(result.diagnostics);
       frame.sequence->complete(*frame.settings, result);
+      crop_result(result, frame.settings->options.features.match.against == MatchTarget::previous);
       return result;
     } catch (...) {
       frame.sequence->on_failed_collect();
@@ -170,12 +176,14 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     const std::shared_ptr<Snapshots> current = state.current_settings();
     check_frame(frame);
     if (is_padded(frame, current->options())) frame.info.no_data = 0;
+    sequence->add_saved_alignment(current->options(), state.images, frame);
     sequence->add_context(current->options(), state.images, frame);
     settings = current->for_frame(frame);
     const bool has_own_mask = !frame.mask.empty();
     if (!has_own_mask) frame.mask = settings->mask;
     check_region(settings->options.region, frame.size());
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
+    mask_to_crop(frame, detects(settings->options));
     if (const cv::Mat tiled =
             filter_in_tiles(frame, settings->options, state.backend.kind(), clipped);
         !tiled.empty()) {

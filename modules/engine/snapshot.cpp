@@ -7,6 +7,7 @@
 #include "cpu/backend.hpp"
 #include "engine/backends.hpp"
 #include "engine/exposure.hpp"
+#include "engine/sequence/saved_transforms.hpp"
 #include "engine/traits.hpp"
 #include "fourcorner/error.hpp"
 
@@ -31,7 +32,7 @@ std::optional<filter::Exposure> exposure_of(const Frame& frame, const Options& o
   if (std::ranges::none_of(options.filters, filter::needs_exposure)) return {};
   check_region(options.region, frame.size());
   return measure_exposure(
-      frame.on_device() ? download(options.device, frame.device_image) : frame.image,
+      host_pixels(options.device, frame),
       {region_in(options.region, frame.size()), true, no_data_of(options.missing, frame.info),
        options.missing.rule == MissingRule::automatic},
       frame.info.place.channel);
@@ -93,6 +94,7 @@ Snapshots::Snapshots(const Options& options, const NamedImages& images)
         images, "align.reference", options.align.reference,
         [&](const NamedImage& image) { return filtered(image, Product::filtered).filtered; });
   }
+  if (!options.align.from.empty()) sequence::SavedTransforms(images, options.align.from).check();
   common_ = snapshot;
   for_stills_ = common_;
   if (depth_for_stills(options) == OutputDepth::float32) {
@@ -119,6 +121,7 @@ std::shared_ptr<const Snapshot> Snapshots::for_frame(const Frame& frame) {
       own->mask = own->mask.size() == mask->size() ? cv::Mat(own->mask & *mask)
                   : own->mask.empty()              ? *mask
                                                    : own->mask;
+    if (surveyed->fixed_pattern) own->fixed_pattern = *surveyed->fixed_pattern;
     if (!surveyed->for_aligning.empty()) {
       own->for_aligning = only_filtering(options(), surveyed->for_aligning);
       own->for_aligning->color = Color::luma;

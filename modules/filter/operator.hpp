@@ -6,6 +6,7 @@
 //   upload(vector)             a Buffer with those values
 //   for_each(size, f)          calls f(x, y) for every point, in any order
 //   for_each(size, cost, f)    the same, where a point is as much work as `cost` pixels
+//   for_each_run(size, cost, f)   likewise, where f loops over `pixels_in_turn` with wide vectors
 //   reduce(size, f, total, then)   stores the sum of f(x, y), added in a fixed order, at *total.
 //                              The optional then() follows, which saves the GPU a launch
 //   reduce_each(n, max_n, size, f, totals, then)   likewise totals[i], of f(i, x, y), for i below

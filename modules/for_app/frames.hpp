@@ -7,6 +7,7 @@
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/sequence/context.hpp"
+#include "engine/sequence/recording_aligner.hpp"
 #include "engine/sequence/volumes.hpp"
 #include "io/drawing.hpp"
 #include "pipeline/bounded_queue.hpp"

@@ -111,16 +111,17 @@ class FrameGraph {
   algo::Image for_measuring(const Submission& submission, FrameLayout layout,
                             FrameMemory<Executor>& memory) {
     const std::optional<Options>& options = submission.settings->for_aligning;
-    if (!options || submission.frame.alignment) return memory.filtered;
-    algo::Image copy =
-        algo::aligned_layout(memory.filtered.size, memory.filtered.channels, memory.filtered.depth);
+    const algo::Image& source =
+        submission.settings->fixed_pattern.empty() ? memory.filtered : memory.input;
+    if (!options || submission.frame.alignment) return source;
+    algo::Image copy = algo::aligned_layout(source.size, source.channels, source.depth);
     memory.measured.reserve(copy.row_bytes * copy.size.height);
     copy.data = memory.measured.data();
     memory.unread_log.reserve(1);
     memory.unread_entries.reserve(filter::log_capacity(*options, copy.size, copy.channels));
     filter::Surroundings around;
     around.entries = memory.unread_entries.data();
-    filter_.apply(*options, layout, memory.filtered, copy, memory.unread_log.data(), around);
+    filter_.apply(*options, layout, source, copy, memory.unread_log.data(), around);
     return copy;
   }
 
@@ -176,7 +177,8 @@ inline void read_records(const Submission& submission, const filter::FilterLog& 
                      log.change.squared_change};
   if (aligns(options)) {
     result.alignment = motion::alignment_of(alignment);
-    if (submission.frame.alignment) result.alignment->dz = submission.frame.alignment->dz;
+    if (const std::optional<Alignment>& given = submission.frame.alignment)
+      std::tie(result.alignment->dz, result.alignment->crop) = std::tie(given->dz, given->crop);
   }
   if (tracks(options)) result.tracks = motion::tracks_of(track_records);
 }

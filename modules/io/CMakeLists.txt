@@ -41,7 +41,8 @@ fourcorner_module(io
   recording/stack.cpp
   tables/csv.cpp
   tables/npy.cpp
-  tables/opencv_yaml.cpp)
+  tables/opencv_yaml.cpp
+  tables/read_transforms.cpp)
 target_link_libraries(fourcorner_io
   PUBLIC fourcorner_io_base
   PRIVATE opencv_imgproc fmt::fmt JPEG::JPEG PNG::PNG TIFF::TIFF nlohmann_json::nlohmann_json

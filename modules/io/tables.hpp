@@ -39,4 +39,8 @@ std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file);
 std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file, bool has_dz);
 std::unique_ptr<TableSink> make_track_csv(AtomicFile& file);
 
+/// Reads an alignment's table, or all those of a folder as one, into the `TransformColumns`. Throws
+/// InputError, with the cause alone.
+cv::Mat1d read_transforms(const std::filesystem::path& path);
+
 }  // namespace fourcorner::io

@@ -46,31 +46,44 @@ struct KeepHole {
   FOURCORNER_HD float operator()(int /*x*/, int /*y*/) const { return NAN; }
 };
 
-/// Sets `count` levels that lie one below the other to `value(index, x, y)`, and their margins.
-/// `mend(x, y)` replaces a NaN. It has a loop of its own, so that the first can use vectors.
+/// Sets `count` levels that lie one below the other, and their margins. `draw(index, y, begin, end,
+/// row)` sets a part of a row.
+template <class Executor, class Draw>
+void draw_rows(Executor& executor, Level first, int count, int cost, Draw draw) {
+  constexpr int run = Executor::pixels_in_turn;
+  const Extent padded = first.padded();
+  executor.for_each_run(
+      {algo::ceil_div(padded.width, run), padded.height * count}, cost * run,
+      [=] FOURCORNER_DEVICE(int piece, int row) {
+        const int index = count > 1 ? row / padded.height : 0;
+        const int y = row - index * padded.height - Level::margin;
+        const int left = piece * run - Level::margin;
+        float* const out = first.at(0, row - Level::margin);
+        if (run == 1) {
+          return first.has(left, y) ? draw(index, y, left, left + 1, out) : void(out[left] = NAN);
+        }
+        const int right = algo::lesser(left + run, padded.width - Level::margin);
+        const int begin = algo::clamp(0, left, right);
+        const int end = first.has(0, y) ? algo::clamp(first.size.width, begin, right) : begin;
+        for (int x = left; x < begin; ++x) out[x] = NAN;
+        draw(index, y, begin, end, out);
+        for (int x = end; x < right; ++x) out[x] = NAN;
+      });
+}
+
+/// Sets each pixel to `value(index, x, y)`. `mend(x, y)` replaces a NaN. It has a loop of its own,
+/// so that the first can use vectors.
 template <class Executor, class Value, class Mend = KeepHole>
 void draw_levels(Executor& executor, Level first, int count, int cost, Value value,
                  Mend mend = {}) {
-  constexpr int run = Executor::pixels_in_turn;
-  const Extent padded = first.padded();
-  executor.for_each({algo::ceil_div(padded.width, run), padded.height * count}, cost * run,
-                    [=] FOURCORNER_DEVICE(int piece, int row) {
-                      const int index = row / padded.height;
-                      const int y = row % padded.height - Level::margin;
-                      const int left = piece * run - Level::margin;
-                      const int right = algo::lesser(left + run, padded.width - Level::margin);
-                      const int begin = algo::clamp(0, left, right);
-                      const int end =
-                          first.has(0, y) ? algo::clamp(first.size.width, begin, right) : begin;
-                      float* const out = first.at(0, row - Level::margin);
-                      for (int x = left; x < begin; ++x) out[x] = NAN;
-                      FOURCORNER_INDEPENDENT
-                      for (int x = begin; x < end; ++x) out[x] = value(index, x, y);
-                      for (int x = end; x < right; ++x) out[x] = NAN;
-                      for (int x = begin; !std::is_same_v<Mend, KeepHole> && x < end; ++x) {
-                        if (std::isnan(out[x])) out[x] = mend(x, y);
-                      }
-                    });
+  draw_rows(executor, first, count, cost,
+            [=] FOURCORNER_DEVICE(int index, int y, int begin, int end, float* out) {
+              FOURCORNER_INDEPENDENT
+              for (int x = begin; x < end; ++x) out[x] = value(index, x, y);
+              for (int x = begin; !std::is_same_v<Mend, KeepHole> && x < end; ++x) {
+                if (std::isnan(out[x])) out[x] = mend(x, y);
+              }
+            });
 }
 
 /// A symmetric mean of N x N pixels from a corner on. Those at the ends of a side weigh 1.

@@ -5,16 +5,16 @@
 namespace fourcorner::motion {
 namespace {
 
-Affine from_edge(const cv::Matx23d& m) {
-  return Affine{m(0, 0), m(0, 1), m(0, 2), m(1, 0), m(1, 1), m(1, 2)}.about({0.5, 0.5});
-}
-
 cv::Matx23d from_first_pixel(const Affine& transform) {
   const Affine m = transform.about({-0.5, -0.5});
   return {m.xx, m.xy, m.x0, m.yx, m.yy, m.y0};
 }
 
 }  // namespace
+
+Affine from_edge(const cv::Matx23d& m) {
+  return Affine{m(0, 0), m(0, 1), m(0, 2), m(1, 0), m(1, 1), m(1, 2)}.about({0.5, 0.5});
+}
 
 AlignRecord record_of(const Alignment& alignment) {
   AlignRecord record = alignment.details ? alignment.details->record : AlignRecord{};
@@ -32,7 +32,7 @@ AlignRecord record_of(const Alignment& alignment) {
 
 Alignment alignment_of(const AlignRecord& record) {
   const Moment& first = record.moments[0];
-  const bool has_details = record.count > 1 || !record.lit.is_empty();
+  const bool has_details = record.count > 1 || !record.picture.is_empty();
   return {.found = first.found != 0,
           .transform = from_first_pixel(first.found != 0 ? first.transform : Affine{}),
           .warp = from_first_pixel(first.warp),

@@ -52,6 +52,8 @@ struct AlignRecord {
   Box picture{};  ///< What lies outside this stays as it is. It is empty if there are no bars.
 };
 
+/// Restates a transform whose origin is the first pixel's centre.
+Affine from_edge(const cv::Matx23d& m);
 AlignRecord record_of(const Alignment& alignment);
 Alignment alignment_of(const AlignRecord& record);
 

@@ -11,10 +11,12 @@
 #include "fourcorner/feature2d.hpp"
 #include "io/drawing.hpp"
 #include "io/inputs.hpp"
+#include "io/tables.hpp"
 
 namespace fourcorner {
 
-NamedImage read_named_image(const std::string& path) {
+NamedImage read_named_image(const std::string& path, Named kind) {
+  if (kind == Named::transforms) return {{{io::read_transforms(path)}}};
   const std::string file = std::filesystem::absolute(path);
   if (io::kind_of(file) == io::InputKind::folder)
     throw InputError("expected an image, not a folder");

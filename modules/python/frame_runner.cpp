@@ -26,32 +26,44 @@ Processor make_processor(const Recipe& recipe) {
   }
 }
 
-/// Of a stack with the axes time, channel, row and column.
-std::size_t channels_of(const Frames& frames) {
-  return frames.batch().size() == 2 ? frames.batch()[1] : 1;
-}
-
-/// The first axis of a batch is time, and any others count as channels.
-std::shared_ptr<const Recording> recording_of(const Frames& frames) {
-  const auto channels =
-      static_cast<int>(frames.count() / (frames.batch().empty() ? 1 : frames.batch()[0]));
+/// `axes` names those of the batch. Without them the first is time, and any others count as
+/// channels.
+std::shared_ptr<const Recording> recording_of(const Frames& frames, const std::string& axes) {
   std::vector<Page> pages(frames.count());
-  for (int i = 0; i < std::ssize(pages); ++i)
-    pages[i] = {{0, i}, {.time = i / channels, .channel = i % channels}};
+  for (int i = 0; i < std::ssize(pages); ++i) {
+    StackPlace place;
+    int left = i;
+    int channels = 1;
+    for (std::size_t axis = frames.batch().size(); axis-- > 0;) {
+      const auto length = static_cast<int>(frames.batch()[axis]);
+      const char name = !axes.empty() ? axes.at(axis) : axis == 0 ? 'T' : 'C';
+      if (name == 'T') place.time = left % length;
+      if (name == 'Z') place.plane = left % length;
+      if (name == 'C') place.channel += left % length * std::exchange(channels, channels * length);
+      left /= length;
+    }
+    pages[i] = {{0, i}, place};
+  }
   return std::make_shared<Recording>(Recording::Kind::axes, std::vector<std::string>(1),
                                      std::move(pages));
 }
 
-void check_alignable(const Frames& frames, const AlignOptions& align, bool is_whole) {
-  if (frames.batch().size() > (is_whole ? 2 : 1)) {
+void check_alignable(const Frames& frames, const std::string& axes, const AlignOptions& align,
+                     bool is_whole) {
+  const Shape& batch = frames.batch();
+  if (!axes.empty() && axes.size() != batch.size())
+    throw InputError(
+        fmt::format("axes is {}YX, but the stack has {} axes before its rows", axes, batch.size()));
+  if (axes.empty() && batch.size() > (is_whole ? 2 : 1)) {
     throw InputError(is_whole ? "a stack can have only the axes of time and of channels before its "
-                                "rows; align one plane at a time"
+                                "rows, unless `axes` names them"
                               : "a Processor aligns a single channel; for several, use align");
   }
-  if (std::cmp_greater_equal(align.channel, channels_of(frames))) {
+  const std::size_t channels = axes.empty() ? 1 : axes.find('C');
+  if (std::cmp_greater_equal(align.channel, channels < batch.size() ? batch[channels] : 1)) {
     throw InputError(
         fmt::format("align.channel is {}, but the stack has no such channel; they count from 0, "
-                    "along the second of four axes",
+                    "along the second of four axes or the C of `axes`",
                     align.channel));
   }
 }
@@ -72,9 +84,10 @@ void blaming(const Frames& frames, std::size_t index, Step step) {
 FrameRunner::Engine::Engine(const Recipe& recipe)
     : backlog(std::make_shared<Backlog>(make_processor(recipe))) {}
 
-FrameRunner::FrameRunner(Recipe recipe, double rate)
+FrameRunner::FrameRunner(Recipe recipe, double rate, std::string axes)
     : recipe_(std::move(recipe)),
       rate_(rate),
+      axes_(std::move(axes)),
       swaps_colours_(recipe_.is_rgb && tells_colours_apart(recipe_.options)) {
   if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
   engine();
@@ -111,7 +124,7 @@ Results FrameRunner::run(const Array& array, std::uintptr_t stream, nb::handle a
   const Processor& own = engine().processor;
   recipe_.check_device(frames.device(), own.backend(), own.fallback_reason());
   const AlignOptions& align = recipe_.options.align;
-  if (aligns(recipe_.options)) check_alignable(frames, align, is_whole);
+  if (aligns(recipe_.options)) check_alignable(frames, axes_, align, is_whole);
   Results results(frames, recipe_.options, own.backend() == BackendChoice::cuda);
   const Target target = make_target(frames, allocate);
   const auto work = [&] { process(frames, target, is_whole, results); };
@@ -127,7 +140,8 @@ Results FrameRunner::run(const Array& array, std::uintptr_t stream, nb::handle a
 FrameRunner::Target FrameRunner::make_target(const Frames& frames, nb::handle allocate) const {
   if (!frames.device() || !wants_filtered(recipe_.options)) return {};
   const int type = recipe_.filtered_type(frames.type(), false);
-  const auto array = allocate_filtered(allocate, frames.shape_for(type), frames.type(), type);
+  const auto array =
+      allocate_filtered(allocate, frames.shape_for(type, frames.size()), frames.type(), type);
   return {static_cast<std::byte*>(const_cast<void*>(array.data())),
           array.nbytes() / frames.count()};
 }
@@ -142,12 +156,22 @@ void FrameRunner::restart() {
 void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Results& results) {
   Engine& own = *engine_.get();
   const Options& options = recipe_.options;
-  const bool looks_ahead =
-      is_whole && aligns(options) && (options.align.smooth > 0 || channels_of(frames) > 1);
+  const bool aligns_whole = is_whole && aligns(options);
   const bool needs_context =
       is_whole && frames.count() > 1 && sequence::ContextReader::is_needed(options, frames.type());
-  const FetchFrame stored = [&](PageId page) { return frames.at(page.frame, own.processor); };
-  if (frames.device() && frames.count() == 1 && !looks_ahead && !needs_context) {
+  const auto recording = aligns_whole || needs_context ? recording_of(frames, axes_) : nullptr;
+  const bool is_given = aligns_whole && sequence::RecordingAligner::takes(options, *recording);
+  const bool looks_ahead = aligns_whole && (options.align.smooth > 0 || options.align.crop ||
+                                            (recording->lengths()[2] > 1 && !is_given));
+  auto& aligner = own.aligners.at(frames.device() ? 1 : 0);
+  if (is_given && !aligner)
+    aligner = std::make_unique<sequence::RecordingAligner>(options, recipe_.images, false);
+  if (is_given) aligner->start(recording);
+  const FetchFrame unmoved = [&](PageId page) { return frames.at(page.frame, own.processor); };
+  const FetchFrame stored = [&](PageId page) {
+    return is_given ? aligner->read(page, unmoved) : unmoved(page);
+  };
+  if (frames.device() && frames.count() == 1 && !looks_ahead && !is_given) {
     const auto queue = [&] {
       Frame frame = frames.at(0, own.processor);
       // No frame follows a whole array, so none needs a copy of this one.
@@ -157,7 +181,6 @@ void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Re
     return results.add_later(own.backlog->add(queue), own.backlog, may_warn_);
   }
   own.backlog->clear();
-  const auto recording = looks_ahead || needs_context ? recording_of(frames) : nullptr;
   std::optional<sequence::ContextReader> context;
   if (needs_context) context.emplace(options, recipe_.images, recording);
   std::optional<sequence::AlignmentSurvey> survey;
@@ -191,6 +214,7 @@ void FrameRunner::process(const Frames& frames, Target target, bool is_whole, Re
     }
     pass(frames, target, all, fetch,
          [&](Result result) { results.add(frames, std::move(result), own.heap); });
+    if (is_given) aligner->forget_planes();
   } catch (...) {
     // The frames in flight read the caller's array, and a stop leaves plans half made.
     if (frames.count() > 1 || looks_ahead || StopScope::is_stopped()) engine_.reset();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/frame_pool.hpp"
+#include "engine/sequence/recording_aligner.hpp"
 #include "engine/sequence/state.hpp"
 #include "python/process_local.hpp"
 #include "python/recipe.hpp"
@@ -11,8 +12,9 @@ namespace fourcorner::python {
 /// A Processor for the frames of Python's arrays. One thread at a time may use it.
 class FrameRunner {
  public:
-  /// `rate` is in frames a second, or 0 for frames without times.
-  FrameRunner(Recipe recipe, double rate);
+  /// `rate` is in frames a second, or 0 for frames without times. `axes` has T, Z or C for each
+  /// axis of a stack before its rows, or is empty.
+  FrameRunner(Recipe recipe, double rate, std::string axes);
   /// It waits for the GPU, and so lets go of the GIL.
   ~FrameRunner();
   FrameRunner(const FrameRunner&) = delete;
@@ -43,6 +45,8 @@ class FrameRunner {
     std::shared_ptr<SequenceState> sequence = std::make_shared<SequenceState>();
     std::int64_t next_index = 0;
     FramePool heap;
+    /// The first is for arrays on the host, and the second for those on the GPU.
+    std::array<std::unique_ptr<sequence::RecordingAligner>, 2> aligners;
   };
 
   /// Where the filtered frames go on the GPU, one after another.
@@ -63,6 +67,7 @@ class FrameRunner {
 
   Recipe recipe_;
   double rate_;
+  std::string axes_;
   bool swaps_colours_;
   bool may_warn_ = false;
   ProcessLocal<Engine> engine_;

@@ -154,10 +154,10 @@ void Frames::copy_back(const cv::Mat& image, cv::Mat& target) const {
   image.copyTo(target);
 }
 
-Shape Frames::shape_for(int type) const {
+Shape Frames::shape_for(int type, cv::Size size) const {
   Shape shape = batch_;
-  shape.push_back(size_.height);
-  shape.push_back(size_.width);
+  shape.push_back(size.height);
+  shape.push_back(size.width);
   if (has_channel_axis_ && CV_MAT_CN(type) == CV_MAT_CN(type_)) shape.push_back(CV_MAT_CN(type));
   return shape;
 }

@@ -37,10 +37,11 @@ class Frames {
   Frame at(std::size_t index, ImageAllocator& allocator) const;
   /// Puts an image of the engine's into the array's order of colours.
   void copy_back(const cv::Mat& image, cv::Mat& target) const;
+  cv::Size size() const { return size_; }
   int type() const { return type_; }
   bool must_swap(int type) const { return is_rgb_ && CV_MAT_CN(type) >= 3; }
-  /// Returns the shape of the array that holds an image of that type for each frame.
-  Shape shape_for(int type) const;
+  /// Returns the shape of the array that holds an image of that type and size for each frame.
+  Shape shape_for(int type, cv::Size size) const;
 
  private:
   Frame pixels_at(std::size_t index, ImageAllocator& allocator) const;

@@ -73,6 +73,7 @@ void bind_results(nb::module_& module) {
   nb::class_<Results>(module, "Results")
       .def("batch", &Results::batch)
       .def("take_filtered", &Results::take_filtered)
+      .def("crop", &Results::crop)
       .def("spectrum", &Results::spectrum)
       .def("has_descriptors", &Results::has_descriptors)
       .def("has_transforms", &Results::has_transforms)
@@ -87,7 +88,7 @@ void bind_results(nb::module_& module) {
 
 void bind_runners(nb::module_& module) {
   nb::class_<FrameRunner>(module, "FrameRunner")
-      .def(nb::init<Recipe, double>())
+      .def(nb::init<Recipe, double, std::string>())
       .def("gains_by_graphs", &FrameRunner::gains_by_graphs)
       .def("allow_graphs", &FrameRunner::allow_graphs)
       .def("run_next", &FrameRunner::run_next, nb::arg(), nb::arg(), nb::arg().none())

@@ -75,10 +75,12 @@ Recipe::Recipe(const std::string& base, const std::string& yaml,
   for (Filter& filter : options.filters) {
     if (auto* const convolve = filter.as<Convolve>()) spell_out_kernel(*convolve, by_name);
   }
-  images = [by_name = std::move(by_name)](const std::string& name) {
+  images = [by_name = std::move(by_name)](const std::string& name, Named kind) {
     const auto found = by_name.find(name);
     if (found == by_name.end())
-      throw InputError("the Python package reads no image files; give the image as an array");
+      throw InputError(kind == Named::image
+                           ? "the Python package reads no image files; give the image as an array"
+                           : "the Python package reads no tables; give `transforms` to align");
     return found->second;
   };
 }

@@ -78,7 +78,7 @@ Results::Results(const Frames& frames, const Options& options, bool are_pinned)
 
 void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
   if (const cv::Mat image = std::move(result.filtered); !image.empty()) {
-    filtered_shape_ = frames.shape_for(image.type());
+    filtered_shape_ = frames.shape_for(image.type(), image.size());
     if (frames.count() > 1) {
       cv::Mat plane = next_plane(filtered_, image, results_.size(), count_);
       frames.copy_back(image, plane);
@@ -123,6 +123,12 @@ void Results::add_tables(Result result) {
 nb::object Results::take_filtered() {
   if (filtered_shape_.empty()) return nb::none();
   return to_numpy(std::exchange(filtered_, {}), filtered_shape_);
+}
+
+std::vector<int> Results::crop() const {
+  const cv::Rect part =
+      results_.empty() ? cv::Rect() : results_[0].alignment.value_or(Alignment{}).crop;
+  return part.empty() ? std::vector<int>() : std::vector{part.y, part.br().y, part.x, part.br().x};
 }
 
 nb::object Results::spectrum() {
@@ -201,7 +207,8 @@ nb::bytearray Results::transforms() {
     } else {
       table.add(result.alignment || model.empty() ? cv::Matx33d::all(NAN) : cv::Matx33d(model));
     }
-    table.add(double{result.alignment ? result.alignment->score : NAN});
+    table.add(double{result.alignment ? result.alignment->score : NAN},
+              result.alignment ? result.alignment->dz.value_or(NAN) : NAN);
   }
   return table.bytes();
 }

@@ -25,6 +25,8 @@ class Results {
   const Shape& batch() const { return batch_; }
   /// A NumPy array, or None as for frames on a GPU. It works only once.
   nb::object take_filtered();
+  /// The top, bottom, left and right of what is kept of each frame; empty if all is.
+  std::vector<int> crop() const;
   nb::object spectrum();
 
   bool has_descriptors() const { return has_descriptors_; }
@@ -33,7 +35,7 @@ class Results {
   nb::bytearray matches();
   nb::bytearray tracks();
   nb::bytearray findings(const std::string& kind, bool are_applied);
-  /// Nine doubles for each frame and then its score, with NaN for what there is not.
+  /// Nine doubles for each frame and then its score and its dz, with NaN for what there is not.
   nb::bytearray transforms();
   /// It does not wait for a frame whose settings cannot warn.
   bool has_warnings();

@@ -191,6 +191,9 @@ void describe(AlignOptions& align, FieldVisitor& v) {
             align.channel, {0, 65535});
   v.choice({"interpolation", "cubic, linear, or nearest, which keeps labels as they are."},
            align.interpolation, {"cubic", "linear", "nearest"});
+  v.flag({"crop", "Cuts the results to what all frames share."}, align.crop);
+  v.path({"from", "A transforms file, or a folder of them, to apply in place of measuring."},
+         align.from);
   v.require("reference", align.reference.empty() != (align.against == AlignTarget::reference),
             needs_reference);
 }

@@ -118,6 +118,8 @@ TEST_P(Align, AWholeShiftKeepsEverySampleAtEveryDepth) {
     cv::Mat expected = cv::Mat::zeros(image.size(), type);
     image(cv::Rect(3, 0, 67, 48)).copyTo(expected(cv::Rect(0, 2, 67, 48)));
     EXPECT_TRUE(same_pixels(result.filtered, expected)) << type;
+    const Frame told{.image = image, .alignment = Alignment{.transform = movement(3, -2)}};
+    EXPECT_TRUE(same_pixels(next(processor, told).filtered, expected)) << type;
   }
 }
 

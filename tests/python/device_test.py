@@ -289,3 +289,17 @@ def test_the_cpu_does_not_take_them(library, grey):
         fc.filter(library.upload(grey), "smooth", backend="cpu")
     with pytest.raises(ValueError, match="the array is on a GPU, but the backend is cpu"):
         fc.deconvolve(library.upload(np.stack([grey] * 5)), PSF, backend="cpu")
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.float32])
+def test_volumes_are_aligned_and_cropped_on_the_device(library, stack, dtype):
+    z = np.arange(12)[:, None, None]
+    lapse = np.array([10 + f * np.exp(-((z - 5 - 0.4 * t) ** 2) / 4) for t, f in enumerate(stack)])
+    lapse = (20 * lapse).astype(dtype)
+    wanted, moves = fc.align(lapse, axes="TZYX", crop=True, backend="cpu")
+    with library.side_stream():
+        found, own_moves = fc.align(library.upload(lapse), axes="TZYX", crop=True)
+        found = library.download(found)
+    assert_allclose(own_moves[:, 2, 3], 0.4 * np.arange(6), atol=0.05)
+    assert_allclose(own_moves, moves, atol=0.01)
+    assert_allclose(found, wanted, atol=10)

@@ -1,6 +1,7 @@
 """Aligning and steadying, on modelled recordings whose true motion is known."""
 
 import glob
+import os
 
 import cv2
 import numpy as np
@@ -68,6 +69,52 @@ def test_it_follows_the_scene_and_not_the_instrument(backend, fault):
     assert abs(shifts_of(fc.align(lapse, backend=backend)[1]) - DRIFT).max() < 0.5
 
 
+def strong_pattern(light):
+    return light + 300 + RANDOM(1).normal(0, 60, X.shape)
+
+
+def columns(light):
+    return light + 200 + RANDOM(1).normal(0, 40, SIDE)
+
+
+def bright_field_stop(light):
+    return field_stop(light + 600)
+
+
+def bright_vignette(light):
+    return vignette(light + 2500)
+
+
+def graticule(light):
+    return light * np.where((X % 32 < 2) | (Y % 32 < 2), 0.4, 1)
+
+
+@pytest.mark.parametrize(
+    "fault", [strong_pattern, columns, bright_field_stop, bright_vignette, graticule]
+)
+def test_an_instrument_that_outweighs_the_scene_is_not_followed(backend, fault):
+    lapse = np.uint16(RANDOM(3).poisson(fault(cells()).clip(0)))
+    assert abs(shifts_of(fc.align(lapse, backend=backend)[1]) - DRIFT).max() < 0.5
+
+
+def test_loose_images_are_searched_for_a_pattern_whatever_the_shards(folder):
+    for number, frame in enumerate(RANDOM(3).poisson(strong_pattern(cells()).clip(0))):
+        write(f"in/{number}.tif", np.uint16(frame))
+    folder.run("-c", "align", "--set", "align.model=shift")
+    folder.run("-c", "align", "--set", "align.model=shift", "--shard", "1/2", out="half")
+    whole = [rows(f"out/transforms/{number}.csv")[0] for number in range(8)]
+    assert_allclose([(float(row["h13"]), float(row["h23"])) for row in whole], DRIFT, atol=0.5)
+    half = [rows(path)[0] for path in glob.glob("half/transforms/*")]
+    assert half and all(row in whole for row in half)
+
+
+def test_a_passer_by_does_not_make_the_scene_a_pattern(backend, town):
+    lapse = np.float32(town[:256, :256] + RANDOM(0).normal(0, 2, (8, 256, 256)))
+    for time, frame in enumerate(lapse):
+        frame[80:160, 60 + 5 * time : 140 + 5 * time] = town[400:480, 400:480]
+    assert abs(shifts_of(fc.align(lapse, backend=backend)[1])).max() < 0.1
+
+
 def test_a_specimen_that_is_slowly_replaced_is_followed(backend):
     random = RANDOM(0)
     places, born = random.uniform(0, SIDE, (200, 2)), random.uniform(-8, 48, 200)
@@ -77,20 +124,57 @@ def test_a_specimen_that_is_slowly_replaced_is_followed(backend):
     assert abs(shifts_of(fc.align(lapse, backend=backend)[1]) - drift).max() < 1
 
 
+@pytest.mark.parametrize("direction", [1, -1])
+def test_migrating_nuclei_never_jump(backend, direction):
+    path = os.environ.get("FOURCORNER_TEST_DATA", "../shared/data") + "/microscopy/drift_cancer.tif"
+    if not os.path.exists(path):
+        pytest.skip("FOURCORNER_TEST_DATA has no microscopy/drift_cancer.tif")
+    for seed in range(6):
+        added = RANDOM(seed).integers(0, 7, (40, 2))
+        lapse = [
+            f[y : y + 124, x : x + 124]
+            for f, (x, y) in zip(pages(path)[::direction], added, strict=True)
+        ]
+        middles = fc.align(np.stack(lapse), backend=backend)[1][:, :2] @ [62, 62, 1] + added
+        assert np.hypot(*np.diff(middles, axis=0).T).max() < 3
+
+
 def test_a_specimen_that_stays_keeps_its_first_frame(backend):
     lapse = np.uint16(RANDOM(3).poisson(cells()))
     found, wanted = (fc.align(lapse, backend=backend, against=x)[1] for x in ("auto", "first"))
     assert_allclose(shifts_of(found), shifts_of(wanted), atol=0.05)
 
 
-def test_a_volume_moves_as_one_and_its_channels_follow(folder):
-    random, depths = RANDOM(0), np.array([0, 0.4, 1.3, 2.7])
+DEPTHS = np.array([0, 0.4, 1.3, 2.7])
+
+
+def volumes():
+    random = RANDOM(0)
     places, planes = random.uniform(15, SIDE - 25, (30, 2)), random.uniform(4, 8, 30)
 
     def volume(d, dz):
         return [spots(places + d, 900 * np.exp(-((z - planes - dz) ** 2) / 3)) for z in range(16)]
 
-    light = np.array([volume(d, dz) for d, dz in zip(DRIFT, depths, strict=False)]) + 20
+    return np.array([volume(d, dz) for d, dz in zip(DRIFT, DEPTHS, strict=False)]) + 20
+
+
+@pytest.mark.parametrize("axes", ["TZCYX", "TCZYX", "CZTYX"])
+def test_arrays_of_volumes_move_as_scipy_moves_them(backend, axes):
+    light = volumes()
+    order = ["TZCYX".index(name) for name in axes]
+    lapse = np.stack([0 * light + 5, light], 2).transpose(order)
+    how = {"axes": axes, "interpolation": "linear", "backend": backend}
+    found, moves = fc.align(lapse, "shift", channel=1, **how)
+    assert_allclose(moves[:, :3, 3], np.c_[DRIFT[:4], DEPTHS], atol=0.05)
+    wanted = ndimage.shift(light[3], -moves[3, 2::-1, 3], order=1)
+    last = found.transpose(np.argsort(order))[3, :, 1]
+    assert_allclose(last[:13, :-9, :-9], wanted[:13, :-9, :-9], atol=1e-2)
+    assert not last[14:].any()
+    assert_allclose(fc.align(lapse, transforms=moves, **how)[0], found, atol=1e-3)
+
+
+def test_a_volume_moves_as_one_and_its_channels_follow(folder):
+    random, depths, light = RANDOM(0), DEPTHS, volumes()
     lapse = np.uint16(np.stack([random.poisson(light), 3 * light], 2))
     write("in/a.tif", lapse, imagej=True, metadata={"axes": "TZCYX"})
     folder.run("-c", "align")

@@ -57,6 +57,15 @@ def test_a_map_that_is_aligned_with_a_plain_picture_takes_its_place_along(
     np.testing.assert_allclose(place_on_earth("out/filtered/a.tif", 40.5, 200.5), expected, atol=1)
 
 
+def test_cropped_maps_keep_their_places(cpu_folder, stack, drift):
+    for number, frame in enumerate(stack):
+        write(f"in/{number}.tif", frame, extratags=map_tags(7000 + number, 9000))
+    cpu_folder.run("-c", "align", "--set", "align.crop=true")
+    expected = place_on_earth("in/0.tif", *(drift.max(0) - drift[0]))
+    for number in (0, 3):
+        np.testing.assert_allclose(place_on_earth(f"out/filtered/{number}.tif", 0, 0), expected)
+
+
 @pytest.mark.parametrize("orientation", range(2, 9))
 @pytest.mark.parametrize("suffix", ["jpg", "tif"])
 def test_regions_and_the_subject_turn_with_the_picture(cpu_folder, orientation, suffix):

@@ -78,6 +78,30 @@ TEST_F(ViewerSequences, AHyperstackPlaysAlongTimeAndEachChannelFollowsTheLeading
   EXPECT_TRUE(viewer.until([&] { return !viewer.status().playing; }));
 }
 
+TEST_F(ViewerSequences, AVolumeIsAlignedWholeOrByASavedTable) {
+  std::vector<cv::Mat> pages;
+  for (int time = 0; time < 3; ++time) {
+    for (int z = 0; z < 8; ++z)
+      drifted(time).convertTo(pages.emplace_back(), CV_16U,
+                              50 * std::exp(-std::pow(z - 3 - 0.6 * time, 2) / 3), 100);
+  }
+  write_hyperstack(stack, pages, "3,8,1");
+  const std::string yaml = "{align: {model: shift}, output: {save: [filtered, transforms]}}";
+  const std::vector<Frame> expected = batch(stack, yaml, "a.tif");
+  for (const std::string& each :
+       {yaml, "align: {from: " + scratch / "out/transforms/a.csv" + "}"}) {
+    HeadlessViewer viewer(stack, scratch / "", each);
+    for (const int page : {19, 2, 12}) {
+      viewer.player().seek(Position{0, page});
+      ASSERT_TRUE(viewer.settle());
+      const int time = page / 8;
+      EXPECT_NEAR(viewer.result().alignment.value().dz.value(), 0.6 * time, 0.1);
+      EXPECT_TRUE(same_pixels(viewer.result().input.image, pages[page]));
+      EXPECT_TRUE(same_pixels(viewer.result().filtered, expected.at(page).image)) << page;
+    }
+  }
+}
+
 TEST_F(ViewerSequences, EachVolumeIsDeconvolvedWholeInTheBackground) {
   std::vector<cv::Mat> pages(2 * 6 * 2);
   for (int i = 0; cv::Mat & page : pages)

@@ -181,7 +181,7 @@ void FieldRow::add_text() {
   browse->setText("Choose…");
   grid_->addWidget(browse, 1, 1, Qt::AlignRight);
   connect(browse, &QToolButton::clicked, this,
-          [=, this] { ask_for_file(this, "Choose an image", "All files (*)", set_text); });
+          [=, this] { ask_for_file(this, "Choose a file", "All files (*)", set_text); });
 }
 
 }  // namespace fourcorner::app::desktop

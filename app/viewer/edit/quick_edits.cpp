@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "for_app/frames.hpp"
 #include "for_app/settings.hpp"
 #include "viewer/edit/fields.hpp"
 
@@ -54,7 +55,7 @@ void cycle_detector(Recipe& recipe) {
   if (detector != Detector::orb) {
     options.features.match = {};
     std::erase(save, Product::matches);
-    if (options.align.model == AlignModel::none) std::erase(save, Product::transforms);
+    if (!aligns(options)) std::erase(save, Product::transforms);
   }
   if (save.empty()) save = OutputOptions().save;
   recipe.change(options);

@@ -145,6 +145,10 @@ void Player::set_options(const Options& options) {
   // An alignment that begins in the middle still belongs to the first frame.
   must_restart_ =
       must_restart_ || (options_ && options_->align != options.align && unsent_.empty());
+  if (options_ &&
+      (options_->align != options.align || options_->region != options.region ||
+       options_->missing != options.missing || options_->features.mask != options.features.mask))
+    aligned_recording_.reset();
   options_ = options;
   context_recording_.reset();
   wants_repeat_ = true;
@@ -197,8 +201,12 @@ bool Player::next(Frame& frame, ImageAllocator& allocator) {
     const Position position = unsent_.front();
     const bool is_lead_in = unsent_.size() > 1;
     std::optional<Frame> read = is_lead_in ? read_lead_in(lock, position, allocator) : frame_;
-    if (read && !is_endless_ && last_.place.error.empty() &&
-        sequence::ContextReader::is_needed(*options_, read->type()))
+    const bool is_stored = read && !is_endless_ && last_.place.error.empty();
+    const bool has_stand_in = stand_ins_->contains(position);
+    Aligned aligned{has_stand_in ? stand_ins_->at(position) : cv::Mat()};
+    if (is_stored && sequence::RecordingAligner::takes(*options_, *last_.place.member.recording))
+      aligned = align_whole(lock, position, *read, allocator);
+    if (is_stored && sequence::ContextReader::is_needed(*options_, read->type()))
       read->context = context_of(lock, position, allocator);
     unsent_.pop_front();
     if (!read) continue;
@@ -207,8 +215,9 @@ bool Player::next(Frame& frame, ImageAllocator& allocator) {
     frame.starts_sequence = std::exchange(must_restart_, false);
     Ticket& ticket = under_way_.emplace_back(last_);
     ticket.is_lead_in = is_lead_in;
-    if (stand_ins_->contains(position))
-      ticket.replaced = std::exchange(frame.image, stand_ins_->at(position));
+    ticket.has_stand_in = has_stand_in;
+    if (!aligned.problem.empty()) ticket.place.error = aligned.problem;
+    if (!aligned.plane.empty()) ticket.replaced = std::exchange(frame.image, aligned.plane);
     return true;
   }
   return false;
@@ -235,6 +244,11 @@ std::vector<Position> Player::lead_in() const {
   const int longest_chain = needs.first && options_->align.against != AlignTarget::first
                                 ? 32
                                 : static_cast<int>(Track().tail.size());
+  if (sequence::RecordingAligner::takes(*options_, *last_.place.member.recording)) {
+    Options unaligned = *options_;
+    unaligned.align = {};
+    needs = sequence::Dependencies(unaligned);
+  }
   if (!must_restart_) needs.previous = needs.first = needs.all_before = false;
   const Place& place = last_.place;
   std::vector<Position> positions;
@@ -270,6 +284,36 @@ std::shared_ptr<const FrameContext> Player::context_of(Lock& lock, Position posi
   }
   lock.lock();
   return context;
+}
+
+Player::Aligned Player::align_whole(Lock& lock, Position position, Frame& frame,
+                                    ImageAllocator& allocator) {
+  const Place place = playlist_.place_of(position);
+  const std::shared_ptr<const StandIns> stand_ins = stand_ins_;
+  if (std::exchange(aligned_recording_, place.member.recording) != place.member.recording)
+    aligner_.emplace(*options_, read_named_image, false).start(place.member.recording);
+  const auto stored = [&](PageId page) {
+    if (const Lock own(mutex_); cancelled_) throw InputError("it was closed");
+    return playlist_.read(place.position_of(page), allocator);
+  };
+  const auto shown = [&](PageId page) {
+    const auto found = stand_ins->find(place.position_of(page));
+    return found != stand_ins->end() ? Frame{.image = found->second} : stored(page);
+  };
+  Frame plane = frame;
+  if (stand_ins->contains(position)) plane.image = stand_ins->at(position);
+  lock.unlock();
+  std::string problem;
+  try {
+    plane.alignment = aligner_->alignment_of(place.page(), frame, stored);
+    aligner_->forget_planes();
+    aligner_->shift(place.page(), plane, shown);
+  } catch (const Error& error) {
+    problem = error.what();
+  }
+  lock.lock();
+  frame.alignment = plane.alignment.value_or(Alignment{});
+  return {plane.image.data != frame.image.data ? plane.image : cv::Mat(), problem};
 }
 
 std::optional<Frame> Player::read_lead_in(Lock& lock, Position position,

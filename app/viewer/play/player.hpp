@@ -22,6 +22,7 @@ class Player {
     Place place{};
     bool is_repeat = false;
     double read_seconds = 0;
+    bool has_stand_in = false;
     bool is_lead_in = false;  ///< It only prepares for the frame at `place`.
     cv::Mat replaced{};       ///< The frame's own image, if a stand-in went.
   };
@@ -71,6 +72,12 @@ class Player {
   /// The window and the survey that the filters ask for.
   std::shared_ptr<const FrameContext> context_of(Lock& lock, Position position,
                                                  ImageAllocator& allocator);
+  struct Aligned {
+    cv::Mat plane{};  ///< It takes the frame's place, unless it is empty.
+    std::string problem{};
+  };
+  /// Gives the frame a saved alignment, or its volume's, and shifts its plane along Z.
+  Aligned align_whole(Lock& lock, Position position, Frame& frame, ImageAllocator& allocator);
   bool next(Frame& frame, ImageAllocator& allocator);
   void prepare_next(Lock& lock, ImageAllocator& allocator);
   std::optional<Frame> read_lead_in(Lock& lock, Position position, ImageAllocator& allocator);
@@ -84,7 +91,10 @@ class Player {
 
   Playlist playlist_;  ///< The capture thread's own, but for its number of files.
   Frame frame_;        ///< The capture thread's own.
-  std::optional<sequence::ContextReader> context_;  ///< The capture thread's own.
+  std::optional<sequence::ContextReader> context_;     ///< The capture thread's own.
+  std::optional<sequence::RecordingAligner> aligner_;  ///< The capture thread's own.
+  std::shared_ptr<const Recording>
+      aligned_recording_;  ///< It is reset to have `aligner_` made anew.
   /// A video's frames that a window has already read. Going back for them would take a seek.
   std::deque<std::pair<Position, Frame>> read_ahead_;
   std::shared_ptr<const Recording>

@@ -2,9 +2,10 @@
 
 #include <atomic>
 #include <deque>
-#include "engine/sequence/volume_aligner.hpp"
 
 #include "batch/read/scratch_planes.hpp"
+#include "core/frame_rules.hpp"
+#include "engine/sequence/recording_aligner.hpp"
 #include "io/live_capture.hpp"
 #include "pipeline/images_from_files.hpp"
 
@@ -43,7 +44,7 @@ struct Inputs::Readers {
   std::mutex mutex;
   sequence::ContextReader context;
   std::optional<sequence::VolumeReader> volumes;
-  std::optional<sequence::VolumeAligner> aligner;
+  std::optional<sequence::RecordingAligner> aligner;
 };
 
 /// Without a window or a volume, the frames pass straight through, also those on the GPU.
@@ -78,12 +79,13 @@ class Inputs::WithSurvey final : public SourceWrapper {
 class Inputs::Prepared final : public SourceWrapper {
  public:
   Prepared(Opened opened, const Inputs& owner, std::shared_ptr<Readers> readers, bool is_part,
-           std::function<void(double)> on_progress)
+           bool only_aligns, std::function<void(double)> on_progress)
       : SourceWrapper(std::move(opened.source)),
         member_(std::move(opened.member)),
         owner_(owner),
         readers_(std::move(readers)),
         is_part_(is_part),
+        filters_volumes_(readers_->volumes && !(only_aligns && readers_->aligner)),
         on_progress_(std::move(on_progress)) {}
 
   void cancel() override {
@@ -108,8 +110,8 @@ class Inputs::Prepared final : public SourceWrapper {
       return !cancelled_;
     };
     const FetchFrame filtered = [&](PageId each) {
-      return readers_->volumes ? readers_->volumes->read(each, stored, allocator, goes_on)
-                               : stored(each);
+      return filters_volumes_ ? readers_->volumes->read(each, stored, allocator, goes_on)
+                              : stored(each);
     };
     const std::lock_guard lock(readers_->mutex);
     // A live input has no later frames, and the Processor keeps the earlier ones.
@@ -147,6 +149,7 @@ class Inputs::Prepared final : public SourceWrapper {
   const Inputs& owner_;
   std::shared_ptr<Readers> readers_;
   bool is_part_;
+  bool filters_volumes_;
   std::function<void(double)> on_progress_;
   bool is_video_ = member_.recording->kind() == Recording::Kind::video;
   int after_ = sequence::other_frames(owner_.decoding_.options).after;
@@ -170,7 +173,7 @@ Inputs::Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding
     decoding_.planes = VideoPlanes::bgr_with_headroom;
 }
 
-Inputs::Opened Inputs::open(const Task& task, const Job& job,
+Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns,
                             std::function<void(double)> on_progress) {
   if (!job.error.empty() && !task.is_context) throw InputError(job.error);
   Opened opened;
@@ -191,15 +194,17 @@ Inputs::Opened Inputs::open(const Task& task, const Job& job,
   if (limit > 0) opened.source = std::make_unique<FirstFrames>(std::move(opened.source), limit);
   const Member member = opened.member;
   const bool keeps_frames =
-      keeps_frames_ || sequence::VolumeAligner::takes(volumes_.later(), *member.recording);
+      keeps_frames_ || sequence::RecordingAligner::takes(volumes_.later(), *member.recording);
   if (!keeps_frames && (!is_needed_ || opened.source->info().live)) return opened;
-  const bool is_shared = member.has_siblings() && member.recording->kind() == Recording::Kind::axes;
+  const bool is_shared =
+      member.has_siblings() &&
+      (member.recording->kind() == Recording::Kind::axes || aligns(volumes_.later()));
   const std::shared_ptr<Readers> readers = readers_for(member, is_shared);
   if (!keeps_frames)
     return {std::make_unique<WithSurvey>(std::move(opened), decoding_, readers->context), member};
-  return {
-      std::make_unique<Prepared>(std::move(opened), *this, readers, false, std::move(on_progress)),
-      member};
+  return {std::make_unique<Prepared>(std::move(opened), *this, readers, false, only_aligns,
+                                     std::move(on_progress)),
+          member};
 }
 
 std::unique_ptr<Source> Inputs::prepare_part(std::unique_ptr<Source> part, const Member& video) {
@@ -208,7 +213,7 @@ std::unique_ptr<Source> Inputs::prepare_part(std::unique_ptr<Source> part, const
   const auto own = std::make_shared<Readers>(readers_for(video, true)->context);
   if (!keeps_frames_)
     return std::make_unique<WithSurvey>(Opened{std::move(part), video}, decoding_, own->context);
-  return std::make_unique<Prepared>(Opened{std::move(part), video}, *this, own, true,
+  return std::make_unique<Prepared>(Opened{std::move(part), video}, *this, own, true, false,
                                     [](double) {});
 }
 
@@ -218,8 +223,9 @@ std::shared_ptr<Inputs::Readers> Inputs::readers_for(const Member& member, bool 
         sequence::ContextReader(volumes_.later(), read_named_image, member.recording));
     if (volumes_.any())
       made->volumes.emplace(volumes_, member.recording, scratch_planes_in(request_.folder));
-    if (sequence::VolumeAligner::takes(volumes_.later(), *member.recording))
-      made->aligner.emplace(volumes_.later(), read_named_image, member.recording, volumes_.any());
+    if (sequence::RecordingAligner::takes(volumes_.later(), *member.recording))
+      made->aligner.emplace(volumes_.later(), read_named_image, volumes_.any())
+          .start(member.recording);
     return made;
   };
   if (!is_shared) return make();

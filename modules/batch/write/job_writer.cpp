@@ -185,17 +185,19 @@ void JobWriter::write_picture(const Picture& picture, const Result& result) {
     if (image.empty())
       return picture.sink->write_from_device(result.device_filtered, *setup_.gpu, time, info);
     if (result.alignment && result.alignment->found && io::is_georeferenced(tags_of(info).tiff))
-      io::place_like(reference_info(), info);
+      io::place_like(reference_info(), result.alignment->crop.tl(), info);
   }
   picture.sink->write(image, time, info);
 }
 
-/// A steadied frame lies on no other, and a stack's pages have their own first one.
+/// A steadied frame lies on no other, a stack's pages have their own first one, and saved
+/// transforms do not name theirs.
 const ImageInfo& JobWriter::reference_info() {
   if (reference_) return *reference_;
   FramePool pool;
   Frame frame;
   const AlignOptions& align = options_.align;
+  if (!align.from.empty()) return reference_.emplace();
   if (align.smooth == 0 && align.against == AlignTarget::reference) {
     open_source(align.reference)->read(frame, pool);
   } else if (align.smooth == 0 && job_.member.has_siblings()) {

@@ -5,6 +5,7 @@
 #include "cpu/fft/real_fft.hpp"
 #include "cpu/filter/convolver.hpp"
 #include "cpu/runtime/buffer.hpp"
+#include "cpu/runtime/clones.hpp"
 #include "cpu/runtime/parallel.hpp"
 #include "filter/pixel_ops.hpp"
 
@@ -12,6 +13,11 @@ namespace fourcorner::cpu {
 
 struct Team;
 class VolumeConvolver;
+
+template <class Action>
+FOURCORNER_WIDE_VECTORS void along_row(const Action action, int width, int y) {
+  for (int x = 0; x < width; ++x) action(x, y);
+}
 
 /// Runs the shared filters on OpenMP threads; filter/operator.hpp has the contract.
 class Executor {
@@ -48,6 +54,12 @@ class Executor {
       const int width = size.width;
       for (int x = 0; x < width; ++x) local(x, y);
     });
+  }
+
+  template <class Action>
+  void for_each_run(algo::Extent size, int cost, Action action) {
+    parallel_for(size.height, threads_for(size.area() * cost),
+                 [=](int y, int /*thread*/) { along_row(action, size.width, y); });
   }
 
   template <class Term, class Total, class Then = filter::DoNothing>

@@ -10,8 +10,23 @@ static FrameContext& new_context(Frame& frame) {
   return *own;
 }
 
+/// Loose images stand alone for filters and features, but not for aligning.
+static Options for_survey(Options options, const Recording& recording) {
+  if (recording.kind() != Recording::Kind::series) return options;
+  options.filters.clear();
+  options.features.detector = Detector::none;
+  return options;
+}
+
+ContextReader::ContextReader(Options options, NamedImages images,
+                             std::shared_ptr<const Recording> recording)
+    : options_(std::move(options)),
+      recording_(std::move(recording)),
+      surveys_(std::make_shared<Surveys>(
+          FrameSurvey(for_survey(options_, *recording_), std::move(images), false))) {}
+
 bool ContextReader::is_needed(const Options& options, int type) {
-  return other_frames(options).has_window() || FrameSurvey::frames_wanted(options, type) > 0;
+  return other_frames(options).has_window() || FrameSurvey::frames_wanted(options, type, false) > 0;
 }
 
 std::optional<Frame> ContextReader::read(PageId page, const FetchFrame& fetch) {
@@ -21,11 +36,10 @@ std::optional<Frame> ContextReader::read(PageId page, const FetchFrame& fetch) {
 }
 
 void ContextReader::add_survey(Frame& frame, PageId page, const FetchFrame& fetch) {
-  const int count = FrameSurvey::frames_wanted(options_, frame.type());
-  if (count == 0) return;
+  if (FrameSurvey::frames_wanted(options_, frame) == 0) return;
   FrameContext& context = new_context(frame);
-  if (recording_->kind() == Recording::Kind::series || recording_->rank_of(page).second == 1)
-    return;
+  const int count = FrameSurvey::frames_wanted(surveys_->survey.options(), frame);
+  if (count == 0 || recording_->rank_of(page).second == 1) return;
   const std::lock_guard lock(surveys_->mutex);
   auto& known = surveys_->by_sequence;
   const int sequence = recording_->place_of(page).sequence;

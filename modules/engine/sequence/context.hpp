@@ -14,10 +14,7 @@ namespace fourcorner::sequence {
 /// may be used by another thread.
 class ContextReader {
  public:
-  ContextReader(Options options, NamedImages images, std::shared_ptr<const Recording> recording)
-      : options_(std::move(options)),
-        recording_(std::move(recording)),
-        surveys_(std::make_shared<Surveys>(FrameSurvey(options_, std::move(images), false))) {}
+  ContextReader(Options options, NamedImages images, std::shared_ptr<const Recording> recording);
 
   /// Whether frames of that type get anything. Deep ones get the most.
   static bool is_needed(const Options& options, int type = CV_16U);

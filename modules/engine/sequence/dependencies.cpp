@@ -19,11 +19,12 @@ Dependencies::Dependencies(const Options& options)
       all_before(tracks(options)) {
   if (!aligns(options)) return;
   const AlignOptions& align = options.align;
-  leader = align.channel;
-  all_after = align.smooth > 0;
-  first = !all_after && align.against != AlignTarget::reference;
-  all_before |=
-      all_after || (align.against != AlignTarget::first && align.against != AlignTarget::reference);
+  const bool measures = align.from.empty();
+  leader = measures ? align.channel : 0;
+  all_after = align.smooth > 0 || align.crop;
+  first = measures && align.smooth == 0 && align.against != AlignTarget::reference;
+  all_before |= all_after || (measures && align.against != AlignTarget::first &&
+                              align.against != AlignTarget::reference);
 }
 
 std::vector<PageId> Dependencies::lead_in(const Recording& recording, PageId page,

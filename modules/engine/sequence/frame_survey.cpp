@@ -9,17 +9,20 @@
 #include "engine/processor_access.hpp"
 #include "engine/sequence/captions.hpp"
 #include "engine/sequence/dependencies.hpp"
+#include "engine/sequence/fixed_pattern.hpp"
 
 namespace fourcorner::sequence {
 namespace {
 
 constexpr int frames_for_range = 7;
-constexpr int frames_for_aligning = 3;
+constexpr int frames_for_aligning = 7;
+/// Larger frames take too long to search for a fixed pattern.
+constexpr int max_pattern_pixels = 1 << 25;
 
-/// Aligning must not follow interference or a caption. Steadying is for pictures with more detail
-/// than those.
+/// Aligning must not follow interference, a caption or a fixed pattern. Steadying is for pictures
+/// with more detail than those.
 bool wants_instrument(const Options& options) {
-  return aligns(options) && options.align.smooth == 0;
+  return aligns(options) && options.align.smooth == 0 && options.align.from.empty();
 }
 
 /// Tracks hold their range themselves, from frame to frame.
@@ -36,15 +39,18 @@ std::vector<Finding> all_findings(const Result& result) {
 
 }  // namespace
 
-int FrameSurvey::frames_wanted(const Options& options, int type) {
+int FrameSurvey::frames_wanted(const Options& options, int type, bool has_alignment) {
   return std::max({other_frames(options).surveyed,
                    wants_range(options, type) ? frames_for_range : 0,
-                   wants_instrument(options) ? frames_for_aligning : 0});
+                   wants_instrument(options) && !has_alignment ? frames_for_aligning : 0});
 }
 
 void FrameSurvey::add(Frame frame) {
   const int type = frame.type();
-  if (wants_instrument(options_) && !goes_on_ && !frame.alignment) look_for_instrument(frame);
+  if (wants_instrument(options_) && !goes_on_ && !frame.alignment &&
+      pictures_.size() < frames_for_aligning)
+    pictures_.push_back({.image = host_pixels(options_.device, frame), .info = frame.info});
+  if (other_frames(options_).surveyed == 0 && !wants_range(options_, type)) return seen_.resize(1);
   if (!processor_) {
     Options own = only_filtering(options_, options_.filters);
     if (!wants_range(options_, type)) own.output.save = {};
@@ -67,21 +73,57 @@ void FrameSurvey::add(Frame frame) {
            ? Levels{}
            : levels_of(result.filtered(region), no_data_of(options_.missing, result.input.info)),
        add_to_mean(result.input)});
-  if (std::ssize(seen_) > frames_wanted(options_, type)) seen_.erase(seen_.begin());
+  if (std::ssize(seen_) > frames_wanted(options_, type, false)) seen_.erase(seen_.begin());
 }
 
-void FrameSurvey::look_for_instrument(const Frame& frame) {
+/// The pattern is taken off a copy that has lost them already.
+void FrameSurvey::take_tones_out(const std::vector<Filter>& tones,
+                                 std::vector<cv::Mat>& greys) const {
+  if (tones.empty()) return;
+  Processor processor = ProcessorAccess::make(only_filtering(tones_->options(), tones), images_);
+  const auto no_context = std::make_shared<FrameContext>();
+  for (std::size_t i = 0; i < greys.size(); ++i) {
+    Frame frame = pictures_[i];
+    frame.context = no_context;
+    processor.submit(std::move(frame));
+    greys[i] = grey_of(processor.collect().filtered);
+  }
+}
+
+void FrameSurvey::look_for_instrument(Surveyed& surveyed) {
+  if (pictures_.empty()) return;
   if (!tones_) {
     Options own = only_filtering(options_, {Deperiodic{}});
     own.backend = BackendChoice::cpu;
     own.color = Color::luma;
     tones_ = std::make_unique<FrameSurvey>(own, images_, true);
   }
-  const cv::Mat image =
-      frame.on_device() ? download(options_.device, frame.device_image) : frame.image;
-  tones_->add({.image = image, .info = frame.info});
-  if (pictures_.size() < frames_for_aligning)
-    brightness(image).convertTo(pictures_.emplace_back(), CV_32F);
+  std::vector<cv::Mat> greys;
+  for (const Frame& each : pictures_) greys.push_back(grey_of(each.image));
+  std::vector<cv::Mat> three;
+  const std::size_t count = std::min<std::size_t>(greys.size(), 3);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t index = (2 * i + 1) * greys.size() / (2 * count);
+    tones_->add(pictures_[index]);
+    three.push_back(greys[index]);
+  }
+  if (const auto tones = tones_->settle()) {
+    // A tone that wanders is searched for in every frame, but one that never showed is not.
+    const auto& [search, settled] = tones->filters.front();
+    for (const Filter& each : settled) {
+      if (each.known ? each.known->applies_to() : each == search)
+        surveyed.for_aligning.push_back(each);
+    }
+  }
+  surveyed.without_captions = mask_of_captions(three);
+  // Whoever says where to look has said what the scene is.
+  const Frame& first = pictures_.front();
+  if (options_.region.whole() && options_.features.mask.empty() && !first.info.bands.present &&
+      !FrameLayout(first.info).has_fields && first.size().area() <= max_pattern_pixels) {
+    take_tones_out(surveyed.for_aligning, greys);
+    surveyed.fixed_pattern = fixed_pattern_of(greys);
+  }
+  pictures_.clear();
 }
 
 /// Returns the frame's profile, or nothing if it has no part in a mean.
@@ -91,7 +133,7 @@ cv::Mat FrameSurvey::add_to_mean(const Frame& frame) {
       !std::isnan(no_data_of(options_.missing, frame.info)))
     return {};
   bands_ = frame.info.bands;
-  cv::Mat seen = frame.on_device() ? download(options_.device, frame.device_image) : frame.image;
+  cv::Mat seen = host_pixels(options_.device, frame);
   seen = seen(region_in(options_.region, frame.size()));
   if (options_.color == Color::gray || (options_.color == Color::luma && !bands_.present))
     seen = grey_of(seen);
@@ -140,12 +182,7 @@ std::shared_ptr<const Surveyed> FrameSurvey::settle() {
     if (&each == &options_.filters.front()) look_at_mean(sightings);
     surveyed.filters.emplace_back(each, own.settle(each, sightings));
   }
-  if (const auto tones = tones_ ? tones_->settle() : nullptr) {
-    std::ranges::copy_if(
-        tones->filters.front().second, std::back_inserter(surveyed.for_aligning),
-        [](const Filter& each) { return !each.known || each.known->applies_to(); });
-  }
-  surveyed.without_captions = mask_of_captions(pictures_);
+  look_for_instrument(surveyed);
   return surveyed == Surveyed{} ? nullptr : std::make_shared<Surveyed>(std::move(surveyed));
 }
 

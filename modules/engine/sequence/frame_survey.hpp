@@ -16,8 +16,12 @@ class FrameSurvey {
       : options_(std::move(options)), images_(std::move(images)), goes_on_(goes_on) {}
 
   /// How many frames those settings want surveyed, if the frames are of that type.
-  static int frames_wanted(const Options& options, int type);
+  static int frames_wanted(const Options& options, int type, bool has_alignment);
+  static int frames_wanted(const Options& options, const Frame& frame) {
+    return frames_wanted(options, frame.type(), frame.alignment.has_value());
+  }
 
+  const Options& options() const { return options_; }
   /// It keeps the last `frames_wanted`.
   void add(Frame frame);
   /// Null if there is nothing to settle.
@@ -32,7 +36,8 @@ class FrameSurvey {
     cv::Mat profile;
   };
 
-  void look_for_instrument(const Frame& frame);
+  void take_tones_out(const std::vector<Filter>& tones, std::vector<cv::Mat>& greys) const;
+  void look_for_instrument(Surveyed& surveyed);
   cv::Mat add_to_mean(const Frame& frame);
   void look_at_mean(filter::Sightings& sightings);
 
@@ -42,7 +47,7 @@ class FrameSurvey {
   std::optional<Processor> processor_;
   std::optional<Processor> mean_processor_;
   std::unique_ptr<FrameSurvey> tones_;
-  std::vector<cv::Mat> pictures_;
+  std::vector<Frame> pictures_;
   std::vector<Seen> seen_;
   cv::Mat sum_;
   Bands bands_;

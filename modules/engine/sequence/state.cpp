@@ -46,11 +46,20 @@ void SequenceState::add_context(const Options& options, const NamedImages& image
         std::make_shared<FrameContext>(FrameContext{std::move(window), before, surveyed});
 }
 
+void SequenceState::add_saved_alignment(const Options& options, const NamedImages& images,
+                                        Frame& frame) {
+  if (options.align.from.empty() || frame.alignment) return;
+  if (!saved_ || saved_->from() != options.align.from) saved_.emplace(images, options.align.from);
+  if (frame.starts_sequence) next_saved_ = 0;
+  frame.alignment = saved_->of_frame(next_saved_++);
+  frame.alignment->dz.reset();
+}
+
 /// The pictures that a program passes one by one may be unrelated, so only video is surveyed.
 std::shared_ptr<const Surveyed> SequenceState::survey(const Options& options,
                                                       const NamedImages& images,
                                                       const Frame& frame) {
-  if (!frame.info.is_video || sequence::FrameSurvey::frames_wanted(options, frame.type()) == 0)
+  if (!frame.info.is_video || sequence::FrameSurvey::frames_wanted(options, frame) == 0)
     return nullptr;
   if (!live_ || live_->options != options || frame.starts_sequence)
     live_.emplace(LiveSurvey{options, {options, images, true}});
@@ -75,9 +84,8 @@ std::vector<Frame> SequenceState::earlier_frames(const Options& options, const F
                 earlier.end() - std::min<std::ptrdiff_t>(before, std::ssize(earlier)));
   std::vector<Frame> window = earlier;
   // The caller may use its pixels again.
-  earlier.push_back({.image = frame.on_device() ? download(options.device, frame.device_image)
-                                                : frame.image.clone(),
-                     .info = {.chroma = frame.info.chroma}});
+  earlier.push_back(
+      {.image = host_pixels(options.device, frame).clone(), .info = {.chroma = frame.info.chroma}});
   return window;
 }
 

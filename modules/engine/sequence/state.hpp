@@ -3,6 +3,7 @@
 #include <map>
 
 #include "engine/sequence/frame_survey.hpp"
+#include "engine/sequence/saved_transforms.hpp"
 
 namespace fourcorner {
 
@@ -15,6 +16,8 @@ class SequenceState {
  public:
   /// Gives a frame that has no context, as a live one, what it can have from the earlier frames.
   void add_context(const Options& options, const NamedImages& images, Frame& frame);
+  /// Gives a frame that has no alignment the next one of `align.from`.
+  void add_saved_alignment(const Options& options, const NamedImages& images, Frame& frame);
   /// Whether the frame follows another channel's, which must be collected before it can `begin`.
   bool awaits_leader(const Options& options, const Frame& frame) const;
   /// Gives the submission its memory, and marks it if it has to start matching again.
@@ -57,6 +60,8 @@ class SequenceState {
   std::map<int, std::vector<Track>> tracks_by_slot_;
   std::map<int, std::vector<Frame>> earlier_frames_;
   std::optional<LiveSurvey> live_;
+  std::optional<sequence::SavedTransforms> saved_;
+  std::int64_t next_saved_ = 0;
   std::int64_t next_track_id_ = 0;
   /// Of the leading channel; empty while that frame is in flight.
   std::map<Moment, std::optional<Alignment>> leads_;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "motion/camera_path.hpp"
+#include "engine/crop.hpp"
 
 namespace fourcorner::sequence {
 
@@ -23,12 +23,20 @@ void AlignmentSurvey::add(PageId page, const Result& result) {
 }
 
 void AlignmentSurvey::finish() {
-  if (align_.smooth == 0) return;
   std::map<int, std::vector<motion::Waypoint>> paths;
-  for (auto& [page, frame] : leaders_)
-    paths[recording_->place_of(page).sequence].push_back(
-        {&frame.alignment, frame.time, frame.size, frame.layout});
+  // The results of one size keep one size, whichever position they are of.
+  std::map<std::pair<int, int>, std::vector<motion::Waypoint>> by_size;
+  for (auto& [page, frame] : leaders_) {
+    const motion::Waypoint point{&frame.alignment, frame.time, frame.size, frame.layout};
+    const cv::Size size = recording_->kind() == Recording::Kind::series ? cv::Size() : frame.size;
+    if (align_.smooth > 0) paths[recording_->place_of(page).sequence].push_back(point);
+    if (align_.crop) by_size[{size.width, size.height}].push_back(point);
+  }
   for (const auto& [sequence, path] : paths) motion::steady(path, align_.smooth);
+  for (const auto& [size, frames] : by_size) {
+    const cv::Rect part = shared_part(frames);
+    for (const motion::Waypoint& each : frames) each.alignment->crop = part;
+  }
 }
 
 Alignment AlignmentSurvey::alignment_of(PageId page) const {

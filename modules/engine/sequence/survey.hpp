@@ -6,7 +6,7 @@
 namespace fourcorner::sequence {
 
 /// A first reading of a recording, for alignments that depend on frames still to come: a smooth
-/// path, or a leading channel that is not the first.
+/// path, a crop, or a leading channel that is not the first.
 class AlignmentSurvey {
  public:
   AlignmentSurvey(std::shared_ptr<const Recording> recording, AlignOptions align)

@@ -1,49 +1,35 @@
 #pragma once
 
-#include "core/lru_cache.hpp"
-#include "core/recording.hpp"
+#include "core/volume_motion.hpp"
 #include "engine/named_image.hpp"
-#include "fourcorner/processor.hpp"
 
 namespace fourcorner::sequence {
 
-/// Aligns a time lapse of volumes. Each time point gets one transform, which is measured on the
-/// mean of its planes, and one shift along Z. Only the first and the present volume's thumbnails
-/// are kept.
+algo::VolumeHoles holes_of(const Missing& missing, const ImageInfo& info);
+
+/// Measures a sequence of volumes. Each gets one transform, from the sum of its planes, and one
+/// shift along Z. It works where the planes lie, and keeps only thumbnails of them.
 class VolumeAligner {
  public:
-  /// Planes from beyond a volume's ends are black, unless it `repeats_ends` for a deconvolution.
-  VolumeAligner(const Options& options, const NamedImages& images,
-                std::shared_ptr<const Recording> recording, bool repeats_ends);
+  /// The planes will lie where `example` does.
+  VolumeAligner(const Options& options, const NamedImages& images, const Frame& example);
 
-  static bool takes(const Options& options, const Recording& recording);
-
-  /// Gives the page as it is once its volume is shifted along Z, with the alignment for the
-  /// Processor. Earlier time points are measured first, if they have not been.
-  std::optional<Frame> read(PageId page, const FetchFrame& fetch);
+  void restart() { is_first_ = true; }
+  /// The volume ends at the first plane that `fetch` does not have.
+  Alignment measure(int planes, const std::function<std::optional<Frame>(int)>& fetch);
 
  private:
-  /// Each row has one plane's thumbnail, less its mean.
-  using Thumbnails = cv::Mat1f;
+  double depth_of(const cv::Matx23d& transform, int planes);
 
-  /// One position on the stage.
-  struct Track {
-    Processor processor;
-    std::vector<Alignment> alignments{};
-    Thumbnails reference{};
-    double reference_dz = 0;
-    double best_score = 0;
-  };
-
-  Alignment measure(Track& track, const std::vector<PageId>& pages, const FetchFrame& fetch) const;
-  cv::Mat shifted(const Frame& frame, PageId page, const FetchFrame& fetch);
-
-  Options options_;
-  NamedImages images_;
-  std::shared_ptr<const Recording> recording_;
-  bool repeats_ends_;
-  std::map<int, Track> tracks_;
-  LruCache<PageId, std::optional<Frame>> planes_;
+  Missing missing_;
+  AlignTarget against_;
+  Processor processor_;
+  std::unique_ptr<VolumeMotion> motion_;
+  bool is_first_ = true;
+  bool has_reference_ = false;
+  double reference_dz_ = 0;
+  double last_dz_ = 0;
+  float best_score_ = 0;  ///< No volume has been more like the present reference.
 };
 
 }  // namespace fourcorner::sequence

@@ -61,10 +61,11 @@ class PlanesOnDevice final : public Planes {
   cv::Mat read(int plane, cv::Range rows) const override {
     const std::size_t row = std::size_t{1} * plane * size[1] + rows.start;
     const auto* const start = static_cast<const std::byte*>(volume_.in);
-    return download(device_, {.data = start + row * size[2] * CV_ELEM_SIZE(sample_depth),
-                              .size = {size[2], rows.size()},
-                              .type = sample_depth,
-                              .stream = volume_.stream});
+    return host_pixels(device_,
+                       {.device_image = {.data = start + row * size[2] * CV_ELEM_SIZE(sample_depth),
+                                         .size = {size[2], rows.size()},
+                                         .type = sample_depth,
+                                         .stream = volume_.stream}});
   }
   void write(int /*plane*/, int /*top*/, const cv::Mat& /*rows*/) override {
     throw Error("the input is only read");

@@ -53,11 +53,12 @@ bool is_georeferenced(const TiffDirectory& fields) {
   return find_field(fields, ties_tag) != nullptr || find_field(fields, matrix_tag) != nullptr;
 }
 
-void place_like(const ImageInfo& reference, ImageInfo& aligned) {
+void place_like(const ImageInfo& reference, cv::Point corner, ImageInfo& aligned) {
   if (!is_georeferenced(tags_of(reference).tiff)) return;
   const auto tags = std::make_shared<FileTags>(tags_of(aligned));
   std::erase_if(tags->tiff, is_geo_field);
   std::ranges::copy_if(tags_of(reference).tiff, std::back_inserter(tags->tiff), is_geo_field);
+  move_geo_tags(tags->tiff, cv::Matx23d(1, 0, corner.x, 0, 1, corner.y));
   tags->is_placed = true;
   aligned.tags = tags;
 }

@@ -7,8 +7,8 @@
 namespace fourcorner::io {
 
 bool is_georeferenced(const TiffDirectory& fields);
-/// An aligned picture lies where its reference does, if that says where.
-void place_like(const ImageInfo& reference, ImageInfo& aligned);
+/// An aligned picture lies where its reference does, if that says where. It starts at `corner`.
+void place_like(const ImageInfo& reference, cv::Point corner, ImageInfo& aligned);
 /// Makes the tags true of a picture that was warped. `warp` leads from its pixels to the old ones.
 void move_geo_tags(TiffDirectory& fields, const cv::Matx23d& warp);
 

@@ -36,17 +36,20 @@ cv::Point2d moved_by(const cv::Matx23d& warp, cv::Point2d point) {
   return {moved[0], moved[1]};
 }
 
-bool Relocation::moves() const { return info.orientation != 1 || info.warp != cv::Matx23d::eye(); }
+bool Relocation::moves() const {
+  return info.orientation != 1 || info.warp != cv::Matx23d::eye() || upright() != shown;
+}
 
 cv::Size Relocation::stored() const {
-  return transposes(info.orientation) ? cv::Size(shown.height, shown.width) : shown;
+  const cv::Size size = upright();
+  return transposes(info.orientation) ? cv::Size(size.height, size.width) : size;
 }
 
 cv::Point2d Relocation::place(cv::Point2d point) const {
   if (transposes(info.orientation)) std::swap(point.x, point.y);
   const int flip = (info.orientation - 1) % 4;
-  if (flip == 1 || flip == 2) point.x = shown.width - 1 - point.x;
-  if (flip >= 2) point.y = shown.height - 1 - point.y;
+  if (flip == 1 || flip == 2) point.x = upright().width - 1 - point.x;
+  if (flip >= 2) point.y = upright().height - 1 - point.y;
   return moved_by(info.warp, point);
 }
 

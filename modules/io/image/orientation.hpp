@@ -20,6 +20,7 @@ struct Relocation {
   cv::Size shown;
 
   bool moves() const;
+  cv::Size upright() const { return info.uncropped.empty() ? shown : info.uncropped; }
   cv::Size stored() const;
   cv::Point2d place(cv::Point2d point) const;
   cv::Size2d extent(cv::Size2d size) const;

@@ -101,6 +101,9 @@ class TiffSink final : public PictureSink {
       return write_first_directory(false);
     }
     if (change_.types.rbegin()->second != storage.type) change_.types[pages_ - 1] = storage.type;
+    const std::pair crop(info.uncropped, storage.size);
+    if (!crop.first.empty() && std::ranges::count(change_.crops, crop) == 0)
+      change_.crops.push_back(crop);
     if (info.zoom != change_.zoom)
       warnings_.add(
           codes::converted,
@@ -123,10 +126,12 @@ class TiffSink final : public PictureSink {
   void finish() override {
     if (is_contiguous_) list_contiguous_pages();
     const bool lost_pages = pages_ > 0 && pages_ != described_pages_;
-    if (lost_pages || change_.types.size() > 1) write_first_directory(lost_pages);
+    if (lost_pages || change_.types.size() > 1 || !change_.crops.empty())
+      write_first_directory(lost_pages);
   }
 
  private:
+  using Crops = decltype(StackChange::crops);
   static constexpr std::uint64_t classic_limit = UINT32_MAX;
 
   StackChange change_of(const Storage& storage, const ImageInfo& info) const {
@@ -136,7 +141,8 @@ class TiffSink final : public PictureSink {
             CV_MAT_CN(storage.type) < tags.channels,
             tags.is_planar,
             false,
-            info.zoom};
+            info.zoom,
+            info.uncropped.empty() ? Crops() : Crops{{info.uncropped, storage.size}}};
   }
 
   void start(const Storage& storage, const ImageInfo& info, TiffDirectory fields) {

@@ -58,6 +58,12 @@ void restate_pixels(pugi::xml_node pixels, const StackChange& change) {
     pugi::xml_attribute size = pixels.attribute(name);
     if (change.zoom != 1) size.set_value(size.as_double() / change.zoom, 9);
   }
+  const cv::Size stated(pixels.attribute("SizeX").as_int(), pixels.attribute("SizeY").as_int());
+  for (const auto& [whole, part] : change.crops) {
+    if (whole != stated) continue;
+    pixels.attribute("SizeX").set_value(part.width);
+    pixels.attribute("SizeY").set_value(part.height);
+  }
   if (CV_MAT_CN(written) > 1 || samples_of(pixels) == 1) return;
   for (const auto& [name, size] : ome_axes(pixels)) {
     if (name == 'C') pixels.attribute("SizeC").set_value(size);

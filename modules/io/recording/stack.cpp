@@ -232,9 +232,16 @@ std::string restate_stack(const std::string& description, const StackChange& cha
   if (kind == StackKind::ome) return restate_ome(description, change);
   if (kind == StackKind::imagej) return description;
   Shaped shaped = parse_shaped(description);
-  if (!shaped.is_truncated && !change.turned_grey) return description;
+  if (!shaped.is_truncated && !change.turned_grey && change.crops.empty()) return description;
   auto json = nlohmann::json::parse(description);
   json.erase("truncated");
+  for (const auto& [whole, part] : change.crops) {
+    const auto found = std::ranges::find_end(shaped.shape, std::array{whole.height, whole.width});
+    if (found.empty()) continue;
+    const auto rows = found.begin() - shaped.shape.begin();
+    json["shape"][rows] = part.height;
+    json["shape"][rows + 1] = part.width;
+  }
   if (change.turned_grey && shaped.shape.size() >= 3) {
     const std::size_t samples = shaped.shape.size() - (change.is_planar ? 3 : 1);
     json["shape"].erase(samples);

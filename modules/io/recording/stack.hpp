@@ -39,6 +39,7 @@ struct StackChange {
   bool is_planar;
   bool lost_pages;
   double zoom;
+  std::vector<std::pair<cv::Size, cv::Size>> crops{};  ///< Each size was cut to the other.
 };
 
 /// The description for the result. Whatever later pages bring, it grows by less than a sixteenth.

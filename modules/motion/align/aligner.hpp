@@ -78,9 +78,9 @@ class Aligner {
     const Pyramid reference = reference_in(memory);
     const AlignTarget against = options.align.against;
     for (int moment = 0; moment < moments; ++moment) {
-      const View view =
-          view_of(options, frame, moments > 1 ? moment ^ frame.layout.first_field : -1,
-                  has_bars ? &state->lit : nullptr);
+      View view = view_of(options, frame, moments > 1 ? moment ^ frame.layout.first_field : -1,
+                          has_bars ? &state->lit : nullptr);
+      view.pattern = pattern_for(settings, frame.input.size);
       const Pyramid own = load(frame, view, reference.count);
       const bool has_reference = !starts || moment > 0 || against == AlignTarget::reference;
       const Hints hints{against == AlignTarget::automatic ? state->expected : nullptr, steadies};
@@ -179,6 +179,16 @@ class Aligner {
             image.size == frame.input.size ? frame.mask : Plane<std::uint8_t>{}};
   }
 
+  Grid<float> pattern_for(const std::shared_ptr<const Snapshot>& settings, Extent size) {
+    const cv::Mat& pattern = settings->fixed_pattern;
+    if (Extent{pattern.cols, pattern.rows} != size) return {};
+    if (pattern.data != uploaded_pattern_.data) {
+      pattern_ = executor_.upload(std::vector(pattern.begin<float>(), pattern.end<float>()));
+      uploaded_pattern_ = pattern;
+    }
+    return {pattern_.data(), size};
+  }
+
   filter::Holes find_holes(const algo::Image& image, filter::ChannelGroup group,
                            const filter::HoleRule& rule) {
     if (!rule.any()) return {};
@@ -206,9 +216,9 @@ class Aligner {
     const Level raw(raw_.data(), view.size);
     const Pyramid pyramid(pixels_.data(), view.size, levels);
     // A video's codec and a colour camera's own processing leave no hot pixel alone.
-    const bool is_raw = !frame.layout.is_video && frame.filtered.color_channels() == 1;
+    const bool is_raw = !frame.layout.is_video && frame.measured.color_channels() == 1;
     frame.measured.channel(0).visit([&](auto plane) {
-      load_brightness(executor_, plane, frame.filtered.color_channels() == 3, view,
+      load_brightness(executor_, plane, frame.measured.color_channels() == 3, view,
                       is_raw ? pyramid.levels[0] : raw);
     });
     if (is_raw) drop_hot_pixels(executor_, pyramid.levels[0], raw);
@@ -229,6 +239,8 @@ class Aligner {
   Buffer<Executor, Standard> standard_{1};
   Buffer<Executor, std::uint8_t> reference_pixels_;
   std::shared_ptr<const Snapshot> reference_owner_;
+  Buffer<Executor, float> pattern_;
+  cv::Mat uploaded_pattern_;
 };
 
 }  // namespace fourcorner::motion

@@ -3,38 +3,34 @@
 // First guesses, from FFT correlation of thumbnails.
 
 #include "algo/fft_size.hpp"
+#include "algo/ordered_key.hpp"
 #include "motion/align/resample.hpp"
 
 namespace fourcorner::motion {
 
 using Bin = algo::Complex<float>;
 
-/// The highest local maxima of a correlation.
+/// The highest local maxima of a correlation, in order. Each is one number, with its height above
+/// its place, since a sum over a GPU's threads is only as quick as its comparisons.
 struct Peaks {
   static constexpr int count = 3;
-  struct Peak {
-    float height = 0;
-    int index = 0;
 
-    FOURCORNER_HD bool beats(Peak b) const {
-      return height > b.height || (height == b.height && index < b.index);
-    }
-  } at[count];
-
-  FOURCORNER_HD Peaks operator+(const Peaks& b) const {
-    if (b.at[0].height == 0) return *this;
-    Peaks both = *this;
-    FOURCORNER_UNROLL
-    for (Peak peak : b.at) {
-      FOURCORNER_UNROLL
-      for (Peak& kept : both.at) {
-        const Peak loser = peak.beats(kept) ? kept : peak;
-        if (peak.beats(kept)) kept = peak;
-        peak = loser;
-      }
-    }
-    return both;
+  static FOURCORNER_HD Peaks of(float height, int index) {
+    return {{std::uint64_t{algo::ordered_key(height)} << 32 | ~static_cast<std::uint32_t>(index)}};
   }
+  FOURCORNER_HD int index(int i) const {
+    return keys[i] == 0 ? 0 : static_cast<int>(~static_cast<std::uint32_t>(keys[i]));
+  }
+
+  FOURCORNER_HD Peaks operator+(const Peaks& other) const {
+    using algo::greater, algo::lesser;
+    const auto& [a0, a1, a2] = keys;
+    const auto& [b0, b1, b2] = other.keys;
+    return {{greater(a0, b0), greater(greater(a1, b1), lesser(a0, b0)),
+             greater(greater(a2, b2), greater(lesser(a0, b1), lesser(a1, b0)))}};
+  }
+
+  std::uint64_t keys[count]{};
 };
 
 struct Guess {
@@ -55,19 +51,20 @@ FOURCORNER_HD Point<double> place_of(Grid<float> values, int index) {
           algo::signed_bin(y, values.size.height) + summit(0, 1)};
 }
 
-template <class Executor, class Then>
-void find_peaks(Executor& executor, Grid<float> values, Peaks* peaks, Then then) {
+/// Calls `use(i, 0)` for each of `uses`, side by side, once the peaks are known.
+template <class Executor, class Use>
+void find_peaks(Executor& executor, Grid<float> values, Peaks* peaks, int uses, Use use) {
   executor.reduce(
       values.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
         const float height = values(x, y);
-        Peaks found;
-        if (height > 0 && height > values.wrapped(x + 1, y) && height >= values.wrapped(x - 1, y) &&
-            height > values.wrapped(x, y + 1) && height >= values.wrapped(x, y - 1))
-          found.at[0] = {height, y * values.size.width + x};
-        return found;
+        const bool is_peak =
+            height > 0 && height > values.wrapped(x + 1, y) && height >= values.wrapped(x - 1, y) &&
+            height > values.wrapped(x, y + 1) && height >= values.wrapped(x, y - 1);
+        return is_peak ? Peaks::of(height, y * values.size.width + x) : Peaks{};
       },
-      peaks, then);
+      peaks);
+  executor.for_each({uses, 1}, use);
 }
 
 /// A thumbnail without its light and shade.
@@ -190,27 +187,26 @@ struct Search {
 template <class Executor>
 void note_turns(Executor& executor, Grid<float> correlation, bool zooms, Point<double> middle,
                 Search* search) {
-  find_peaks(executor, correlation, &search->peaks, [=] FOURCORNER_DEVICE() {
-    for (int i = 1; i < max_turns; ++i) {
-      const Point<double> at = place_of(correlation, search->peaks.at[(i - 1) / 2].index);
-      const double angle = algo::pi * (at.x / LogPolar::angles + i % 2);
-      const double scale = zooms ? std::exp(-at.y * LogPolar::step) : 1;
-      const double c = scale * std::cos(angle);
-      const double s = scale * std::sin(angle);
-      search->turns[i] = search->turns[0] * Affine{c, -s, 0, s, c, 0}.about(middle);
-    }
-  });
+  find_peaks(executor, correlation, &search->peaks, max_turns - 1,
+             [=] FOURCORNER_DEVICE(int i, int) {
+               const Point<double> at = place_of(correlation, search->peaks.index(i / 2));
+               const double angle = algo::pi * (at.x / LogPolar::angles + 1 - i % 2);
+               const double scale = zooms ? std::exp(-at.y * LogPolar::step) : 1;
+               const double c = scale * std::cos(angle);
+               const double s = scale * std::sin(angle);
+               search->turns[i + 1] = search->turns[0] * Affine{c, -s, 0, s, c, 0}.about(middle);
+             });
 }
 
 template <class Executor>
 void note_shifts(Executor& executor, Grid<float> correlation, int level, int turn, Search* search) {
-  find_peaks(executor, correlation, &search->peaks, [=] FOURCORNER_DEVICE() {
-    for (int i = 0; i < Peaks::count; ++i) {
-      const Peaks::Peak peak = search->peaks.at[i];
-      const Affine shift = Affine::shift(place_of(correlation, peak.index) * (1 << level));
-      search->guesses[turn * Peaks::count + i] = {search->turns[turn] * shift, peak.height};
-    }
-  });
+  find_peaks(
+      executor, correlation, &search->peaks, Peaks::count, [=] FOURCORNER_DEVICE(int i, int) {
+        const int index = search->peaks.index(i);
+        const Affine shift = Affine::shift(place_of(correlation, index) * (1 << level));
+        search->guesses[turn * Peaks::count + i] = {
+            search->turns[turn] * shift, search->peaks.keys[i] != 0 ? correlation.data[index] : 0};
+      });
 }
 
 template <class Executor>

@@ -38,17 +38,21 @@ struct Hints {
 /// Whether no corner of the picture lies further than an eighth of its size from where it was.
 FOURCORNER_HD bool is_near(const Affine& transform, const Affine& expected, Extent size) {
   const Affine change = transform.plus(expected, -1);
-  double furthest = 0;
-  for (int corner = 0; corner < 4; ++corner)
-    furthest = algo::greater(
-        furthest, change({corner % 2 * 1.0 * size.width, corner < 2 ? 0.0 : size.height}).length());
-  return 16 * furthest < size.width + size.height;
+  bool holds = true;
+  for (int corner = 0; corner < 4; ++corner) {
+    const Point<double> move =
+        change({corner % 2 * 1.0 * size.width, corner < 2 ? 0.0 : size.height});
+    holds = holds && move.dot(move) < algo::square((size.width + size.height) / 16.0);
+  }
+  return holds;
 }
 
+/// The two `expected` transforms, if there are any, follow the search's `count` guesses.
 template <class Executor>
-void start_fits(Executor& executor, Attempts* attempts) {
+void start_fits(Executor& executor, Attempts* attempts, int count, const Affine* expected) {
   executor.for_each({Attempts::most, 1}, [=] FOURCORNER_DEVICE(int i, int /*y*/) {
     attempts->fits[i] = {{}, 1};
+    if (expected != nullptr && i < 2) attempts->transforms[count + i] = expected[i];
   });
 }
 
@@ -67,8 +71,11 @@ void keep_best(Executor& executor, Attempts* attempts, int count, int level, con
       return is_expected(i) ? 1.5F * approval + 1 : approval;
     };
     int winner = 0;
-    for (int i = 1; i < count; ++i) {
-      if (merit(i) > merit(winner)) winner = i;
+    float most = 0;
+    for (int i = 0; count > 1 && i < count; ++i) {
+      const float own = merit(i);
+      if (i == 0 || own > most) winner = i;
+      if (winner == i) most = own;
     }
     const FitSums& sums = attempts->sums[winner];
     const float variance =
@@ -88,8 +95,9 @@ void keep_best(Executor& executor, Attempts* attempts, int count, int level, con
 }
 
 template <class Executor>
-void copy_transforms(Executor& executor, const Affine* from, int count, Affine* to) {
-  executor.for_each({count, 1}, [=] FOURCORNER_DEVICE(int i, int /*y*/) { to[i] = from[i]; });
+void keep_free(Executor& executor, Attempts* attempts) {
+  executor.for_each(
+      {1, 1}, [=] FOURCORNER_DEVICE(int, int) { attempts->best.free = attempts->transforms[0]; });
 }
 
 /// Refines several guesses on the thumbnail, and the best of them on each finer level.
@@ -118,11 +126,8 @@ class Estimator {
     });
     Attempts* const attempts = attempts_.data();
     int count = search->guess(model, reference, frame, attempts->transforms);
-    if (hints.expected != nullptr) {
-      copy_transforms(executor_, hints.expected, 2, attempts->transforms + count);
-      count += 2;
-    }
-    start_fits(executor_, attempts);
+    start_fits(executor_, attempts, count, hints.expected);
+    if (hints.expected != nullptr) count += 2;
     for (int level = top; level >= 0; --level, count = 1) {
       // At first every block has about the same say, or a sharp caption would hold the guess.
       const int passes = level < top ? 1 : model == AlignModel::affine ? 10 : 3;
@@ -133,7 +138,7 @@ class Estimator {
     if (hints.wants_free) {
       for (const float least_error : {0.5F, 0.05F})
         refine(AlignModel::affine, reference, frame, top, 1, least_error);
-      copy_transforms(executor_, attempts->transforms, 1, &attempts->best.free);
+      keep_free(executor_, attempts);
     }
     return &attempts->best;
   }

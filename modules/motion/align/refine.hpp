@@ -51,18 +51,18 @@ struct Agreement {
 
   FOURCORNER_HD float correlation() const { return ab / std::sqrt(aa * bb + 1e-30F); }
 
-  /// Either some blocks agree very well, or nearly all a little, as in a dim frame. Both are
-  /// counted in standard deviations of chance. Unrelated pictures can agree in part, such as along
-  /// a horizon, so it takes more where the whole does not.
+  /// Returns how many standard deviations of chance the blocks agree by, all taken together.
+  FOURCORNER_HD float by_all() const {
+    return sum / std::sqrt(squares - sum * sum / algo::greater(compared, 1.F) + 0.2F);
+  }
+  /// Either some blocks agree very well, or nearly all a little, as in a dim frame. Unrelated
+  /// pictures can agree in part, such as along a horizon, so it takes more where the whole does
+  /// not.
   FOURCORNER_HD bool holds() const {
     const float by_some = evidence / std::sqrt(2 * doubt + 0.01F * compared + 0.25F);
-    const float by_all = sum / std::sqrt(squares - sum * sum / algo::greater(compared, 1.F) + 0.2F);
-    return by_some > (correlation() > 0.4F ? 10.F : 25.F) || by_all > 7.5F;
+    return by_some > (correlation() > 0.4F ? 10.F : 25.F) || by_all() > 7.5F;
   }
-  FOURCORNER_HD bool is_likely() const {
-    return correlation() > 0.25F &&
-           sum > 3 * std::sqrt(squares - sum * sum / algo::greater(compared, 1.F) + 0.2F);
-  }
+  FOURCORNER_HD bool is_likely() const { return correlation() > 0.25F && by_all() > 3; }
 };
 
 /// The unknowns are the factors of 1, x and y in the motion across, and then in that down.

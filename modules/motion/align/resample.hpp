@@ -4,6 +4,7 @@
 // with both starting at 0, so that a level's differ only in their unit.
 
 #include "filter/pixel_ops.hpp"
+#include "motion/align/taps.hpp"
 #include "motion/pyramid.hpp"
 #include "motion/records.hpp"
 
@@ -14,35 +15,36 @@ FOURCORNER_HD BasicAffine<float> at_level(const Affine& transform, int level) {
   return transform.in_units(1.0 / (1 << level)).about({-0.5, -0.5}).rounded();
 }
 
-FOURCORNER_HD void spline_weights(float t, float (&weights)[4]) {
+FOURCORNER_HD Taps<float> spline_weights(float t) {
   const float u = 1 - t;
-  weights[0] = u * u * u * (1.F / 6);
-  weights[1] = t * t * (0.5F * t - 1) + 2.F / 3;
-  weights[2] = u * u * (0.5F * u - 1) + 2.F / 3;
-  weights[3] = t * t * t * (1.F / 6);
+  return {{u * u * u * (1.F / 6), t * t * (0.5F * t - 1) + 2.F / 3,
+           u * u * (0.5F * u - 1) + 2.F / 3, t * t * t * (1.F / 6)}};
 }
 
 /// Samples by a cubic B-spline, which blurs a little, but alike at any position. Interpolation
-/// would pull every shift towards whole or half pixels.
-FOURCORNER_HD float spline_at(const Level& level, Spot at) {
+/// would pull every shift towards whole or half pixels. Returns how many of `most` it has set.
+FOURCORNER_HD int spline_along(const Level& level, Spot at, Spot step, int most, float* out) {
   const bool is_inside = at.x >= 0 && at.y >= 0 && at.x < static_cast<float>(level.size.width) &&
                          at.y < static_cast<float>(level.size.height);
-  if (!is_inside) return NAN;
-  const int x = static_cast<int>(at.x);
-  const int y = static_cast<int>(at.y);
-  float across[4];
-  float down[4];
-  spline_weights(at.x - static_cast<float>(x), across);
-  spline_weights(at.y - static_cast<float>(y), down);
-  const float* const corner = level.at(x - 1, y - 1);
-  float columns[4]{};
-  FOURCORNER_UNROLL
-  for (int row = 0; row < 4; ++row) {
-    FOURCORNER_UNROLL
-    for (int i = 0; i < 4; ++i) columns[i] += down[row] * corner[row * level.stride + i];
+  if (!is_inside) {
+    *out = NAN;
+    return 1;
   }
-  return (across[0] * columns[0] + across[1] * columns[1]) +
-         (across[2] * columns[2] + across[3] * columns[3]);
+  const Run<float> run(
+      at, step, most == 1 ? 1 : algo::lesser(most, level.size.width - static_cast<int>(at.x)));
+  const float* const corner = level.at(run.x - 1, run.y - 1);
+  const std::ptrdiff_t stride = level.stride;
+  FOURCORNER_INDEPENDENT
+  for (int i = 0; i < run.length; ++i)
+    out[i] = weighted(corner + i, 1, stride, spline_weights(run.share(i).x),
+                      spline_weights(run.share(i).y));
+  return run.length;
+}
+
+FOURCORNER_HD float spline_at(const Level& level, Spot at) {
+  float value = 0;
+  spline_along(level, at, {1, 0}, 1, &value);
+  return value;
 }
 
 /// Lays level `index` of the frame over the reference by each transform, one below the other.
@@ -50,10 +52,14 @@ template <class Executor>
 void lay_over(Executor& executor, const Pyramid& frame, int index, const Affine* transforms,
               int count, Level out) {
   const Level from = frame.levels[index];
-  draw_levels(executor, out, count, 8, [=] FOURCORNER_DEVICE(int which, int x, int y) {
-    return spline_at(
-        from, at_level(transforms[which], index)({static_cast<float>(x), static_cast<float>(y)}));
-  });
+  draw_rows(executor, out, count, 4,
+            [=] FOURCORNER_DEVICE(int which, int y, int begin, int end, float* row) {
+              const BasicAffine<float> own = at_level(transforms[which], index);
+              for (int x = begin; x < end;)
+                x += spline_along(from, own({static_cast<float>(x), static_cast<float>(y)}),
+                                  {own.xx, own.yx}, Executor::pixels_in_turn == 1 ? 1 : end - x,
+                                  row + x);
+            });
 }
 
 /// The sums for the mean and the variance of the usable pixels.
@@ -83,7 +89,8 @@ struct View {
   Region region;
   Extent size;
   int field;  ///< It is -1 for a whole frame, and otherwise which rows it has: the even or the odd.
-  const Box* lit;  ///< Nothing outside this counts, unless it is null.
+  const Box* lit;         ///< Nothing outside this counts, unless it is null.
+  Grid<float> pattern{};  ///< It is taken off the brightness, unless its `data` is null.
 
   static Extent size_for(Region region, double pixel_width) {
     return {algo::greater(static_cast<int>(std::lround(region.width * pixel_width)), 1),
@@ -106,7 +113,8 @@ FOURCORNER_HD float brightness_at(const Plane<Sample>& in, bool is_color, const 
   const auto sample = [=](int index) { return static_cast<float>(pixel[index]); };
   const float value =
       is_color ? 0.114F * sample(0) + 0.587F * sample(1) + 0.299F * sample(2) : sample(0);
-  return view.has(x, y) && std::isfinite(value) ? value : NAN;
+  if (!view.has(x, y) || !std::isfinite(value)) return NAN;
+  return view.pattern.data != nullptr ? value - view.pattern(x, y) : value;
 }
 
 template <class Executor, class Sample>

@@ -24,6 +24,8 @@ struct AlignState {
   /// would if it moved on as that did.
   Affine expected[2];
   float best_score = 0;  ///< No frame has been more like the present reference.
+  int uses = 0;          ///< So many frames have been measured against it.
+  int short_lived = 0;   ///< So many references in a row have faded at once.
 
   // These say whether this frame joins the reference, and by which transform.
   int adopts = 0;
@@ -50,9 +52,9 @@ FOURCORNER_HD Affine steadied(AlignState& state, const Affine& step, const Stage
 
 /// Says whether the frame takes the place of the reference, or joins it.
 FOURCORNER_HD void choose_reference(AlignState& state, const Estimate& estimate, bool found,
-                                    bool has_detail, AlignTarget against) {
-  const bool is_first = state.frames == 0 && against != AlignTarget::reference;
-  const bool chains = against == AlignTarget::previous;
+                                    bool is_first, bool has_detail, AlignTarget against) {
+  // A specimen that outgrows its references so soon fits them badly before the score says so.
+  const bool chains = against == AlignTarget::previous || state.short_lived >= 2;
   const bool adapts = against == AlignTarget::automatic;
   state.failures = found ? 0 : state.failures + 1;
   // One failure may be a flash. After two it is a cut, and a chain goes on from where it was.
@@ -64,6 +66,9 @@ FOURCORNER_HD void choose_reference(AlignState& state, const Estimate& estimate,
       adapts && found &&
       state.best_score - score > algo::greater(0.1F * state.best_score, by_chance);
   const bool replaces = restarts || has_faded || (found && (is_first || chains));
+  if (has_faded || restarts)
+    state.short_lived = has_faded && state.uses < 4 ? state.short_lived + 1 : 0;
+  state.uses = replaces ? 0 : state.uses + 1;
   state.adopts = replaces || (found && against == AlignTarget::mean) ? 1 : 0;
   state.frames = replaces ? 1 : state.frames + state.adopts;
   state.adopted_by = state.frames > 1 ? estimate.transform : Affine{};
@@ -99,15 +104,15 @@ FOURCORNER_HD void advance(AlignState& state, const Estimate& estimate, bool has
   const Affine back = state.last.inverse();
   moment = {found ? 1 : 0, in_frame(estimate.transform), {}, in_frame(estimate.free) * back};
   if (found) moment.warp = state.last = moment.transform;
-  choose_reference(state, is_first ? Estimate{} : estimate, found, has_detail, setting.against);
+  choose_reference(state, is_first ? Estimate{} : estimate, found, is_first, has_detail,
+                   setting.against);
   if (setting.relaxation == 0) return;
   const Stage stage = Stage::within(state.lit, setting.size, setting.pixel_width);
   // A frame that cannot be measured goes on at the camera's pace.
   const Affine step = found ? without_zoom(stage.from_frame(moment.transform * back)) : state.pace;
   moment.warp = steadied(state, step, stage, setting.relaxation);
   record.zoom = live_zoom;
-  record.lit = state.lit.joined({setting.size.width / 2, setting.size.height / 2,
-                                 setting.size.width / 2 + 1, setting.size.height / 2 + 1});
+  record.lit = state.lit;
   record.picture = stage.box;
 }
 

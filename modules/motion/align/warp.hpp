@@ -3,6 +3,7 @@
 // Draws the aligned frame, at its own depth.
 
 #include "filter/holes.hpp"
+#include "motion/align/taps.hpp"
 #include "motion/records.hpp"
 
 namespace fourcorner::motion {
@@ -10,13 +11,10 @@ namespace fourcorner::motion {
 /// Gives Catmull-Rom weights for a `softness` of 0, and linear ones for 1. Both hand a whole
 /// shift's samples back as they are.
 template <class Real>
-FOURCORNER_HD void cubic_weights(Real t, Real softness, Real (&weights)[4]) {
+FOURCORNER_HD Taps<Real> cubic_weights(Real t, Real softness) {
   const Real u = 1 - t;
   const Real bend = t * u * (1 - softness) / 2;
-  weights[0] = -bend * u;
-  weights[1] = u + bend * (2 - 3 * t);
-  weights[2] = t + bend * (2 - 3 * u);
-  weights[3] = -bend * t;
+  return {{-bend * u, u + bend * (2 - 3 * t), t + bend * (2 - 3 * u), -bend * t}};
 }
 
 /// How much of a frame's light lies beside black. The cubic's undershoot would be cut off there,
@@ -86,66 +84,122 @@ struct Footprint {
   double share;
 };
 
+/// Draws pixels of the result. It holds what a run of them in one row shares.
 template <class Sample>
-FOURCORNER_HD void warp_pixel(const algo::Plane<Sample>& in, const Warping& job,
-                              const Footprint& columns, const Footprint& rows, float dither,
-                              Sample* out) {
-  using Real = std::conditional_t<std::is_same_v<Sample, double>, double, float>;
-  bool takes_nearest = job.interpolation == Interpolation::nearest;
-  if (job.holes.marks.data != nullptr) {
-    FOURCORNER_UNROLL
-    for (int i = 0; i < 16; ++i)
-      takes_nearest |= job.holes.marks(columns.at[i % 4], rows.at[i / 4]) != 0;
-  }
-  if (takes_nearest) {
-    const Sample* const nearest = &in(columns.nearest(), rows.nearest());
-    for (int channel = 0; channel < job.channels; ++channel) out[channel] = nearest[channel];
-    return;
-  }
-  const float sparse = job.sparseness != nullptr ? job.sparseness->softness() : 0;
-  const Real softness = job.interpolation == Interpolation::linear ? 1 : sparse;
-  Real across[4];
-  Real down[4];
-  cubic_weights(static_cast<Real>(columns.share), softness, across);
-  cubic_weights(static_cast<Real>(rows.share), softness, down);
-  for (int channel = 0; channel < job.channels; ++channel) {
-    Real sum = sparse * dither;
-    FOURCORNER_UNROLL
-    for (int j = 0; j < 4; ++j) {
-      Real row = 0;
-      FOURCORNER_UNROLL
-      for (int i = 0; i < 4; ++i) row += across[i] * (&in(columns.at[i], rows.at[j]))[channel];
-      sum += down[j] * row;
+class RowWarp {
+ public:
+  FOURCORNER_HD RowWarp(const algo::Plane<Sample>& in, const Warping& job, int y)
+      : in_(in),
+        job_(job),
+        y_(y),
+        warp_(job.record->moments[(y ^ job.first_field) & (job.record->count - 1)].warp),
+        box_(job.record->picture.is_empty() ? Box{0, 0, in.size.width, in.size.height}
+                                            : job.record->picture),
+        sparse_(job.sparseness != nullptr ? job.sparseness->softness() : 0),
+        softness_(job.interpolation == Interpolation::linear ? 1 : sparse_) {}
+
+  /// Returns how many of `most` pixels it has drawn.
+  FOURCORNER_HD int draw(int x, int most, Sample* out) const {
+    const Point<double> from = warp_({x + 0.5, y_ + 0.5});
+    const bool is_plain = job_.lattice.area() == 1 && job_.holes.marks.data == nullptr &&
+                          job_.interpolation != Interpolation::nearest &&
+                          job_.channels == in_.pixel_stride;
+    if (!box_.has(x, y_)) {
+      for (int channel = 0; channel < job_.channels; ++channel)
+        out[channel] = (&in_(x, y_))[channel];
+    } else if (is_plain && from.x >= box_.left + 1.5 && from.y >= box_.top + 1.5 &&
+               from.x < box_.right - 1.5 && from.y < box_.bottom - 1.5) {
+      const int room = box_.right - algo::greater(x, static_cast<int>(from.x - 0.5) + 2);
+      return draw_run(x,
+                      {from - Point<double>{0.5, 0.5},
+                       {warp_.xx, warp_.yx},
+                       most == 1 ? 1 : algo::lesser(most, room)},
+                      out);
+    } else if (from.x >= 0 && from.y >= 0 && from.x <= in_.size.width &&
+               from.y <= in_.size.height) {
+      const algo::Extent lattice = job_.lattice;
+      draw_anywhere({from.x, x & (lattice.width - 1), lattice.width, box_.left, box_.right},
+                    {from.y, y_ & (lattice.height - 1), lattice.height, box_.top, box_.bottom},
+                    algo::dither_at(x, y_), out);
+    } else {
+      const Sample outside =
+          algo::to_sample<Sample>(std::isnan(job_.no_data) ? job_.black : job_.no_data);
+      for (int channel = 0; channel < job_.channels; ++channel) out[channel] = outside;
     }
-    out[channel] = algo::to_sample<Sample>(sum);
+    return 1;
   }
-  if (job.holes.marks.data != nullptr && out[0] == job.no_data)
-    out[0] = static_cast<Sample>(filter::beside(job.no_data, algo::depth_of<Sample>));
-}
+
+ private:
+  using Real = std::conditional_t<std::is_same_v<Sample, double>, double, float>;
+
+  /// It takes the samples of all channels as they come, which keeps them side by side.
+  FOURCORNER_HD int draw_run(int x, const Run<Real> run, Sample* out) const {
+    const Sample* const corner = &in_(run.x - 1, run.y - 1);
+    const int channels = job_.channels;
+    const float pixels_a_sample = 1 / static_cast<float>(channels);
+    const std::ptrdiff_t stride = in_.row_stride;
+    const Real softness = softness_;
+    const float sparse = sparse_;
+    const int y = y_;
+    FOURCORNER_INDEPENDENT
+    for (int i = 0; i < run.length * channels; ++i) {
+      const int pixel =
+          run.length == 1 ? 0 : static_cast<int>((static_cast<float>(i) + 0.5F) * pixels_a_sample);
+      const Point<Real> share = run.share(pixel);
+      out[i] = algo::to_sample<Sample>(weighted(corner + i, channels, stride,
+                                                cubic_weights(share.x, softness),
+                                                cubic_weights(share.y, softness)) +
+                                       sparse * algo::dither_at(x + pixel, y));
+    }
+    return run.length;
+  }
+
+  FOURCORNER_HD void draw_anywhere(const Footprint& columns, const Footprint& rows, float dither,
+                                   Sample* out) const {
+    bool takes_nearest = job_.interpolation == Interpolation::nearest;
+    if (job_.holes.marks.data != nullptr) {
+      FOURCORNER_UNROLL
+      for (int i = 0; i < 16; ++i)
+        takes_nearest |= job_.holes.marks(columns.at[i % 4], rows.at[i / 4]) != 0;
+    }
+    if (takes_nearest) {
+      const Sample* const nearest = &in_(columns.nearest(), rows.nearest());
+      for (int channel = 0; channel < job_.channels; ++channel) out[channel] = nearest[channel];
+      return;
+    }
+    const Taps<Real> across = cubic_weights<Real>(static_cast<Real>(columns.share), softness_);
+    const Taps<Real> down = cubic_weights<Real>(static_cast<Real>(rows.share), softness_);
+    for (int channel = 0; channel < job_.channels; ++channel) {
+      Sample square[16];
+      FOURCORNER_UNROLL
+      for (int i = 0; i < 16; ++i) square[i] = (&in_(columns.at[i % 4], rows.at[i / 4]))[channel];
+      out[channel] =
+          algo::to_sample<Sample>(weighted(square, 1, 4, across, down) + sparse_ * dither);
+    }
+    if (job_.holes.marks.data != nullptr && out[0] == job_.no_data)
+      out[0] = static_cast<Sample>(filter::beside(job_.no_data, algo::depth_of<Sample>));
+  }
+
+  algo::Plane<Sample> in_;
+  Warping job_;
+  int y_;
+  Affine warp_;
+  Box box_;
+  float sparse_;
+  float softness_;
+};
 
 template <class Executor, class Sample>
 void warp_channels(Executor& executor, algo::Plane<Sample> in, Warping job,
                    algo::Plane<Sample> out) {
-  const Sample outside = algo::to_sample<Sample>(std::isnan(job.no_data) ? job.black : job.no_data);
-  executor.for_each(in.size, 16, [=] FOURCORNER_DEVICE(int x, int y) {
-    const AlignRecord& record = *job.record;
-    const Box box =
-        record.picture.is_empty() ? Box{0, 0, in.size.width, in.size.height} : record.picture;
-    Sample* const pixel = &out(x, y);
-    const Point<double> from =
-        record.moments[(y ^ job.first_field) & (record.count - 1)].warp({x + 0.5, y + 0.5});
-    if (!box.has(x, y)) {
-      for (int channel = 0; channel < job.channels; ++channel)
-        pixel[channel] = (&in(x, y))[channel];
-    } else if (from.x >= 0 && from.y >= 0 && from.x <= in.size.width && from.y <= in.size.height) {
-      warp_pixel(in, job,
-                 {from.x, x & (job.lattice.width - 1), job.lattice.width, box.left, box.right},
-                 {from.y, y & (job.lattice.height - 1), job.lattice.height, box.top, box.bottom},
-                 algo::dither_at(x, y), pixel);
-    } else {
-      for (int channel = 0; channel < job.channels; ++channel) pixel[channel] = outside;
-    }
-  });
+  constexpr int run = Executor::pixels_in_turn;
+  executor.for_each_run({algo::ceil_div(in.size.width, run), in.size.height}, 4 * run,
+                        [=] FOURCORNER_DEVICE(int piece, int y) {
+                          const RowWarp<Sample> row(in, job, y);
+                          const int end = algo::lesser((piece + 1) * run, in.size.width);
+                          for (int x = piece * run; x < end;)
+                            x += row.draw(x, run == 1 ? 1 : end - x, &out(x, y));
+                        });
 }
 
 /// The frame's own edges need no margin, since no detector looks past them.

@@ -89,7 +89,10 @@ class _DeviceLoan(Loan):
 
     def process(self, run: Run[_native.Results]) -> Result:
         results = self._run(run, self._array)
-        return Result(results, self._filtered)
+        if self._filtered is None or not (crop := results.crop()):
+            return Result(results, self._filtered)
+        batch = [slice(None)] * len(results.batch())
+        return Result(results, self._filtered[(*batch, slice(*crop[:2]), slice(*crop[2:]))])
 
     def filter_part(self, place: tuple[Any, ...], run: Run[Any]) -> Any:
         self._run(run, self._array[place])

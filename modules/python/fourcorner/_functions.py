@@ -81,7 +81,9 @@ def align(
     stack: Image,
     model: Literal["shift", "rigid", "similarity", "affine"] = "rigid",
     *,
+    axes: str | None = None,
     reference: Any = None,
+    transforms: Any = None,
     mask: Any = None,
     rate: float | None = None,
     channels: Channels = "rgb",
@@ -93,7 +95,9 @@ def align(
         stack: Frames, rows and columns, and then up to four channels. Or times, channels, rows
             and columns: the one that `channel` names is then measured, and the others follow it.
         model: What may differ from frame to frame. "rigid" shifts and turns.
+        axes: The order of the axes, such as "TZYX" or "TCZYX". With Z, each volume moves as one.
         reference: An image to align to, in place of the first frame.
+        transforms: The matrices that an earlier call returned, to apply in place of measuring.
         mask: An image of a frame's size. Motion is not measured where it is 0.
         rate: Frames a second, for `smooth`. Without it, that counts 25 frames to a second.
         channels: The order of the colours, "rgb" or "bgr".
@@ -102,6 +106,7 @@ def align(
     Returns:
         The aligned stack, and a NumPy array with a 3x3 matrix for each frame. That takes the
         reference's (x, y, 1) to the frame's. It is NaN, with a warning, where none was found.
+        A volume's matrix is 4x4, and takes (x, y, z, 1).
 
     >>> scene = fc.filter(np.random.default_rng(0).random((140, 140)), "blur", sigma=2)
     >>> stack = np.stack([scene[5:133, 5:133], scene[3:131, 2:130]])
@@ -117,12 +122,21 @@ def align(
     )
     if reference is not None:
         request.set("align", {"against": "reference", "reference": reference})
+    if transforms is not None:
+        request.set("align.from", _table_of(np.asarray(lend(transforms).on_host(), np.float64)))
     request.update(changes, "align")
-    result = _process(loan, _without_features(request), float(rate or 0))
+    before_rows = _batch_axes(axes) if axes else ""
+    result = _process(loan, _without_features(request), float(rate or 0), before_rows)
     if result.transform is None:
         raise ValueError("align.model: must be shift, rigid, similarity or affine")
-    has_channels = result.transform.ndim == 4
-    return result.filtered, result.transform[:, 0] if has_channels else result.transform
+    names = before_rows or "TC"[: result.transform.ndim - 2]
+    times = tuple(slice(None) if name == "T" else 0 for name in names)
+    if "Z" not in names:
+        return result.filtered, result.transform[times]
+    deep = np.insert(np.insert(result.transform[times], 2, 0, -1), 2, 0, -2)
+    deep[:, 2, 2], deep[:, 2, 3] = 1, np.nan_to_num(result.dz[times])
+    deep[np.isnan(deep[:, 0, 0])] = np.nan
+    return result.filtered, deep
 
 
 def deconvolve(
@@ -209,9 +223,29 @@ def _without_features(request: Request) -> Request:
     return request
 
 
-def _process(loan: Loan, request: Request, rate: float = 0) -> Result:
-    key = request.identity, rate
-    runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate))
+def _batch_axes(axes: str) -> str:
+    names = axes.upper().removesuffix("S").removesuffix("YX")
+    if "YX" not in axes.upper() or sorted(names) not in (["T"], [*"CT"], [*"TZ"], [*"CTZ"]):
+        raise ValueError(f"axes is {axes!r}, but must have T, perhaps Z and C, and then YX")
+    return names
+
+
+def _table_of(transforms: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Gives each the six numbers of its plane, its shift along Z, and no score."""
+    if transforms.shape[1:] not in ((3, 3), (4, 4)):
+        raise ValueError("transforms must have a 3x3 or a 4x4 matrix for each time point")
+    if (abs(transforms[:, -1, :-1]) > 0).any():
+        raise ValueError("transforms must have no perspective")
+    table = np.full((len(transforms), 8), np.nan)
+    table[:, :6] = transforms[:, :2, [0, 1, -1]].reshape(-1, 6)
+    if transforms.shape[1] == 4:
+        table[:, 6] = transforms[:, 2, 3]
+    return table
+
+
+def _process(loan: Loan, request: Request, rate: float = 0, axes: str = "") -> Result:
+    key = request.identity, rate, axes
+    runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate, axes))
     try:
         result = loan.process(runner.run_whole)
     finally:

@@ -56,7 +56,7 @@ class Processor:
         if not request.is_settled and not request.sets("output.save"):
             self._recipe.save_filtered()
         request.settle(self._recipe.to_yaml())
-        self._runner = _native.FrameRunner(self._recipe, rate)
+        self._runner = _native.FrameRunner(self._recipe, rate, "")
         self._wants_graphs = self._runner.gains_by_graphs() if graphs is None else graphs
         self._insists = bool(graphs)
         self._locks: dict[int, threading.Lock] = {}

@@ -131,6 +131,11 @@ class Result:
         return self._transforms()[..., 9][()]
 
     @kept_property
+    def dz(self) -> Any:
+        """For each plane of a volume that was aligned whole, its shift along Z; else NaN."""
+        return self._transforms()[..., 10][()]
+
+    @kept_property
     def spectrum(self) -> NDArray[np.uint8] | None:
         """A picture of the input's spectrum, if `output.save` has `spectrum`."""
         return self._results.spectrum()
@@ -163,7 +168,7 @@ class Result:
         return math.prod(self._results.batch())
 
     def _transforms(self) -> NDArray[np.float64]:
-        return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 10)
+        return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 11)
 
     def __getstate__(self) -> dict[str, Any]:
         names = [name for name, kind in vars(Result).items() if isinstance(kind, kept_property)]
