@@ -171,3 +171,29 @@ def test_an_array_takes_the_matrices_of_another(backend, stack, shared):
     assert_allclose(again, moves, atol=1e-9)
     with pytest.raises(ValueError, match="5 time points"):
         fc.align(stack[:5], transforms=moves)
+    moves[3] *= 2
+    with pytest.raises(ValueError, match="affine"):
+        fc.align(stack, transforms=moves)
+
+
+def test_the_rows_of_a_second_channel_are_no_time_points(cpu_folder, stack):
+    write("in/a.tif", stack)
+    Path("a.csv").write_text(
+        "score," + HEADER + "".join(f"1,{i},1,0,{i // 2},0,1,0\n" for i in range(6))
+    )
+    cpu_folder.run("--set", "align.from=a.csv", status=1)
+    assert "6 time points" in cpu_folder.printed
+
+
+def test_resume_sees_an_edit_in_a_folder_of_tables_and_a_missing_one_fails(cpu_folder, grey):
+    write("in/a.tif", np.stack([grey] * 2))
+    Path("tables").mkdir()
+    for shift in (3, 7):
+        Path("tables/a.csv").write_text(HEADER + f"0,1,0,0,0,1,0\n1,1,0,{shift},0,1,0\n")
+        cpu_folder.run("--set", "align.from=tables", "--resume")
+        assert_array_equal(pages("out/filtered/a.tif")[1, :, :-shift], grey[:, shift:])
+    write("in/b.tif", np.stack([grey] * 2))
+    assert (
+        "b.csv"
+        in cpu_folder.run("--set", "align.from=tables", "--resume", status=1)["b.tif"]["error"]
+    )

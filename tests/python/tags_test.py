@@ -57,6 +57,17 @@ def test_a_map_that_is_aligned_with_a_plain_picture_takes_its_place_along(
     np.testing.assert_allclose(place_on_earth("out/filtered/a.tif", 40.5, 200.5), expected, atol=1)
 
 
+def test_a_cropped_photo_states_its_new_size(cpu_folder, stack):
+    for number, frame in enumerate(stack[:2]):
+        cv2.imwrite(f"in/{number}.jpg", frame)
+    exiftool("-ExifImageWidth=280", "-ExifImageHeight=200", "-Orientation#=6", "in")
+    cpu_folder.run("-c", "align", "--set", "align.crop=true", "--set", "output.image=jpeg")
+    stated = exiftool("-s3", "-ExifImageHeight", "-ExifImageWidth", "out/filtered/1.jpg")
+    assert (
+        tuple(map(int, stated.split())) == cv2.imread("out/filtered/1.jpg").shape[:2] == (277, 198)
+    )
+
+
 def test_cropped_maps_keep_their_places(cpu_folder, stack, drift):
     for number, frame in enumerate(stack):
         write(f"in/{number}.tif", frame, extratags=map_tags(7000 + number, 9000))

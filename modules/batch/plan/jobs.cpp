@@ -164,7 +164,11 @@ std::uint32_t crc_of_named_files(const Options& options) {
   std::uint32_t crc = 0;
   for (const std::string& path : files_named_by(options)) {
     try {
-      crc = io::crc32_of_file(path, crc);
+      // A folder of transforms counts with all that it holds.
+      const bool is_folder = io::kind_of(path) == io::InputKind::folder;
+      for (const io::FolderEntry& each :
+           is_folder ? io::list_folder(path) : std::vector<io::FolderEntry>{{path}})
+        crc = io::crc32_of_file(each.path, crc);
     } catch (const InputError&) {
       // The Processor fails on it too, and knows which key to blame.
     }

@@ -32,6 +32,7 @@ class SavedTransforms {
   std::string from_;
   std::string path_;  ///< This is the table that is loaded.
   cv::Mat1d table_;
+  int rows_alike_ = 0;
   /// They say how the table fits the file that was asked for last.
   std::pair<int, std::int64_t> fitted_{-1, 0};
   int stride_ = 0;  ///< So many rows lie between two times. It is 0 if each page has its own.

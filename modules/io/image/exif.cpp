@@ -118,6 +118,16 @@ bool restate(Exiv2::ExifData& data, const Relocation& moved) {
   erase_thumbnails(data);
   if (info.zoom != 1) zoom_resolutions(data, info.zoom);
   if (moved.moves()) move_subject(data, moved);
+  const bool was_turned = transposes(info.orientation);
+  for (const auto& [key, is_width] : {std::pair("Exif.Photo.PixelXDimension", true),
+                                      {"Exif.Photo.PixelYDimension", false},
+                                      {"Exif.Image.ImageWidth", true},
+                                      {"Exif.Image.ImageLength", false}}) {
+    // They are swapped below.
+    if (!info.uncropped.empty() && find(data, key) != nullptr)
+      data[key] = static_cast<std::uint32_t>(is_width != was_turned ? moved.shown.width
+                                                                    : moved.shown.height);
+  }
   if (number(data, "Exif.Image.Orientation", 1) == 1)
     return moved.moves() || data.count() != fields;
   data["Exif.Image.Orientation"] = std::uint16_t{1};

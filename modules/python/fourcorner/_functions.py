@@ -122,19 +122,25 @@ def align(
     )
     if reference is not None:
         request.set("align", {"against": "reference", "reference": reference})
-    if transforms is not None:
-        request.set("align.from", _table_of(np.asarray(lend(transforms).on_host(), np.float64)))
-    request.update(changes, "align")
     before_rows = _batch_axes(axes) if axes else ""
+    times = loan.shape[max(before_rows.find("T"), 0)] if len(loan.shape) > len(before_rows) else 0
+    if "Z" in before_rows and times == 1:
+        raise ValueError("the stack has a single volume, and so nothing to align it with")
+    if transforms is not None:
+        table = _table_of(np.asarray(lend(transforms).on_host(), np.float64))
+        if len(table) != times:
+            raise ValueError(f"transforms has {len(table)} matrices for {times} time points")
+        request.set("align.from", table)
+    request.update(changes, "align")
     result = _process(loan, _without_features(request), float(rate or 0), before_rows)
     if result.transform is None:
         raise ValueError("align.model: must be shift, rigid, similarity or affine")
     names = before_rows or "TC"[: result.transform.ndim - 2]
-    times = tuple(slice(None) if name == "T" else 0 for name in names)
+    each = tuple(slice(None) if name == "T" else 0 for name in names)
     if "Z" not in names:
-        return result.filtered, result.transform[times]
-    deep = np.insert(np.insert(result.transform[times], 2, 0, -1), 2, 0, -2)
-    deep[:, 2, 2], deep[:, 2, 3] = 1, np.nan_to_num(result.dz[times])
+        return result.filtered, result.transform[each]
+    deep = np.insert(np.insert(result.transform[each], 2, 0, -1), 2, 0, -2)
+    deep[:, 2, 2], deep[:, 2, 3] = 1, np.nan_to_num(result.dz[each])
     deep[np.isnan(deep[:, 0, 0])] = np.nan
     return result.filtered, deep
 
@@ -234,8 +240,10 @@ def _table_of(transforms: NDArray[np.float64]) -> NDArray[np.float64]:
     """Gives each the six numbers of its plane, its shift along Z, and no score."""
     if transforms.shape[1:] not in ((3, 3), (4, 4)):
         raise ValueError("transforms must have a 3x3 or a 4x4 matrix for each time point")
-    if (abs(transforms[:, -1, :-1]) > 0).any():
-        raise ValueError("transforms must have no perspective")
+    fixed = np.ones(transforms.shape[1:], bool)
+    fixed[:2, :2] = fixed[:-1, -1] = False
+    if (abs(transforms - np.eye(len(fixed)))[:, fixed] > 1e-9).any():
+        raise ValueError("transforms must be affine within a plane, and may only shift along Z")
     table = np.full((len(transforms), 8), np.nan)
     table[:, :6] = transforms[:, :2, [0, 1, -1]].reshape(-1, 6)
     if transforms.shape[1] == 4:
