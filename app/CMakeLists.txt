@@ -4,7 +4,8 @@ find_package(CLI11 REQUIRED)
 add_library(fourcorner_app_common STATIC
   common/console.cpp
   common/interrupt.cpp
-  common/program.cpp)
+  common/program.cpp
+  common/watched_settings.cpp)
 target_include_directories(fourcorner_app_common PUBLIC .)
 target_link_libraries(fourcorner_app_common
   PUBLIC fourcorner_pipeline fmt::fmt CLI11::CLI11

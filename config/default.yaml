@@ -140,11 +140,21 @@ features:
     ratio: 0.8
     # How many pixels a pair may be from the model and still count as an inlier.
     max_error: 3
-    # homography (a flat scene, or a camera that only turns), similarity, or fundamental (a scene
-    # with depth).
+    # homography (a flat scene, or a camera that only turns), similarity, fundamental (a scene with
+    # depth), or auto (the first or the last, as each pair of frames needs).
     model: homography
   # Follow fast's corners from frame to frame. Saving tracks turns this on too.
   track: false
+  # How tracks are followed.
+  tracker:
+    # How many pixels wide the patch is that is followed: 8 to 24.
+    patch: 16
+    # How many levels the pyramid has. Five follow a jump of about 100 pixels.
+    levels: 5
+    # Start tracks at corners. Without it, only a program starts them.
+    starts: true
+    # Give each track its ORB descriptor in each frame.
+    descriptors: false
 
 # What batch writes.
 output:

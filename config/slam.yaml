@@ -5,6 +5,6 @@ features:
   detector: orb
   max_count: 2000
   grid: {cell: 28, per_cell: 1, min_threshold: 7}
-  match: {against: previous}
+  match: {against: previous, model: auto}
 output:
   save: [keypoints, matches]

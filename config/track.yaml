@@ -3,6 +3,7 @@
 color: gray
 features:
   track: true
-  grid: {cell: 24, per_cell: 1, min_threshold: 10}
+  keep_ties: true
+  grid: {cell: 18, per_cell: 1, min_threshold: 2}
 output:
   save: [tracks]

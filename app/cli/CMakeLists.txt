@@ -5,6 +5,7 @@ add_executable(fourcorner_cli
   main.cpp
   report_command.cpp
   shard_flag.cpp
+  stream_command.cpp
   view_command.cpp)
 set_target_properties(fourcorner_cli PROPERTIES OUTPUT_NAME fourcorner)
 target_link_libraries(fourcorner_cli PRIVATE fourcorner_app_common fourcorner_batch)

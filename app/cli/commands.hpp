@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "common/program.hpp"
+#include "for_app/inputs.hpp"
 #include "fourcorner/batch.hpp"
 #include "fourcorner/options.hpp"
 
@@ -10,6 +11,10 @@ namespace fourcorner::app {
 
 /// On a GPU, it ends the process itself.
 Exit run_batch_command(BatchRequest request, const Options& options);
+/// It ends the process itself. `settings_file` is watched, if it is one.
+[[noreturn]] void run_stream_command(batch::StreamRequest request, const Options& options,
+                                     const std::string& settings_file,
+                                     std::vector<std::string> overrides);
 /// Becomes one of the two windows, with the arguments after "view".
 [[noreturn]] void start_viewer(char** argv, bool is_plain);
 Exit run_inspect(const std::vector<std::string>& inputs, const Options& options);

@@ -10,7 +10,7 @@
 namespace fourcorner::app {
 
 inline constexpr const char* input_help =
-    "An image, a folder, a video, a stream URL, camera:N, /dev/videoN, or demo";
+    "An image, a folder, a video, a stream URL, a pipe or -, camera:N, /dev/videoN, or demo";
 
 /// An empty value is usually a script's variable that is not set.
 inline std::string has_text(const std::string& value) { return value.empty() ? "it is empty" : ""; }

@@ -51,6 +51,26 @@ void FeatureFinder::find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_
   find_orb(grey, rule, features, lists);
 }
 
+void FeatureFinder::describe(algo::Plane<std::uint8_t> grey, const FeatureOptions& features,
+                             const std::vector<cv::KeyPoint>& given, FeatureLists& lists) {
+  FeatureCounts* const counts = lists.counts_.device_data();
+  FOURCORNER_CHECK(cudaMemsetAsync(counts, 0, sizeof(FeatureCounts), stream_.get()));
+  algo::Pyramid& pyramid = lists.pyramid_ = algo::Pyramid(grey.size, features);
+  const std::vector<algo::OrbPoint> points = algo::orb_points(given, pyramid);
+  pyramid.max_points = std::max(pyramid.max_points, static_cast<int>(points.size()));
+  OrbLevels orb{pyramid.count, {}};
+  orb.at[0].image = grey;
+  for (int index = 1; index < pyramid.count; ++index) {
+    orb.at[index].image = plane_in(levels_[index].pixels, pyramid.levels[index].size);
+    shrink(orb.at[index - 1].image, orb.at[index].image, stream_);
+  }
+  algo::OrbPoint* const on_device = lists.points_.reserve(pyramid.max_points);
+  // A copy from plain memory has left it by the time that the call returns.
+  stream_.copy(points.data(), on_device, points.size() * sizeof(algo::OrbPoint));
+  describe_given(orb, static_cast<int>(points.size()), on_device,
+                 lists.descriptors_.reserve(pyramid.max_points), counts, stream_);
+}
+
 void FeatureFinder::find_fast(algo::Plane<std::uint8_t> grey, const algo::FastRule& rule,
                               const FeatureOptions& features, FeatureLists& lists) {
   FeatureCounts* const counts = lists.counts_.device_data();

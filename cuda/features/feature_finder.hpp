@@ -79,6 +79,9 @@ class FeatureFinder {
   /// `mask.data` may be null.
   void find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
             const FeatureOptions& features, FeatureLists& lists);
+  /// In place of `find`.
+  void describe(algo::Plane<std::uint8_t> grey, const FeatureOptions& features,
+                const std::vector<cv::KeyPoint>& given, FeatureLists& lists);
 
  private:
   struct Level {

@@ -5,6 +5,7 @@
 #include "algo/matching.hpp"
 #include "algo/orb.hpp"
 #include "cuda/runtime/stream.hpp"
+#include "motion/records.hpp"
 
 namespace fourcorner::gpu {
 
@@ -40,6 +41,13 @@ struct OrbLevels {
 /// Turns each level's `counts->found` corners into `counts->keypoints` points and descriptors.
 void rank_and_describe(const OrbLevels& levels, int max_points, algo::OrbPoint* points,
                        algo::Descriptor* descriptors, FeatureCounts* counts, const Stream& stream);
+
+/// Describes `count` points that are there already, and sets `counts->keypoints`.
+void describe_given(const OrbLevels& levels, int count, algo::OrbPoint* points,
+                    algo::Descriptor* descriptors, FeatureCounts* counts, const Stream& stream);
+/// Gives each of `count` slots a descriptor.
+void describe_tracks(algo::Plane<std::uint8_t> grey, const motion::TrackRecord* tracks, int count,
+                     algo::Descriptor* descriptors, const Stream& stream);
 
 struct DescriptorList {
   const algo::Descriptor* items;

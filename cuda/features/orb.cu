@@ -41,22 +41,13 @@ __global__ void __launch_bounds__(select_threads)
 }
 
 // A block takes a point, with a thread for each bit. The first warp finds the angle, a lane to a
-// row of the disk, while the others blur the patch across into shared memory.
-__global__ void __launch_bounds__(algo::descriptor_bits)
-    describe_point(const __grid_constant__ OrbLevels levels, const FeatureCounts* counts,
-                   algo::OrbPoint* points, algo::Descriptor* descriptors) {
+// row of the disk, while the others blur the patch across into shared memory. Thread 0 gets the
+// angle back, which is `given` unless that is negative.
+__device__ float describe(const std::uint8_t* centre, std::ptrdiff_t stride, float given,
+                          algo::Descriptor& descriptor) {
   __shared__ float blurred[algo::blurred_rows * algo::blurred_columns];
   __shared__ algo::Complex<float> rotation;
-  if (blockIdx.x >= counts->keypoints) return;
-  int level_index = 0;
-  unsigned rank = blockIdx.x;
-  while (rank >= counts->ranked[level_index]) rank -= counts->ranked[level_index++];
-  const OrbLevels::Level& level = levels.at[level_index];
-  const unsigned listed = level.corners[rank].x;
-  const algo::Corner corner = level.short_list[listed];
-  const std::uint8_t* const centre = &level.image(corner.x, corner.y());
-  const std::ptrdiff_t stride = level.image.row_stride;
-
+  float angle = given;
   constexpr int middle_row = algo::blurred_rows / 2;
   if (threadIdx.x < warp_size) {
     int moment_x = 0;
@@ -64,11 +55,8 @@ __global__ void __launch_bounds__(algo::descriptor_bits)
     const int y = static_cast<int>(threadIdx.x) - algo::centroid_radius;
     if (y <= algo::centroid_radius)
       algo::add_row_moments(centre + y * stride, y, moment_x, moment_y);
-    const float angle = algo::centroid_angle(warp_sum(moment_x), warp_sum(moment_y));
-    if (threadIdx.x == 0) {
-      rotation = algo::rotation_of(angle);
-      points[blockIdx.x] = {corner, level.responses[listed], angle, level_index};
-    }
+    if (given < 0) angle = algo::centroid_angle(warp_sum(moment_x), warp_sum(moment_y));
+    if (threadIdx.x == 0) rotation = algo::rotation_of(angle);
   } else {
     for (int i = threadIdx.x - warp_size; i < algo::blurred_rows * algo::blurred_columns;
          i += blockDim.x - warp_size) {
@@ -83,10 +71,64 @@ __global__ void __launch_bounds__(algo::descriptor_bits)
   const unsigned word = __ballot_sync(
       all_lanes,
       algo::passes_test(test_pairs[threadIdx.x], rotation, patch_centre, algo::blurred_columns));
-  if (threadIdx.x % warp_size == 0) descriptors[blockIdx.x].words[threadIdx.x / warp_size] = word;
+  if (threadIdx.x % warp_size == 0) descriptor.words[threadIdx.x / warp_size] = word;
+  return angle;
+}
+
+__global__ void __launch_bounds__(algo::descriptor_bits)
+    describe_point(const __grid_constant__ OrbLevels levels, const FeatureCounts* counts,
+                   algo::OrbPoint* points, algo::Descriptor* descriptors) {
+  if (blockIdx.x >= counts->keypoints) return;
+  int level_index = 0;
+  unsigned rank = blockIdx.x;
+  while (rank >= counts->ranked[level_index]) rank -= counts->ranked[level_index++];
+  const OrbLevels::Level& level = levels.at[level_index];
+  const unsigned listed = level.corners[rank].x;
+  const algo::Corner corner = level.short_list[listed];
+  const float angle = describe(&level.image(corner.x, corner.y()), level.image.row_stride, -1,
+                               descriptors[blockIdx.x]);
+  if (threadIdx.x == 0) points[blockIdx.x] = {corner, level.responses[listed], angle, level_index};
+}
+
+__global__ void __launch_bounds__(algo::descriptor_bits)
+    describe_given_point(const __grid_constant__ OrbLevels levels, FeatureCounts* counts,
+                         algo::OrbPoint* points, algo::Descriptor* descriptors) {
+  const algo::OrbPoint point = points[blockIdx.x];
+  const algo::Plane<std::uint8_t>& image = levels.at[point.level].image;
+  const float angle = describe(&image(point.corner.x, point.corner.y()), image.row_stride,
+                               point.angle, descriptors[blockIdx.x]);
+  if (threadIdx.x != 0) return;
+  points[blockIdx.x].angle = angle;
+  if (blockIdx.x == 0) counts->keypoints = gridDim.x;
+}
+
+__global__ void __launch_bounds__(algo::descriptor_bits)
+    describe_track(algo::Plane<std::uint8_t> grey, const motion::TrackRecord* tracks,
+                   algo::Descriptor* descriptors) {
+  const motion::TrackRecord track = tracks[blockIdx.x];
+  const float x = rintf(track.x);
+  const float y = rintf(track.y);
+  if (track.age >= 0 && algo::is_within_margin(x, y, grey.size)) {
+    describe(&grey(static_cast<int>(x), static_cast<int>(y)), grey.row_stride, -1,
+             descriptors[blockIdx.x]);
+  } else if (threadIdx.x == 0) {
+    descriptors[blockIdx.x] = {};
+  }
 }
 
 }  // namespace
+
+void describe_given(const OrbLevels& levels, int count, algo::OrbPoint* points,
+                    algo::Descriptor* descriptors, FeatureCounts* counts, const Stream& stream) {
+  if (count > 0)
+    launch(describe_given_point, count, algo::descriptor_bits, stream, levels, counts, points,
+           descriptors);
+}
+
+void describe_tracks(algo::Plane<std::uint8_t> grey, const motion::TrackRecord* tracks, int count,
+                     algo::Descriptor* descriptors, const Stream& stream) {
+  launch(describe_track, count, algo::descriptor_bits, stream, grey, tracks, descriptors);
+}
 
 void rank_and_describe(const OrbLevels& levels, int max_points, algo::OrbPoint* points,
                        algo::Descriptor* descriptors, FeatureCounts* counts, const Stream& stream) {

@@ -20,7 +20,9 @@ bool FrameQueue::turn_to(const Slot& slot, const FrameLayout& layout) {
             slot.submission.measures_change,
             layout,
             {window_of(frame).size(), frame.context ? frame.context->before : 0}};
-  if (kind == kind_) return false;
+  // A graph would replay the points that a frame has brought.
+  if (!std::exchange(had_points_, frame.keypoints.has_value()) && !had_points_ && kind == kind_)
+    return false;
   kind_ = std::move(kind);
   // Other work may move the buffers that the graphs point into.
   for (Slot& each : slots) {
@@ -35,7 +37,9 @@ void FrameQueue::process(Slot& slot, Lane& lane, bool inspects, const Stream& do
   const TraceScope trace("process");
   const Options& options = slot.options();
   const auto find = [&](algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask) {
-    lane.finder.find(grey, mask, options.features, slot.features);
+    const auto& given = slot.frame().keypoints;
+    given ? lane.finder.describe(grey, options.features, *given, slot.features)
+          : lane.finder.find(grey, mask, options.features, slot.features);
     return slot.features.corners();
   };
   slot.upload_window(lane.window, lane.stream);
@@ -49,6 +53,7 @@ void FrameQueue::process(Slot& slot, Lane& lane, bool inspects, const Stream& do
   });
   slot.has_run = true;
   lane.graph.run_in_sequence(slot.submission, slot.memory, find);
+  if (describes_tracks(options)) slot.describe_tracks(lane.stream);
   // Matching has one stream, since it links frames of different lanes.
   if (matches(options)) matching_.follow(lane.stream);
   matcher_.match(slot.submission.settings, slot.submission.sequence.get(), slot.features);

@@ -58,6 +58,7 @@ class FrameQueue {
   void send_back(Slot& slot, const Stream& stream);
 
   Kind kind_;
+  bool had_points_ = false;
   FramePool device_pool_ = pool_on<DeviceMemory>(device);
   Stream matching_;
   Matcher matcher_{matching_, pool_on<DeviceMemory>(device)};

@@ -75,6 +75,11 @@ void Slot::upload_mask(const Stream& stream) {
   memory.mask = device.channel(0).as<std::uint8_t>();
 }
 
+void Slot::describe_tracks(const Stream& stream) {
+  gpu::describe_tracks(memory.searched.grey, memory.tracks, track_count_,
+                       track_descriptors_.reserve(track_count_), stream);
+}
+
 ListDownloads Slot::lists() const {
   ListDownloads downloads;
   if (filter::keeps_log(options()) || submission.counts_clipped || submission.measures_change)
@@ -83,6 +88,7 @@ ListDownloads Slot::lists() const {
   if (detects(options())) features.add_downloads(options().features, downloads);
   if (aligns(options())) downloads.add(alignment_.download());
   if (tracks(options())) downloads.add(tracks_.download());
+  if (describes_tracks(options())) downloads.add(track_descriptors_.download());
   return downloads;
 }
 
@@ -100,6 +106,8 @@ Result Slot::take_result(const Stream& stream) {
   graph::read_records(
       given, log, entries_.items(filter::keeps_log(settings->options) ? log.count : 0, stream),
       alignment_.items(1, stream).front(), tracks_.items(track_count_, stream), taken);
+  if (describes_tracks(settings->options))
+    graph::add_descriptors(track_descriptors_.items(track_count_, stream), taken);
   return taken;
 }
 

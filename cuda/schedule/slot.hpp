@@ -40,6 +40,7 @@ struct Slot {
   /// Copies the frame in, unless the work `fetches` it.
   void upload(const Transfers& in_work, const Stream& stream);
   void upload_mask(const Stream& stream);
+  void describe_tracks(const Stream& stream);
   ListDownloads lists() const;
   /// Waits for the work. Throws InputError for samples that are no numbers.
   Result take_result(const Stream& stream);
@@ -67,6 +68,7 @@ struct Slot {
   MirroredList<filter::LogEntry> entries_;
   MirroredList<motion::AlignRecord> alignment_;
   MirroredList<motion::TrackRecord> tracks_;
+  MirroredList<algo::Descriptor> track_descriptors_;
   int track_count_ = 0;
 };
 

@@ -37,6 +37,7 @@ inline constexpr const char* other_mode = "other_mode";
 inline constexpr const char* earlier_capture = "earlier_capture";
 inline constexpr const char* nothing_found = "nothing_found";
 inline constexpr const char* no_transform = "no_transform";
+inline constexpr const char* tracks_lost = "tracks_lost";
 inline constexpr const char* not_cropped = "not_cropped";
 inline constexpr const char* focal_plane_only = "focal_plane_only";
 

@@ -50,6 +50,15 @@ struct Alignment {
 /// What a frame takes from the others of its recording. The library fills it in.
 struct FrameContext;
 
+/// What a program tells the tracker about one frame.
+struct TrackRequests {
+  /// Each of these starts a track in this frame, before any corner does.
+  std::vector<cv::Point2f> start{};
+  std::vector<std::int64_t> end{};  ///< These ids are not followed into this frame.
+  /// From the pixels of the frame before to this one's, as from a gyro. It need not be exact.
+  std::optional<cv::Matx33d> prediction{};
+};
+
 struct Frame {
   /// CV_8U, CV_16U, CV_32F or CV_64F; grey, grey with alpha, BGR or BGRA, unless `info.bands`
   /// says otherwise; any row stride.
@@ -66,6 +75,10 @@ struct Frame {
   /// With `align`: the frame is warped by this, and not measured.
   std::optional<Alignment> alignment{};
   std::shared_ptr<const FrameContext> context{};
+  TrackRequests tracks{};
+  /// With ORB: these are described, in place of detected ones. Each has its `octave`, and gets an
+  /// `angle` if that is negative. Those within 31 of their level's pixels of the edge are left out.
+  std::optional<std::vector<cv::KeyPoint>> keypoints{};
 
   bool on_device() const { return image.empty() && !device_image.size.empty(); }
   cv::Size size() const { return on_device() ? device_image.size : image.size(); }
@@ -79,7 +92,7 @@ struct Matches {
   std::vector<std::uint8_t> inliers{};  ///< 1 for each pair that fits the model.
   /// 3x3 doubles, from the other frame to this one; empty if none was found.
   cv::Mat homography{};
-  /// In its place for `MatchModel::fundamental`: from the other frame's points to lines in this.
+  /// From the other frame's points to lines in this. If it is filled, it is the model of `inliers`.
   cv::Mat fundamental{};
 };
 
@@ -90,6 +103,7 @@ struct Track {
   int age = 0;  ///< How many frames ago it began.
   /// Where it was in the frames before, latest first. Where it began fills the rest.
   std::array<cv::Point2f, 8> tail{};
+  float score = 0;  ///< How like its patch in the frame before this one is, up to 1.
 };
 
 /// Sums over the samples that were filtered, as they were before.
@@ -121,6 +135,9 @@ struct Result {
   std::int64_t dropped_keypoints = 0;  ///< How many `features.grid` and `max_count` left out.
   Matches matches{};
   std::vector<Track> tracks{};
+  /// With `tracker.descriptors`: ORB's 32 bytes for each track. They are 0 within 31 pixels of the
+  /// edge.
+  cv::Mat track_descriptors{};
   std::optional<Alignment> alignment{};  ///< With `align`; `filtered` is then the aligned image.
 
   std::vector<Finding> findings{};     ///< What the filters removed. The next three repeat some.

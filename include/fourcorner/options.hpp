@@ -29,7 +29,8 @@ enum class ImageFormat { automatic, same, png, tiff, jpeg };
 enum class Compression { none, deflate };
 enum class Damaged { fail, keep };
 enum class MissingRule { automatic, none, value };
-enum class MatchModel { homography, similarity, fundamental };
+/// `automatic` takes a fundamental matrix where a homography would reject many good pairs.
+enum class MatchModel { homography, similarity, fundamental, automatic };
 enum class AlignModel { none, shift, rigid, similarity, affine };
 /// `automatic` takes the first frame while that fits, and later ones after that.
 enum class AlignTarget { first, previous, mean, reference, automatic };
@@ -79,6 +80,14 @@ struct MatchOptions {
   bool operator==(const MatchOptions&) const = default;
 };
 
+struct TrackerOptions {
+  int patch = 16;  ///< In pixels.
+  int levels = 5;
+  bool starts = true;  ///< Without it, tracks start only at the points that a program gives.
+  bool descriptors = false;
+  bool operator==(const TrackerOptions&) const = default;
+};
+
 struct FeatureOptions {
   Detector detector = Detector::fast;
   int threshold = 20;
@@ -93,6 +102,7 @@ struct FeatureOptions {
   double scale = 1.2;
   MatchOptions match{};
   bool track = false;  ///< Saving `Product::tracks` turns it on too.
+  TrackerOptions tracker{};
   bool operator==(const FeatureOptions&) const = default;
 };
 

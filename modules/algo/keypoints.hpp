@@ -41,6 +41,29 @@ inline void append_keypoints(std::span<const OrbPoint> points, const Pyramid& py
   }
 }
 
+inline cv::Point2f on_its_level(const cv::KeyPoint& point, const Pyramid& pyramid) {
+  const cv::Point2f at = point.pt * (1 / pyramid.levels[point.octave].scale);
+  return {std::rint(at.x), std::rint(at.y)};
+}
+
+inline bool can_describe(const cv::KeyPoint& point, const Pyramid& pyramid) {
+  if (point.octave < 0 || point.octave >= pyramid.count || !(point.angle <= 360)) return false;
+  const cv::Point2f at = on_its_level(point, pyramid);
+  return is_within_margin(at.x, at.y, pyramid.levels[point.octave].size);
+}
+
+/// It must be possible to describe them all.
+inline std::vector<OrbPoint> orb_points(const std::vector<cv::KeyPoint>& keypoints,
+                                        const Pyramid& pyramid) {
+  std::vector<OrbPoint> points;
+  points.reserve(keypoints.size());
+  for (const cv::KeyPoint& each : keypoints) {
+    const cv::Point at = on_its_level(each, pyramid);
+    points.push_back({Corner::at(at.x, at.y, 0), each.response, each.angle, each.octave});
+  }
+  return points;
+}
+
 inline cv::Mat descriptor_matrix(std::span<const Descriptor> descriptors) {
   cv::Mat matrix(static_cast<int>(descriptors.size()), sizeof(Descriptor), CV_8U);
   if (!descriptors.empty()) std::memcpy(matrix.data, descriptors.data(), descriptors.size_bytes());

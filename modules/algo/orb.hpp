@@ -22,6 +22,11 @@ struct OrbPoint {
   int level;
 };
 
+FOURCORNER_HD bool is_within_margin(float x, float y, Extent level) {
+  return x >= orb_margin && y >= orb_margin && x < static_cast<float>(level.width - orb_margin) &&
+         y < static_cast<float>(level.height - orb_margin);
+}
+
 struct alignas(4) TestPair {
   std::int8_t x0, y0, x1, y1;
 };

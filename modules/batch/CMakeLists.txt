@@ -24,6 +24,8 @@ fourcorner_module(batch
   split/long_videos.cpp
   split/part_store.cpp
   split/split_job.cpp
+  stream/run_stream.cpp
+  stream/table_output.cpp
   write/committer.cpp
   write/job_writer.cpp
   write/picture_format.cpp

@@ -80,6 +80,7 @@ struct TrackMemory {
   cv::Mat slots{};
   cv::Mat range{};
   cv::Size size{};
+  int levels = 0;
 };
 
 /// What a back end keeps for matching, in its own memory and layout.
@@ -110,6 +111,7 @@ struct Submission {
   // Set if the settings ask for motion. Frames must use them in the order of their submission.
   std::shared_ptr<AlignMemory> align{};
   std::shared_ptr<TrackMemory> tracks{};
+  TrackRequests track_requests{};  ///< They are the frame's, with each id turned into its place.
 };
 
 /// The seam between the pipeline and the hardware. One thread at a time may use it.

@@ -130,6 +130,16 @@ bool tracks(const Options& options) {
          (options.features.track || options.output.saves(Product::tracks));
 }
 
+std::string_view model_name(MatchModel asked, const Matches& matches) {
+  if (!matches.fundamental.empty()) return "fundamental";
+  if (matches.homography.empty()) return "";
+  return asked == MatchModel::similarity ? "similarity" : "homography";
+}
+
+bool describes_tracks(const Options& options) {
+  return tracks(options) && options.features.tracker.descriptors;
+}
+
 bool measures_motion(const Options& options) { return aligns(options) || tracks(options); }
 
 bool warps(const Options& options) {

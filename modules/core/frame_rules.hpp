@@ -43,6 +43,9 @@ bool matches(const Options& options);
 bool aligns(const Options& options);
 bool tracks(const Options& options);
 /// Whether frames go through `motion`, which must see them in order.
+/// Returns the name of the model that the inliers fit, or "" if there is none.
+std::string_view model_name(MatchModel asked, const Matches& matches);
+bool describes_tracks(const Options& options);
 bool measures_motion(const Options& options);
 /// Whether anything needs the aligned image, and not only the transform.
 bool warps(const Options& options);

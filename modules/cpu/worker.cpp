@@ -30,7 +30,8 @@ Result Worker::process(const Submission& submission) {
 
   std::uint32_t corners = 0;
   const auto find = [&](algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask) {
-    finder_.find(grey, mask, options.features, result);
+    frame.keypoints ? finder_.describe_given(grey, options.features, *frame.keypoints, result)
+                    : finder_.find(grey, mask, options.features, result);
     corners = finder_.corners().size();
     return motion::CornerList{finder_.corners().data(), &corners, static_cast<int>(corners)};
   };
@@ -38,6 +39,8 @@ Result Worker::process(const Submission& submission) {
   graph_.run_in_sequence(submission, memory_, find);
   graph::read_records(submission, log_, std::span(entries_).first(log_.count), alignment_, tracks_,
                       result);
+  if (describes_tracks(options))
+    graph::add_descriptors(finder_.describe_tracks(memory_.searched.grey, tracks_), result);
 
   if (!wants_filtered(options)) return result;
   result.filtered = aligned.empty() ? filtered : aligned;

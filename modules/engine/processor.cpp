@@ -5,6 +5,7 @@
 #include <ranges>
 #include <utility>
 
+#include "algo/keypoints.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/chroma_filter.hpp"
@@ -52,6 +53,24 @@ bool is_padded(const Frame& frame, const Options& options) {
   return (frame.image.depth() != CV_8U ||
           any_filter([](const Filter& each) { return filter::psf_use(each).spreads > 0; })) &&
          has_zero_padding(frame.image);
+}
+
+void keep_describable(Frame& frame, const FeatureOptions& features) {
+  if (!frame.keypoints) return;
+  if (features.detector != Detector::orb)
+    throw InputError("only ORB describes points; set features.detector to orb");
+  const algo::Pyramid pyramid({frame.size().width, frame.size().height}, features);
+  std::erase_if(*frame.keypoints,
+                [&](const cv::KeyPoint& each) { return !algo::can_describe(each, pyramid); });
+}
+
+/// The back ends know only whole pixels of a level.
+void restore_given_points(Result& result) {
+  for (std::size_t i = 0; result.input.keypoints && i < result.keypoints.size(); ++i) {
+    const float angle = result.keypoints[i].angle;
+    result.keypoints[i] = (*result.input.keypoints)[i];
+    result.keypoints[i].angle = angle;
+  }
 }
 
 std::shared_ptr<const Snapshot> without_filters(Snapshot settings, int input_type) {
@@ -107,8 +126,9 @@ struct Processor::State {
       filter::list_by_kind(result);
       describe(frame.settings->options, result);
       if (planes) planes->add_to(result);
-      result.warnings = sentences_of(result.diagnostics);
+      restore_given_points(result);
       frame.sequence->complete(*frame.settings, result);
+      result.warnings = sentences_of(result.diagnostics);
       crop_result(result, frame.settings->options.features.match.against == MatchTarget::previous);
       return result;
     } catch (...) {
@@ -183,6 +203,7 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     if (!has_own_mask) frame.mask = settings->mask;
     check_region(settings->options.region, frame.size());
     check_mask(frame.mask, has_own_mask ? "" : settings->options.features.mask, frame.size());
+    keep_describable(frame, settings->options.features);
     mask_to_crop(frame, detects(settings->options));
     if (const cv::Mat tiled =
             filter_in_tiles(frame, settings->options, state.backend.kind(), clipped);

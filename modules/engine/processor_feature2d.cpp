@@ -1,5 +1,7 @@
 #include "engine/processor_feature2d.hpp"
 
+#include "algo/keypoints.hpp"
+
 namespace fourcorner {
 namespace {
 
@@ -27,8 +29,14 @@ void ProcessorFeature2D::detectAndCompute(cv::InputArray image, cv::InputArray m
                                           cv::OutputArray descriptors,
                                           bool use_provided_keypoints) {
   if (descriptors.needed() && !is_orb()) throw Error("only ORB has descriptors");
-  if (use_provided_keypoints) {
-    // The back ends describe only their own points; cv::ORB gives the same bits for any others.
+  const algo::Pyramid pyramid({image.cols(), image.rows()}, features_);
+  const auto is_plain = [&](const cv::KeyPoint& each) {
+    return each.angle >= 0 && algo::can_describe(each, pyramid);
+  };
+  if (use_provided_keypoints && !(std::ranges::all_of(keypoints, is_plain) &&
+                                  std::ranges::is_sorted(keypoints, {}, &cv::KeyPoint::octave))) {
+    // cv::ORB has ways of its own with points that are near the edge, out of order or without an
+    // angle.
     cv::ORB::create(1, static_cast<float>(features_.scale), features_.levels)
         ->compute(image, keypoints, descriptors);
     return;
@@ -36,7 +44,10 @@ void ProcessorFeature2D::detectAndCompute(cv::InputArray image, cv::InputArray m
   Result result;
   if (!image.empty()) {
     const std::lock_guard lock(mutex_);
-    processor_.submit({.image = image.getMat(), .mask = mask.getMat()});
+    processor_.submit(
+        {.image = image.getMat(),
+         .mask = mask.getMat(),
+         .keypoints = use_provided_keypoints ? std::optional(keypoints) : std::nullopt});
     result = processor_.collect();
   }
   keypoints = std::move(result.keypoints);

@@ -21,7 +21,7 @@ OutputDepth depth_for_stills(const Options& options, bool in_volumes) {
 }
 
 bool searches(const Options& options) {
-  return std::ranges::any_of(options.filters, filter::searches) || aligns(options);
+  return std::ranges::any_of(options.filters, filter::searches) || measures_motion(options);
 }
 
 bool tells_colours_apart(const Options& options) {

@@ -4,6 +4,7 @@
 
 #include "batch/inspect.hpp"
 #include "batch/read/scratch_planes.hpp"
+#include "batch/stream/run_stream.hpp"
 #include "io/cameras.hpp"
 #include "io/inputs.hpp"
 #include "io/plugins.hpp"

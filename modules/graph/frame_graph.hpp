@@ -6,6 +6,7 @@
 //   input -+-> spectrum
 //          +-> filter -> align -> grey image, mask -> features -> tracks
 
+#include "algo/orb.hpp"
 #include "core/frame_rules.hpp"
 #include "filter/frame_filter.hpp"
 #include "filter/report.hpp"
@@ -103,8 +104,8 @@ class FrameGraph {
       detect(submission, memory.layout, memory.input, memory, find);
     }
     if (submission.tracks)
-      motion_.track(submission.settings->options.features, memory.searched, *submission.tracks,
-                    memory.tracks);
+      motion_.track(submission.settings->options.features, memory.searched,
+                    submission.track_requests, *submission.tracks, memory.tracks);
   }
 
  private:
@@ -181,6 +182,15 @@ inline void read_records(const Submission& submission, const filter::FilterLog& 
       std::tie(result.alignment->dz, result.alignment->crop) = std::tie(given->dz, given->crop);
   }
   if (tracks(options)) result.tracks = motion::tracks_of(track_records);
+}
+
+/// `by_slot` has a descriptor for each slot, whether it holds a track or not.
+inline void add_descriptors(std::span<const algo::Descriptor> by_slot, Result& result) {
+  result.track_descriptors.create(static_cast<int>(result.tracks.size()), sizeof(algo::Descriptor),
+                                  CV_8U);
+  for (int i = 0; i < result.track_descriptors.rows; ++i)
+    std::memcpy(result.track_descriptors.ptr(i), &by_slot[motion::slot_of(result.tracks[i].id)],
+                sizeof(algo::Descriptor));
 }
 
 }  // namespace fourcorner::graph

@@ -40,6 +40,7 @@ fourcorner_module(io
   recording/makers.cpp
   recording/stack.cpp
   tables/csv.cpp
+  tables/json_line.cpp
   tables/npy.cpp
   tables/opencv_yaml.cpp
   tables/read_transforms.cpp)
@@ -69,7 +70,9 @@ if(FOURCORNER_HAS_FFMPEG)
     video/timeline.cpp
     video/write/encoder_choice.cpp
     video/write/ffmpeg_sink.cpp
-    video/write/muxer.cpp)
+    video/write/muxer.cpp
+    video/write/stream_sink.cpp
+    video/write/virtual_camera.cpp)
   target_link_libraries(fourcorner_video_plugin PRIVATE fourcorner_algo opencv_imgproc fmt::fmt PkgConfig::FFMPEG)
 else()
   fourcorner_plugin(video video/videoio_fallback.cpp)

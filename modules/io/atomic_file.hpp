@@ -10,9 +10,17 @@
 
 namespace fourcorner::io {
 
+/// Whatever is being written, as its errors name it.
+class Output {
+ public:
+  virtual ~Output() = default;
+  /// Throws OutputError.
+  [[noreturn]] virtual void fail(const std::string& cause) const = 0;
+};
+
 /// A file that appears under its name only when committed, and leaves nothing behind otherwise.
 /// Failures throw OutputError, with that name and the cause.
-class AtomicFile {
+class AtomicFile final : public Output {
  public:
   /// Makes the parent folders. Processes that may write the same file at once give different
   /// `writer` names; a rerun under the same one replaces the leftovers of a killed run.
@@ -21,7 +29,7 @@ class AtomicFile {
   /// kill. If it is not committed, it keeps what it had at the last `checkpoint`.
   struct Growing {};
   AtomicFile(std::filesystem::path path, Growing /*tag*/);
-  ~AtomicFile();
+  ~AtomicFile() override;
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
@@ -49,7 +57,7 @@ class AtomicFile {
   /// Does the same, but returns false if another file has taken the name meanwhile.
   bool commit_if_new();
 
-  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail(const std::string& cause) const override;
 
  private:
   void open();

@@ -12,15 +12,16 @@
 
 namespace fourcorner::io {
 
-enum class InputKind { file, folder, demo, camera, stream };
+enum class InputKind { file, folder, demo, camera, stream, pipe };
 
 inline constexpr std::string_view camera_prefix = "camera:";
 
-/// A path that does not exist is a file, which fails to open.
+/// A path that does not exist is a file, which fails to open. "-" is standard input.
 InputKind kind_of(const std::string& input);
 
+/// Whether its frames cannot be read again.
 inline bool is_live(InputKind kind) {
-  return kind == InputKind::camera || kind == InputKind::stream;
+  return kind == InputKind::camera || kind == InputKind::stream || kind == InputKind::pipe;
 }
 
 struct FolderEntry {

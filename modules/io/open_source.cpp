@@ -46,6 +46,7 @@ std::unique_ptr<Source> open_bare(const std::string& input, const Decoding& deco
       const int number = camera_number(input);
       return opencv_plugin().open_camera(number, decoding.options.camera);
     }
+    case InputKind::pipe:
     case InputKind::stream: return video_plugin().open_stream(input, decoding);
     default: break;
   }

@@ -31,6 +31,8 @@ struct VideoPlugin {
                                              const Decoding& decoding);
   /// Takes 8- or 16-bit frames of one size.
   std::unique_ptr<PictureSink> (*make_sink)(AtomicFile& file, const VideoSettings& settings);
+  /// Likewise. It throws UsageError for a destination or a format that cannot take video.
+  std::unique_ptr<PictureSink> (*make_stream_sink)(const StreamSettings& settings);
   /// Throws SettingsError for an encoder or an option that does not exist.
   EncoderTraits (*check_encoder)(const VideoEncoding& encoding);
   /// Returns a name such as "FFmpeg 5.1".

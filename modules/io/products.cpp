@@ -23,10 +23,10 @@ std::pair<cv::Mat, ImageInfo> picture_of(Product product, const Result& result) 
 std::unique_ptr<TableSink> open_table(Product product, const Options& options, const Result& first,
                                       const std::function<AtomicFile&(const char*)>& file) {
   if (product == Product::matches) return make_match_csv(file(".csv"));
-  if (product == Product::tracks) return make_track_csv(file(".csv"));
+  if (product == Product::tracks) return make_track_csv(file(".csv"), describes_tracks(options));
   if (product == Product::transforms)
     return first.alignment ? make_alignment_csv(file(".csv"), first.alignment->dz.has_value())
-                           : make_transform_csv(file(".csv"));
+                           : make_transform_csv(file(".csv"), options.features.match.model);
   const bool has_descriptors = options.features.detector == Detector::orb;
   switch (options.output.keypoint_format) {
     case KeypointFormat::npy: return make_keypoint_npy(file(".npy"), has_descriptors);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <opencv2/core/mat.hpp>
+#include <stop_token>
 #include <string>
 
 #include "core/device_encoders.hpp"
@@ -76,6 +77,23 @@ struct VideoSettings {
   std::int64_t max_frames = 0;  ///< If just this many are written, the sound stops with them.
   bool is_recording = false;    ///< It holds no frame back, and can be flushed.
   bool is_part = false;         ///< The file is only for `append`.
+  bool is_stream = false;       ///< No packet waits for the next.
+  bool repeats_header = false;  ///< Each key frame brings what a decoder needs to start.
+};
+
+/// Video that another program takes as it comes.
+struct StreamSettings {
+  std::string destination;  ///< It is "-", a named pipe, a URL or a V4L2 device.
+  std::string format{};     ///< This is one of FFmpeg's. If it is empty, the destination decides.
+  double frame_rate = 25;
+  VideoEncoding encoding{};
+  std::stop_token stop{};  ///< It ends the wait for a server.
+};
+
+/// Whoever read a pipe has closed it.
+class ReaderGone : public OutputError {
+ public:
+  ReaderGone() : OutputError("its reader has gone") {}
 };
 
 }  // namespace fourcorner::io

@@ -13,6 +13,9 @@ namespace fourcorner::io {
 /// taken.
 inline double table_time(const Frame& frame) { return frame.info.seconds.value_or(frame.time); }
 
+/// More digits would only make a long table longer.
+inline float table_score(const Track& track) { return std::round(track.score * 1000) / 1000; }
+
 /// Writes a table into an AtomicFile, which must outlive it and which its owner commits.
 class TableSink {
  public:
@@ -34,10 +37,13 @@ std::unique_ptr<TableSink> make_keypoint_csv(AtomicFile& file, bool has_descript
 std::unique_ptr<TableSink> make_keypoint_npy(AtomicFile& file, bool has_descriptors);
 std::unique_ptr<TableSink> make_keypoint_yaml(AtomicFile& file, bool has_descriptors);
 std::unique_ptr<TableSink> make_match_csv(AtomicFile& file);
-std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file);
-/// The same columns and a score, from `Result::alignment`.
+std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file, MatchModel model);
+/// The same columns with a score in place of the model, from `Result::alignment`.
 std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file, bool has_dz);
-std::unique_ptr<TableSink> make_track_csv(AtomicFile& file);
+std::unique_ptr<TableSink> make_track_csv(AtomicFile& file, bool has_descriptors);
+
+/// Returns one line of JSON, with the frame and those of its tables that the settings save.
+std::string json_line(const Options& options, const Result& result);
 
 /// Reads an alignment's table, or all those of a folder as one, into the `TransformColumns`. Throws
 /// InputError, with the cause alone.

@@ -26,9 +26,9 @@ struct AlignedFrame {
 };
 
 struct CornerList {
-  const algo::Corner* corners;
-  const std::uint32_t* count;
-  int max_count;
+  const algo::Corner* corners = nullptr;
+  const std::uint32_t* count = nullptr;
+  int max_count = 0;
 };
 
 struct TrackedFrame {
@@ -56,8 +56,8 @@ class FrameMotion {
                 algo::Plane<std::uint8_t> given, algo::Plane<std::uint8_t> mask);
   ImageAllocator& allocator() const { return allocator_; }
   /// Fills `track_capacity` records.
-  void track(const FeatureOptions& features, const TrackedFrame& frame, TrackMemory& memory,
-             TrackRecord* records);
+  void track(const FeatureOptions& features, const TrackedFrame& frame,
+             const TrackRequests& requests, TrackMemory& memory, TrackRecord* records);
 
  private:
   Executor& executor_;

@@ -40,9 +40,10 @@ void FrameMotion<Executor>::mask_rim(const FeatureOptions& features, const Align
 
 template <class Executor>
 void FrameMotion<Executor>::track(const FeatureOptions& features, const TrackedFrame& frame,
-                                  TrackMemory& memory, TrackRecord* records) {
+                                  const TrackRequests& requests, TrackMemory& memory,
+                                  TrackRecord* records) {
   if (!tracker_) tracker_ = std::make_unique<Tracker<Executor>>();
-  tracker_->track(executor_, allocator_, features, frame, memory, records);
+  tracker_->track(executor_, allocator_, features, frame, requests, memory, records);
 }
 
 }  // namespace fourcorner::motion

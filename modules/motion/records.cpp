@@ -63,7 +63,11 @@ std::vector<Track> tracks_of(std::span<const TrackRecord> records) {
                                [](const TrackRecord& record) { return record.age >= 0; }));
   for (int slot = 0; slot < std::ssize(records); ++slot) {
     const TrackRecord& record = records[slot];
-    if (record.age >= 0) tracks.push_back({slot, {record.x, record.y}, record.age});
+    if (record.age >= 0)
+      tracks.push_back({.id = place_of(slot, record.serial),
+                        .point = {record.x, record.y},
+                        .age = record.age,
+                        .score = record.score});
   }
   return tracks;
 }

@@ -61,13 +61,21 @@ Alignment alignment_of(const AlignRecord& record);
 struct TrackRecord {
   float x;
   float y;
-  int age;  ///< It is -1 if the slot is free.
+  int age;     ///< It is -1 if the slot is free.
+  int serial;  ///< So many tracks have begun in it.
+  float score;
 };
+
+/// A track's place is its slot, and which of that slot's tracks it is.
+FOURCORNER_HD std::int64_t place_of(int slot, int serial) {
+  return std::int64_t{serial} << 32 | slot;
+}
+FOURCORNER_HD int slot_of(std::int64_t place) { return static_cast<int>(place & INT32_MAX); }
 
 /// A corner starts a track only in a cell that has none.
 int track_cell_side(const FeatureOptions& features);
 int track_capacity(const FeatureOptions& features, algo::Extent frame);
-/// Each `id` is only the slot's number, and there are no tails yet.
+/// Each `id` is only the track's place, and there are no tails yet.
 std::vector<Track> tracks_of(std::span<const TrackRecord> records);
 
 }  // namespace fourcorner::motion

@@ -18,9 +18,9 @@
 namespace fourcorner::python {
 namespace {
 
-Processor make_processor(const Recipe& recipe) {
+Processor make_processor(const Options& options, NamedImages images) {
   try {
-    return ProcessorAccess::make(recipe.options, recipe.images);
+    return ProcessorAccess::make(options, std::move(images));
   } catch (const DeviceError& error) {
     throw UsageError(error.what());
   }
@@ -81,8 +81,8 @@ void blaming(const Frames& frames, std::size_t index, Step step) {
 
 }  // namespace
 
-FrameRunner::Engine::Engine(const Recipe& recipe)
-    : backlog(std::make_shared<Backlog>(make_processor(recipe))) {}
+FrameRunner::Engine::Engine(const Options& options, NamedImages images)
+    : backlog(std::make_shared<Backlog>(make_processor(options, std::move(images)))) {}
 
 FrameRunner::FrameRunner(Recipe recipe, double rate, std::string axes)
     : recipe_(std::move(recipe)),
@@ -90,6 +90,7 @@ FrameRunner::FrameRunner(Recipe recipe, double rate, std::string axes)
       axes_(std::move(axes)),
       swaps_colours_(recipe_.is_rgb && tells_colours_apart(recipe_.options)) {
   if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
+  told_.time = NAN;
   engine();
   may_warn_ = searches(recipe_.options) || recipe_.has_depth();
 }
@@ -105,8 +106,53 @@ void FrameRunner::allow_graphs(bool allow) {
 }
 
 FrameRunner::Engine& FrameRunner::engine() {
-  if (engine_.get() == nullptr) run_interruptibly([&] { engine_.get_or_make(recipe_); });
+  // The images are those of whichever recipe it has by then.
+  const NamedImages images = [this](const std::string& name, Named kind) {
+    return recipe_.images(name, kind);
+  };
+  if (engine_.get() == nullptr)
+    run_interruptibly([&] { engine_.get_or_make(recipe_.options, images); });
   return *engine_.get();
+}
+
+void FrameRunner::tell(std::optional<Array> mask, std::optional<double> time,
+                       const std::vector<std::array<float, 2>>& start,
+                       std::vector<std::int64_t> end,
+                       std::optional<std::array<double, 9>> prediction,
+                       const std::optional<std::vector<std::array<float, 4>>>& points) {
+  Frame told;
+  told.time = time.value_or(NAN);
+  FramePool pool;
+  if (mask) told.mask = Frames(*mask, false).at(0, pool).image.clone();
+  for (const auto& [x, y] : start) told.tracks.start.emplace_back(x, y);
+  told.tracks.end = std::move(end);
+  if (prediction) told.tracks.prediction = cv::Matx33d(prediction->data());
+  if (points) {
+    told.keypoints.emplace();
+    for (const auto& [x, y, angle, octave] : *points)
+      told.keypoints->emplace_back(x, y, 31 * std::pow(recipe_.options.features.scale, octave),
+                                   angle, 0, cvRound(octave));
+  }
+  told_ = std::move(told);
+}
+
+void FrameRunner::set_recipe(Recipe recipe) {
+  if (recipe.options.backend != recipe_.options.backend ||
+      recipe.options.device != recipe_.options.device)
+    throw UsageError("a Processor keeps its backend and its device; make another one");
+  Engine& own = engine();
+  std::swap(recipe_, recipe);
+  try {
+    run_without_gil([&] {
+      own.backlog->clear();
+      own.processor.set_options(recipe_.options);
+    });
+  } catch (...) {
+    recipe_ = std::move(recipe);
+    throw;
+  }
+  swaps_colours_ = recipe_.is_rgb && tells_colours_apart(recipe_.options);
+  may_warn_ = searches(recipe_.options) || recipe_.has_depth();
 }
 
 Results FrameRunner::run_next(const Array& array, std::uintptr_t stream, nb::handle allocate) {
@@ -238,6 +284,10 @@ void FrameRunner::submit(Frame frame, std::size_t index, Target target, bool is_
   Engine& own = *engine_.get();
   frame.index = own.next_index++;
   frame.time = rate_ > 0 ? static_cast<double>(frame.index) / rate_ : 0;
+  if (!std::isnan(told_.time)) frame.time = std::exchange(told_.time, NAN);
+  frame.mask = std::exchange(told_.mask, {});
+  frame.tracks = std::exchange(told_.tracks, {});
+  frame.keypoints = std::exchange(told_.keypoints, {});
 
   std::optional<Delivery> delivery;
   if (frame.on_device())

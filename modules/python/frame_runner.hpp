@@ -31,6 +31,14 @@ class FrameRunner {
   /// The frames are a sequence of their own, so a smooth path can look ahead. To be aligned, they
   /// may have an axis of channels after that of time.
   Results run_whole(const Array& array, std::uintptr_t stream, nb::handle allocate);
+  /// Says more about the frame of the next call. A point to describe is x, y, its angle and its
+  /// octave.
+  void tell(std::optional<Array> mask, std::optional<double> time,
+            const std::vector<std::array<float, 2>>& start, std::vector<std::int64_t> end,
+            std::optional<std::array<double, 9>> prediction,
+            const std::optional<std::vector<std::array<float, 4>>>& points);
+  /// For the calls from now on. The sequence goes on.
+  void set_recipe(Recipe recipe);
   /// Starts another sequence, and keeps the plans.
   void restart();
 
@@ -38,7 +46,7 @@ class FrameRunner {
 
  private:
   struct Engine {
-    explicit Engine(const Recipe& recipe);
+    Engine(const Options& options, NamedImages images);
 
     std::shared_ptr<Backlog> backlog;
     Processor& processor = backlog->processor();
@@ -70,6 +78,7 @@ class FrameRunner {
   std::string axes_;
   bool swaps_colours_;
   bool may_warn_ = false;
+  Frame told_;  ///< It has no pixels, and its time is NaN unless that was told.
   ProcessLocal<Engine> engine_;
 };
 

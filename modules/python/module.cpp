@@ -1,7 +1,9 @@
 // fourcorner._native. The package beside it is its only user, and _native.pyi has its types.
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -76,6 +78,7 @@ void bind_results(nb::module_& module) {
       .def("crop", &Results::crop)
       .def("spectrum", &Results::spectrum)
       .def("has_descriptors", &Results::has_descriptors)
+      .def("describes_tracks", &Results::describes_tracks)
       .def("has_transforms", &Results::has_transforms)
       .def("keypoints", &Results::keypoints)
       .def("matches", &Results::matches)
@@ -93,6 +96,9 @@ void bind_runners(nb::module_& module) {
       .def("allow_graphs", &FrameRunner::allow_graphs)
       .def("run_next", &FrameRunner::run_next, nb::arg(), nb::arg(), nb::arg().none())
       .def("run_whole", &FrameRunner::run_whole, nb::arg(), nb::arg(), nb::arg().none())
+      .def("tell", &FrameRunner::tell, nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg().none(), nb::arg().none())
+      .def("set_recipe", &FrameRunner::set_recipe)
       .def("restart", &FrameRunner::restart)
       .def("backend",
            [](FrameRunner& runner) {

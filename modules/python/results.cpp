@@ -41,6 +41,8 @@ cv::Mat next_plane(cv::Mat& stack, const cv::Mat& image, std::size_t index, std:
   return {image.size(), image.type(), stack.ptr(static_cast<int>(index))};
 }
 
+using Descriptor = std::array<std::uint8_t, 32>;
+
 /// A finding's word is cut to this.
 using Word = std::array<char32_t, 16>;
 
@@ -74,6 +76,8 @@ Results::Results(const Frames& frames, const Options& options, bool are_pinned)
       are_pinned_(are_pinned),
       counts_from_red_(options.color == Color::keep && frames.must_swap(frames.type())),
       has_descriptors_(options.features.detector == Detector::orb),
+      describes_tracks_(fourcorner::describes_tracks(options)),
+      wants_fundamental_(options.features.match.model == MatchModel::fundamental),
       has_transforms_(aligns(options) || fourcorner::matches(options)) {}
 
 void Results::add(const Frames& frames, Result result, ImageAllocator& heap) {
@@ -141,7 +145,6 @@ nb::object Results::spectrum() {
 }
 
 nb::bytearray Results::keypoints() {
-  using Descriptor = std::array<std::uint8_t, 32>;
   Table table;
   for (const Result& result : collected()) {
     for (int i = 0; i < std::ssize(result.keypoints); ++i) {
@@ -169,8 +172,11 @@ nb::bytearray Results::matches() {
 nb::bytearray Results::tracks() {
   Table table;
   for (const Result& result : collected()) {
-    for (const Track& track : result.tracks)
-      table.add_row(result, track.id, track.point, track.age);
+    for (int i = 0; i < std::ssize(result.tracks); ++i) {
+      const Track& track = result.tracks[i];
+      table.add_row(result, track.id, track.point, track.age, track.score);
+      if (describes_tracks_) table.add(*result.track_descriptors.ptr<Descriptor>(i));
+    }
   }
   return table.bytes();
 }
@@ -201,7 +207,7 @@ nb::bytearray Results::transforms() {
   Table table;
   for (const Result& result : collected()) {
     const Matches& matches = result.matches;
-    const cv::Mat& model = matches.fundamental.empty() ? matches.homography : matches.fundamental;
+    const cv::Mat& model = wants_fundamental_ ? matches.fundamental : matches.homography;
     if (result.alignment && result.alignment->found) {
       table.add(result.alignment->transform, 0.0, 0.0, 1.0);
     } else {
@@ -209,6 +215,8 @@ nb::bytearray Results::transforms() {
     }
     table.add(double{result.alignment ? result.alignment->score : NAN},
               result.alignment ? result.alignment->dz.value_or(NAN) : NAN);
+    table.add(matches.fundamental.empty() ? cv::Matx33d::all(NAN)
+                                          : cv::Matx33d(matches.fundamental));
   }
   return table.bytes();
 }

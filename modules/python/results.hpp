@@ -30,12 +30,14 @@ class Results {
   nb::object spectrum();
 
   bool has_descriptors() const { return has_descriptors_; }
+  bool describes_tracks() const { return describes_tracks_; }
   bool has_transforms() const { return has_transforms_; }
   nb::bytearray keypoints();
   nb::bytearray matches();
   nb::bytearray tracks();
   nb::bytearray findings(const std::string& kind, bool are_applied);
-  /// Nine doubles for each frame and then its score and its dz, with NaN for what there is not.
+  /// Nine doubles for each frame and then its score, its dz and its fundamental matrix, with NaN
+  /// for what there is not.
   nb::bytearray transforms();
   /// It does not wait for a frame whose settings cannot warn.
   bool has_warnings();
@@ -59,6 +61,8 @@ class Results {
   bool are_pinned_;
   bool counts_from_red_;
   bool has_descriptors_;
+  bool describes_tracks_;
+  bool wants_fundamental_;
   bool has_transforms_;
   Shape filtered_shape_;
   cv::Mat filtered_;

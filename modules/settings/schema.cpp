@@ -127,11 +127,21 @@ void describe(MatchOptions& match, FieldVisitor& v) {
        Unit::pixels},
       match.max_error, {0.01, 1000});
   v.choice({"model",
-            "homography (a flat scene, or a camera that only turns), similarity, or fundamental (a "
-            "scene with depth)."},
-           match.model, {"homography", "similarity", "fundamental"});
+            "homography (a flat scene, or a camera that only turns), similarity, fundamental (a "
+            "scene with depth), or auto (the first or the last, as each pair of frames needs)."},
+           match.model, {"homography", "similarity", "fundamental", "auto"});
   v.require("reference", match.reference.empty() != (match.against == MatchTarget::reference),
             needs_reference);
+}
+
+void describe(TrackerOptions& tracker, FieldVisitor& v) {
+  v.integer({"patch", "How many pixels wide the patch is that is followed: 8 to 24.", Unit::pixels},
+            tracker.patch, {8, 24});
+  v.integer({"levels", "How many levels the pyramid has. Five follow a jump of about 100 pixels."},
+            tracker.levels, {1, 8});
+  v.flag({"starts", "Start tracks at corners. Without it, only a program starts them."},
+         tracker.starts);
+  v.flag({"descriptors", "Give each track its ORB descriptor in each frame."}, tracker.descriptors);
 }
 
 void describe(FeatureOptions& features, FieldVisitor& v) {
@@ -172,6 +182,7 @@ void describe(FeatureOptions& features, FieldVisitor& v) {
          features.track);
   v.require("track", !features.track || features.detector != Detector::orb,
             "tracks start at FAST's corners; set features.detector to fast");
+  v.section({"tracker", "How tracks are followed."}, [&] { describe(features.tracker, v); });
 }
 
 void describe(AlignOptions& align, FieldVisitor& v) {

@@ -175,7 +175,7 @@ TEST_P(Matching, BatchMatchesAFolderInOrderHoweverItIsSplit) {
   EXPECT_EQ(pairs.size() - 1, transform.at(2));
   EXPECT_EQ(pairs[0], "frame,time,index,x,y,other_index,other_x,other_y,distance,inlier");
   for (const char* first : {"a/0.csv", "b/11.csv"}) {
-    EXPECT_EQ(read_lines(scratch / "whole/transforms/" + first).at(1), "0,0,0,0,,,,,,,,,");
+    EXPECT_EQ(read_lines(scratch / "whole/transforms/" + first).at(1), "0,0,0,0,,,,,,,,,,");
   }
 
   run("split", "--shard=0/2");

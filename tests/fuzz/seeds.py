@@ -37,6 +37,12 @@ for name, options in kinds.items():
     tifffile.imwrite(f"tiff/{name}.tif", stack, photometric="minisblack", **options)
     with tifffile.TiffFile(f"tiff/{name}.tif", is_lsm=False, is_stk=False) as file:
         Path("descriptions", name).write_bytes(b"\5" + file.pages[0].description.encode())
+optics = """<OME><Instrument ID="I"><Objective ID="O" LensNA="1.4" Immersion="Oil"/></Instrument>
+<Image><InstrumentRef ID="I"/><ObjectiveSettings ID="O" Medium="Water" RefractiveIndex="1.33"/>
+<Pixels SizeX="6" SizeY="4" SizeZ="3" SizeC="2" SizeT="1" DimensionOrder="XYZCT">
+<Channel AcquisitionMode="SpinningDiskConfocal" EmissionWavelength=".5" EmissionWavelengthUnit="um"
+ ExcitationWavelength="488"/><Channel AcquisitionMode="SPIM"/><TiffData/></Pixels></Image></OME>"""
+Path("descriptions/optics").write_bytes(b"\5" + optics.encode())
 Path("descriptions/xmp").write_bytes(b"\0" + xmp)
 
 for suffix in "mp4", "avi", "mkv", "wmv", "gif", "apng":

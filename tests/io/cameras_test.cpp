@@ -83,6 +83,28 @@ TEST_F(Vivid, AModeThatWasNotGrantedIsReported) {
                   testing::HasSubstr("the camera was asked for 330x190 mjpeg, and gives 320x180")));
 }
 
+/// The driver can loop its output back to its S-Video input, which both have PAL's size.
+TEST_F(Vivid, AStreamToItsOutputComesBackFromItsInput) {
+  write_image(scratch / "red.png", cv::Mat(576, 720, CV_8UC3, cv::Scalar(30, 60, 200)));
+  output_of({"ffmpeg", "-v", "error", "-loop", "1", "-r", "2", "-i", scratch / "red.png",
+             "-frames:v", "200", "-c:v", "copy", scratch / "red.mkv"});
+  const auto set_up = [](const char* input, const char* loops) {
+    output_of({"v4l2-ctl", "-d", "/dev/video0", "--set-input", input, "--set-ctrl", loops});
+  };
+  set_up("2", "loop_video=1");
+  output_of({"v4l2-ctl", "-d", "/dev/video0", "--set-standard", "pal", "--set-fmt-video",
+             "width=720,height=576,pixelformat=YUYV"});
+  const Process stream(
+      {fourcorner_path(), "stream", scratch / "red.mkv", "-o", "/dev/video1", "--backend", "cpu"});
+  cv::Scalar seen;
+  for (int tries = 0; tries < 20 && cv::norm(seen - cv::Scalar(30, 60, 200)) > 6; ++tries) {
+    ASSERT_EQ(record("/dev/video0", "{width: 720, height: 576, format: yuyv}").status, 0);
+    seen = cv::mean(recording().back().image);
+  }
+  set_up("0", "loop_video=0");
+  EXPECT_LT(cv::norm(seen - cv::Scalar(30, 60, 200)), 6) << seen;
+}
+
 TEST_F(Vivid, ANodeWithoutPicturesIsRefusedByName) {
   const Ending ending = record("/dev/video2", "{}");
   EXPECT_EQ(ending.status, 1);

@@ -85,7 +85,7 @@ TEST_P(Series, BatchInPartsSteadiesAsAWhole) {
 
 TEST_P(Series, BatchInPartsTracksAsAWhole) {
   expect_parts_to_equal_the_whole({"-c", "track"});
-  EXPECT_EQ(read_lines(scratch / "whole/tracks/6.csv").at(0), "frame,time,id,x,y,age");
+  EXPECT_EQ(read_lines(scratch / "whole/tracks/6.csv").at(0), "frame,time,id,x,y,age,score");
   const std::vector<Row> rows = read_table(scratch / "whole/tracks/6.csv");
   EXPECT_GT(
       std::count_if(rows.begin(), rows.end(), [](const Row& row) { return row.at("age") == 4; }),

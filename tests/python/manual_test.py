@@ -34,7 +34,17 @@ def folder(program, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "name",
-    ["tutorial", "scans", "noise", "blur", "deconvolution", "microscopy", "tape", "tracking"],
+    [
+        "tutorial",
+        "scans",
+        "noise",
+        "blur",
+        "deconvolution",
+        "microscopy",
+        "tape",
+        "tracking",
+        "live",
+    ],
 )
 def test_a_pages_commands_make_the_files_that_it_names(folder, name):
     page = f"docs/{name}.md"

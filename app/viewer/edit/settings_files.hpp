@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "fourcorner/options.hpp"
+#include "common/watched_settings.hpp"
 
 namespace fourcorner::app::viewer {
 
@@ -15,9 +15,9 @@ class SettingsFiles {
 
   /// Returns the file that was last saved to, or else the given one, or else an empty path.
   const std::filesystem::path& path() const {
-    return saved_.path.empty() ? given_.path : saved_.path;
+    return saved_.path().empty() ? given_.path() : saved_.path();
   }
-  std::string given_text() const { return given_.loaded.value_or(""); }
+  std::string given_text() const { return given_.text(); }
   /// Whether the last saved file is as we left it, so that replacing it loses nobody's work.
   bool owns_saved_file() const;
   // These two throw OutputError.
@@ -30,23 +30,14 @@ class SettingsFiles {
     Options options;
     std::string text;
   };
-  /// A file counts as edited when two calls in a row find the same new text, since editors empty a
-  /// file before they fill it. Throws SettingsError, once for each edit.
+  /// It works as `WatchedSettings::poll` does.
   std::optional<Reload> poll();
 
  private:
-  struct Watched {
-    std::filesystem::path path{};
-    std::vector<std::string> overrides{};
-    std::optional<std::string> loaded{};
-    std::optional<std::string> seen{};
-    std::filesystem::file_time_type modified{};
-  };
-
   void note_saved(const std::filesystem::path& path, const std::string& yaml);
 
-  Watched given_;
-  Watched saved_;
+  WatchedSettings given_;
+  WatchedSettings saved_;
   std::string saved_text_;
 };
 

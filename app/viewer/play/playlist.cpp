@@ -29,6 +29,8 @@ Playlist::Playlist(const std::string& input, Options options) : options_(std::mo
   infos_.resize(1);
   members_.resize(1);
   try {
+    if (io::kind_of(input) == io::InputKind::pipe)
+      throw InputError("the app cannot go back in a pipe; use `fourcorner stream` or `batch`");
     open(0);
   } catch (const InputError& error) {
     throw InputError(without_passwords(input) + ": " + error.what());

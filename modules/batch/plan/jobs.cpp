@@ -57,6 +57,8 @@ class Planner {
     }
     // A URL may hold a password, so it does not become a file name.
     std::string name = kind == io::InputKind::stream ? "stream" : input;
+    if (kind == io::InputKind::pipe)
+      name = input == "-" ? "stdin" : fs::path(input).stem().string();
     if (const auto camera = io::camera_at(input)) name = "camera" + std::to_string(*camera);
     std::erase(name, ':');
     if (!seen_.insert(input).second) return;

@@ -15,6 +15,18 @@ namespace {
 /// The demo is endless, so a batch of it stops here unless `max_frames` says otherwise.
 constexpr std::int64_t demo_frames = 120;
 
+/// A pipe cannot be read again either, so its results are kept as a capture's are. A batch drops no
+/// frame by itself.
+class AsCapture final : public SourceWrapper {
+ public:
+  using SourceWrapper::SourceWrapper;
+
+  SourceInfo info() const override { return {true, inner_->info().frame_rate}; }
+  bool read(Frame& frame, ImageAllocator& allocator) override {
+    return inner_->read(frame, allocator);
+  }
+};
+
 class FirstFrames final : public SourceWrapper {
  public:
   FirstFrames(std::unique_ptr<Source> source, std::int64_t limit)
@@ -179,6 +191,8 @@ Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns,
   Opened opened;
   if (io::is_live(job.kind)) {
     opened.source = io::open_live_capture(job.input, decoding_);
+    if (job.kind == io::InputKind::pipe)
+      opened.source = std::make_unique<AsCapture>(std::move(opened.source));
     opened.member = {std::make_shared<Recording>(job.input, opened.source->info())};
   } else {
     const std::string& input =

@@ -26,7 +26,7 @@ constexpr algo::TestPair test_pairs[algo::descriptor_bits] = {
 /// Rows are rounded up to whole vectors. The extra columns lie well within the margin.
 constexpr int blurred_stride = algo::round_up(algo::blurred_columns, 8);
 
-/// Sets the point's angle, and returns its descriptor.
+/// Sets the point's angle if that is negative, and returns its descriptor.
 algo::Descriptor describe(algo::Plane<std::uint8_t> level, algo::OrbPoint& point) {
   const std::uint8_t* const centre = &level(static_cast<int>(point.corner.x), point.corner.y());
   int moment_x = 0;
@@ -34,7 +34,7 @@ algo::Descriptor describe(algo::Plane<std::uint8_t> level, algo::OrbPoint& point
   for (int y = -algo::centroid_radius; y <= algo::centroid_radius; ++y) {
     algo::add_row_moments(centre + y * level.row_stride, y, moment_x, moment_y);
   }
-  point.angle = algo::centroid_angle(moment_x, moment_y);
+  if (point.angle < 0) point.angle = algo::centroid_angle(moment_x, moment_y);
 
   constexpr int middle_row = algo::blurred_rows / 2;
   float blurred[algo::blurred_rows][blurred_stride];
@@ -100,15 +100,46 @@ void FeatureFinder::find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule
     points_.insert(points_.end(), ranked_.begin(), ranked_.end());
   }
 
+  describe_points();
+  algo::append_keypoints(points_, pyramid, result.keypoints);
+  result.descriptors = algo::descriptor_matrix(descriptors_);
+  result.dropped_keypoints -= std::ssize(points_);
+}
+
+void FeatureFinder::describe_given(algo::Plane<std::uint8_t> grey, const FeatureOptions& features,
+                                   const std::vector<cv::KeyPoint>& given, Result& result) {
+  const algo::Pyramid pyramid(grey.size, features);
+  points_ = algo::orb_points(given, pyramid);
+  levels_[0] = mat_of(grey);
+  for (int level = 1; level < pyramid.count; ++level)
+    shrink(levels_[level - 1], levels_[level], pyramid.levels[level].size);
+  describe_points();
+  algo::append_keypoints(points_, pyramid, result.keypoints);
+  result.descriptors = algo::descriptor_matrix(descriptors_);
+}
+
+std::span<const algo::Descriptor> FeatureFinder::describe_tracks(
+    algo::Plane<std::uint8_t> grey, std::span<const motion::TrackRecord> tracks) {
+  descriptors_.assign(tracks.size(), {});
+  parallel_for(static_cast<int>(tracks.size()), threads_for(1000 * tracks.size()),
+               [&](int i, int /*thread*/) {
+                 const float x = std::rint(tracks[i].x);
+                 const float y = std::rint(tracks[i].y);
+                 if (tracks[i].age < 0 || !algo::is_within_margin(x, y, grey.size)) return;
+                 algo::OrbPoint point{algo::Corner::at(static_cast<int>(x), static_cast<int>(y), 0),
+                                      0, -1, 0};
+                 descriptors_[i] = describe(grey, point);
+               });
+  return descriptors_;
+}
+
+void FeatureFinder::describe_points() {
   descriptors_.resize(points_.size());
   parallel_for(static_cast<int>(points_.size()), threads_for(1000 * points_.size()),
                [&](int i, int /*thread*/) {
                  const algo::Image level = algo::view_of(levels_[points_[i].level]);
                  descriptors_[i] = describe(level.channel(0).as<std::uint8_t>(), points_[i]);
                });
-  algo::append_keypoints(points_, pyramid, result.keypoints);
-  result.descriptors = algo::descriptor_matrix(descriptors_);
-  result.dropped_keypoints -= std::ssize(points_);
 }
 
 /// As in cv::ORB, FAST's score makes a short list of twice the quota, and Harris' measure decides.
@@ -118,7 +149,7 @@ void FeatureFinder::rank_by_harris(algo::Plane<std::uint8_t> image, int level, i
   for (const algo::Corner& corner : corners_) {
     const float response =
         algo::harris_response(&image(static_cast<int>(corner.x), corner.y()), image.row_stride);
-    ranked_.push_back({corner, response, 0, level});
+    ranked_.push_back({corner, response, -1, level});
   }
   keep_strongest(ranked_, quota, Ties::first,
                  [](const algo::OrbPoint& point) { return point.response; });

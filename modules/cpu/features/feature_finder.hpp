@@ -4,7 +4,7 @@
 
 #include "algo/orb.hpp"
 #include "cpu/features/fast.hpp"
-#include "fourcorner/frame.hpp"
+#include "motion/records.hpp"
 
 namespace fourcorner::cpu {
 
@@ -14,6 +14,12 @@ class FeatureFinder {
   /// `mask.data` may be null.
   void find(algo::Plane<std::uint8_t> grey, algo::Plane<std::uint8_t> mask,
             const FeatureOptions& features, Result& result);
+  /// In place of `find`.
+  void describe_given(algo::Plane<std::uint8_t> grey, const FeatureOptions& features,
+                      const std::vector<cv::KeyPoint>& given, Result& result);
+  /// Returns one for each slot, which lasts until the next call.
+  std::span<const algo::Descriptor> describe_tracks(algo::Plane<std::uint8_t> grey,
+                                                    std::span<const motion::TrackRecord> tracks);
   /// Returns FAST's keypoints from the last call.
   const std::vector<algo::Corner>& corners() const { return corners_; }
 
@@ -24,6 +30,7 @@ class FeatureFinder {
                  const FeatureOptions& features, Result& result);
   void find_orb(algo::Plane<std::uint8_t> grey, algo::FastRule rule, const FeatureOptions& features,
                 Result& result);
+  void describe_points();
   void rank_by_harris(algo::Plane<std::uint8_t> image, int level, int quota);
 
   FastDetector fast_;

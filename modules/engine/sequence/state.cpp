@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <opencv2/core.hpp>
+#include <set>
 #include <utility>
 
 #include "core/frame_rules.hpp"
 #include "engine/backends.hpp"
 #include "engine/sequence/dependencies.hpp"
+#include "motion/records.hpp"
 
 namespace fourcorner {
 namespace {
@@ -100,9 +103,23 @@ void SequenceState::begin(Submission& submission) {
   Frame& frame = submission.frame;
   begin_alignment(submission);
   submission.tracks = memory_for(frame, tracks(options), track_memories_);
+  if (submission.tracks) submission.track_requests = with_places(frame);
   if (std::exchange(must_restart_, false)) frame.starts_sequence = true;
   submission.sequence =
       memory_for(frame, options.features.match.against == MatchTarget::previous, match_memories_);
+}
+
+/// An id that is not known has ended already.
+TrackRequests SequenceState::with_places(const Frame& frame) {
+  TrackRequests requests{.start = frame.tracks.start, .prediction = frame.tracks.prediction};
+  if (requests.prediction && !std::isnormal(cv::determinant(*requests.prediction)))
+    throw InputError("the prediction must be a homography that can be inverted");
+  if (frame.tracks.end.empty()) return requests;
+  const std::set ids(frame.tracks.end.begin(), frame.tracks.end.end());
+  for (const Named& each : tracks_by_slot_[frame.info.place.sequence]) {
+    if (each.place >= 0 && ids.contains(each.track.id)) requests.end.push_back(each.place);
+  }
+  return requests;
 }
 
 void SequenceState::begin_alignment(Submission& submission) {
@@ -142,21 +159,31 @@ void SequenceState::complete_matches(const Snapshot& settings, Result& result) {
 }
 
 void SequenceState::name_tracks(Result& result) {
-  if (result.tracks.empty()) return;
-  std::vector<Track>& slots = tracks_by_slot_[result.input.info.place.sequence];
-  if (std::ssize(slots) <= result.tracks.back().id) slots.resize(result.tracks.back().id + 1);
+  std::vector<Named>& slots = tracks_by_slot_[result.input.info.place.sequence];
+  const bool had_any =
+      std::ranges::any_of(slots, [](const Named& each) { return each.place >= 0; });
+  bool goes_on = false;
+  std::size_t next = 0;
   for (Track& track : result.tracks) {
-    Track& before = slots[track.id];
-    if (track.age == before.age + 1) {
+    const std::size_t slot = motion::slot_of(track.id);
+    if (slots.size() <= slot) slots.resize(slot + 1);
+    for (; next < slot; ++next) slots[next].place = -1;
+    ++next;
+    Track& before = slots[slot].track;
+    if (std::exchange(slots[slot].place, track.id) == track.id && track.age > 0) {
       track.id = before.id;
       track.tail[0] = before.point;
       std::copy(before.tail.begin(), before.tail.end() - 1, track.tail.begin() + 1);
+      goes_on = true;
     } else {
       track.id = next_track_id_++;
       track.tail.fill(track.point);
     }
     before = track;
   }
+  slots.resize(next);
+  if (had_any && !goes_on && !result.input.starts_sequence)
+    result.diagnostics.push_back({codes::tracks_lost, "every track was lost"});
 }
 
 }  // namespace fourcorner

@@ -36,6 +36,11 @@ class SequenceState {
   /// It has a position, a plane and a time.
   using Moment = std::array<int, 3>;
 
+  struct Named {
+    std::int64_t place = -1;  ///< It is -1 once the track has ended.
+    Track track{};
+  };
+
   struct LiveSurvey {
     Options options;
     sequence::FrameSurvey survey;
@@ -47,6 +52,7 @@ class SequenceState {
   std::shared_ptr<const Surveyed> survey(const Options& options, const NamedImages& images,
                                          const Frame& frame);
   void begin_alignment(Submission& submission);
+  TrackRequests with_places(const Frame& frame);
   void complete_matches(const Snapshot& settings, Result& result);
   void name_tracks(Result& result);
 
@@ -57,7 +63,7 @@ class SequenceState {
   std::map<int, std::shared_ptr<AlignMemory>> align_memories_;
   std::map<int, std::shared_ptr<TrackMemory>> track_memories_;
   std::map<int, std::vector<cv::KeyPoint>> previous_keypoints_;
-  std::map<int, std::vector<Track>> tracks_by_slot_;
+  std::map<int, std::vector<Named>> tracks_by_slot_;
   std::map<int, std::vector<Frame>> earlier_frames_;
   std::optional<LiveSurvey> live_;
   std::optional<sequence::SavedTransforms> saved_;

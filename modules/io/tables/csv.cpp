@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/frame_rules.hpp"
 #include "io/tables.hpp"
 
 namespace fourcorner::io {
@@ -13,10 +14,10 @@ namespace {
 /// Writes rows of numbers that all start with their frame's index and time.
 class CsvSink final : public TableSink {
  public:
-  using AddRows = void (*)(const Result&, CsvSink&);
+  using AddRows = std::function<void(const Result&, CsvSink&)>;
 
   CsvSink(AtomicFile& file, const std::string& columns, AddRows add_rows)
-      : file_(file), header_("frame,time," + columns + "\n"), add_rows_(add_rows) {
+      : file_(file), header_("frame,time," + columns + "\n"), add_rows_(std::move(add_rows)) {
     file_.write(header_);
   }
 
@@ -43,6 +44,11 @@ class CsvSink final : public TableSink {
   }
 
   void add_blank() { *end_++ = ','; }
+
+  void add_word(std::string_view word) {
+    end_ = std::ranges::copy(word, end_).out;
+    add_blank();
+  }
 
   void add_hex(std::span<const std::uint8_t> bytes) {
     char* out = end_;
@@ -114,7 +120,7 @@ void add_pairs(const Result& result, CsvSink& rows) {
   }
 }
 
-void add_transform(const Result& result, CsvSink& rows) {
+void add_transform(MatchModel model, const Result& result, CsvSink& rows) {
   const Matches& matches = result.matches;
   rows.start_row();
   rows.add(std::ssize(matches.pairs),
@@ -122,6 +128,7 @@ void add_transform(const Result& result, CsvSink& rows) {
   const cv::Mat& matrix = matches.fundamental.empty() ? matches.homography : matches.fundamental;
   for (int i = 0; i < 9; ++i)
     matrix.empty() ? rows.add_blank() : rows.add(matrix.at<double>(i / 3, i % 3));
+  rows.add_word(model_name(model, matches));
   rows.end_row();
 }
 
@@ -139,9 +146,13 @@ void add_alignment(const Result& result, CsvSink& rows) {
 }
 
 void add_tracks(const Result& result, CsvSink& rows) {
-  for (const Track& track : result.tracks) {
+  const cv::Mat& descriptors = result.track_descriptors;
+  for (int i = 0; i < std::ssize(result.tracks); ++i) {
+    const Track& track = result.tracks[i];
     rows.start_row();
-    rows.add(track.id, track.point.x, track.point.y, track.age);
+    rows.add(track.id, track.point.x, track.point.y, track.age, table_score(track));
+    if (descriptors.rows > 0)
+      rows.add_hex({descriptors.ptr(i), static_cast<std::size_t>(descriptors.cols)});
     rows.end_row();
   }
 }
@@ -161,8 +172,9 @@ std::unique_ptr<TableSink> make_match_csv(AtomicFile& file) {
                                    add_pairs);
 }
 
-std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file) {
-  return std::make_unique<CsvSink>(file, transform_columns, add_transform);
+std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file, MatchModel model) {
+  return std::make_unique<CsvSink>(file, std::string(transform_columns) + ",model",
+                                   std::bind_front(add_transform, model));
 }
 
 std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file, bool has_dz) {
@@ -170,8 +182,10 @@ std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file, bool has_dz) {
       file, std::string(transform_columns) + (has_dz ? ",score,dz" : ",score"), add_alignment);
 }
 
-std::unique_ptr<TableSink> make_track_csv(AtomicFile& file) {
-  return std::make_unique<CsvSink>(file, "id,x,y,age", add_tracks);
+std::unique_ptr<TableSink> make_track_csv(AtomicFile& file, bool has_descriptors) {
+  const std::string columns = "id,x,y,age,score";
+  return std::make_unique<CsvSink>(file, has_descriptors ? columns + ",descriptor" : columns,
+                                   add_tracks);
 }
 
 }  // namespace fourcorner::io

@@ -86,13 +86,13 @@ std::array<cv::Mat, 3> planes_of(const AVFrame& picture);
 Buffer make_picture(AVPixelFormat format, cv::Size size);
 
 /// Fails the file if `status` is an error.
-inline void check(int status, const AtomicFile& file) {
+inline void check(int status, const Output& file) {
   if (status < 0) file.fail(error_text(status));
 }
 
 /// Sends a frame, or null at the end, and calls `use` with each packet that comes out.
 template <class Use>
-void encode(AVCodecContext& encoder, const AVFrame* frame, const AtomicFile& file, Use use) {
+void encode(AVCodecContext& encoder, const AVFrame* frame, const Output& file, Use use) {
   check(avcodec_send_frame(&encoder, frame), file);
   const Packet packet(allocated(av_packet_alloc()));
   for (;;) {

@@ -1,6 +1,7 @@
 #include "io/plugins.hpp"
 #include "io/video/read/sources.hpp"
 #include "io/video/write/encoder_choice.hpp"
+#include "io/video/write/stream_sink.hpp"
 
 namespace io = fourcorner::io;
 
@@ -10,6 +11,7 @@ extern "C" const io::VideoPlugin fourcorner_video_plugin{
     io::open_stream,
     io::split_video,
     io::make_video_sink,
+    io::make_stream_sink,
     io::check_encoder,
     [] { return std::string("FFmpeg ") + av_version_info(); },
     [] { av_log_set_level(AV_LOG_QUIET); }};

@@ -102,6 +102,9 @@ extern "C" const VideoPlugin fourcorner_video_plugin{
     open_stream,
     split_video,
     make_video_sink,
+    [](const StreamSettings&) -> std::unique_ptr<PictureSink> {
+      throw UsageError("a stream of video needs a build with FFmpeg's libraries");
+    },
     refuse_encoder,
     [] { return std::string("OpenCV's videoio (built without FFmpeg's libraries)"); },
     [] {}};

@@ -7,9 +7,6 @@
 
 namespace fourcorner::motion {
 
-/// Maps a patch's own coordinates, about its middle, to a frame's.
-using Pose = BasicAffine<float>;
-
 struct Anchor {
   /// The patch has a rim of one pixel, which its slopes need.
   static constexpr int side = patch_side + 2;

@@ -1,195 +1,113 @@
 #pragma once
 
-#include "algo/atomics.hpp"
+#include <cstring>
+
 #include "filter/pixel_ops.hpp"
-#include "motion/frame_motion.hpp"
-#include "motion/track/anchor.hpp"
+#include "motion/track/births.hpp"
+#include "motion/track/follow.hpp"
 
 namespace fourcorner::motion {
 
-/// A place for one track at a time.
-struct TrackSlot {
-  int age;  ///< It is -1 while the slot is free.
-  Pose pose;
-  Spot velocity;
-  Anchor anchor;
-
-  FOURCORNER_HD Spot point() const { return {pose.x0, pose.y0}; }
-};
-
-struct Cell {
-  int tracks;
-  int youngest;  ///< This is the highest `youth_of` among the cell's tracks.
-  int is_taken;  ///< A track just outside takes it too, as its corner may lie in here.
-};
-
-/// All that one frame's steps share.
-struct TrackView {
-  TrackSlot* slots;
-  TrackRecord* records;
-  int capacity;
-  Grid<Cell> cells;
-  int cell_side;
-  Plane<std::uint8_t> mask;
-
-  FOURCORNER_HD Cell& cell_at(Spot point) const {
-    return cells(algo::clamp(static_cast<int>(point.x) / cell_side, 0, cells.size.width - 1),
-                 algo::clamp(static_cast<int>(point.y) / cell_side, 0, cells.size.height - 1));
-  }
-  FOURCORNER_HD int youth_of(int slot) const {
-    return algo::greater(2047 - slots[slot].age, 0) << 20 | slot;
-  }
-  FOURCORNER_HD void end(int slot) const { slots[slot].age = records[slot].age = -1; }
-  FOURCORNER_HD void put(int slot, int age, const Pose& pose, Spot velocity) const {
-    slots[slot].age = age;
-    slots[slot].pose = pose;
-    slots[slot].velocity = velocity;
-    records[slot] = {pose.x0, pose.y0, age};
-  }
-};
-
-/// Tries the cheap search first: near where the track's speed would take it. The last is for a
-/// small thing that the coarse levels do not see.
-template <class Team>
-FOURCORNER_HD Flow find_again(Team team, const Pyramid& before, const Pyramid& now,
-                              const TrackSlot& slot) {
-  constexpr float sure = 0.9F;
-  const Spot start = slot.point();
-  Flow best{start};
-  for (int attempt = slot.age == 0 ? 2 : 0; attempt < 4 && best.correlation < sure; ++attempt) {
-    const int top = attempt == 0 || attempt == 3 ? 1 : now.count;
-    const Spot guess = attempt < 2 ? slot.velocity : Spot{0, 0};
-    const Flow flow = follow(team, before, now, start, start + guess, top);
-    // A search finds something everywhere, so only what was foreseen may fit loosely.
-    const bool is_foreseen =
-        (flow.end - start - slot.velocity).length() < 0.4F * slot.velocity.length();
-    if (flow.correlation <= algo::greater(best.correlation, is_foreseen ? 0.3F : 0.6F) ||
-        !is_within(flow.end, now.levels[0].size, 0))
-      continue;
-    // A wide search may have found a look-alike, so it must find its way back unaided.
-    const bool is_sure = flow.correlation >= sure && top == 1;
-    const Flow back =
-        follow(team, now, before, flow.end, is_sure ? start : flow.end - guess, is_sure ? 0 : top);
-    if (back.correlation > 0 && (back.end - start).length() < 1) best = flow;
-  }
-  return best;
+/// Is close to 40 times the logarithm, and unlike that it vectorises.
+FOURCORNER_HD float log_level(float value) {
+  std::int32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  const float fraction = static_cast<float>(bits & 0x7FFFFF) * 0x1p-23F;
+  const float bend = fraction * (1 - fraction) * (0.4229F - 0.1564F * fraction);
+  return 27.7F * (static_cast<float>((bits >> 23) - 130) + fraction + bend);
 }
 
-/// Moves a track into this frame. Returns false if the track is lost.
-template <class Team>
-FOURCORNER_HD bool move_on(Team team, const Pyramid& before, const Pyramid& now, TrackSlot& slot,
-                           Pose& pose) {
-  const Flow flow = find_again(team, before, now, slot);
-  if (flow.correlation == 0) return false;
-  pose.x0 = flow.end.x;
-  pose.y0 = flow.end.y;
-  const float likeness = AnchorFit<Team>(team, slot.anchor, now.levels[0]).refine(pose);
-  const bool is_alike = likeness > 0.8F;
-  const float apart = (Spot{pose.x0, pose.y0} - flow.end).length();
-  // The track has slid off its corner, as where one thing passes behind another.
-  if (is_alike && apart > 2.5F) return false;
-  const bool holds = is_alike && apart < 1;
-  if (!holds) pose = Pose::shift(flow.end);
-  // The patch looks too different by now to be fitted well.
-  if (!holds || pose.area() > 2.5F || pose.area() < 0.4F) {
-    pose = Pose::shift({pose.x0, pose.y0});
-    slot.anchor.take(team, now.levels[0], {pose.x0, pose.y0});
-  }
-  return true;
-}
-
-template <class Executor>
-void follow_tracks(Executor& executor, const Pyramid& before, const Pyramid& now, TrackView view) {
-  using Team = typename Executor::Team;
-  executor.for_each_patch(view.capacity, [=] FOURCORNER_DEVICE(int index, Team team) {
-    TrackSlot& slot = view.slots[index];
-    Pose pose = slot.pose;
-    const bool lasts = slot.age >= 0 && move_on(team, before, now, slot, pose);
-    team.share(1, [&](int /*only*/) {
-      const Spot point{pose.x0, pose.y0};
-      if (!lasts ||
-          (view.mask.data != nullptr && view.mask(static_cast<int>(std::rint(point.x)),
-                                                  static_cast<int>(std::rint(point.y))) == 0))
-        return view.end(index);
-      view.put(index, slot.age + 1, pose, point - slot.point());
-      algo::take_ticket(view.cell_at(point).tracks);
-      algo::raise_to(view.cell_at(point).youngest, view.youth_of(index));
-      for (int corner = 0; corner < 4; ++corner) {
-        const Spot near{corner % 2 == 0 ? -3.F : 3.F, corner < 2 ? -3.F : 3.F};
-        algo::raise_to(view.cell_at(point + near).is_taken, 1);
-      }
-    });
-  });
-}
-
-/// Lists of indices, and their lengths.
-struct Births {
-  int* free_slots;
-  int* corners;
-  int* counts;
-};
-
-template <class Executor>
-void list_births(Executor& executor, TrackView view, CornerList corners, int crowd, Births births) {
-  executor.list_where(
-      corners.count, corners.max_count,
-      [=] FOURCORNER_DEVICE(int i) {
-        const algo::Corner corner = corners.corners[i];
-        return view.cell_at({static_cast<float>(corner.x), static_cast<float>(corner.y())})
-                   .is_taken == 0;
-      },
-      births.corners, births.counts + 1);
-  // As a scene recedes, its tracks crowd together, and would leave no slot for what comes in.
-  executor.list_where(
-      nullptr, view.capacity,
-      [=] FOURCORNER_DEVICE(int i) {
-        if (view.records[i].age < 0) return true;
-        const Cell cell = view.cell_at({view.records[i].x, view.records[i].y});
-        return cell.tracks > crowd && cell.youngest == view.youth_of(i);
-      },
-      births.free_slots, births.counts);
-}
-
-template <class Executor>
-void start_tracks(Executor& executor, Level now, TrackView view, CornerList corners,
-                  Births births) {
-  using Team = typename Executor::Team;
-  executor.for_each_patch(view.capacity, [=] FOURCORNER_DEVICE(int index, Team team) {
-    const int count = algo::lesser(births.counts[0], births.counts[1]);
-    if (index >= count) return;
-    // If slots are short, the corners are taken evenly.
-    const algo::Corner corner =
-        corners.corners[births.corners[std::int64_t{index} * births.counts[1] / count]];
-    const Spot point{static_cast<float>(corner.x), static_cast<float>(corner.y())};
-    const Sought<Team> patch(team, Window(now, point));
-    // FAST also fires on edges, and on single noisy pixels.
-    if (!patch.is_corner() || patch.slopes.weakest() < patch.count) return;
-    const int slot = births.free_slots[index];
-    view.slots[slot].anchor.take(team, now, point);
-    team.share(1, [&](int /*only*/) { view.put(slot, 0, Pose::shift(point), {0, 0}); });
-  });
-}
-
-template <class Executor>
-void end_all(Executor& executor, TrackView view) {
-  executor.for_each({view.capacity, 1},
-                    [=] FOURCORNER_DEVICE(int slot, int /*y*/) { view.end(slot); });
-}
-
+/// Smooths the noise, and takes the logarithm. A change of exposure then only adds to a patch, and
+/// a shadow has as much contrast as the sunlight beside it.
 template <class Executor>
 void load_grey(Executor& executor, Plane<std::uint8_t> grey, Level level) {
-  draw_levels(executor, level, 1, 1, [=] FOURCORNER_DEVICE(int, int x, int y) {
-    return static_cast<float>(grey.row(y)[x]);
+  draw_rows(
+      executor, level, 1, 4, [=] FOURCORNER_DEVICE(int, int y, int begin, int end, float* out) {
+        const int last = grey.size.width - 1;
+        const std::uint8_t* const above = grey.row(algo::greater(y - 1, 0));
+        const std::uint8_t* const own = grey.row(y);
+        const std::uint8_t* const below = grey.row(algo::lesser(y + 1, grey.size.height - 1));
+        const auto value = [&](int left, int x, int right) FOURCORNER_INLINE {
+          const auto column = [&](int i)
+                                  FOURCORNER_INLINE { return above[i] + 2 * own[i] + below[i]; };
+          // The offset keeps the noise of the darkest levels from growing without bound.
+          return log_level(static_cast<float>(column(left) + 2 * column(x) + column(right)) / 16 +
+                           8);
+        };
+        const int inner_end = algo::lesser(end, last);
+        FOURCORNER_INDEPENDENT
+        for (int x = algo::greater(begin, 1); x < inner_end; ++x) out[x] = value(x - 1, x, x + 1);
+        if (begin == 0 && end > 0) out[0] = value(0, 0, algo::lesser(1, last));
+        if (begin <= last && end > last) out[last] = value(algo::greater(last - 1, 0), last, last);
+      });
+}
+
+/// Up to so many of a program's requests travel with one launch, so that nothing waits for a copy.
+template <class T>
+struct Few {
+  static constexpr int most = 128;
+  T items[most];
+};
+
+template <class Executor, class T, class Use>
+void for_each_given(Executor& executor, const std::vector<T>& given, Use use) {
+  for (int first = 0; first < std::ssize(given); first += Few<T>::most) {
+    const int count = std::min(Few<T>::most, static_cast<int>(given.size()) - first);
+    Few<T> few{};
+    std::copy_n(given.begin() + first, count, few.items);
+    executor.for_each({count, 1},
+                      [=] FOURCORNER_DEVICE(int i, int /*y*/) { use(first + i, few.items[i]); });
+  }
+}
+
+struct EndTrack {
+  TrackSlot* slots;
+  int capacity;
+
+  FOURCORNER_HD void operator()(int /*index*/, std::int64_t place) const {
+    const int slot = slot_of(place);
+    if (slot < capacity && place_of(slot, slots[slot].serial) == place) slots[slot].age = -1;
+  }
+};
+
+struct KeepPoint {
+  Spot* points;
+
+  FOURCORNER_HD void operator()(int index, Spot point) const { points[index] = point; }
+};
+
+/// Keeps as many of the earlier slots as there is room for.
+template <class Executor>
+void move_slots(Executor& executor, const TrackSlot* from, int kept, TrackView view) {
+  executor.for_each({view.capacity, 1}, [=] FOURCORNER_DEVICE(int slot, int /*y*/) {
+    if (slot < kept) return void(view.slots[slot] = from[slot]);
+    view.slots[slot].serial = 0;
+    view.end(slot);
   });
+}
+
+template <class Executor>
+void clear_counts(Executor& executor, TrackView view) {
+  const auto cells = static_cast<int>(view.cells.size.area());
+  const auto squares = static_cast<int>(view.steps.size.area());
+  constexpr int row = 256;
+  executor.for_each({row, algo::ceil_div(algo::greater(cells, squares), row)},
+                    [=] FOURCORNER_DEVICE(int x, int y) {
+                      const int i = y * row + x;
+                      if (i < cells) view.cells.data[i] = {};
+                      if (i < squares) view.steps.data[i] = {};
+                      if (i == 0) *view.census = {};
+                    });
 }
 
 template <class Executor>
 class Tracker {
  public:
   void track(Executor& executor, ImageAllocator& allocator, const FeatureOptions& features,
-             const TrackedFrame& frame, TrackMemory& memory, TrackRecord* records) {
+             const TrackedFrame& frame, const TrackRequests& requests, TrackMemory& memory,
+             TrackRecord* records) {
     const Extent size = frame.grey.size;
-    const int levels = count_levels(size);
+    const int levels = count_levels(size, features.tracker.levels);
     const cv::Mat pixels =
         allocator.allocate({static_cast<int>(Pyramid::length(size, levels)), 1}, CV_32F);
     const Pyramid now(reinterpret_cast<float*>(pixels.data), size, levels);
@@ -197,43 +115,81 @@ class Tracker {
     shrink_levels(executor, now);
 
     const int capacity = track_capacity(features, size);
-    const cv::Size frame_size(size.width, size.height);
-    const bool goes_on = memory.size == frame_size && memory.slots.rows == capacity;
-    if (!goes_on) memory.slots = allocator.allocate({sizeof(TrackSlot), capacity}, CV_8U);
-    const int side = track_cell_side(features);
-    const Extent cells{algo::ceil_div(size.width, side), algo::ceil_div(size.height, side)};
-    cells_.reserve(cells.area());
-    const TrackView view{reinterpret_cast<TrackSlot*>(memory.slots.data),
-                         records,
-                         capacity,
-                         {cells_.data(), cells},
-                         side,
-                         frame.mask};
-    filter::fill(executor, view.cells, Cell{});
+    const bool goes_on = memory.size == cv::Size(size.width, size.height);
+    const cv::Mat earlier = memory.slots;
+    if (!goes_on || earlier.rows != capacity)
+      memory.slots = allocator.allocate({sizeof(TrackSlot), capacity}, CV_8U);
+    const TrackView view = view_of(features, frame, memory, records);
+    if (memory.slots.data != earlier.data)
+      move_slots(executor, reinterpret_cast<TrackSlot*>(earlier.data), goes_on ? earlier.rows : 0,
+                 view);
+    clear_counts(executor, view);
     if (goes_on) {
-      const Pyramid before(reinterpret_cast<float*>(memory.pyramid.data), size, levels);
-      follow_tracks(executor, before, now, view);
-    } else {
-      end_all(executor, view);
+      for_each_given(executor, requests.end, EndTrack{view.slots, capacity});
+      const Pyramid before(reinterpret_cast<float*>(memory.pyramid.data), size, memory.levels);
+      Pursuit pursuit{before,
+                      now,
+                      std::min(levels, memory.levels) - 1,
+                      static_cast<float>(features.tracker.patch) / patch_side,
+                      requests.prediction.has_value(),
+                      {}};
+      if (requests.prediction)
+        std::copy_n(cv::Matx33f(*requests.prediction).val, 9, pursuit.homography);
+      for (const bool is_second : {false, true}) follow_tracks(executor, pursuit, view, is_second);
     }
-
-    lists_.reserve(std::size_t{2} + capacity + frame.corners.max_count);
-    const Births births{lists_.data() + 2, lists_.data() + 2 + capacity, lists_.data()};
-    list_births(executor, view, frame.corners, 4 * features.grid.per_cell, births);
-    start_tracks(executor, now.levels[0], view, frame.corners, births);
-    memory.pyramid = pixels;
-    memory.size = frame_size;
+    start(executor, features, frame, requests, now, view);
+    std::tie(memory.pyramid, memory.size, memory.levels) =
+        std::tuple(pixels, cv::Size(size.width, size.height), levels);
   }
 
  private:
-  /// Five levels follow a jump of about 100 pixels.
-  static int count_levels(Extent size) {
+  static int count_levels(Extent size, int most) {
     int count = 1;
-    while (count < 5 && algo::lesser(size.width, size.height) >> count >= 12) ++count;
+    while (count < most && algo::lesser(size.width, size.height) >> count >= 12) ++count;
     return count;
   }
 
+  TrackView view_of(const FeatureOptions& features, const TrackedFrame& frame,
+                    const TrackMemory& memory, TrackRecord* records) {
+    const auto squares = [&](int side) {
+      return Extent{algo::ceil_div(frame.grey.size.width, side),
+                    algo::ceil_div(frame.grey.size.height, side)};
+    };
+    const int side = track_cell_side(features);
+    cells_.reserve(squares(side).area());
+    steps_.reserve(squares(Steps::side).area());
+    return {reinterpret_cast<TrackSlot*>(memory.slots.data),
+            records,
+            memory.slots.rows,
+            {cells_.data(), squares(side)},
+            side,
+            {steps_.data(), squares(Steps::side)},
+            census_.data(),
+            frame.mask};
+  }
+
+  void start(Executor& executor, const FeatureOptions& features, const TrackedFrame& frame,
+             const TrackRequests& requests, const Pyramid& now, const TrackView& view) {
+    std::vector<Spot> given;
+    for (const cv::Point2f& each : requests.start) {
+      if (is_within({each.x, each.y}, frame.grey.size, 0)) given.push_back({each.x, each.y});
+    }
+    given_.reserve(given.size());
+    for_each_given(executor, given, KeepPoint{given_.data()});
+    const CornerList corners = features.tracker.starts ? frame.corners : CornerList{};
+    lists_.reserve(std::size_t{2} + view.capacity + corners.max_count);
+    const Births births{lists_.data() + 2, lists_.data() + 2 + view.capacity, lists_.data(),
+                        given_.data(), static_cast<int>(given.size())};
+    // A program's own points may lie as close as it likes.
+    list_births(executor, view, corners,
+                features.tracker.starts ? 4 * features.grid.per_cell : INT_MAX, births);
+    start_tracks(executor, now, view, corners, births);
+  }
+
   Buffer<Executor, Cell> cells_;
+  Buffer<Executor, Steps> steps_;
+  Buffer<Executor, Census> census_{1};
+  Buffer<Executor, Spot> given_;
   Buffer<Executor, int> lists_;
 };
 

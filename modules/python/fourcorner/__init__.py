@@ -10,7 +10,7 @@ result is of the input's kind, and on its device. The settings are those of the 
 """
 
 from . import _native
-from ._functions import ResultWarning, align, clear_cache, deconvolve, detect, filter
+from ._functions import ResultWarning, align, clear_cache, deconvolve, describe, detect, filter
 from ._processor import Processor
 from ._result import Result
 
@@ -21,6 +21,7 @@ __all__ = [
     "align",
     "clear_cache",
     "deconvolve",
+    "describe",
     "detect",
     "filter",
     "filter_types",

@@ -1,6 +1,7 @@
 """One call for each job."""
 
 import atexit
+import contextlib
 import warnings
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, cast
@@ -13,6 +14,7 @@ from ._arrays import Loan, lend
 from ._cache import Cache
 from ._result import Records, Result
 from ._settings import Channels, Request, Settings, remembered
+from ._telling import telling
 
 #: A NumPy array, a PyTorch tensor or a CuPy array.
 Image = TypeVar("Image")
@@ -75,6 +77,36 @@ def detect(
     if len(points) == 0 and not request.recipe().detects():
         raise ValueError("features.detector is none; pass detector='fast' or 'orb'")
     return points
+
+
+def describe(
+    image: Any,
+    points: Any,
+    settings: Settings = None,
+    *,
+    channels: Channels = "rgb",
+    **changes: Any,
+) -> Records:
+    """Gives the ORB descriptors of an image at those points.
+
+    Args:
+        image: A single image, as for `filter`.
+        points: Rows of x and y, or a table with those fields, and perhaps `angle` and `octave`.
+        settings: As for `detect`.
+        channels: The order of the colours, "rgb" or "bgr".
+        **changes: As for `detect`.
+
+    Returns:
+        The points as `detect` gives them, in their order. Those that lie within 31 of their level's
+        pixels of the edge are left out.
+
+    >>> image = np.random.default_rng(0).integers(0, 255, (100, 100), np.uint8)
+    >>> fc.describe(image, [(50, 40.5), (3, 3)]).descriptor.shape
+    (1, 32)
+    """
+    loan = lend(image)
+    request = _to_detect(settings, channels, {**changes, "detector": "orb"}, loan.device)
+    return _process(loan, request, points=points).keypoints
 
 
 def align(
@@ -251,11 +283,14 @@ def _table_of(transforms: NDArray[np.float64]) -> NDArray[np.float64]:
     return table
 
 
-def _process(loan: Loan, request: Request, rate: float = 0, axes: str = "") -> Result:
+def _process(
+    loan: Loan, request: Request, rate: float = 0, axes: str = "", points: Any = None
+) -> Result:
     key = request.identity, rate, axes
     runner = _frame_runners.take(key, lambda: _native.FrameRunner(request.recipe(), rate, axes))
     try:
-        result = loan.process(runner.run_whole)
+        with contextlib.nullcontext() if points is None else telling(runner, loan, points=points):
+            result = loan.process(runner.run_whole)
     finally:
         _frame_runners.give_back(key, runner)
     for text in result.warnings:

@@ -1,5 +1,6 @@
 """Frames one after another, with the plans and the state kept between them."""
 
+import copy
 import os
 import threading
 from typing import Any
@@ -8,6 +9,7 @@ from . import _native
 from ._arrays import lend
 from ._result import Result
 from ._settings import Channels, Request, Settings
+from ._telling import telling
 
 
 class Processor:
@@ -69,15 +71,46 @@ class Processor:
     def __repr__(self) -> str:
         return f"<fourcorner.Processor on {self.backend}: {self.device_name}>"
 
-    def __call__(self, frames: Any) -> Result:
+    def __call__(
+        self,
+        frames: Any,
+        *,
+        mask: Any = None,
+        time: float | None = None,
+        start: Any = None,
+        end: Any = None,
+        prediction: Any = None,
+    ) -> Result:
         """Processes the next frame, or the next batch of frames.
 
         After Ctrl-C, or an error in a batch, the next frame starts a new sequence.
+
+        Args:
+            frames: The other arguments need a single frame.
+            mask: An image of the frame's size, in place of `features.mask`.
+            time: When the frame was taken, in seconds.
+            start: Rows of x and y. Each starts a track in this frame.
+            end: The ids of tracks that are not to be followed into this frame.
+            prediction: A 3x3 homography from the frame before to this one, as from a gyro.
         """
+        loan = lend(frames)
         with self._lock:
             if self._wants_graphs:
                 self._runner.allow_graphs(self._insists or threading.active_count() == 1)
-            return lend(frames).process(self._runner.run_next)
+            if all(each is None for each in (mask, time, start, end, prediction)):
+                return loan.process(self._runner.run_next)
+            with telling(self._runner, loan, mask, time, start, end, prediction):
+                return loan.process(self._runner.run_next)
+
+    def set(self, **changes: Any) -> None:
+        """Changes settings for the frames to come, as in `threshold=30`. The tracks go on."""
+        with self._lock:
+            request = copy.deepcopy(self._arguments[0])
+            request.update(changes, "filters", "features", "align")
+            recipe = request.recipe()
+            self._runner.set_recipe(recipe)
+            request.settle(recipe.to_yaml())
+            self._recipe, self._arguments = recipe, (request, *self._arguments[1:])
 
     def restart(self) -> None:
         """Starts a new sequence: the next frame takes no tracks, matches or reference along."""

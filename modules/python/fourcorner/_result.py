@@ -35,7 +35,9 @@ _MATCH = _row(
     distance="f4",
     inlier="?",
 )
-_TRACK = _row(id="i8", x="f4", y="f4", age="i4")
+_STEP = {"id": "i8", "x": "f4", "y": "f4", "age": "i4", "score": "f4"}
+_TRACK = _row(**_STEP)
+_DESCRIBED_TRACK = _row(**_STEP, descriptor=("u1", 32))
 _FINDINGS = {kind: _row(**dict(own)) for kind, own in _native.columns_of_findings().items()}
 
 
@@ -67,8 +69,9 @@ class Result:
 
     @kept_property
     def tracks(self) -> Records:
-        """`id`, `x`, `y` and `age`."""
-        return _table(self._results.tracks(), _TRACK)
+        """`id`, `x`, `y`, `age`, `score` and, with `tracker.descriptors`, `descriptor`."""
+        described = self._results.describes_tracks()
+        return _table(self._results.tracks(), _DESCRIBED_TRACK if described else _TRACK)
 
     @kept_property
     def findings(self) -> dict[str, Records]:
@@ -126,6 +129,11 @@ class Result:
         return self._transforms()[..., :9].reshape(*self._results.batch(), 3, 3).copy()
 
     @kept_property
+    def fundamental(self) -> NDArray[np.float64]:
+        """For each frame, the fundamental matrix if that is the model of the inliers; else NaN."""
+        return self._transforms()[..., 11:].reshape(*self._results.batch(), 3, 3).copy()
+
+    @kept_property
     def score(self) -> Any:
         """For each frame, how like the reference it is once aligned, from 0 to 1; else NaN."""
         return self._transforms()[..., 9][()]
@@ -168,7 +176,7 @@ class Result:
         return math.prod(self._results.batch())
 
     def _transforms(self) -> NDArray[np.float64]:
-        return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 11)
+        return np.frombuffer(self._results.transforms()).reshape(*self._results.batch(), 20)
 
     def __getstate__(self) -> dict[str, Any]:
         names = [name for name, kind in vars(Result).items() if isinstance(kind, kept_property)]

@@ -5,6 +5,7 @@ import functools
 import json
 import marshal
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -113,6 +114,7 @@ class Request:
     def settle(self, yaml: str) -> None:
         """Takes the whole settings, so that later changes to its file or arrays do not count."""
         self._base, self._yaml, self._overrides = "", yaml, []
+        self._filter_types = re.findall(r"^  - \{type: (\w+)", yaml, re.MULTILINE)
         self._arrays = {name: array.copy() for name, array in self._arrays.items()}
 
     def _owner(self, name: str, sections: Sequence[str]) -> str:

@@ -46,7 +46,7 @@ void stamp_on_arrival(AVFormatContext& demuxer) {
 
 Demuxer::Demuxer(const std::string& input, std::stop_token stop)
     : input_(input), is_url_(kind_of(input) == InputKind::stream), stop_(std::move(stop)) {
-  is_url_ ? open_url() : open_file();
+  is_url_ ? open_url() : kind_of(input) == InputKind::pipe ? open_pipe() : open_file();
   if (context_->pb != nullptr) bytes_at_start_ = avio_size(context_->pb);
 }
 
@@ -86,13 +86,32 @@ void Demuxer::open_url() {
                   status == AVERROR_EXIT ? "no answer" : error_text(status)));
 }
 
+void Demuxer::open_pipe() {
+  pipe_.emplace(input_, AVIOInterruptCB{must_give_up, this});
+  Dictionary options;
+  // A playlist in a pipe must not have other files or addresses read.
+  options.set("protocol_whitelist", "none");
+  const int status = open("", nullptr, options);
+  if (status < 0 && pipe_->bytes()->pos == 0 && status != AVERROR_EXIT)
+    throw InputError("the pipe has ended without any data");
+  if (status < 0)
+    throw InputError("cannot read a video from the pipe (" + error_text(status) +
+                     "); send Y4M, Matroska or MPEG-TS");
+}
+
 int Demuxer::open(const std::string& url, const AVInputFormat* format, Dictionary& options) {
   AVFormatContext* opened = allocated(avformat_alloc_context());
   if (is_url_) opened->interrupt_callback = {must_give_up, this};
+  if (pipe_) opened->pb = pipe_->bytes();
   deadline_ = Clock::now() + patience;
   const int status = avformat_open_input(&opened, url.c_str(), format, options.address());
   context_.reset(opened);
   if (status < 0) return status;
+  // Its header says all, and a look at the frames would wait for them.
+  if (pipe_ && is_format("yuv4mpegpipe")) {
+    opened->streams[0]->r_frame_rate = opened->streams[0]->avg_frame_rate;
+    return 0;
+  }
   if (is_url_ && lacks_stamps(*opened)) stamp_on_arrival(*opened);
   deadline_ = Clock::now() + patience_with_playlists;
   return find_streams_quietly(*opened);
@@ -100,7 +119,8 @@ int Demuxer::open(const std::string& url, const AVInputFormat* format, Dictionar
 
 int Demuxer::must_give_up(void* self) {
   const Demuxer& demuxer = *static_cast<Demuxer*>(self);
-  return demuxer.cancelled_ || demuxer.stop_.stop_requested() || Clock::now() > demuxer.deadline_
+  return demuxer.cancelled_ || demuxer.stop_.stop_requested() ||
+                 (demuxer.is_url_ && Clock::now() > demuxer.deadline_)
              ? 1
              : 0;
 }
@@ -149,6 +169,11 @@ std::string Demuxer::shortfall(bool has_restarted) {
     }
   }
   if (context_->pb == nullptr) return {};
+  if (pipe_)
+    return is_format("yuv4mpegpipe") && last_bytes_ > 0 &&
+                   context_->pb->pos > last_at_ + last_bytes_
+               ? "the pipe has ended within a frame"
+               : "";
   const std::int64_t bytes = std::max(avio_size(context_->pb), is_url_ ? context_->pb->pos : 0);
   if (!is_url_ && bytes < bytes_at_start_) return "the file shrank while it was read";
   if (!is_url_) return has_unread_end(bytes) ? "its end cannot be read" : "";

@@ -2,14 +2,15 @@
 
 #include <atomic>
 #include <chrono>
+#include <optional>
 #include <span>
 #include <stop_token>
 
-#include "io/video/ffmpeg.hpp"
+#include "io/video/read/pipe.hpp"
 
 namespace fourcorner::io::ffmpeg {
 
-/// An open video file or URL, and its packets. It gives up on a server that stays silent.
+/// An open video file, pipe or URL, and its packets. It gives up on a server that stays silent.
 class Demuxer {
  public:
   /// Opens a file as a file, even if its name looks like a URL or a pattern. Throws InputError.
@@ -24,6 +25,9 @@ class Demuxer {
   AVStream& video() const;
   bool is_format(std::string_view name) const { return context_->iformat->name == name; }
   bool is_url() const { return is_url_; }
+  bool is_pipe() const { return pipe_.has_value(); }
+  /// Only a file can be read again, or out of order.
+  bool is_file() const { return !is_url_ && !pipe_; }
   /// Returns whether the input is a URL without a known end.
   bool is_live() const;
 
@@ -46,6 +50,7 @@ class Demuxer {
 
   void open_file();
   void open_url();
+  void open_pipe();
   int open(const std::string& url, const AVInputFormat* format, Dictionary& options);
   bool has_unread_end(std::int64_t file_bytes) const;
   std::string head_from_server();
@@ -55,12 +60,13 @@ class Demuxer {
   bool is_url_;
   std::stop_token stop_;
   std::atomic<bool> cancelled_ = false;
-  Clock::time_point deadline_;
+  Clock::time_point deadline_{};
   std::int64_t bytes_at_start_ = 0;
   std::int64_t reached_us_ = 0;
   std::int64_t key_frames_ = 0;
   std::int64_t last_at_ = 0;
   std::int64_t last_bytes_ = 0;
+  std::optional<Pipe> pipe_;
   std::unique_ptr<AVFormatContext, FreeByAddress<avformat_close_input>> context_;
 };
 

@@ -17,7 +17,7 @@ namespace {
 /// Returns whether the input is in an image format, and holds only one picture.
 bool is_still(const ffmpeg::Demuxer& opened, const std::string& input) {
   const std::string_view name = opened->iformat->name;
-  if (opened.is_live() ||
+  if (opened.is_live() || opened.is_pipe() ||
       (!name.ends_with("_pipe") && name != "image2" && name != "gif" && name != "ico"))
     return false;
   ffmpeg::Demuxer again(input);
@@ -49,7 +49,7 @@ class FfmpegSource final : public CuttableSource {
         info_(info_of(demuxer_, input)),
         keeps_damage_(info_.live || decoding.options.damaged == Damaged::keep),
         maker_(demuxer_, info_.frame_rate == 0, decoding.planes) {
-    if (demuxer_.is_url()) return;
+    if (!demuxer_.is_file()) return;
     shortfall_ = container_shortfall(input);
     if (!shortfall_.empty() && !keeps_damage_)
       throw InputError(shortfall_ + "; " + DamageLog::advice);
@@ -66,6 +66,7 @@ class FfmpegSource final : public CuttableSource {
   void start_in_software() {
     decoder_ = ffmpeg::open_decoder(stream_, [&](AVCodecContext& decoder) {
       // Threads make the repair of a damaged picture vary, and each of them holds a frame back.
+      if (demuxer_.is_pipe()) decoder.thread_type = FF_THREAD_SLICE;
       if (keeps_damage_)
         decoder.thread_count =
             info_.live ? std::clamp(static_cast<int>(info_.frame_rate / 8), 1, 4) : 1;
@@ -105,7 +106,7 @@ class FfmpegSource final : public CuttableSource {
 
   bool seek(std::int64_t index) override {
     // Frames that damage has cost would spoil the count.
-    if (demuxer_.is_url() || keeps_damage_ || (!has_begun_ && !decode()) || !first_stamp_)
+    if (!demuxer_.is_file() || keeps_damage_ || (!has_begun_ && !decode()) || !first_stamp_)
       return false;
     if (!stamps_) stamps_.emplace(input_, *first_stamp_);
     const std::optional<std::int64_t> stamp = stamps_->of(index);
@@ -282,7 +283,7 @@ class FfmpegSource final : public CuttableSource {
     const bool is_mp4 = av_match_name("mp4", demuxer_->iformat->name) != 0;
     const std::int64_t stamp = picture_->best_effort_timestamp;
     if (stamp != packets_.timeline().last_shown() || demuxer_->nb_streams > 1 ||
-        (!is_mp4 && av_match_name("webm", demuxer_->iformat->name) == 0) ||
+        demuxer_.is_pipe() || (!is_mp4 && av_match_name("webm", demuxer_->iformat->name) == 0) ||
         demuxer_->duration <= 0 || !shortfall_.empty() || !damage_.warnings().empty())
       return own;
     if (!is_draining_ && after_draining_ == nullptr) feed();
@@ -354,6 +355,8 @@ std::unique_ptr<CuttableSource> open_cuttable(const std::filesystem::path& path,
 
 std::unique_ptr<Source> open_stream(const std::string& url, const Decoding& decoding) {
   auto source = std::make_unique<FfmpegSource>(url, decoding);
+  if (decoding.on_gpu && decoding.converts_on_gpu && kind_of(url) == InputKind::pipe)
+    source->convert_on(*decoding.on_gpu);
   source->start_in_software();
   return source;
 }

@@ -234,7 +234,7 @@ class FrameMaker {
     note(transposes(orientation_) &&
              fields_of(picture, *stream_.codecpar) != FieldOrder::progressive,
          "the field order, since the frames are turned on their side");
-    note(demuxer_.is_live() &&
+    note((demuxer_.is_live() || demuxer_.is_pipe()) &&
              av_find_best_stream(demuxer_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, nullptr, 0) >= 0,
          "the live stream's sound");
   }

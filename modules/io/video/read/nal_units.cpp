@@ -10,7 +10,7 @@ using namespace std::string_view_literals;
 constexpr std::string_view start_code = "\0\0\1"sv;
 constexpr std::size_t none = std::string_view::npos;
 
-NalUnit::Kind kind_of(unsigned char header, AVCodecID codec) {
+NalUnit::Kind unit_kind_of(unsigned char header, AVCodecID codec) {
   using enum NalUnit::Kind;
   if (codec == AV_CODEC_ID_HEVC) {
     const int type = header >> 1 & 63;
@@ -27,7 +27,7 @@ void add_units(std::string_view bytes, AVCodecID codec, std::vector<NalUnit>& un
   for (;;) {
     const std::size_t end = bytes.find(start_code);
     if (end != 0 && !bytes.empty())
-      units.push_back({kind_of(bytes.front(), codec), bytes.substr(0, end)});
+      units.push_back({unit_kind_of(bytes.front(), codec), bytes.substr(0, end)});
     if (end == none) return;
     bytes.remove_prefix(end + start_code.size());
   }

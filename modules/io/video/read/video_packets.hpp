@@ -107,7 +107,7 @@ class VideoPackets {
   bool read() {
     if (std::exchange(holds_packet_, false)) return true;
     // A file's demuxer may recover from an error, but a broken connection stays broken.
-    for (int tries = demuxer_.is_url() ? 1 : 100; tries > 0; --tries) {
+    for (int tries = demuxer_.is_file() ? 100 : 1; tries > 0; --tries) {
       status_ = demuxer_.read(*packet_);
       if (status_ >= 0) return true;
       if (demuxer_.is_live()) return false;

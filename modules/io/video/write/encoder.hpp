@@ -29,7 +29,7 @@ class VideoEncoder {
   using Use = std::function<void(AVPacket&)>;
 
   /// Only the size and the type of `first` matter.
-  VideoEncoder(const AtomicFile& file, const VideoSettings& settings, const cv::Mat& first,
+  VideoEncoder(const Output& file, const VideoSettings& settings, const cv::Mat& first,
                const ImageInfo& info, Warnings& warnings)
       : file_(file),
         settings_(settings),
@@ -44,7 +44,8 @@ class VideoEncoder {
     encoder_->framerate = av_d2q(settings.frame_rate, counts_frames_ ? UINT16_MAX : 1 << 20);
     encoder_->time_base = counts_frames_ ? av_inv_q(encoder_->framerate) : time_base_;
     encoder_->sample_aspect_ratio = {info.pixel_aspect.width, info.pixel_aspect.height};
-    encoder_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER | AV_CODEC_FLAG_BITEXACT;
+    encoder_->flags |=
+        (settings.repeats_header ? 0 : AV_CODEC_FLAG_GLOBAL_HEADER) | AV_CODEC_FLAG_BITEXACT;
     // Matroska states the field order for any codec.
     const bool is_mp4 = traits_of(codec, settings.encoding).fits_mp4;
     has_fields_ = info.field_order != FieldOrder::progressive &&
@@ -196,7 +197,7 @@ class VideoEncoder {
         held_->dts = stamp_of_count(held_->dts);
       }
       // A packet waits for the next, so that its duration is known. A recording must not wait long.
-      if (settings_.is_recording && is_slow_) release_held(use);
+      if (settings_.is_stream || (settings_.is_recording && is_slow_)) release_held(use);
     });
   }
 
@@ -216,7 +217,7 @@ class VideoEncoder {
     av_packet_unref(held_.get());
   }
 
-  const AtomicFile& file_;
+  const Output& file_;
   const VideoSettings& settings_;
   Warnings& warnings_;
   AVRational time_base_;

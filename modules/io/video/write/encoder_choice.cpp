@@ -140,7 +140,7 @@ bool holds_all_of(AVPixelFormat format, const cv::Mat& first, const ImageInfo& i
   return !is_resampled && (av_get_pix_fmt_loss(format, exact, 0) & losses) == 0;
 }
 
-const AVCodec& encoder_for(const VideoEncoding& encoding, const AtomicFile& file) {
+const AVCodec& encoder_for(const VideoEncoding& encoding, const Output& file) {
   const AVCodec* codec = avcodec_find_encoder_by_name(name_of(encoding).c_str());
   if (codec == nullptr)
     file.fail(fmt::format("this FFmpeg has no {} encoder; name another in output.codec",

@@ -8,7 +8,7 @@
 namespace fourcorner::io {
 
 /// Fails the file if this FFmpeg lacks the encoder.
-const AVCodec& encoder_for(const VideoEncoding& encoding, const AtomicFile& file);
+const AVCodec& encoder_for(const VideoEncoding& encoding, const Output& file);
 EncoderTraits traits_of(const AVCodec& codec, const VideoEncoding& encoding);
 /// Fills the VideoPlugin's entry of this name, which describes it.
 EncoderTraits check_encoder(const VideoEncoding& encoding);
