@@ -48,8 +48,10 @@ class Stream {
     cudaStream_t before_;
   };
 
-  Stream() {
-    FOURCORNER_CHECK(cudaStreamCreateWithFlags(&current_, cudaStreamNonBlocking));
+  Stream() : Stream(0) {}
+  /// Where streams compete, the lowest number goes first. The usual one is 0.
+  explicit Stream(int priority) {
+    FOURCORNER_CHECK(cudaStreamCreateWithPriority(&current_, cudaStreamNonBlocking, priority));
     own_.reset(current_);
   }
 

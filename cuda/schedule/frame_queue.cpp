@@ -53,11 +53,14 @@ void FrameQueue::process(Slot& slot, Lane& lane, bool inspects, const Stream& do
   });
   slot.has_run = true;
   lane.graph.run_in_sequence(slot.submission, slot.memory, find);
-  if (describes_tracks(options)) slot.describe_tracks(lane.stream);
+  const Stream& moving = slot.submission.tracks ? first_stream() : lane.stream;
+  if (&moving != &lane.stream) moving.follow(lane.stream);
+  lane.graph.track(slot.submission, slot.memory);
+  if (describes_tracks(options)) slot.describe_tracks(moving);
   // Matching has one stream, since it links frames of different lanes.
-  if (matches(options)) matching_.follow(lane.stream);
+  if (matches(options)) matching_.follow(moving);
   matcher_.match(slot.submission.settings, slot.submission.sequence.get(), slot.features);
-  const Stream& last = matches(options) ? matching_ : lane.stream;
+  const Stream& last = matches(options) ? matching_ : moving;
   if (&downloads != &last) downloads.follow(last);
   send_back(slot, downloads);
 }

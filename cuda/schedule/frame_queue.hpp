@@ -62,7 +62,12 @@ class FrameQueue {
   FramePool device_pool_ = pool_on<DeviceMemory>(device);
   Stream matching_;
   Matcher matcher_{matching_, pool_on<DeviceMemory>(device)};
-  std::deque<Stream> streams_ = std::deque<Stream>(1);
+  /// The first goes before the others, since they cannot shorten the chain of motion on it.
+  std::deque<Stream> streams_ = [] {
+    std::deque<Stream> first;
+    first.emplace_back(-1);
+    return first;
+  }();
   FramePool motion_pool_ = pool_on<DeviceMemory>(device);
   /// It is not the first lane's, since motion would move scratch memory that graphs point into.
   Executor motion_executor_{streams_.front()};

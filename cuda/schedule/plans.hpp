@@ -22,6 +22,7 @@ struct LaneKey {
   bool swaps_colours;
   bool slot_has_run;  ///< Only a run with these settings makes room for the lists.
   std::size_t window = 0;
+  bool only_tracks_depend = false;  ///< Nothing else builds on the frame before.
 };
 
 struct LanePlan {
@@ -39,6 +40,8 @@ constexpr LanePlan plan_lane(const LaneKey& key) {
   constexpr int frames_before_spreading = 16;
   // Up to here, a call to the driver takes longer than the copy that it starts.
   constexpr std::size_t max_fetched_bytes = 1 << 19;
+  // Tracks move on the first lane's stream, while the second finds the next frame's corners.
+  if (key.only_tracks_depend) return {1, 1, false, false, false};
   // With motion, each frame builds on the one before.
   const bool spreads = key.overlapping_frames >= frames_before_spreading && !key.measures_motion;
   const std::size_t fitting = max_pixels_at_once / key.pixels / (1 + key.window / 2);

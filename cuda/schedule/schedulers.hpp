@@ -19,19 +19,23 @@ class LaneScheduler {
     Slot& slot = frames.slots.at(index);
     const Frame& frame = slot.frame();
     const FrameLayout layout(frame.info);
-    if (frames.turn_to(slot, layout)) overlapping_frames_ = 0;
+    const bool is_new_kind = frames.turn_to(slot, layout);
+    if (is_new_kind) overlapping_frames_ = 0;
     if (!frames.in_flight.empty()) ++overlapping_frames_;
     slot.make_room(layout, false);
     const algo::Image& input = slot.memory.input;
-    const LanePlan plan =
-        plan_lane({index, frame.size().area(), input.row_bytes * input.size.height,
-                   overlapping_frames_, measures_motion(slot.options()), matches(slot.options()),
-                   slot.swaps_colours(), slot.has_run, window_of(frame).size()});
+    const LanePlan plan = plan_lane(
+        {index, frame.size().area(), input.row_bytes * input.size.height, overlapping_frames_,
+         measures_motion(slot.options()), matches(slot.options()), slot.swaps_colours(),
+         slot.has_run, window_of(frame).size(),
+         slot.submission.tracks && !slot.submission.align && !graph::holds_range(slot.submission)});
     // A slot's graph belongs to one lane.
     if (std::exchange(lanes_, plan.lanes) != plan.lanes) {
       for (Slot& each : frames.slots) each.work.forget();
     }
     Lane& lane = frames.lane(plan.lane);
+    // Aligning gives its blocks back while the first stream still works on them.
+    if (is_new_kind && plan.lanes == 1 && plan.lane > 0) lane.stream.follow(frames.first_stream());
     const Stream& uploads = plan.lane_copies ? lane.stream : frames.upload;
     if (frame.on_device() && !frame.device_image.is_ready) uploads.follow(stream_of(frame));
     const auto rows = plan.fetches ? fetchable_rows(slot.source(), frames.device) : std::nullopt;

@@ -37,6 +37,7 @@ Result Worker::process(const Submission& submission) {
   };
   graph_.run_alone(submission, memory_, find);
   graph_.run_in_sequence(submission, memory_, find);
+  graph_.track(submission, memory_);
   graph::read_records(submission, log_, std::span(entries_).first(log_.count), alignment_, tracks_,
                       result);
   if (describes_tracks(options))

@@ -53,12 +53,18 @@ struct FrameMemory {
   motion::TrackedFrame searched{};
 };
 
+/// Tracks compare grey levels from frame to frame.
+inline bool holds_range(const Submission& submission) {
+  return submission.tracks &&
+         detection_range(submission.frame.type(), submission.settings->options).automatic();
+}
+
 /// `find(grey, mask)` finds a frame's features, and returns its CornerList.
 template <class Executor>
 class FrameGraph {
  public:
   FrameGraph(Executor& executor, motion::FrameMotion<Executor>& motion)
-      : filter_(executor), motion_(motion) {}
+      : executor_(executor), filter_(executor), motion_(motion) {}
 
   /// See `FrameFilter::inspect`.
   void inspect(const Options& options, FrameLayout layout, const algo::Image& input,
@@ -104,6 +110,12 @@ class FrameGraph {
       detect(submission, memory.layout, memory.input, memory, find);
     }
     if (submission.tracks)
+      motion_.prepare_tracking(executor_, submission.settings->options.features, memory.searched);
+  }
+
+  /// It comes last, and is queued by the motion's executor.
+  void track(const Submission& submission, FrameMemory<Executor>& memory) {
+    if (submission.tracks)
       motion_.track(submission.settings->options.features, memory.searched,
                     submission.track_requests, *submission.tracks, memory.tracks);
   }
@@ -124,12 +136,6 @@ class FrameGraph {
     around.entries = memory.unread_entries.data();
     filter_.apply(*options, layout, source, copy, memory.unread_log.data(), around);
     return copy;
-  }
-
-  /// Tracks compare grey levels from frame to frame.
-  static bool holds_range(const Submission& submission) {
-    return submission.tracks &&
-           detection_range(submission.frame.type(), submission.settings->options).automatic();
   }
 
   filter::HeldRange held_range(const Submission& submission) {
@@ -161,6 +167,7 @@ class FrameGraph {
     memory.searched = {grey, mask, find(grey, mask)};
   }
 
+  Executor& executor_;
   filter::FrameFilter<Executor> filter_;
   motion::FrameMotion<Executor>& motion_;
 };

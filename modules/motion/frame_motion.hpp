@@ -35,6 +35,9 @@ struct TrackedFrame {
   algo::Plane<std::uint8_t> grey;
   algo::Plane<std::uint8_t> mask;
   CornerList corners;
+  cv::Mat pyramid{};
+  /// It keeps the blocks that tracking reads from being used again while the frame is under way.
+  TrackMemory earlier{};
 };
 
 /// Aligns frames and tracks their corners. Those of a sequence must come in order. The definitions
@@ -55,9 +58,11 @@ class FrameMotion {
   void mask_rim(const FeatureOptions& features, const AlignRecord* record,
                 algo::Plane<std::uint8_t> given, algo::Plane<std::uint8_t> mask);
   ImageAllocator& allocator() const { return allocator_; }
+  /// Makes the frame's pyramid. That needs no earlier frame, so any executor may do it.
+  void prepare_tracking(Executor& executor, const FeatureOptions& features, TrackedFrame& frame);
   /// Fills `track_capacity` records.
-  void track(const FeatureOptions& features, const TrackedFrame& frame,
-             const TrackRequests& requests, TrackMemory& memory, TrackRecord* records);
+  void track(const FeatureOptions& features, TrackedFrame& frame, const TrackRequests& requests,
+             TrackMemory& memory, TrackRecord* records);
 
  private:
   Executor& executor_;

@@ -39,10 +39,24 @@ void FrameMotion<Executor>::mask_rim(const FeatureOptions& features, const Align
 }
 
 template <class Executor>
-void FrameMotion<Executor>::track(const FeatureOptions& features, const TrackedFrame& frame,
+void FrameMotion<Executor>::prepare_tracking(Executor& executor, const FeatureOptions& features,
+                                             TrackedFrame& frame) {
+  const Extent size = frame.grey.size;
+  const int levels = count_levels(size, features.tracker.levels);
+  frame.pyramid.release();
+  frame.earlier = {};
+  frame.pyramid = allocator_.allocate({static_cast<int>(Pyramid::length(size, levels)), 1}, CV_32F);
+  const Pyramid pyramid(frame.pyramid.ptr<float>(), size, levels);
+  load_grey(executor, frame.grey, pyramid.levels[0]);
+  shrink_levels(executor, pyramid);
+}
+
+template <class Executor>
+void FrameMotion<Executor>::track(const FeatureOptions& features, TrackedFrame& frame,
                                   const TrackRequests& requests, TrackMemory& memory,
                                   TrackRecord* records) {
   if (!tracker_) tracker_ = std::make_unique<Tracker<Executor>>();
+  frame.earlier = memory;
   tracker_->track(executor_, allocator_, features, frame, requests, memory, records);
 }
 

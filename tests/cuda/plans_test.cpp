@@ -27,6 +27,15 @@ TEST(LanePlans, FramesSpreadOnlyWhileTheyAreManyAndIndependent) {
   EXPECT_EQ(plan_lane(key).lanes, 1U);
 }
 
+TEST(LanePlans, CornersAreFoundBesideTheLaneThatMovesTheTracks) {
+  LaneKey key = steady_stream(640, 480);
+  key.measures_motion = key.only_tracks_depend = true;
+  for (key.slot = 0; key.slot < frames_in_flight; ++key.slot) {
+    EXPECT_EQ(plan_lane(key).lane, 1U);
+    EXPECT_FALSE(plan_lane(key).lists_in_work);
+  }
+}
+
 TEST(LanePlans, LargeFramesTakeFewerLanesAndCopyOnTheirOwnStreams) {
   EXPECT_TRUE(plan_lane(steady_stream(1920, 1080)).lane_copies);
   EXPECT_EQ(plan_lane(steady_stream(3840, 2160)).lanes, 2U);

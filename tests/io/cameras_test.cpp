@@ -39,6 +39,22 @@ class Vivid : public testing::Test {
   std::vector<Frame> recording() const {
     return read_frames(fs::directory_iterator(scratch / "out/filtered")->path());
   }
+  void expect_to_pass(const std::string& output, const std::string& camera) const {
+    cv::Mat picture(576, 720, CV_8UC3, cv::Scalar(30, 60, 200));
+    picture(cv::Rect(0, 0, 240, 192)) = cv::Scalar(220, 120, 40);
+    write_image(scratch / "shown.png", picture);
+    output_of({"ffmpeg", "-v", "error", "-loop", "1", "-framerate", "2", "-i",
+               scratch / "shown.png", "-frames:v", "200", "-c:v", "copy", scratch / "shown.mkv"});
+    const Process stream(
+        {fourcorner_path(), "stream", scratch / "shown.mkv", "-o", output, "--backend", "cpu"});
+    // The camera has no picture until the stream has started.
+    double error = INFINITY;
+    for (int tries = 0; tries < 10 && error > 3; ++tries) {
+      if (record(camera, "{width: 720, height: 576, format: yuyv}").status != 0) continue;
+      error = cv::norm(recording().back().image, picture, cv::NORM_L1) / (720 * 576 * 3);
+    }
+    EXPECT_LE(error, 3);
+  }
 
   const ScratchFolder scratch;
 };
@@ -85,25 +101,18 @@ TEST_F(Vivid, AModeThatWasNotGrantedIsReported) {
 
 /// The driver can loop its output back to its S-Video input, which both have PAL's size.
 TEST_F(Vivid, AStreamToItsOutputComesBackFromItsInput) {
-  write_image(scratch / "red.png", cv::Mat(576, 720, CV_8UC3, cv::Scalar(30, 60, 200)));
-  output_of({"ffmpeg", "-v", "error", "-loop", "1", "-r", "2", "-i", scratch / "red.png",
-             "-frames:v", "200", "-c:v", "copy", scratch / "red.mkv"});
   const auto set_up = [](const char* input, const char* loops) {
     output_of({"v4l2-ctl", "-d", "/dev/video0", "--set-input", input, "--set-ctrl", loops});
   };
-  set_up("2", "loop_video=1");
+  // Otherwise the driver would fit the picture into the size that OpenCV asks for first.
+  set_up("2", "loop_video=1,enable_capture_composing=0,enable_capture_cropping=0,enable_capture_scaler=0");
   output_of({"v4l2-ctl", "-d", "/dev/video0", "--set-standard", "pal", "--set-fmt-video",
              "width=720,height=576,pixelformat=YUYV"});
-  const Process stream(
-      {fourcorner_path(), "stream", scratch / "red.mkv", "-o", "/dev/video1", "--backend", "cpu"});
-  cv::Scalar seen;
-  for (int tries = 0; tries < 20 && cv::norm(seen - cv::Scalar(30, 60, 200)) > 6; ++tries) {
-    ASSERT_EQ(record("/dev/video0", "{width: 720, height: 576, format: yuyv}").status, 0);
-    seen = cv::mean(recording().back().image);
-  }
+  expect_to_pass("/dev/video1", "/dev/video0");
   set_up("0", "loop_video=0");
-  EXPECT_LT(cv::norm(seen - cv::Scalar(30, 60, 200)), 6) << seen;
 }
+
+TEST_F(Vivid, AStreamToV4l2loopbackBecomesACamera) { expect_to_pass("/dev/video9", "/dev/video9"); }
 
 TEST_F(Vivid, ANodeWithoutPicturesIsRefusedByName) {
   const Ending ending = record("/dev/video2", "{}");

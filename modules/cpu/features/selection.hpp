@@ -32,36 +32,60 @@ void keep_strongest(std::vector<Item>& items, std::size_t count, Ties ties, Stre
 
 inline int score_of(const algo::Corner& corner) { return corner.score(); }
 
-/// Applies `features.grid`, and returns how many corners lost their place to better ones.
+/// The best corners of one cell of the grid.
+class CellRanking {
+ public:
+  void offer(std::uint32_t index, int score, const FeatureOptions& features) {
+    ++all_;
+    strong_ += score >= features.threshold ? 1 : 0;
+    const std::uint64_t key = static_cast<std::uint64_t>(score) << 32 | ~index;
+    if (std::ssize(heap_) == features.grid.per_cell) {
+      if (key < heap_.front()) return;
+      std::ranges::pop_heap(heap_, std::greater());
+      heap_.pop_back();
+    }
+    heap_.push_back(key);
+    std::ranges::push_heap(heap_, std::greater());
+  }
+
+  /// Lists the winners and starts over. Returns how many competed and lost. Beside a corner at the
+  /// threshold, the weaker ones do not compete.
+  std::size_t close(int threshold, std::vector<std::uint32_t>& winners) {
+    std::size_t lost = strong_ > 0 ? strong_ : all_;
+    for (const std::uint64_t key : heap_) {
+      if (strong_ > 0 && static_cast<int>(key >> 32) < threshold) continue;
+      winners.push_back(~static_cast<std::uint32_t>(key));
+      --lost;
+    }
+    heap_.clear();
+    all_ = strong_ = 0;
+    return lost;
+  }
+
+ private:
+  std::vector<std::uint64_t> heap_;  ///< The weakest is on top.
+  std::size_t all_ = 0;
+  std::size_t strong_ = 0;
+};
+
+/// Applies `features.grid` to corners in row-major order, and returns how many lost their place to
+/// better ones.
 inline std::size_t thin_by_grid(std::vector<algo::Corner>& corners, algo::Extent image,
                                 const FeatureOptions& features) {
-  const GridOptions& grid = features.grid;
-  if (grid.cell == 0) return 0;
-  // Sorted, these keys list each cell's corners from the best down.
-  std::vector<std::uint64_t> keys(corners.size());
-  const std::uint64_t columns = algo::ceil_div(image.width, grid.cell);
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    const std::uint64_t cell = corners[i].y() / grid.cell * columns + corners[i].x / grid.cell;
-    keys[i] = (cell << 8 | (255 - corners[i].score())) << 28 | i;
-  }
-  std::sort(keys.begin(), keys.end());
-
-  std::vector<bool> keeps(corners.size());
+  const int side = features.grid.cell;
+  if (side == 0) return 0;
+  std::vector<CellRanking> row(algo::ceil_div(image.width, side));
+  std::vector<std::uint32_t> winners;
   std::size_t dropped = 0;
-  std::size_t cell_start = 0;
-  const auto index = [&](std::size_t rank) { return keys[rank] & 0xfffffffU; };
-  const auto is_strong = [&](std::size_t rank) {
-    return corners[index(rank)].score() >= features.threshold;
-  };
-  for (std::size_t rank = 0; rank < keys.size(); ++rank) {
-    if (keys[rank] >> 36 != keys[cell_start] >> 36) cell_start = rank;
-    if (is_strong(cell_start) && !is_strong(rank)) continue;
-    keeps[index(rank)] = rank - cell_start < static_cast<std::size_t>(grid.per_cell);
-    dropped += keeps[index(rank)] ? 0 : 1;
-  }
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    if (keeps[i]) corners[kept++] = corners[i];
+  for (std::uint32_t next = 0; next < corners.size();) {
+    const int bottom = (corners[next].y() / side + 1) * side;
+    for (; next < corners.size() && corners[next].y() < bottom; ++next)
+      row[corners[next].x / side].offer(next, corners[next].score(), features);
+    winners.clear();
+    for (CellRanking& cell : row) dropped += cell.close(features.threshold, winners);
+    std::ranges::sort(winners);
+    for (const std::uint32_t index : winners) corners[kept++] = corners[index];
   }
   corners.resize(kept);
   return dropped;

@@ -27,13 +27,14 @@ struct Pursuit {
             (h[3] - h[6] * to.y) * by, (h[4] - h[7] * to.y) * by, to.y - at.y};
   }
 
+  bool is_shaped() const { return is_predicted || spacing != 1; }
+
   /// The earlier patch is drawn as it will look, so far as it can be.
-  FOURCORNER_HD Shapes shapes_for(const Pose& predicted) const {
+  FOURCORNER_HD Shapes<ShapedWindow> shapes_for(const Pose& predicted) const {
     const Pose own = Pose::zoom(spacing);
-    if (!is_predicted) return {own, own};
     const auto fitted = [](const Pose& shape) {
-      return Window::max_stretch /
-             algo::greater(Window::max_stretch,
+      return ShapedWindow::max_stretch /
+             algo::greater(ShapedWindow::max_stretch,
                            algo::greater(std::abs(shape.xx) + std::abs(shape.xy),
                                          std::abs(shape.yx) + std::abs(shape.yy)));
     };
@@ -54,9 +55,9 @@ struct Attempt {
 
 inline constexpr float sure_correlation = 0.9F;
 
-template <class Team>
-FOURCORNER_HD Flow search(Team team, const Pursuit& pursuit, const Shapes& shapes, Spot start,
-                          Spot expected, Attempt attempt, Flow best) {
+template <class Team, class Patch>
+FOURCORNER_HD Flow search(Team team, const Pursuit& pursuit, const Shapes<Patch>& shapes,
+                          Spot start, Spot expected, Attempt attempt, Flow best) {
   Spot from = start;
   Spot guess = start + attempt.step;
   Descent descent{attempt.top, attempt.bottom, true};
@@ -65,7 +66,7 @@ FOURCORNER_HD Flow search(Team team, const Pursuit& pursuit, const Shapes& shape
   for (int way = 0;; ++way) {
     const Flow found = follow(
         team, way == 0 ? pursuit.before : pursuit.now, way == 0 ? pursuit.now : pursuit.before,
-        way == 0 ? shapes : Shapes{shapes.to, shapes.from}, from, guess, descent);
+        way == 0 ? shapes : Shapes<Patch>{shapes.to, shapes.from}, from, guess, descent);
     if (way == 1) return found.correlation > 0 && (found.end - start).length() < 1 ? flow : best;
     flow = found;
     // A search finds something everywhere, so only what was foreseen may fit loosely.
@@ -103,14 +104,15 @@ FOURCORNER_HD bool settle(Team team, const Level& now, const Flow& flow, Anchor&
 }
 
 /// Looks for a track, and moves it if it is found. `near` is NaN, or how its neighbours have moved.
-template <class Team>
+template <class Patch, class Team>
 FOURCORNER_HD void move_on(Team team, const Pursuit& pursuit, TrackSlot& slot, Spot near) {
   const Spot start = slot.point();
   const Pose predicted = pursuit.predicted_at(start);
   const Spot foreseen{predicted.x0, predicted.y0};
   const bool is_led = !std::isnan(near.x);
   const Spot expected = foreseen + (is_led ? near : slot.velocity);
-  const Shapes shapes = pursuit.shapes_for(predicted);
+  Shapes<Patch> shapes{};
+  if constexpr (std::is_same_v<Patch, ShapedWindow>) shapes = pursuit.shapes_for(predicted);
   const int small = algo::lesser(1, pursuit.top);
   Flow best{start};
   const bool is_possible = predicted.area() > 0.1F && predicted.area() < 10;
@@ -136,7 +138,7 @@ FOURCORNER_HD void move_on(Team team, const Pursuit& pursuit, TrackSlot& slot, S
 }
 
 /// It runs twice. Only the second run knows how the others fared, and says what becomes of a track.
-template <class Executor>
+template <class Patch, class Executor>
 void follow_tracks(Executor& executor, Pursuit pursuit, TrackView view, bool is_second) {
   using Team = typename Executor::Team;
   executor.for_each_patch(view.capacity, [=] FOURCORNER_DEVICE(int index, Team team) {
@@ -146,7 +148,7 @@ void follow_tracks(Executor& executor, Pursuit pursuit, TrackView view, bool is_
       return team.share(1, [&](int /*only*/) { view.end(index); });
     team.share(is_second ? 0 : 1, [&](int /*only*/) { slot.score = 0; });
     const Spot near = is_second && slot.score == 0 ? view.step_near(start) : Spot{NAN, NAN};
-    if (!is_second || !std::isnan(near.x)) move_on(team, pursuit, slot, near);
+    if (!is_second || !std::isnan(near.x)) move_on<Patch>(team, pursuit, slot, near);
     team.share(1, [&](int /*only*/) {
       if (!is_second) {
         for (int i = 0; i < (slot.age > 0 ? 2 : 1); ++i) {

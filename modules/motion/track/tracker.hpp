@@ -42,6 +42,12 @@ void load_grey(Executor& executor, Plane<std::uint8_t> grey, Level level) {
       });
 }
 
+inline int count_levels(Extent size, int most) {
+  int count = 1;
+  while (count < most && algo::lesser(size.width, size.height) >> count >= 12) ++count;
+  return count;
+}
+
 /// Up to so many of a program's requests travel with one launch, so that nothing waits for a copy.
 template <class T>
 struct Few {
@@ -108,11 +114,7 @@ class Tracker {
              TrackRecord* records) {
     const Extent size = frame.grey.size;
     const int levels = count_levels(size, features.tracker.levels);
-    const cv::Mat pixels =
-        allocator.allocate({static_cast<int>(Pyramid::length(size, levels)), 1}, CV_32F);
-    const Pyramid now(reinterpret_cast<float*>(pixels.data), size, levels);
-    load_grey(executor, frame.grey, now.levels[0]);
-    shrink_levels(executor, now);
+    const Pyramid now(reinterpret_cast<float*>(frame.pyramid.data), size, levels);
 
     const int capacity = track_capacity(features, size);
     const bool goes_on = memory.size == cv::Size(size.width, size.height);
@@ -135,20 +137,16 @@ class Tracker {
                       {}};
       if (requests.prediction)
         std::copy_n(cv::Matx33f(*requests.prediction).val, 9, pursuit.homography);
-      for (const bool is_second : {false, true}) follow_tracks(executor, pursuit, view, is_second);
+      const auto pass = pursuit.is_shaped() ? follow_tracks<ShapedWindow, Executor>
+                                            : follow_tracks<Window, Executor>;
+      for (const bool is_second : {false, true}) pass(executor, pursuit, view, is_second);
     }
     start(executor, features, frame, requests, now, view);
     std::tie(memory.pyramid, memory.size, memory.levels) =
-        std::tuple(pixels, cv::Size(size.width, size.height), levels);
+        std::tuple(frame.pyramid, cv::Size(size.width, size.height), levels);
   }
 
  private:
-  static int count_levels(Extent size, int most) {
-    int count = 1;
-    while (count < most && algo::lesser(size.width, size.height) >> count >= 12) ++count;
-    return count;
-  }
-
   TrackView view_of(const FeatureOptions& features, const TrackedFrame& frame,
                     const TrackMemory& memory, TrackRecord* records) {
     const auto squares = [&](int side) {

@@ -14,6 +14,29 @@ namespace fourcorner::io::ffmpeg {
 /// other.
 inline void widen_pipe(int descriptor) { fcntl(descriptor, F_SETPIPE_SZ, 1 << 20); }
 
+struct FreeBytes {
+  void operator()(AVIOContext* bytes) const {
+    av_free(bytes->buffer);
+    avio_context_free(&bytes);
+  }
+};
+using OwnBytes = std::unique_ptr<AVIOContext, FreeBytes>;
+
+inline OwnBytes own_bytes(int buffer_bytes, int writes, void* self, auto read, auto write) {
+  auto* const buffer = static_cast<std::uint8_t*>(allocated(av_malloc(buffer_bytes)));
+  return OwnBytes(
+      allocated(avio_alloc_context(buffer, buffer_bytes, writes, self, read, write, nullptr)));
+}
+
+/// Gathers what goes to `direct`, an unbuffered pipe. FFmpeg would call the system for every 32 KB.
+inline OwnBytes in_large_writes(AVIOContext* direct) {
+  return own_bytes(1 << 18, 1, direct, nullptr, [](void* self, auto* bytes, int count) {
+    auto* const pipe = static_cast<AVIOContext*>(self);
+    avio_write(pipe, bytes, count);
+    return pipe->error < 0 ? pipe->error : count;
+  });
+}
+
 /// The bytes of standard input or of a named pipe. FFmpeg's own reader could not be interrupted
 /// while the writer is silent.
 class Pipe {
@@ -34,13 +57,6 @@ class Pipe {
  private:
   static constexpr int buffer_bytes = 1 << 15;
 
-  struct Free {
-    void operator()(AVIOContext* bytes) const {
-      av_free(bytes->buffer);
-      avio_context_free(&bytes);
-    }
-  };
-
   static int read_some(void* self, std::uint8_t* buffer, int most) {
     const Pipe& pipe = *static_cast<Pipe*>(self);
     while (pipe.give_up_.callback(pipe.give_up_.opaque) == 0) {
@@ -55,9 +71,7 @@ class Pipe {
 
   AVIOInterruptCB give_up_;
   int descriptor_;
-  std::unique_ptr<AVIOContext, Free> bytes_{
-      allocated(avio_alloc_context(static_cast<std::uint8_t*>(allocated(av_malloc(buffer_bytes))),
-                                   buffer_bytes, 0, this, read_some, nullptr, nullptr))};
+  OwnBytes bytes_ = own_bytes(buffer_bytes, 0, this, read_some, nullptr);
 };
 
 }  // namespace fourcorner::io::ffmpeg

@@ -100,10 +100,8 @@ class StreamSink final : public PictureSink, Output {
 
  private:
   struct Close {
-    void operator()(AVFormatContext* muxer) const {
-      avio_closep(&muxer->pb);
-      avformat_free_context(muxer);
-    }
+    void operator()(AVFormatContext* muxer) const { avformat_free_context(muxer); }
+    void operator()(AVIOContext* bytes) const { avio_close(bytes); }
   };
 
   [[noreturn]] void fail(const std::string& cause) const override {
@@ -150,9 +148,13 @@ class StreamSink final : public PictureSink, Output {
     deadline_ = destination.find("listen") != std::string::npos
                     ? Clock::time_point::max()
                     : Clock::now() + std::chrono::seconds(10);
-    if ((format.flags & AVFMT_NOFILE) == 0)
-      check(avio_open2(&muxer->pb, url.c_str(), AVIO_FLAG_WRITE, &muxer->interrupt_callback,
-                       options.address()));
+    if ((format.flags & AVFMT_NOFILE) != 0) return;
+    check(avio_open2(&muxer->pb, url.c_str(), AVIO_FLAG_WRITE | (is_url ? 0 : AVIO_FLAG_DIRECT),
+                     &muxer->interrupt_callback, options.address()));
+    bytes_.reset(muxer->pb);
+    if (is_url) return;
+    gathered_ = ffmpeg::in_large_writes(bytes_.get());
+    muxer->pb = gathered_.get();
   }
 
   bool is_raw() const {
@@ -217,6 +219,8 @@ class StreamSink final : public PictureSink, Output {
   Clock::time_point deadline_{};
   std::int64_t last_stamp_ = AV_NOPTS_VALUE;
   std::optional<VirtualCamera> camera_;
+  std::unique_ptr<AVIOContext, Close> bytes_;
+  ffmpeg::OwnBytes gathered_;
   std::unique_ptr<AVFormatContext, Close> muxer_;
   std::unique_ptr<VideoEncoder> encoder_;
 };

@@ -2,6 +2,7 @@
 
 #include <opencv2/core/types.hpp>
 #include <span>
+#include <vector>
 
 #include "io/atomic_file.hpp"
 
@@ -20,8 +21,14 @@ class VirtualCamera {
   void write(std::span<const std::uint8_t> frame);
 
  private:
+  void ask(unsigned long request, void* argument) const;
+  /// Linux's own drivers take frames only in mapped buffers, and refuse a plain write.
+  void map_buffers();
+
   const Output& errors_;
   int descriptor_;
+  std::vector<std::span<std::uint8_t>> buffers_;
+  std::size_t written_ = 0;
 };
 
 }  // namespace fourcorner::io
