@@ -1,6 +1,7 @@
 fourcorner_module(cuda
   backend.cpp
   decode/decoders.cpp
+  decode/video_engines.cpp
   encode/encoders.cpp
   features/feature_finder.cpp
   fft/cufft_plan.cpp
@@ -8,6 +9,7 @@ fourcorner_module(cuda
   runtime/check.cpp
   runtime/devices.cpp
   runtime/graph.cpp
+  runtime/host_memory.cpp
   runtime/scopes.cpp
   schedule/frame_queue.cpp
   schedule/slot.cpp)
@@ -32,6 +34,11 @@ compile_together(transfers
 compile_together(lanes filter/denoise_lanes.cu)
 compile_together(orb features/orb.cu features/pyramid.cu)
 fourcorner_compile_filters(fourcorner_cuda cuda/filter/executor.cuh fourcorner::gpu::Executor cu)
+option(FOURCORNER_LEAST_SHARED_MEMORY "Use only the 64 KB that every card has, to test that" OFF)
+if(FOURCORNER_LEAST_SHARED_MEMORY)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/frames.cu PROPERTIES
+    COMPILE_DEFINITIONS FOURCORNER_LEAST_SHARED_MEMORY)
+endif()
 # It has the same private names as the decoder.
 set_source_files_properties(encode/nvjpeg.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # These must round exactly as the CPU does.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/messages.hpp"
 #include "cuda/decode/decoders.hpp"
 #include "cuda/encode/encoders.hpp"
 #include "cuda/schedule/schedulers.hpp"
@@ -18,7 +19,8 @@ void refuse_capturing(cudaStream_t stream) {
 
 class CudaBackend : public Backend {
  public:
-  CudaBackend(int device, std::string name) : name_(std::move(name)), frames_(device) {}
+  CudaBackend(int device, std::string name)
+      : name_(std::move(name)), frames_(device, free_bytes(device)) {}
   ~CudaBackend() override { frames_.drain(); }
 
   BackendChoice kind() const override { return BackendChoice::cuda; }
@@ -44,7 +46,7 @@ class CudaBackend : public Backend {
     if (status != cudaErrorNotReady) FOURCORNER_CHECK(status);
   }
 
-  void submit(Submission submission) override {
+  void submit(Submission&& submission) override {
     const DeviceScope device(frames_.device);
     const bool is_in_stream = submission.delivery && submission.delivery->is_in_stream;
     if (is_in_stream) refuse_capturing(stream_of(submission.frame));
@@ -56,14 +58,23 @@ class CudaBackend : public Backend {
     if (std::exchange(last_was_in_stream_, is_in_stream) != is_in_stream) frames_.drain();
     std::optional<Stream::Detour> detour;
     if (is_in_stream) detour.emplace(frames_.first_stream(), stream_of(slot.frame()));
-    try {
-      is_in_stream ? in_stream_.queue(frames_, index, may_have_graphs_)
-                   : in_lanes_.queue(frames_, index);
-    } catch (...) {
-      // Part of the work may be queued, and must end before the slot is used again.
-      frames_.drain();
-      slot.clear();
-      throw;
+    for (bool is_first_try = true;; is_first_try = false) {
+      try {
+        is_in_stream ? in_stream_.queue(frames_, index, may_have_graphs_)
+                     : in_lanes_.queue(frames_, index);
+        break;
+      } catch (...) {
+        // Part of the work may be queued, and must end before the slot is used again.
+        frames_.drain();
+        if (diagnostic_of().code == codes::gpu_memory) {
+          frames_.shed(!is_first_try);
+          slot.result = {};
+          if (is_first_try && !slot.has_joined_sequence) continue;
+        }
+        submission = std::move(slot.submission);
+        slot.clear();
+        throw;
+      }
     }
     frames_.in_flight.push_back(index);
   }
@@ -110,6 +121,14 @@ cv::Mat download(int device, const DeviceImage& image) {
                                      copy.rows, cudaMemcpyDeviceToHost, stream));
   FOURCORNER_CHECK(cudaStreamSynchronize(stream));
   return copy;
+}
+
+std::size_t free_bytes(int device) {
+  const DeviceScope scope(device);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  FOURCORNER_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
 }
 
 std::unique_ptr<Backend> make_backend(int device) {

@@ -16,6 +16,7 @@ std::shared_ptr<VolumeBackend> make_volume_backend(int device, const BlockPlan& 
 std::unique_ptr<VolumeMotion> make_volume_motion(int device);
 std::unique_ptr<FftBackend> make_fft_backend(const FftOptions& options);
 std::string jpeg_library();
+std::size_t free_bytes(int device);
 cv::Mat download(int device, const DeviceImage& image);
 
 }  // namespace fourcorner::gpu

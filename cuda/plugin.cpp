@@ -6,4 +6,5 @@ extern "C" const fourcorner::CudaPlugin fourcorner_cuda_plugin{fourcorner::gpu::
                                                                fourcorner::gpu::jpeg_library,
                                                                fourcorner::gpu::make_volume_backend,
                                                                fourcorner::gpu::make_volume_motion,
-                                                               fourcorner::gpu::download};
+                                                               fourcorner::gpu::download,
+                                                               fourcorner::gpu::free_bytes};

@@ -13,6 +13,7 @@ build_packages=(
 )
 test_packages=(
   ffmpeg imagemagick libimage-exiftool-perl libheif-examples python3-tifffile strace
+  libffmpeg-nvenc-dev
   xvfb xauth xdotool openbox wmctrl weston desktop-file-utils
 )
 python_packages=(python3-dev python3-venv)

@@ -3,9 +3,11 @@
 #include <opencv2/core.hpp>
 
 #include "algo/mat_view.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/decode/jpeg.hpp"
 #include "cuda/runtime/pools.hpp"
 #include "cuda/runtime/transfer.hpp"
+#include "cuda/schedule/plans.hpp"
 
 namespace fourcorner::gpu {
 namespace {
@@ -80,7 +82,17 @@ class CudaDecoders : public DeviceDecoders {
   std::unique_ptr<VideoContext> open_video_context(bool pauses_recording) override {
     if (!pauses_recording) permit_->revoke_for_good();
     return std::make_unique<OnDevice<CudaVideoContext>>(device_, pool_,
-                                                        pool_on<PinnedMemory>(device_));
+                                                        pool_on<HostMemory>(device_));
+  }
+
+  int useful_video_decoders() override {
+    std::call_once(counted_, [this] {
+      const auto pause = pause_recording(true);
+      const DeviceScope scope(device_);
+      const std::size_t free = free_bytes(device_);
+      video_decoders_ = plan_decoders(count_video_engines(), free);
+    });
+    return video_decoders_;
   }
 
   std::shared_ptr<void> pause_recording(bool is_long) override {
@@ -104,6 +116,8 @@ class CudaDecoders : public DeviceDecoders {
  private:
   int device_;
   std::shared_ptr<RecordingPermit> permit_;
+  std::once_flag counted_;
+  int video_decoders_ = 0;
   FramePool pool_;
   std::once_flag jpeg_started_;
   std::unique_ptr<JpegDecoder> jpeg_;

@@ -60,7 +60,7 @@ class CudaEncoders : public DeviceEncoders {
 
   int device_;
   std::shared_ptr<RecordingPermit> permit_;
-  FramePool pinned_pool_ = pool_on<PinnedMemory>(device_);
+  FramePool pinned_pool_ = pool_on<HostMemory>(device_);
   FramePool device_pool_ = pool_on<DeviceMemory>(device_);
   ObjectPool<Converter> lanes_{4};
   std::once_flag jpeg_started_;

@@ -1,6 +1,7 @@
-// A block takes four neighbouring columns, which fill a sector of memory, and their opposites. It
-// reads those as conjugates, so that each bin's M (see PackedGain) is at the same place in the
-// opposite column, and so in a thread of the same warp.
+// A block takes four neighbouring columns, which fill a sector of memory, and their opposites. On a
+// card with little shared memory it takes two. It reads the opposites as conjugates, so that each
+// bin's M (see PackedGain) is at the same place in the opposite column, and so in a thread of the
+// same warp.
 //
 // A column is cut into First x Second runs of Last values. Three stages transform it in shared
 // memory, and leave the frequencies shuffled. The gains are stored in that same order.
@@ -16,14 +17,15 @@
 namespace fourcorner::gpu {
 namespace column_pass {
 
-constexpr int pairs = 4;
-constexpr int columns = 2 * pairs;
+constexpr int max_pairs = 4;
 constexpr int teams = 8;  ///< Each has a thread for every value of a run, in every column.
 
 using Gain = PackedGain<float>;
 
-template <int First, int Second, int Last>
+template <int First, int Second, int Last, int Pairs>
 struct Shape {
+  static constexpr int pairs = Pairs;
+  static constexpr int columns = 2 * Pairs;
   static constexpr int first = First;
   static constexpr int second = Second;
   static constexpr int last = Last;
@@ -63,10 +65,12 @@ __device__ __forceinline__ void join(Strided from, const Bin* roots, int root, B
 template <class S>
 __device__ __forceinline__ void turn_round(Bin* column, const Gain* gains, float angle,
                                            float sign) {
+  constexpr int pairs = S::pairs;
+  constexpr int columns = S::columns;
   float sine;
   float cosine;
   sincospif(angle, &sine, &cosine);
-  // A warp holds four runs, so all or none of its threads leave the loop.
+  // A warp holds four or eight runs, so all or none of its threads leave the loop.
   for (int run = threadIdx.z * S::last + threadIdx.y; run < S::runs; run += teams * S::last) {
     const Strided values{column + run * S::run_step * columns, columns};
     Gain own[S::last];
@@ -95,6 +99,8 @@ template <class S>
 __global__ void __launch_bounds__(S::threads)
     filter(Bin* bins, int width, const Gain* __restrict__ gains, const Bin* __restrict__ roots) {
   extern __shared__ Bin tile[];
+  constexpr int pairs = S::pairs;
+  constexpr int columns = S::columns;
   const int wanted = blockIdx.x * pairs + threadIdx.x % pairs;
   const int pair = min(wanted, width / 2);
   const bool is_opposite = threadIdx.x >= pairs;
@@ -151,7 +157,7 @@ __global__ void __launch_bounds__(S::threads)
 }
 
 // Each thread stores one gain. `stored` has a row for each block of `filter`.
-__global__ void store_gains(algo::Grid<Bin> gain, float scale, int first, int second,
+__global__ void store_gains(algo::Grid<Bin> gain, float scale, int first, int second, int pairs,
                             algo::Grid<Gain> stored) {
   const auto [index, block] = thread_point();
   if (index >= stored.size.width || block >= stored.size.height) return;
@@ -174,17 +180,19 @@ class Pass final : public ColumnPass {
     const algo::Grid<Gain> stored{gains_.data(), {pairs * S::height, blocks_}};
     const dim3 threads(256, 1);
     launch(store_gains, blocks_over(stored.size, threads), threads, stream_, gain,
-           static_cast<float>(1 / static_cast<double>(packed.area())), S::first, S::second, stored);
+           static_cast<float>(1 / static_cast<double>(packed.area())), S::first, S::second, pairs,
+           stored);
   }
 
   void run(Bin* bins, int batch) const override {
-    filter<S>
-        <<<dim3(blocks_, batch), dim3(columns, S::last, teams), S::shared_bytes, stream_.get()>>>(
-            bins, width_, gains_.data(), roots_.data());
+    filter<S><<<dim3(blocks_, batch), dim3(S::columns, S::last, teams), S::shared_bytes,
+                stream_.get()>>>(bins, width_, gains_.data(), roots_.data());
     FOURCORNER_CHECK(cudaGetLastError());
   }
 
  private:
+  static constexpr int pairs = S::pairs;
+
   const Stream& stream_;
   int width_;
   int blocks_;
@@ -192,19 +200,35 @@ class Pass final : public ColumnPass {
   DeviceBuffer<Bin> roots_;
 };
 
+/// Compute capability 7.5 has this much.
+constexpr int least_shared_bytes = 64 << 10;
+static_assert(Shape<16, 8, 9, 2>::shared_bytes <= least_shared_bytes, "1080p must fit every card");
+static_assert(Shape<16, 16, 9, 2>::shared_bytes <= 99 << 10, "4K must fit an RTX 30 or 40");
+
 int max_shared_bytes() {
+#ifdef FOURCORNER_LEAST_SHARED_MEMORY
+  return least_shared_bytes;
+#else
   int device = 0;
   int bytes = 0;
   FOURCORNER_CHECK(cudaGetDevice(&device));
   FOURCORNER_CHECK(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
   return bytes;
+#endif
 }
 
 template <int First, int Second, int Last, int... Others>
 std::unique_ptr<ColumnPass> make(Executor& executor, algo::Extent packed, algo::Grid<Bin> gain) {
-  using S = Shape<First, Second, Last>;
-  if (packed.height == S::height && S::shared_bytes <= max_shared_bytes())
-    return std::make_unique<Pass<S>>(executor, packed, gain);
+  using Wide = Shape<First, Second, Last, max_pairs>;
+  using Narrow = Shape<First, Second, Last, 2>;
+  if (packed.height == Wide::height) {
+    if (Wide::shared_bytes <= max_shared_bytes())
+      return std::make_unique<Pass<Wide>>(executor, packed, gain);
+    if constexpr (Wide::shared_bytes > least_shared_bytes) {
+      if (Narrow::shared_bytes <= max_shared_bytes())
+        return std::make_unique<Pass<Narrow>>(executor, packed, gain);
+    }
+  }
   if constexpr (sizeof...(Others) > 0)
     return make<First, Second, Others...>(executor, packed, gain);
   return nullptr;
@@ -216,7 +240,7 @@ std::unique_ptr<ColumnPass> make_column_pass(Executor& executor, algo::Extent pa
                                              algo::Grid<Bin> gain) {
   using column_pass::make;
   // A last block's spare gains must lie within the spectrum, and offsets within an int.
-  if (packed.width < 2 * column_pass::pairs || packed.area() > INT_MAX) return nullptr;
+  if (packed.width < 2 * column_pass::max_pairs || packed.area() > INT_MAX) return nullptr;
   // These shapes cover the heights of `algo::fast_length` from 512 to 2,560.
   if (packed.height < 1024) return make<8, 8, 8, 9, 10, 12, 14>(executor, packed, gain);
   if (packed.height < 2048) return make<16, 8, 8, 9, 10, 12, 14>(executor, packed, gain);

@@ -30,6 +30,14 @@ __global__ void for_each(Gates gates, algo::Extent size, int rows, Action action
   for (int y = top; y < end; y += blockDim.y) action(x, y);
 }
 
+/// A term that names its `Whole` is added up in its own, cheaper type within a block.
+template <class Term>
+concept HasWhole = requires {
+  typename Term::Whole;
+};
+template <class Term, class Total>
+using PartOf = std::conditional_t<HasWhole<Term>, Term, Total>;
+
 template <class Total>
 struct Sums {
   const int* count;
@@ -45,17 +53,22 @@ template <class Term, class Total, class Then>
 __global__ void __launch_bounds__(reduce_threads)
     reduce(Gates gates, algo::Extent size, Term term, Sums<Total> sums, Then then) {
   using BlockReduce = cub::BlockReduce<Total, reduce_threads>;
+  using Part = PartOf<decltype(term(0, 0, 0)), Total>;
+  using PartReduce = cub::BlockReduce<Part, reduce_threads>;
   __shared__ typename BlockReduce::TempStorage storage;
+  __shared__ typename PartReduce::TempStorage part_storage;
   wait_for_kernel_before();
   if (is_shut(gates)) return;
   const int count = sums.count != nullptr ? *sums.count : sums.max_count;
   const int blocks = gridDim.y;
   for (int item = blockIdx.x; item < count; item += gridDim.x) {
-    Total sum{};
+    Part part{};
     for (int y = blockIdx.y; y < size.height; y += blocks) {
-      for (int x = threadIdx.x; x < size.width; x += reduce_threads) sum = sum + term(item, x, y);
+      for (int x = threadIdx.x; x < size.width; x += reduce_threads) part = part + term(item, x, y);
     }
-    sum = BlockReduce(storage).Sum(sum);
+    part = PartReduce(part_storage).Sum(part);
+    Total sum{};
+    if (threadIdx.x == 0) sum = static_cast<Total>(part);
     if (blocks > 1) {
       Total* const partials = sums.partials + item * blocks;
       bool is_last = false;

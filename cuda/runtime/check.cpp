@@ -13,7 +13,8 @@ namespace {
   // Clears the error, so that the next frame is not blamed for it.
   static_cast<void>(cudaGetLastError());
   if (out_of_memory)
-    throw DeviceError("the GPU is out of memory; free some, lower `memory`, or use backend: cpu");
+    throw DeviceError(Diagnostic{
+        codes::gpu_memory, "the GPU has too little free memory; free some, or use backend: cpu"});
   throw DeviceError(
       fmt::format("{} (at {}:{})", cause, std::filesystem::path(file).filename().string(), line));
 }

@@ -2,6 +2,7 @@
 
 #include "core/frame_pool.hpp"
 #include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/host_memory.hpp"
 #include "cuda/runtime/scopes.hpp"
 
 namespace fourcorner::gpu {

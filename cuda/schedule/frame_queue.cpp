@@ -52,6 +52,8 @@ void FrameQueue::process(Slot& slot, Lane& lane, bool inspects, const Stream& do
     download_lists(slot.transfers.lists, lane.stream);
   });
   slot.has_run = true;
+  const Submission& given = slot.submission;
+  slot.has_joined_sequence = given.align || given.tracks || given.sequence;
   lane.graph.run_in_sequence(slot.submission, slot.memory, find);
   const Stream& moving = slot.submission.tracks ? first_stream() : lane.stream;
   if (&moving != &lane.stream) moving.follow(lane.stream);
@@ -94,6 +96,12 @@ void FrameQueue::drain() noexcept {
   for (const Stream& stream : streams_) stream.synchronize_unchecked();
   for (const std::size_t index : in_flight) slots[index].done.synchronize_unchecked();
   kind_ = {};
+}
+
+void FrameQueue::shed(bool all) {
+  free_bytes = 0;
+  for (Slot& each : slots) each.free_images();
+  while (lanes_.size() > (all ? 0 : 1)) lanes_.pop_back();
 }
 
 }  // namespace fourcorner::gpu

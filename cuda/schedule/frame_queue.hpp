@@ -23,7 +23,7 @@ struct Lane {
 /// The frames in flight, and all that both ways of scheduling them share.
 class FrameQueue {
  public:
-  explicit FrameQueue(int gpu) : device(gpu) {}
+  FrameQueue(int gpu, std::size_t free) : device(gpu), free_bytes(free) {}
 
   /// It is made when it is first wanted.
   Lane& lane(std::size_t index);
@@ -34,9 +34,12 @@ class FrameQueue {
   void process(Slot& slot, Lane& lane, bool inspects, const Stream& downloads);
   /// Waits for all work, and forgets its kind.
   void drain() noexcept;
+  /// Frees the slots' images and the further lanes, or `all` lanes. The work must be drained.
+  void shed(bool all);
 
   const int device;
-  FramePool pinned_pool = pool_on<PinnedMemory>(device);
+  std::size_t free_bytes;  ///< As it was at the start. It is 0 once memory has run out.
+  FramePool pinned_pool = pool_on<HostMemory>(device);
   const std::shared_ptr<RecordingPermit> permit = std::make_shared<RecordingPermit>();
   Stream upload;
   Stream download;

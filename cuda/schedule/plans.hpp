@@ -23,6 +23,7 @@ struct LaneKey {
   bool slot_has_run;  ///< Only a run with these settings makes room for the lists.
   std::size_t window = 0;
   bool only_tracks_depend = false;  ///< Nothing else builds on the frame before.
+  std::size_t free_bytes = SIZE_MAX;
 };
 
 struct LanePlan {
@@ -34,8 +35,10 @@ struct LanePlan {
 };
 
 constexpr LanePlan plan_lane(const LaneKey& key) {
-  // Each lane has scratch memory of its own.
-  constexpr std::int64_t max_pixels_at_once = 1 << 24;
+  // Each lane has scratch memory of its own, and together they take at most about half of the card.
+  constexpr std::size_t bytes_a_pixel = 128;
+  const std::size_t max_pixels_at_once =
+      std::min<std::size_t>(1 << 24, key.free_bytes / 2 / bytes_a_pixel);
   // A further lane has to make its own plans, which pays only if the same work goes on.
   constexpr int frames_before_spreading = 16;
   // Up to here, a call to the driver takes longer than the copy that it starts.
@@ -51,6 +54,12 @@ constexpr LanePlan plan_lane(const LaneKey& key) {
   const bool is_one_launch = lane_copies && key.bytes <= max_fetched_bytes;
   return {lanes, key.slot % lanes, lane_copies, is_one_launch && !key.swaps_colours,
           is_one_launch && !key.matches && key.slot_has_run};
+}
+
+/// Two video decoders keep an engine busy. At 4K each takes about a quarter of a gigabyte.
+constexpr int plan_decoders(int engines, std::size_t free_bytes) {
+  return static_cast<int>(
+      std::clamp<std::size_t>(free_bytes / 2 >> 28, 1, 2 * std::max<std::size_t>(engines, 1)));
 }
 
 /// A single frame from PyTorch or CuPy goes into its caller's stream.

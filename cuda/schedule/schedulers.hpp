@@ -28,7 +28,8 @@ class LaneScheduler {
         {index, frame.size().area(), input.row_bytes * input.size.height, overlapping_frames_,
          measures_motion(slot.options()), matches(slot.options()), slot.swaps_colours(),
          slot.has_run, window_of(frame).size(),
-         slot.submission.tracks && !slot.submission.align && !graph::holds_range(slot.submission)});
+         slot.submission.tracks && !slot.submission.align && !graph::holds_range(slot.submission),
+         frames.free_bytes});
     // A slot's graph belongs to one lane.
     if (std::exchange(lanes_, plan.lanes) != plan.lanes) {
       for (Slot& each : frames.slots) each.work.forget();

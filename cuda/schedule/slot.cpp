@@ -114,6 +114,16 @@ Result Slot::take_result(const Stream& stream) {
 void Slot::clear() {
   submission = {};
   result = {};
+  has_joined_sequence = false;
+}
+
+void Slot::free_images() {
+  work.forget();
+  input_ = {};
+  for (DeviceBuffer<std::byte>& each : made_) each = {};
+  memory.grey = {};
+  memory.measured = {};
+  memory.searched = {};
 }
 
 }  // namespace fourcorner::gpu

@@ -46,6 +46,8 @@ struct Slot {
   Result take_result(const Stream& stream);
   /// Lets go of the caller's memory and the result's.
   void clear();
+  /// Its work must be done. Its result and its lists stay.
+  void free_images();
 
   Submission submission;
   Result result;
@@ -55,7 +57,8 @@ struct Slot {
   FeatureLists features;
   Transfers transfers;
   RepeatedWork work;
-  bool has_run = false;  ///< It is false again once the kind of work changes.
+  bool has_run = false;              ///< It is false again once the kind of work changes.
+  bool has_joined_sequence = false;  ///< The frame may have changed what the next one builds on.
   Event done;
 
  private:

@@ -40,6 +40,7 @@ inline constexpr const char* no_transform = "no_transform";
 inline constexpr const char* tracks_lost = "tracks_lost";
 inline constexpr const char* not_cropped = "not_cropped";
 inline constexpr const char* focal_plane_only = "focal_plane_only";
+inline constexpr const char* on_cpu = "on_cpu";
 
 // An error has the code of its class, unless one of the later ones says more.
 inline constexpr const char* failed = "failed";
@@ -55,6 +56,7 @@ inline constexpr const char* no_voxel_size = "no_voxel_size";
 inline constexpr const char* no_optics = "no_optics";
 inline constexpr const char* region_outside = "region_outside";
 inline constexpr const char* cannot_write = "cannot_write";
+inline constexpr const char* gpu_memory = "gpu_memory";
 inline constexpr const char* gpu_lost = "gpu_lost";
 inline constexpr const char* earlier_results = "earlier_results";
 inline constexpr const char* unknown_results = "unknown_results";

@@ -85,6 +85,13 @@ struct Channel {
             clipped};
   }
 
+  Channel rows(int top, int count) const {
+    Channel part = *this;
+    part.data = static_cast<std::byte*>(data) + (top * row_stride << static_cast<int>(depth));
+    part.size.height = count;
+    return part;
+  }
+
   /// Calls `action` with the typed Plane.
   template <class Action>
   void visit(Action action) const {

@@ -21,6 +21,7 @@ fourcorner_module(batch
   read/inputs.cpp
   read/scratch_planes.cpp
   run_batch.cpp
+  workers.cpp
   split/long_videos.cpp
   split/part_store.cpp
   split/split_job.cpp

@@ -1,6 +1,7 @@
 #include "batch/pass.hpp"
 
 #include "core/frame_rules.hpp"
+#include "core/products.hpp"
 #include "filter/descriptor.hpp"
 
 namespace fourcorner::batch {
@@ -62,6 +63,10 @@ bool is_finished_on_gpu(const Options& options, const SourceInfo& source, const 
   return (type == CV_8UC1 || type == CV_8UC3) && source.frame_count == 1 &&
          options.decoder == Decoder::gpu &&
          (output.image == ImageFormat::jpeg || output.image == ImageFormat::same);
+}
+
+bool takes_hardware_encoder(const WriterSetup& setup) {
+  return setup.encoder.is_hardware && writes_any(setup.options, true);
 }
 
 VideoPlanes planes_for(const Options& options) {

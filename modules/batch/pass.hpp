@@ -21,6 +21,8 @@ void run_pass(const Pass& pass, Processor& processor, Progress& progress,
 
 /// Whether a frame's result had better stay on the GPU, which then encodes or converts it.
 bool is_finished_on_gpu(const Options& options, const SourceInfo& source, const Frame& frame);
+/// A driver allows only a few such encoders at once, so videos then take turns.
+bool takes_hardware_encoder(const WriterSetup& setup);
 /// What the readers are to make of YUV video.
 VideoPlanes planes_for(const Options& options);
 

@@ -135,8 +135,8 @@ class Backend {
 
   /// How many frames may be submitted and not yet collected.
   virtual std::size_t capacity() const = 0;
-  /// If this throws, the frame was not queued.
-  virtual void submit(Submission submission) = 0;
+  /// If this throws, the frame was not queued. A GPU that lacks memory leaves `submission` whole.
+  virtual void submit(Submission&& submission) = 0;
   /// Waits for the oldest frame. If this throws, that frame is gone and the others are unharmed.
   /// Of its matches, only the pairs are filled.
   virtual Result collect() = 0;

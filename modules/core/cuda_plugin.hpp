@@ -30,6 +30,7 @@ struct CudaPlugin {
   std::shared_ptr<VolumeBackend> (*make_volume_backend)(int device, const BlockPlan& plan);
   std::unique_ptr<VolumeMotion> (*make_volume_motion)(int device);
   cv::Mat (*download)(int device, const DeviceImage& image);
+  std::size_t (*free_bytes)(int device);
 };
 
 /// The one symbol that the library exports, a CudaPlugin.

@@ -60,6 +60,8 @@ class DeviceDecoders {
   /// A decoder's calls can upset the recording of a CUDA graph. So this ends all recording, unless
   /// the caller promises to make them only while it holds a `pause_recording`.
   virtual std::unique_ptr<VideoContext> open_video_context(bool pauses_recording) = 0;
+  /// How many video decoders at once keep its engines busy, and fit its memory.
+  virtual int useful_video_decoders() = 0;
   /// Recordings wait for a short pause to end, and are put off during a long one.
   virtual std::shared_ptr<void> pause_recording(bool is_long) = 0;
   /// Decodes a baseline JPEG of that size to grey or BGR. Returns nothing if it cannot.
@@ -83,6 +85,7 @@ struct Decoding {
   std::stop_token stop{};                    ///< It ends the wait for a server.
   VideoPlanes planes = VideoPlanes::bgr;
   bool converts_on_gpu = false;  ///< Video from the software decoder may end up there too.
+  int decoders = 1;  ///< So many may read ahead in one video, each in a part of its own.
 };
 
 }  // namespace fourcorner

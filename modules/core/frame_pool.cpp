@@ -29,11 +29,14 @@ struct FramePool::Shelf {
                                     [&](const Block& block) { return block.bytes == bytes; });
       if (fit != idle.end()) {
         idle_bytes -= bytes;
+        lent_bytes += bytes;
         taken.splice(taken.end(), idle, fit);
         return taken;
       }
     }
     taken.push_back({{memory.acquire(bytes), memory.release}, bytes});
+    const std::lock_guard lock(mutex);
+    lent_bytes += bytes;
     return taken;
   }
 
@@ -41,8 +44,10 @@ struct FramePool::Shelf {
     Blocks surplus;  // These are freed after the lock is released.
     const std::lock_guard lock(mutex);
     idle_bytes += loan.front().bytes;
+    lent_bytes -= loan.front().bytes;
     idle.splice(idle.begin(), loan);
-    while (idle_bytes > max_idle_bytes || idle.size() > max_idle_blocks) {
+    // Large frames come back in bursts, and would otherwise be freed just before they are wanted.
+    while (idle_bytes > max_idle_bytes + lent_bytes || idle.size() > max_idle_blocks) {
       idle_bytes -= idle.back().bytes;
       surplus.splice(surplus.end(), idle, std::prev(idle.end()));
     }
@@ -52,6 +57,7 @@ struct FramePool::Shelf {
   std::mutex mutex;
   Blocks idle;
   std::size_t idle_bytes = 0;
+  std::size_t lent_bytes = 0;
 };
 
 namespace {

@@ -68,7 +68,7 @@ class CpuBackend final : public Backend {
   /// rest.
   std::size_t capacity() const override { return 2 * static_cast<std::size_t>(cores_); }
 
-  void submit(Submission submission) override {
+  void submit(Submission&& submission) override {
     if (submission.frame.on_device())
       throw InputError("a frame in device memory needs the CUDA back end");
     Job job{std::move(submission)};

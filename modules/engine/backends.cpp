@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cpu/backend.hpp"
 #include "engine/load_cuda.hpp"
 
@@ -34,6 +36,16 @@ ChosenBackend choose_backend(const Options& options) {
     if (options.backend == BackendChoice::automatic) return {cpu::make_backend(), error.what()};
     throw DeviceError(fmt::format("backend cuda cannot use a GPU: {}", error.what()));
   }
+}
+
+double room_on(BackendChoice backend, int device) {
+  if (backend == BackendChoice::cpu) return INFINITY;
+  // The rest is for kernels, plans and lists. The CPU is quicker than blocks below the floor.
+  return std::max(0.8e-9 * static_cast<double>(load_cuda().free_bytes(device)), 0.5);
+}
+
+Diagnostic done_on_cpu() {
+  return {codes::on_cpu, "the GPU had too little free memory, so the CPU did the work"};
 }
 
 std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options) {

@@ -18,6 +18,10 @@ struct ChosenBackend {
 };
 
 ChosenBackend choose_backend(const Options& options);
+/// Returns the gigabytes that a frame or a volume can have there now. The CPU has no bound.
+double room_on(BackendChoice backend, int device);
+/// The warning for work that the GPU has handed over.
+Diagnostic done_on_cpu();
 std::unique_ptr<FftBackend> choose_fft_backend(const FftOptions& options);
 /// `backend` is `cuda` or `cpu`.
 std::shared_ptr<VolumeBackend> make_volume_backend(BackendChoice backend, int device,

@@ -7,6 +7,7 @@
 
 #include "algo/keypoints.hpp"
 #include "core/frame_rules.hpp"
+#include "cpu/backend.hpp"
 #include "engine/backends.hpp"
 #include "engine/chroma_filter.hpp"
 #include "engine/crop.hpp"
@@ -88,13 +89,16 @@ struct Processor::State {
     cv::Mat untiled;  ///< The input, if the back end was given it filtered.
     std::int64_t clipped_in_tiles;
     bool has_chroma;
+    std::shared_ptr<Result> from_cpu;  ///< It is set if the GPU had no room for the frame.
     std::future<Result> collected_early{};
   };
 
   State(const Options& options, NamedImages named)
       : images(std::move(named)),
         settings(std::make_shared<Snapshots>(options, images)),
-        chosen(choose_backend(options)) {}
+        chosen(choose_backend(options)),
+        room(room_on(backend.kind(), options.device)),
+        may_use_cpu(options.backend == BackendChoice::automatic) {}
 
   std::shared_ptr<Snapshots> current_settings() {
     const std::lock_guard lock(settings_mutex);
@@ -105,7 +109,7 @@ struct Processor::State {
   Result collect(const InFlight& frame) {
     try {
       const auto planes = frame.has_chroma ? std::optional(chroma.collect()) : std::nullopt;
-      Result result = backend.collect();
+      Result result = frame.from_cpu ? std::move(*frame.from_cpu) : backend.collect();
       if (!frame.untiled.empty()) {
         if (measures_change) result.change = change_between(frame.untiled, result.input.image);
         result.input.image = frame.untiled;
@@ -137,6 +141,24 @@ struct Processor::State {
     }
   }
 
+  /// Returns the result if the CPU had to make it. That takes a frame which builds on no other.
+  std::shared_ptr<Result> hand_over(Submission& submission) {
+    const bool is_free = may_use_cpu && !submission.frame.on_device() &&
+                         !submission.keeps_on_device && !submission.align && !submission.tracks &&
+                         !submission.sequence && !submission.delivery;
+    try {
+      backend.submit(std::move(submission));
+      return nullptr;
+    } catch (const DeviceError& error) {
+      if (!is_free || error.diagnostic().code != codes::gpu_memory) throw;
+    }
+    if (!cpu) cpu = cpu::make_backend();
+    cpu->submit(std::move(submission));  // NOLINT(bugprone-use-after-move): it was left whole.
+    const auto result = std::make_shared<Result>(cpu->collect());
+    result->diagnostics.push_back(done_on_cpu());
+    return result;
+  }
+
   void wait_for_leader(const SequenceState& sequence, const Options& options, const Frame& frame) {
     for (InFlight& earlier : in_flight) {
       if (!sequence.awaits_leader(options, frame)) return;
@@ -152,6 +174,9 @@ struct Processor::State {
   std::shared_ptr<Snapshots> settings;
   ChosenBackend chosen;
   Backend& backend = *chosen.backend;
+  const double room;
+  bool may_use_cpu;
+  std::unique_ptr<Backend> cpu;
   ChromaFilter chroma;
   bool keeps_on_device = false;
   bool counts_clipped = false;
@@ -192,6 +217,7 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
   cv::Mat untiled;
   std::int64_t clipped = 0;
   bool has_chroma = false;
+  std::shared_ptr<Result> from_cpu;
   try {
     const std::shared_ptr<Snapshots> current = state.current_settings();
     check_frame(frame);
@@ -206,7 +232,7 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     keep_describable(frame, settings->options.features);
     mask_to_crop(frame, detects(settings->options));
     if (const cv::Mat tiled =
-            filter_in_tiles(frame, settings->options, state.backend.kind(), clipped);
+            filter_in_tiles(frame, settings->options, state.backend.kind(), state.room, clipped);
         !tiled.empty()) {
       settings = without_filters(*settings, frame.type());
       untiled = std::exchange(frame.image, tiled);
@@ -224,7 +250,7 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
         .counts_clipped = state.counts_clipped && may_clip,
         .measures_change = state.measures_change && !settings->options.filters.empty()};
     sequence->begin(submission);
-    state.backend.submit(std::move(submission));
+    from_cpu = state.hand_over(submission);
     has_chroma = with_chroma.has_value();
     if (has_chroma) {
       state.chroma.submit(*with_chroma, settings->options, state.backend.kind(),
@@ -234,7 +260,8 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
     sequence->on_gap();
     throw;
   }
-  state.in_flight.push_back({std::move(settings), sequence, untiled, clipped, has_chroma});
+  state.in_flight.push_back(
+      {std::move(settings), sequence, untiled, clipped, has_chroma, from_cpu});
 }
 
 Result Processor::collect() {
@@ -263,8 +290,8 @@ void ProcessorAccess::discard(Processor& processor) {
   Processor::State& state = *processor.state_;
   const Processor::State::InFlight& oldest = state.in_flight.front();
   const Options& options = oldest.settings->options;
-  if (oldest.collected_early.valid() || oldest.has_chroma || measures_motion(options) ||
-      options.features.match.against == MatchTarget::previous) {
+  if (oldest.collected_early.valid() || oldest.has_chroma || oldest.from_cpu ||
+      measures_motion(options) || options.features.match.against == MatchTarget::previous) {
     MotionFit unused;
     collect(processor, unused);
     return;
@@ -289,6 +316,10 @@ void Processor::keep_on_device(bool keep) { state_->keeps_on_device = keep; }
 
 void ProcessorAccess::allow_graphs(Processor& processor, bool allow) {
   processor.state_->backend.allow_graphs(allow);
+}
+
+void ProcessorAccess::stay_on_backend(Processor& processor) {
+  processor.state_->may_use_cpu = false;
 }
 
 void ProcessorAccess::measure_change(Processor& processor) {

@@ -20,6 +20,8 @@ struct ProcessorAccess {
   static Processor make(const Options& options, NamedImages images);
   /// From now on, results have their `change`.
   static void measure_change(Processor& processor);
+  /// From now on, a frame for which the GPU has no room fails, and does not go to the CPU.
+  static void stay_on_backend(Processor& processor);
   /// For sources whose frames go to this processor, and nowhere else.
   static Decoding decoding(Processor& processor);
   /// For results that stay on its device; null for the CPU.

@@ -6,6 +6,24 @@
 
 namespace fourcorner::filter {
 
+template <class Sum>
+struct PartChange {
+  using Whole = ChangeSums;
+
+  Sum count = 0;
+  Sum sum = 0;
+  Sum squares = 0;
+  Sum change = 0;
+
+  FOURCORNER_HD PartChange operator+(const PartChange& b) const {
+    return {count + b.count, sum + b.sum, squares + b.squares, change + b.change};
+  }
+  FOURCORNER_HD explicit operator ChangeSums() const {
+    return {static_cast<double>(count), static_cast<double>(sum), static_cast<double>(squares),
+            static_cast<double>(change)};
+  }
+};
+
 /// `in` and `out` are the first of `colors` interleaved channels.
 template <class Executor, class In, class Out>
 void add_up_change(Executor& executor, Plane<In> in, Plane<Out> out, int colors, Holes holes,
@@ -27,8 +45,7 @@ void add_up_change(Executor& executor, Plane<In> in, Plane<Out> out, int colors,
             change += algo::square(static_cast<Sum>((&out(x, y))[i]) - before);
           }
         }
-        return ChangeSums{static_cast<double>(count), static_cast<double>(sum),
-                          static_cast<double>(squares), static_cast<double>(change)};
+        return PartChange<Sum>{count, sum, squares, change};
       },
       &log->last_change, [=] FOURCORNER_DEVICE() { log->change = log->change + log->last_change; });
 }

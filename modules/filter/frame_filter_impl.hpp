@@ -107,8 +107,12 @@ void FrameFilter<Executor>::apply(const Options& options, FrameLayout layout, co
 template <class Executor>
 void add_change(Executor& executor, Channel colors, Channel before, Channel after, Channel out) {
   executor.for_each(colors.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const double change = load(after, x, y) - load(before, x, y);
-    for (int i = 0; i < 3; ++i) store(out.next(i), x, y, load(colors.next(i), x, y) + change);
+    in_own_precision(colors, [&](auto change) {
+      using Real = decltype(change);
+      change = load<Real>(after, x, y) - load<Real>(before, x, y);
+      for (int i = 0; i < 3; ++i)
+        store(out.next(i), x, y, load<Real>(colors.next(i), x, y) + change);
+    });
   });
 }
 
@@ -162,9 +166,9 @@ void FrameFilter<Executor>::filter_moment(const Options& options, FrameLayout la
 }
 
 template <class Executor>
-void add_level(Executor& executor, Channel in, double level, int count, Channel out) {
+void add_level(Executor& executor, Channel in, float level, int count, Channel out) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    for (int i = 0; i < count; ++i) store(out.next(i), x, y, load(in.next(i), x, y) + level);
+    for (int i = 0; i < count; ++i) store(out.next(i), x, y, load<float>(in.next(i), x, y) + level);
   });
 }
 
@@ -175,9 +179,9 @@ void FrameFilter<Executor>::run_above(double black, Chain<Executor>& chain, Chan
   const Image both = image_in(light_, {in.size.width, 2 * in.size.height}, count, algo::Depth::f32);
   const Channel before = both.part(0, 0, in.size).channel(0);
   const Channel after = both.part(0, in.size.height, in.size).channel(0);
-  add_level(executor_, in, -black, count, before);
+  add_level(executor_, in, -static_cast<float>(black), count, before);
   chain.run(before, after, count, context);
-  add_level(executor_, after, black, count, out);
+  add_level(executor_, after, static_cast<float>(black), count, out);
 }
 
 template <class Executor>

@@ -83,7 +83,8 @@ void spread(Executor& executor, Level from, Grid<Cell> to) {
 template <class Executor>
 void write(Executor& executor, Channel in, Holes holes, Level from, Channel out) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    store(out, x, y, holes.at(x, y) ? from.at(x, y) : load(in, x, y));
+    if (holes.at(x, y)) return store(out, x, y, from.at(x, y));
+    in_own_precision(in, [&](auto real) { store(out, x, y, load<decltype(real)>(in, x, y)); });
   });
 }
 

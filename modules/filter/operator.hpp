@@ -8,7 +8,8 @@
 //   for_each(size, cost, f)    the same, where a point is as much work as `cost` pixels
 //   for_each_run(size, cost, f)   likewise, where f loops over `pixels_in_turn` with wide vectors
 //   reduce(size, f, total, then)   stores the sum of f(x, y), added in a fixed order, at *total.
-//                              The optional then() follows, which saves the GPU a launch
+//                              The optional then() follows, which saves the GPU a launch.
+//                              If f's type names its `Whole`, some thousands may be added up first
 //   reduce_each(n, max_n, size, f, totals, then)   likewise totals[i], of f(i, x, y), for i below
 //                              *n, or below max_n if n is null. then(i) may overlap other sums
 //   row_quartiles(grid, out)   of the values in each row that are not NaN

@@ -21,23 +21,51 @@ struct Summary {
   }
 };
 
+/// A GeForce is 32 times slower in double precision, so only double samples are worked on in it.
+template <class Sample>
+using RealFor = std::conditional_t<std::is_same_v<Sample, double>, double, float>;
+
+/// Calls `action` with a 0 of the `RealFor` that channel's samples.
+template <class Action>
+FOURCORNER_HD auto in_own_precision(const Channel& channel, Action action) {
+  return channel.depth == algo::Depth::f64 ? action(0.0) : action(0.F);
+}
+
+template <class Sample>
+struct PartSummary {
+  using Whole = Summary;
+  using Real = RealFor<Sample>;
+  using Sum = std::conditional_t<std::is_integral_v<Sample>, std::int64_t, Sample>;
+
+  Real low = INFINITY;
+  Real high = -INFINITY;
+  Sum sum = 0;
+
+  FOURCORNER_HD PartSummary operator+(PartSummary other) const {
+    return {algo::lesser(low, other.low), algo::greater(high, other.high), sum + other.sum};
+  }
+  FOURCORNER_HD explicit operator Summary() const { return {low, high, static_cast<double>(sum)}; }
+};
+
 template <class Executor, class T>
 void fill(Executor& executor, Grid<T> grid, T value) {
   executor.for_each(grid.size, [=] FOURCORNER_DEVICE(int x, int y) { grid(x, y) = value; });
 }
 
 /// For kernels that are not worth compiling for each sample type.
-FOURCORNER_HD double load(const Channel& in, int x, int y) {
+template <class Real = double>
+FOURCORNER_HD Real load(const Channel& in, int x, int y) {
   const std::ptrdiff_t at = y * in.row_stride + x * in.pixel_stride;
   switch (in.depth) {
     case algo::Depth::u8: return static_cast<const std::uint8_t*>(in.data)[at];
     case algo::Depth::u16: return static_cast<const std::uint16_t*>(in.data)[at];
     case algo::Depth::f32: return static_cast<const float*>(in.data)[at];
-    default: return static_cast<const double*>(in.data)[at];
+    default: return static_cast<Real>(static_cast<const double*>(in.data)[at]);
   }
 }
 
-FOURCORNER_HD void store(const Channel& out, int x, int y, double value) {
+template <class Real>
+FOURCORNER_HD void store(const Channel& out, int x, int y, Real value) {
   const std::ptrdiff_t at = y * out.row_stride + x * out.pixel_stride;
   if (out.depth == algo::Depth::u8) {
     algo::put_rounded(out.as<std::uint8_t>(), x, y, value);
@@ -59,6 +87,19 @@ struct Mean {
     return {sum + other.sum, weight + other.weight};
   }
   FOURCORNER_HD double value() const { return weight > 0 ? sum / weight : 0; }
+};
+
+template <class Real>
+struct PartMean {
+  using Whole = Mean;
+
+  Real sum = 0;
+  Real weight = 0;
+
+  FOURCORNER_HD PartMean operator+(PartMean other) const {
+    return {sum + other.sum, weight + other.weight};
+  }
+  FOURCORNER_HD explicit operator Mean() const { return {sum, weight}; }
 };
 
 // Device lambdas may not sit inside generic ones, so each operation has a typed half.
@@ -90,8 +131,8 @@ void summarise(Executor& executor, Plane<Sample> in, Summary* summary) {
   executor.reduce(
       in.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
-        const double value = in(x, y);
-        return Summary{value, value, value};
+        const RealFor<Sample> value = in(x, y);
+        return PartSummary<Sample>{value, value, in(x, y)};
       },
       summary);
 }

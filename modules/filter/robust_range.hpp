@@ -13,20 +13,31 @@ struct UnitScale {
   float range;
   float inverse_range;  ///< 0 for a flat image.
   float low;            ///< The darkest value, once mapped.
+  float rough_mean;
+  float rest_of_mean;
 
   /// Of the range from `darkest` to `brightest`.
   static FOURCORNER_HD UnitScale of(double darkest, double mean, double brightest) {
     const double range = brightest - darkest;
     const double inverse = range > 1e-30 && range < 1e37 ? 1 / range : 0;
-    return {mean, inverse > 0 ? static_cast<float>(range) : 0, static_cast<float>(inverse),
-            static_cast<float>((darkest - mean) * inverse)};
+    return {mean,
+            inverse > 0 ? static_cast<float>(range) : 0,
+            static_cast<float>(inverse),
+            static_cast<float>((darkest - mean) * inverse),
+            static_cast<float>(mean),
+            static_cast<float>(mean - static_cast<float>(mean))};
   }
-  FOURCORNER_HD float map(double value) const {
-    return static_cast<float>((value - mean) * inverse_range);
+  template <class Sample>
+  FOURCORNER_HD float map(Sample value) const {
+    if constexpr (std::is_same_v<Sample, double>) {
+      return static_cast<float>((value - mean) * inverse_range);
+    } else {
+      return (static_cast<float>(value) - rough_mean - rest_of_mean) * inverse_range;
+    }
   }
 };
 
-/// Of the pixels that count: their values, and their distances from the mean of all.
+/// Of the pixels that count: their offsets and their distances from the mean of all.
 struct Spread {
   double count = 0;
   double sum = 0;
@@ -37,21 +48,39 @@ struct Spread {
   }
 };
 
+template <class Real>
+struct PartSpread {
+  using Whole = Spread;
+
+  Real count = 0;
+  Real sum = 0;
+  Real distance = 0;
+
+  FOURCORNER_HD PartSpread operator+(const PartSpread& b) const {
+    return {count + b.count, sum + b.sum, distance + b.distance};
+  }
+  FOURCORNER_HD explicit operator Spread() const { return {count, sum, distance}; }
+};
+
 template <class Executor, class Sample>
 void scale_to_bulk(Executor& executor, Plane<Sample> in, Holes skipped, const Summary* summary,
-                   Spread* spread, UnitScale* scale) {
+                   RealFor<Sample>* middle, Spread* spread, UnitScale* scale) {
+  using Real = RealFor<Sample>;
   const double share = 1 / static_cast<double>(in.size.area());
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
+    *middle = static_cast<Real>(summary->sum * share);
+  });
   executor.reduce(
       in.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
-        const double value = in(x, y);
-        return skipped.at(x, y) ? Spread{}
-                                : Spread{1, value, std::abs(value - summary->sum * share)};
+        const Real offset = in(x, y) - *middle;
+        return skipped.at(x, y) ? PartSpread<Real>{}
+                                : PartSpread<Real>{1, offset, std::abs(offset)};
       },
       spread,
       [=] FOURCORNER_DEVICE() {
         const double count = algo::greater(spread->count, 1.0);
-        const double mean = spread->sum / count;
+        const double mean = spread->count > 0 ? *middle + spread->sum / count : 0;
         const double reach = 12 * spread->distance / count;
         *scale = UnitScale::of(algo::greater(summary->low, mean - reach), mean,
                                algo::lesser(summary->high, mean + reach));
@@ -69,7 +98,9 @@ class RobustRange {
   /// For the same image, with other pixels skipped.
   void measure_again(Executor& executor, Channel in, Holes skipped) {
     in.visit([&](auto plane) {
-      scale_to_bulk(executor, plane, skipped, summary_.data(), spread_.data(), scale_.data());
+      using Real = RealFor<std::remove_pointer_t<decltype(plane.data)>>;
+      scale_to_bulk(executor, plane, skipped, summary_.data(),
+                    reinterpret_cast<Real*>(middle_.data()), spread_.data(), scale_.data());
     });
   }
 
@@ -77,6 +108,7 @@ class RobustRange {
 
  private:
   Buffer<Executor, Summary> summary_{1};
+  Buffer<Executor, std::byte> middle_{sizeof(double)};  ///< The mean of all, as a `RealFor`.
   Buffer<Executor, Spread> spread_{1};
   Buffer<Executor, UnitScale> scale_{1};
 };

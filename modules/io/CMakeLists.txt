@@ -59,6 +59,7 @@ set_source_files_properties(file_format.cpp PROPERTIES COMPILE_DEFINITIONS
   "FOURCORNER_FITS_PLUGIN=\"$<TARGET_FILE_NAME:fourcorner_fits_plugin>\"")
 if(FOURCORNER_HAS_FFMPEG)
   fourcorner_plugin(video
+    video/complaints.cpp
     video/ffmpeg.cpp
     video/ffmpeg_plugin.cpp
     video/read/demuxer.cpp
@@ -66,6 +67,7 @@ if(FOURCORNER_HAS_FFMPEG)
     video/read/nal_units.cpp
     video/read/nvdec.cpp
     video/read/to_pixels.cpp
+    video/split/parts_in_turn.cpp
     video/split/video_parts.cpp
     video/timeline.cpp
     video/write/encoder_choice.cpp

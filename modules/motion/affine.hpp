@@ -60,9 +60,10 @@ struct BasicAffine {
   FOURCORNER_HD BasicAffine towards(const BasicAffine& b, Real share) const {
     return plus(b.plus(*this, -1), share);
   }
-  FOURCORNER_HD BasicAffine<float> rounded() const {
-    return {static_cast<float>(xx), static_cast<float>(xy), static_cast<float>(x0),
-            static_cast<float>(yx), static_cast<float>(yy), static_cast<float>(y0)};
+  template <class To = float>
+  FOURCORNER_HD BasicAffine<To> rounded() const {
+    return {static_cast<To>(xx), static_cast<To>(xy), static_cast<To>(x0),
+            static_cast<To>(yx), static_cast<To>(yy), static_cast<To>(y0)};
   }
 };
 

@@ -88,6 +88,65 @@ TEST_P(LongVideoBatch, PartsOfAnyKindOfVideoGiveTheTablesOfTheWhole) {
   EXPECT_EQ(read_tree(scratch / "parts").size(), read_tree(scratch / "whole").size());
 }
 
+TEST_P(LongVideoBatch, PartsThatAreReadInTurnGiveTheFramesAndTheErrorOfTheWhole) {
+  const auto read = [](const std::string& clip, int decoders) {
+    std::vector<std::string> frames;
+    Heap heap;
+    try {
+      const auto source = io::video_plugin().open_video(clip, {.decoders = decoders});
+      for (Frame frame; source->read(frame, heap);) {
+        const cv::Scalar sum = cv::sum(frame.image);
+        frames.push_back(cv::format("%ld %f %f", frame.index, frame.time, sum.dot({1, 2, 3})));
+      }
+    } catch (const InputError& error) {
+      frames.emplace_back(error.what());
+    }
+    return frames;
+  };
+  for (const std::string& clip : {make_long("a.mp4", "-g 30 -preset veryfast"),
+                                  make_long("b.ts", "-c:v libx264 -g 130 -preset veryfast"),
+                                  make_long("c.mkv", "-c:v mpeg2video -g 15 -bf 2 -q:v 4")}) {
+    const std::vector<std::string> frames = read(clip, 4);
+    EXPECT_EQ(frames.size(), 750U);
+    EXPECT_TRUE(frames == read(clip, 1)) << clip;
+    // A reader that stops early must not wait for the others.
+    Heap heap;
+    Frame first;
+    EXPECT_TRUE(io::video_plugin().open_video(clip, {.decoders = 4})->read(first, heap));
+  }
+  std::string bytes = read_text(scratch / "in/a.mp4");
+  bytes.replace(bytes.size() / 2, 3000, 3000, '\xFF');
+  write_text(scratch / "in/a.mp4", bytes);
+  const std::vector<std::string> frames = read(scratch / "in/a.mp4", 4);
+  EXPECT_LT(frames.size(), 750U);
+  EXPECT_EQ(frames.back(), read(scratch / "in/a.mp4", 1).back());
+}
+
+TEST_P(LongVideoBatch, TracksOfALongVideoAreThoseOfOneDecoder) {
+  const std::string clip = make_long("a.mp4", "-g 60 -preset veryfast");
+  const std::vector<std::string> settings{"features.track=true", "output.save=tracks"};
+  batch(clip, "parts", settings);
+  batch(clip, "whole", settings, whole);
+  EXPECT_EQ(tables_in("parts").size(), 1U);
+  EXPECT_TRUE(tables_in("parts") == tables_in("whole"));
+}
+
+TEST_P(LongVideoBatch, SteadiedPartsAreTheSteadiedWholeAndCanBeResumed) {
+  const std::string clip =
+      make_long("a.mp4", "-vf crop=144:104:8+6*sin(n):8+6*cos(1.7*n) -g 60 -preset veryfast");
+  const std::vector<std::string> settings{"align={model: similarity, against: previous, smooth: 1}",
+                                          "features.detector=none",
+                                          "output={save: [filtered, transforms], video: lossless}"};
+  interrupt(clip, "parts", settings, SIGKILL);
+  batch(clip, "parts", settings, {"--resume"});
+  batch(clip, "whole", settings, whole);
+  EXPECT_EQ(checksum_of(scratch / "parts/filtered/a.mkv"),
+            checksum_of(scratch / "whole/filtered/a.mkv"));
+  EXPECT_EQ(tables_in("parts").size(), 1U);
+  EXPECT_TRUE(tables_in("parts") == tables_in("whole"));
+  EXPECT_EQ(warnings_in(scratch / "parts"), warnings_in(scratch / "whole"));
+}
+
 TEST_P(LongVideoBatch, TheOtherKeypointFormatsAndTheManifestAreJoinedToo) {
   const std::string clip = make_long("a.mp4", "-g 60 -preset ultrafast", 20);
   for (const std::string format : {"npy", "yaml"}) {

@@ -36,6 +36,20 @@ TEST(FramePool, ImagesOutliveItAndThenEverythingIsFreed) {
   EXPECT_EQ(released, 1);
 }
 
+TEST(FramePool, KeepsLargeBlocksOnlyWhileOthersAreOnLoan) {
+  FramePool pool = counting_pool();
+  std::vector<cv::Mat> pages(8);
+  for (int round = 0; round < 3; ++round) {
+    for (cv::Mat& page : pages) {
+      if (page.empty()) page = pool.allocate({7000, 5000}, CV_8UC3);
+    }
+    std::fill_n(pages.begin(), 4, cv::Mat());
+  }
+  EXPECT_EQ(acquired, 8);
+  pages.clear();
+  EXPECT_EQ(acquired - released, 2);
+}
+
 TEST(FramePool, KeepsABoundedNumberOfIdleBlocks) {
   FramePool pool = counting_pool();
   std::vector<cv::Mat> images(200);

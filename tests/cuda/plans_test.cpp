@@ -51,6 +51,23 @@ TEST(LanePlans, AWindowTakesTheRoomOfSeveralFrames) {
   }
 }
 
+TEST(LanePlans, ACardWithLittleFreeMemoryTakesFewerLanes) {
+  LaneKey key = steady_stream(1920, 1080);
+  for (const auto& [megabytes, lanes] : {std::pair{8000U, 8U}, {1200U, 2U}, {0U, 1U}}) {
+    key.free_bytes = std::size_t{megabytes} << 20;
+    EXPECT_EQ(plan_lane(key).lanes, lanes);
+  }
+}
+
+TEST(DecoderPlans, FollowTheEnginesAsFarAsTheMemoryGoes) {
+  constexpr std::size_t gigabyte = 1 << 30;
+  EXPECT_EQ(plan_decoders(7, 80 * gigabyte), 14);
+  EXPECT_EQ(plan_decoders(1, 12 * gigabyte), 2);
+  EXPECT_EQ(plan_decoders(0, 12 * gigabyte), 2);
+  EXPECT_EQ(plan_decoders(7, 3 * gigabyte), 6);
+  EXPECT_EQ(plan_decoders(7, 0), 1);
+}
+
 TEST(LanePlans, ASmallFrameIsOneLaunchUnlessAStepMustComeBetween) {
   LaneKey key = steady_stream(640, 480);
   EXPECT_TRUE(plan_lane(key).fetches && plan_lane(key).lists_in_work);

@@ -180,6 +180,20 @@ TEST_P(Descreening, ReportsEveryPatchOfASheetOfHundreds) {
   EXPECT_EQ(places.size(), 289U);
 }
 
+/// The page repeats itself, so its result must too, wherever the bands meet.
+TEST_P(Descreening, TheBandsOfAVeryLargePageLeaveNoSeam) {
+  constexpr int side = 512;
+  const cv::Mat tile = printed(photo({side, side}), 4 * std::sqrt(2.0), 45);
+  const cv::Mat page =
+      process(cv::repeat(tile, 17, 16), descreen).filtered.colRange(side, 2 * side);
+  const cv::Mat small =
+      process(cv::repeat(tile, 3, 3), descreen).filtered({side, side, side, side});
+  EXPECT_LT(amplitude_of(small, 0.125, 0.125), 0.01 * amplitude_of(tile, 0.125, 0.125));
+  const cv::Mat second = page.rowRange(side, 2 * side);
+  EXPECT_GT(psnr(second, small), 45);
+  EXPECT_LE(max_difference(page.rowRange(side, 16 * side), cv::repeat(second, 15, 1)), 1);
+}
+
 TEST_P(Descreening, SharpnessScalesTheCutoff) {
   const cv::Mat print = as_depth(wave({256, 256}, 0.2, 0, 40) + wave({256, 256}, 0, 0.2, 40) +
                                      wave({256, 256}, 0.08, 0.03, 5) + 128,

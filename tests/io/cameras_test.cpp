@@ -104,8 +104,11 @@ TEST_F(Vivid, AStreamToItsOutputComesBackFromItsInput) {
   const auto set_up = [](const char* input, const char* loops) {
     output_of({"v4l2-ctl", "-d", "/dev/video0", "--set-input", input, "--set-ctrl", loops});
   };
-  // Otherwise the driver would fit the picture into the size that OpenCV asks for first.
-  set_up("2", "loop_video=1,enable_capture_composing=0,enable_capture_cropping=0,enable_capture_scaler=0");
+  // Otherwise the driver would write its clock on the picture, and fit that into the size that
+  // OpenCV asks for first.
+  set_up("2",
+         "loop_video=1,osd_text_mode=2,enable_capture_composing=0,enable_capture_cropping=0,"
+         "enable_capture_scaler=0");
   output_of({"v4l2-ctl", "-d", "/dev/video0", "--set-standard", "pal", "--set-fmt-video",
              "width=720,height=576,pixelformat=YUYV"});
   expect_to_pass("/dev/video1", "/dev/video0");

@@ -40,6 +40,8 @@ class Manifest {
   std::int64_t done_count() const;
   /// Any thread may call it.
   void record(std::size_t job, const InputOutcome& outcome);
+  /// For the lines from now on. No other thread may be recording.
+  void name_backend(std::string backend) { backend_ = std::move(backend); }
   void put_in_order();
 
  private:

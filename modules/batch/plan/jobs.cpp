@@ -14,6 +14,7 @@
 #include "io/atomic_file.hpp"
 #include "io/cameras.hpp"
 #include "io/checksum.hpp"
+#include "io/file_format.hpp"
 #include "settings/schema.hpp"
 
 namespace fourcorner::batch {
@@ -209,6 +210,15 @@ std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options, 
   const std::uint32_t crc = crc_of_named_files(options);
   for (Job& job : jobs) job.settings_files_crc = crc;
   return jobs;
+}
+
+bool is_video_file(const Job& job) noexcept {
+  try {
+    return job.kind == io::InputKind::file && !job.member.recording &&
+           io::format_of(job.input).content == io::FileFormat::Content::video;
+  } catch (...) {
+    return false;
+  }
 }
 
 }  // namespace fourcorner::batch

@@ -44,4 +44,7 @@ struct Job {
 /// The inputs of all shards, in order, each with a name that no other has.
 std::vector<Job> plan_jobs(const BatchRequest& request, const Options& options, bool has_volumes);
 
+/// It goes by the content. A file that cannot be read is none.
+bool is_video_file(const Job& job) noexcept;
+
 }  // namespace fourcorner::batch

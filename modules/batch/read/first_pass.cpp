@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/frame_rules.hpp"
+#include "core/messages.hpp"
 #include "pipeline/stage_threads.hpp"
 
 namespace fourcorner::batch {
@@ -11,17 +12,21 @@ namespace {
 class GuidedSource final : public SourceWrapper {
  public:
   GuidedSource(Inputs::Opened opened, const sequence::AlignmentSurvey& survey)
-      : SourceWrapper(std::move(opened.source)), survey_(survey), file_(opened.member.file) {}
+      : SourceWrapper(std::move(opened.source)),
+        survey_(survey),
+        file_(opened.member.file),
+        is_video_(opened.member.recording->kind() == Recording::Kind::video) {}
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
     if (!inner_->read(frame, allocator)) return false;
-    frame.alignment = survey_.alignment_of({file_, next_++});
+    frame.alignment = survey_.alignment_of({file_, is_video_ ? frame.index : next_++});
     return true;
   }
 
  private:
   const sequence::AlignmentSurvey& survey_;
   int file_;
+  bool is_video_;  ///< It may be a part, which starts in the middle.
   std::int64_t next_ = 0;
 };
 
@@ -32,8 +37,8 @@ bool can_be_read_twice(const Job& job) {
 
 }  // namespace
 
-const void* FirstPass::key_of(const Task& task) const {
-  const Job& job = jobs_[task.job];
+const void* FirstPass::key_of(std::size_t index) const {
+  const Job& job = jobs_[index];
   return job.member.recording ? static_cast<const void*>(job.member.recording.get()) : &job;
 }
 
@@ -47,7 +52,7 @@ bool FirstPass::run(std::vector<std::size_t> pending, Processor& processor, cons
   const auto open_task = [&](std::size_t task) {
     Inputs::Opened opened = open(tasks[task]);
     const std::lock_guard lock(mutex);
-    surveys_.try_emplace(key_of(tasks[task]), opened.member.recording, options_.align);
+    surveys_.try_emplace(key_of(tasks[task].job), opened.member.recording, options_.align);
     return std::move(opened.source);
   };
   std::vector<std::int64_t> frames(tasks.size());
@@ -64,12 +69,17 @@ bool FirstPass::run(std::vector<std::size_t> pending, Processor& processor, cons
     const std::optional<StageEvent> event = stages.next();
     if (stop.stop_requested()) return false;
     if (!event) break;
+    const Task& task = tasks[event->input->index];
+    if (event->error) {
+      const Diagnostic error = diagnostic_of(event->error);
+      if (error.code == codes::gpu_memory || error.code == codes::bad_device)
+        device_errors_.try_emplace(key_of(task.job), error);
+    }
     // An input that fails here will fail in the second reading too, which reports it.
     if (!event->result) continue;
-    const Task& task = tasks[event->input->index];
     if (!task.is_context) progress.on_frame(task.job, event->input->info);
     const std::lock_guard lock(mutex);
-    surveys_.at(key_of(task)).add({task.file, frames[event->input->index]++}, *event->result);
+    surveys_.at(key_of(task.job)).add({task.file, frames[event->input->index]++}, *event->result);
   }
   processor.set_options(options_);
   for (const std::size_t job : pending) progress.start_again(job);
@@ -77,8 +87,9 @@ bool FirstPass::run(std::vector<std::size_t> pending, Processor& processor, cons
   return true;
 }
 
-std::unique_ptr<Source> FirstPass::guide(const Task& task, Inputs::Opened opened) const {
-  const auto found = surveys_.find(key_of(task));
+std::unique_ptr<Source> FirstPass::guide(std::size_t job, Inputs::Opened opened) const {
+  if (device_errors_.contains(key_of(job))) throw DeviceError(device_errors_.at(key_of(job)));
+  const auto found = surveys_.find(key_of(job));
   if (found != surveys_.end())
     return std::make_unique<GuidedSource>(std::move(opened), found->second);
   if (aligns(options_))

@@ -18,15 +18,17 @@ class FirstPass {
   bool run(std::vector<std::size_t> pending, Processor& processor, const Open& open,
            Progress& progress, const std::stop_token& stop);
   /// Gives the source's frames their alignments, if that input could be read twice.
-  std::unique_ptr<Source> guide(const Task& task, Inputs::Opened opened) const;
+  std::unique_ptr<Source> guide(std::size_t job, Inputs::Opened opened) const;
 
  private:
   /// The files of one recording share a survey.
-  const void* key_of(const Task& task) const;
+  const void* key_of(std::size_t job) const;
 
   const Options& options_;
   const std::vector<Job>& jobs_;
   std::map<const void*, sequence::AlignmentSurvey> surveys_;
+  /// Unlike a file's own faults, the GPU's may not come again in the second reading.
+  std::map<const void*, Diagnostic> device_errors_;
 };
 
 }  // namespace fourcorner::batch

@@ -5,6 +5,7 @@
 
 #include "batch/read/scratch_planes.hpp"
 #include "core/frame_rules.hpp"
+#include "core/products.hpp"
 #include "engine/sequence/recording_aligner.hpp"
 #include "io/live_capture.hpp"
 #include "pipeline/images_from_files.hpp"
@@ -47,6 +48,12 @@ class FirstFrames final : public SourceWrapper {
   std::int64_t limit_;
   std::int64_t count_ = 0;
 };
+
+/// Two of them share an engine, so two are no quicker than one.
+int spare_decoders(DeviceDecoders& gpu, std::size_t readers) {
+  const auto own = static_cast<int>(gpu.useful_video_decoders() / readers);
+  return own > 2 ? own : 1;
+}
 
 }  // namespace
 
@@ -185,7 +192,7 @@ Inputs::Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding
     decoding_.planes = VideoPlanes::bgr_with_headroom;
 }
 
-Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns,
+Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns, std::size_t readers,
                             std::function<void(double)> on_progress) {
   if (!job.error.empty() && !task.is_context) throw InputError(job.error);
   Opened opened;
@@ -197,7 +204,12 @@ Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns,
   } else {
     const std::string& input =
         task.is_context ? job.member.recording->files()[task.file] : job.input;
-    auto source = std::make_unique<io::InputSource>(input, decoding_, io::ErrorText::cause,
+    Decoding decoding = decoding_;
+    // An encoder is slower than one decoder.
+    if (decoding.on_gpu && request_.max_frames == 0 &&
+        (only_aligns || !writes_any(decoding.options, true)) && is_video_file(job))
+      decoding.decoders = spare_decoders(*decoding.on_gpu, readers);
+    auto source = std::make_unique<io::InputSource>(input, decoding, io::ErrorText::cause,
                                                     Member{job.member.recording, task.file});
     opened.member = source->member();
     opened.source = std::move(source);
@@ -213,10 +225,10 @@ Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns,
   const bool is_shared =
       member.has_siblings() &&
       (member.recording->kind() == Recording::Kind::axes || aligns(volumes_.later()));
-  const std::shared_ptr<Readers> readers = readers_for(member, is_shared);
+  const std::shared_ptr<Readers> shared = readers_for(member, is_shared);
   if (!keeps_frames)
-    return {std::make_unique<WithSurvey>(std::move(opened), decoding_, readers->context), member};
-  return {std::make_unique<Prepared>(std::move(opened), *this, readers, false, only_aligns,
+    return {std::make_unique<WithSurvey>(std::move(opened), decoding_, shared->context), member};
+  return {std::make_unique<Prepared>(std::move(opened), *this, shared, false, only_aligns,
                                      std::move(on_progress)),
           member};
 }

@@ -18,8 +18,8 @@ class Inputs {
 
   const Decoding& decoding() const { return decoding_; }
   /// `on_progress` has the file's share, while volumes are filtered. A reading that `only_aligns`
-  /// spares that work where it can.
-  Opened open(const Task& task, const Job& job, bool only_aligns,
+  /// spares that work where it can. The GPU's decoders are shared among so many `readers`.
+  Opened open(const Task& task, const Job& job, bool only_aligns, std::size_t readers,
               std::function<void(double)> on_progress);
   /// Gives one of a video's parts the frames beyond its ends.
   std::unique_ptr<Source> prepare_part(std::unique_ptr<Source> part, const Member& video);

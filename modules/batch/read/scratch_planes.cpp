@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <atomic>
+
+#include "core/frame_pool.hpp"
 #include "fourcorner/error.hpp"
 #include "io/atomic_file.hpp"
 
@@ -88,10 +91,42 @@ class ScratchPlanes final : public Planes {
   off_t start_;
 };
 
+class PooledPlanes final : public Planes {
+ public:
+  PooledPlanes(FramePool& pool, Lengths lengths, int depth)
+      : Planes(lengths, depth), rows_(pool.allocate({lengths[2], lengths[0] * lengths[1]}, depth)) {
+    held_bytes += rows_.total() * rows_.elemSize();
+  }
+  ~PooledPlanes() override { held_bytes -= rows_.total() * rows_.elemSize(); }
+  PooledPlanes(const PooledPlanes&) = delete;
+  PooledPlanes& operator=(const PooledPlanes&) = delete;
+
+  static bool has_room_for(Lengths size, int depth) {
+    return held_bytes + voxels_in(size) * CV_ELEM_SIZE(depth) <= max_held_bytes;
+  }
+
+  cv::Mat read(int plane, cv::Range rows) const override {
+    return rows_.rowRange(rows + plane * size[1]);
+  }
+  void write(int plane, int top, const cv::Mat& rows) override {
+    rows.copyTo(read(plane, {top, top + rows.rows}));
+  }
+
+ private:
+  static constexpr std::size_t max_held_bytes = std::size_t{256} << 20;
+  /// It counts over all inputs that are being read.
+  static inline std::atomic<std::size_t> held_bytes = 0;
+
+  cv::Mat rows_;
+};
+
 }  // namespace
 
 MakePlanes scratch_planes_in(const std::filesystem::path& folder) {
-  return [file = std::make_shared<ScratchFile>(folder)](Lengths size, int depth) {
+  return [pool = FramePool(), file = std::make_shared<ScratchFile>(folder)](
+             Lengths size, int depth) mutable -> std::shared_ptr<Planes> {
+    if (PooledPlanes::has_room_for(size, depth))
+      return std::make_shared<PooledPlanes>(pool, size, depth);
     return std::make_shared<ScratchPlanes>(file, size, depth);
   };
 }

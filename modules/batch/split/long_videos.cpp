@@ -3,17 +3,17 @@
 #include <opencv2/core/utility.hpp>
 
 #include "core/products.hpp"
-#include "io/file_format.hpp"
 
 namespace fourcorner::batch {
 namespace {
 
-/// Damage changes the frames' numbers, motion builds on all earlier frames, floats go into a TIFF,
-/// and a live input cannot wait.
+/// Damage changes the frames' numbers, motion builds on all earlier frames unless a first pass has
+/// measured it, floats go into a TIFF, and a live input cannot wait.
 bool allows_splitting(const WriterSetup& setup, const std::vector<Job>& jobs) {
   const Options& options = setup.options;
+  const bool is_measured = options.align.smooth > 0 && !options.align.crop && !tracks(options);
   return setup.request.max_frames == 0 && options.damaged == Damaged::fail &&
-         !measures_motion(options) &&
+         (!measures_motion(options) || is_measured) &&
          (options.output.depth != OutputDepth::float32 ||
           !options.output.saves(Product::filtered)) &&
          std::none_of(jobs.begin(), jobs.end(),
@@ -22,7 +22,7 @@ bool allows_splitting(const WriterSetup& setup, const std::vector<Job>& jobs) {
 
 std::unique_ptr<io::VideoParts> try_to_split(const Job& job, const Decoding& decoding) noexcept {
   try {
-    if (io::format_of(job.input).content != io::FileFormat::Content::video) return nullptr;
+    if (!is_video_file(job)) return nullptr;
     return io::video_plugin().split_video(job.input, decoding);
   } catch (...) {
     // Reading it in one piece will say what is wrong.
@@ -32,10 +32,10 @@ std::unique_ptr<io::VideoParts> try_to_split(const Job& job, const Decoding& dec
 
 }  // namespace
 
-LongVideos::LongVideos(const WriterSetup& setup, Inputs& inputs, const std::vector<Job>& jobs,
-                       const std::vector<std::size_t>& pending, const Finish& finish,
-                       const std::stop_token& stop)
-    : setup_(setup), inputs_(inputs), jobs_(jobs) {
+LongVideos::LongVideos(const WriterSetup& setup, Inputs& inputs, const FirstPass& first_pass,
+                       const std::vector<Job>& jobs, const std::vector<std::size_t>& pending,
+                       const Finish& finish, const std::stop_token& stop)
+    : setup_(setup), inputs_(inputs), first_pass_(first_pass), jobs_(jobs) {
   const Decoding& decoding = inputs.decoding();
   std::vector<std::size_t> candidates;
   std::copy_if(pending.begin(), pending.end(), std::back_inserter(candidates),
@@ -69,13 +69,18 @@ LongVideos::LongVideos(const WriterSetup& setup, Inputs& inputs, const std::vect
 }
 
 /// An encoder or the CPU's filters keep about four cores busy. A lane that only feeds NVDEC needs
-/// little, and two for each of an H100's seven decoders fill them.
-int LongVideos::count_lanes(BackendChoice backend) const {
+/// little.
+int LongVideos::count_lanes() const {
   const int cores = cv::getNumberOfCPUs();
   const bool encodes = writes_any(setup_.options, true);
-  if (encodes && setup_.encoder.is_hardware) return 1;
-  if (!encodes && backend == BackendChoice::cuda) return std::min(cores, 14);
-  return std::clamp(cores / 4, 1, 8);
+  if (takes_hardware_encoder(setup_)) return 1;
+  DeviceDecoders* const gpu = inputs_.decoding().on_gpu.get();
+  if (gpu != nullptr && !encodes) return std::min(cores, gpu->useful_video_decoders());
+  int parts = 0;
+  for (const auto& [job, video] : videos_) parts += static_cast<int>(video.missing_parts().size());
+  // A last round of only a few parts would leave most cores idle, so those join the earlier ones.
+  const int rounds = std::max(parts / std::clamp(cores / 4, 1, 8), 1);
+  return std::max((parts + rounds - 1) / rounds, 1);
 }
 
 /// Up to `lanes` videos take turns, so that each needs few decoders of its own.
@@ -103,7 +108,7 @@ std::vector<LongVideos::PartTask> LongVideos::list_parts(int lanes) const {
 std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
                                       const std::stop_token& stop, BatchSummary& summary) {
   if (videos_.empty()) return {};
-  const int lanes = count_lanes(processor.backend());
+  const int lanes = count_lanes();
   std::vector<PartTask> tasks = list_parts(lanes);
   const auto video_of = [&](std::size_t task) -> SplitJob& { return videos_.at(tasks[task].job); };
   for (const auto& [job, video] : videos_)
@@ -112,11 +117,14 @@ std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
   Committer committer(setup_.request.folder, [&](std::size_t task, const Written& written) {
     video_of(task).on_part(tasks[task].part, written);
   });
-  // An encoder drains while its lane has gone on to the next part.
-  Pass pass{{.count = tasks.size(), .capture_threads = lanes}, 2 * lanes};
+  // An encoder drains while its lane has gone on to the next part, unless the card's are too few.
+  Pass pass{{.count = tasks.size(), .capture_threads = lanes},
+            takes_hardware_encoder(setup_) ? 1 : 2 * lanes};
   pass.inputs.open = [&](std::size_t task) {
-    return inputs_.prepare_part(video_of(task).open_part(tasks[task].part, tasks[task].max_open),
-                                video_of(task).member());
+    SplitJob& video = video_of(task);
+    std::unique_ptr<Source> part = video.open_part(tasks[task].part, tasks[task].max_open);
+    return first_pass_.guide(
+        tasks[task].job, {inputs_.prepare_part(std::move(part), video.member()), video.member()});
   };
   pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
   pass.open_writer = [&](const InputState& input) {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "batch/pass.hpp"
-#include "batch/read/inputs.hpp"
+#include "batch/read/first_pass.hpp"
 #include "batch/split/split_job.hpp"
 
 namespace fourcorner::batch {
@@ -16,9 +16,9 @@ class LongVideos {
   using Finish = std::function<void(std::size_t job, Written)>;
 
   /// Takes those of the `pending` jobs that can be split.
-  LongVideos(const WriterSetup& setup, Inputs& inputs, const std::vector<Job>& jobs,
-             const std::vector<std::size_t>& pending, const Finish& finish,
-             const std::stop_token& stop);
+  LongVideos(const WriterSetup& setup, Inputs& inputs, const FirstPass& first_pass,
+             const std::vector<Job>& jobs, const std::vector<std::size_t>& pending,
+             const Finish& finish, const std::stop_token& stop);
 
   /// Returns the jobs that are settled. The others are left to be done in one piece.
   std::set<std::size_t> run(Processor& processor, Progress& progress, const std::stop_token& stop,
@@ -32,11 +32,12 @@ class LongVideos {
     bool has_begun = false;
   };
 
-  int count_lanes(BackendChoice backend) const;
+  int count_lanes() const;
   std::vector<PartTask> list_parts(int lanes) const;
 
   const WriterSetup& setup_;
   Inputs& inputs_;
+  const FirstPass& first_pass_;
   const std::vector<Job>& jobs_;
   std::map<std::size_t, SplitJob> videos_;
 };

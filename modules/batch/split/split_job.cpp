@@ -130,6 +130,7 @@ Result SplitJob::stand_in_for_first() const {
   first.info = first.input.info;
   first.filtered =
       cv::Mat::zeros(first.input.size(), filtered_type(first.input.type(), setup_.options));
+  if (aligns(setup_.options)) first.alignment.emplace();
   first.spectrum = cv::Mat::zeros(first.input.size(), CV_8U);
   return first;
 }

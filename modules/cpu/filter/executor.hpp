@@ -71,9 +71,10 @@ class Executor {
       Total sums[4]{};
       int x = 0;
       for (; x + 4 <= size.width; x += 4) {
-        for (int lane = 0; lane < 4; ++lane) sums[lane] = sums[lane] + term(x + lane, y);
+        for (int lane = 0; lane < 4; ++lane)
+          sums[lane] = sums[lane] + static_cast<Total>(term(x + lane, y));
       }
-      for (; x < size.width; ++x) sums[0] = sums[0] + term(x, y);
+      for (; x < size.width; ++x) sums[0] = sums[0] + static_cast<Total>(term(x, y));
       rows[y] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     });
     Total sum{};

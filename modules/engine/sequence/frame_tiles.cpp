@@ -100,7 +100,7 @@ struct TiledStage {
   Division division{};
   double mean_weight = 0;
 
-  bool plan(const Frame& frame) {
+  bool plan(const Frame& frame, double budget) {
     const std::optional<int> across = reach_along(filter::Axis::x, options.filters);
     const std::optional<int> down = reach_along(filter::Axis::y, options.filters);
     mean_weight = filter::lost_mean(options.filters);
@@ -110,7 +110,7 @@ struct TiledStage {
       division = divide({{{1, 0, 0, false},
                           {frame.image.rows, *down, 2 * *down, wraps},
                           {frame.image.cols, *across, 2 * *across, wraps}}},
-                        1e9 * options.memory, pixel_bytes(frame, options));
+                        budget, pixel_bytes(frame, options));
       return true;
     } catch (const InputError&) {
       // No tile is small enough, but the machine may well have room for the whole.
@@ -159,9 +159,9 @@ Change change_between(const cv::Mat& before, const cv::Mat& after) {
 }
 
 cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend,
-                        std::int64_t& clipped) {
-  if (options.filters.empty() ||
-      frame.size().area() * pixel_bytes(frame, options) <= 1e9 * options.memory ||
+                        double room, std::int64_t& clipped) {
+  const double budget = 1e9 * std::min(options.memory, room);
+  if (options.filters.empty() || frame.size().area() * pixel_bytes(frame, options) <= budget ||
       frame.on_device() || !options.region.whole() || FrameLayout(frame.info).has_fields ||
       options.output.saves(Product::spectrum) || (frame.context && !frame.context->window.empty()))
     return {};
@@ -175,7 +175,8 @@ cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoic
       stages.push_back({own});
     stages.back().options.filters.push_back(each);
   }
-  if (!std::ranges::all_of(stages, [&](TiledStage& stage) { return stage.plan(frame); })) return {};
+  if (!std::ranges::all_of(stages, [&](TiledStage& stage) { return stage.plan(frame, budget); }))
+    return {};
   const std::unique_ptr<Backend> worker = choose_backend(own).backend;
   Frame filtered = frame;
   for (const TiledStage& stage : stages) {

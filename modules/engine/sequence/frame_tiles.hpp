@@ -7,8 +7,9 @@
 namespace fourcorner {
 
 /// The filtered frame, or nothing if it fits the budget or its filters need all of it at once.
+/// The budget is `memory`, or the back end's `room` if that is less.
 cv::Mat filter_in_tiles(const Frame& frame, const Options& options, BackendChoice backend,
-                        std::int64_t& clipped);
+                        double room, std::int64_t& clipped);
 
 /// Of a frame that was filtered in tiles. NaN and fill values do not count.
 Change change_between(const cv::Mat& before, const cv::Mat& after);

@@ -76,7 +76,7 @@ std::optional<Frame> VolumeReader::read(PageId page, const FetchFrame& fetch,
   for (const auto& planes : volume->channels) {
     const cv::Mat values = planes->read(plane, {0, planes->size[1]});
     context->clipped += count_clipped(values, volume->result_depth);
-    values.convertTo(channels.emplace_back(), volume->result_depth);
+    channels.push_back(in_depth(values, volume->result_depth));
   }
   frame.image = allocator.allocate(
       channels[0].size(), CV_MAKETYPE(volume->result_depth, static_cast<int>(channels.size())));
@@ -109,8 +109,9 @@ VolumeReader::Volume VolumeReader::gather(const std::vector<PageId>& pages, cons
           {codes::focal_plane_only,
            "it has no planes along Z, so only the PSF's focal plane was used"});
     frame->context = context;
+    const cv::Mat image = std::exchange(frame->image, {});
     std::vector<cv::Mat> channels;
-    cv::split(std::exchange(frame->image, {}), channels);
+    image.channels() == 1 ? channels.push_back(image) : cv::split(image, channels);
     const Lengths size{static_cast<int>(pages.size()), channels[0].rows, channels[0].cols};
     for (std::size_t i = 0; volume.planes.empty() && i < channels.size(); ++i)
       volume.channels.push_back(make_planes_(size, channels[i].depth()));

@@ -33,12 +33,14 @@ bool bridge_holes(const VolumeScope& scope, cv::Mat1f& rows) {
 }  // namespace
 
 HostBlockIo::HostBlockIo(const Planes& in, Planes& out, const VolumeScope& scope,
-                         const BlockPlan& plan, VolumeBackend& backend)
+                         const BlockPlan& plan, VolumeBackend& backend, bool has_whole_rows)
     : in_(in),
       out_(out),
       scope_(scope),
       can_have_holes_((scope.has_nan_holes && in.sample_depth >= CV_32F) ||
                       !std::isnan(scope.no_data)),
+      replaces_all_(has_whole_rows && !can_have_holes_ &&
+                    scope.region.size() == cv::Size(in.size[2], in.size[1])),
       plan_(plan),
       backend_(backend) {}
 
@@ -54,9 +56,7 @@ std::optional<SampleSums> HostBlockIo::start(const std::function<bool()>& goes_o
 
 void HostBlockIo::start_plane(int plane, SampleSums& sums) {
   const cv::Mat samples = in_.read(plane, {0, in_.size[1]});
-  cv::Mat converted;
-  samples.convertTo(converted, out_.sample_depth);
-  out_.write(plane, 0, converted);
+  if (!replaces_all_) out_.write(plane, 0, in_depth(samples, out_.sample_depth));
 
   cv::Mat values = samples(scope_.region);
   if (can_have_holes_) {
@@ -104,6 +104,10 @@ void HostBlockIo::store(const BlockPlace& place) {
   cv::Mat1f before;
   for (int plane = place[0].kept.start; plane < place[0].kept.end; ++plane) {
     backend_.get(plane - place[0].start, place[1].kept.start - place[1].start, padded);
+    if (replaces_all_) {
+      out_.write(plane, rows.start, in_depth(own, out_.sample_depth));
+      continue;
+    }
     const cv::Mat band = out_.read(plane, rows);
     cv::Mat part = band.colRange(place[2].kept + scope_.region.x);
     if (can_have_holes_) {

@@ -7,8 +7,9 @@ namespace fourcorner {
 /// For a volume that the host reads and writes a few rows at a time.
 class HostBlockIo final : public BlockIo {
  public:
+  /// With `has_whole_rows`, no block ends within a row of the region.
   HostBlockIo(const Planes& in, Planes& out, const VolumeScope& scope, const BlockPlan& plan,
-              VolumeBackend& backend);
+              VolumeBackend& backend, bool has_whole_rows);
 
   std::optional<SampleSums> start(const std::function<bool()>& goes_on) override;
   void load(const BlockPlace& place) override;
@@ -22,6 +23,8 @@ class HostBlockIo final : public BlockIo {
   Planes& out_;
   VolumeScope scope_;
   bool can_have_holes_;
+  bool replaces_all_;  ///< No sample of the input shows through, so the result need not start as
+                       ///< one.
   const BlockPlan& plan_;
   VolumeBackend& backend_;
   std::vector<int> planes_with_data_;

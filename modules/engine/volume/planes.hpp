@@ -20,6 +20,14 @@ class Planes {
   int sample_depth;
 };
 
+/// Copies the samples only if they have another depth.
+inline cv::Mat in_depth(const cv::Mat& samples, int depth) {
+  if (samples.depth() == depth) return samples;
+  cv::Mat converted;
+  samples.convertTo(converted, depth);
+  return converted;
+}
+
 using MakePlanes = std::function<std::shared_ptr<Planes>(Lengths size, int depth)>;
 
 class PlanesInMemory final : public Planes {

@@ -92,7 +92,7 @@ std::shared_ptr<Planes> VolumeProcessor::process(const Task& task) {
   for (std::size_t done = 0; done < own.size(); ++done) {
     const Step& step = step_for(own[done], task, *planes, scope);
     const auto result = task.make_planes(size, done + 1 == own.size() ? task.result_depth : CV_32F);
-    HostBlockIo io(*planes, *result, scope, step.plan, *step.backend);
+    HostBlockIo io(*planes, *result, scope, step.plan, *step.backend, step.division[2].count == 1);
     const auto goes_on = [&](double share) {
       return task.goes_on((static_cast<double>(done) + share) / static_cast<double>(own.size()));
     };
@@ -177,10 +177,19 @@ VolumeProcessor::Step VolumeProcessor::plan_step(int filter, const psf::Instrume
   const auto voxel_bytes = [&](bool has_margin) {
     return 4.2 * (use.volume_arrays + (has_margin ? use.margin_arrays : 0));
   };
-  const double budget = 1e9 * options_.memory;
-  const bool is_bare = plan.border == Border::wrap &&
-                       static_cast<double>(voxels_in(size)) * voxel_bytes(false) <= budget;
-  const Division division = divide(axes, budget, voxel_bytes(!is_bare));
+  const auto divide_for = [&](double gigabytes) {
+    const bool is_bare =
+        plan.border == Border::wrap &&
+        static_cast<double>(voxels_in(size)) * voxel_bytes(false) <= 1e9 * gigabytes;
+    return divide(axes, 1e9 * gigabytes, voxel_bytes(!is_bare));
+  };
+  Division division = divide_for(options_.memory);
+  try {
+    division = divide_for(std::min(options_.memory, room_on(backend_, options_.device)));
+  } catch (const InputError&) {
+    throw DeviceError(
+        Diagnostic{codes::gpu_memory, "the GPU has too little free memory for the smallest block"});
+  }
   for (int axis = 0; axis < 3; ++axis) {
     plan.size.at(axis) = division.at(axis).read;
     plan.padded.at(axis) = division.at(axis).padded;

@@ -10,9 +10,10 @@ template <class Executor>
 void take_mean(Executor& executor, Channel in, int count, const UnitScale* scale,
                Grid<float> mean) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    double sum = 0;
-    for (int i = 0; i < count; ++i) sum += load(in.next(i), x, y);
-    mean(x, y) = algo::clamp(scale->map(sum / count), scale->low - 1, scale->low + 2);
+    in_own_precision(in, [&](auto sum) {
+      for (int i = 0; i < count; ++i) sum += load<decltype(sum)>(in.next(i), x, y);
+      mean(x, y) = algo::clamp(scale->map(sum / count), scale->low - 1, scale->low + 2);
+    });
   });
 }
 
@@ -30,17 +31,24 @@ void stop_screen(Executor& executor, Grid<Complex<float>> bins, Extent padded,
 }
 
 /// Pixels that no screen covers are not written. A pixel between two rulings takes both in turn.
+/// `smooth` holds the rows from `top` on.
 template <class Executor>
-void blend(Executor& executor, Grid<float> smooth, Cells cells, int ruling, Channel out) {
-  executor.for_each(out.size, 2, [=] FOURCORNER_DEVICE(int x, int y) {
-    const float cover = cover_at(cells.cover.size, x, y, [&](int column, int row) {
-      return cells.labels(column, row) == ruling ? cells.cover(column, row) : 0.F;
-    });
-    // Steeper than the cells give it, so that a covered cell is smooth up to its edge.
-    if (cover > 0)
-      store(out, x, y,
-            algo::mix<double>(load(out, x, y), smooth(x, y), algo::lesser(3 * cover, 1.F)));
-  });
+void blend(Executor& executor, Grid<float> smooth, int top, Cells cells, int ruling, Channel out) {
+  executor.for_each(
+      {out.size.width, smooth.size.height}, 2, [=] FOURCORNER_DEVICE(int x, int band_row) {
+        const int y = top + band_row;
+        const float cover = cover_at(cells.cover.size, x, y, [&](int column, int row) {
+          return cells.labels(column, row) == ruling ? cells.cover(column, row) : 0.F;
+        });
+        // Steeper than the cells give it, so that a covered cell is smooth up to its edge.
+        if (cover <= 0) return;
+        in_own_precision(out, [&](auto real) {
+          using Real = decltype(real);
+          store(out, x, y,
+                algo::mix<Real>(load<Real>(out, x, y), smooth(x, band_row),
+                                algo::lesser(3 * cover, 1.F)));
+        });
+      });
 }
 
 /// Finds print screens, and smooths them away where they lie.
@@ -51,7 +59,7 @@ class DescreenOperator final : public Operator {
       : executor_(executor), filter_(filter), size_(setup.size) {}
 
   void measure(Channel in, int count, OperatorContext context) override {
-    const Grid<float> mean{pixels_.grid().data, size_};
+    const Grid<float> mean{pixels_.data(), size_};
     range_.measure(executor_, in, context.holes);
     take_mean(executor_, in, count, range_.scale(), mean);
     const TileScreens screens{fine_.find(executor_, mean), coarse_.find(executor_, mean)};
@@ -100,7 +108,7 @@ class DescreenOperator final : public Operator {
 
   void find_patches(OperatorContext context) {
     // The spectrum's room is free until the smoothing.
-    const Grid<Outline> outlines{reinterpret_cast<Outline*>(bins_.grid().data), cell_count_};
+    const Grid<Outline> outlines{reinterpret_cast<Outline*>(bins_.data()), cell_count_};
     Cells draft = cells();
     draft.labels = spare_labels_.grid();
     start_labels(executor_, draft);
@@ -109,23 +117,33 @@ class DescreenOperator final : public Operator {
     const PatchList list{count_.data(), static_cast<int>(capacity_), firsts_.data(),
                          patches_.data(), outlines};
     list_patches(executor_, row_counts_.data(), list);
-    sample_patches(executor_, {pixels_.grid().data, size_}, cells(), list);
+    sample_patches(executor_, {pixels_.data(), size_}, cells(), list);
     decide(executor_, cells(), size_, list, filter_, ruling_of_.data(), rulings_.data(), context);
   }
 
   void smooth(Channel in, int ruling, Channel out) {
-    extend(executor_, in, {size_, padded_, Border::reflect}, pixels_.grid());
-    fft_.forward(pixels_.grid().data, bins_.grid().data);
-    stop_screen(executor_, bins_.grid(), padded_, rulings_.data()->all + ruling);
-    fft_.inverse(bins_.grid().data, pixels_.grid().data);
-    blend(executor_, pixels_.grid(), cells(), ruling, out);
+    for (int top = 0; top < size_.height; top += band_rows_) {
+      const int rows = algo::lesser(band_rows_, size_.height - top);
+      const int first = algo::greater(top - margin, 0);
+      const Channel band = in.rows(first, algo::lesser(top + rows + margin, size_.height) - first);
+      const Grid<float> pixels{pixels_.data(), padded_};
+      extend(executor_, band, {band.size, padded_, Border::reflect}, pixels);
+      fft_.forward(pixels.data, bins_.data());
+      stop_screen(executor_, {bins_.data(), algo::half_spectrum(padded_)}, padded_,
+                  rulings_.data()->all + ruling);
+      fft_.inverse(bins_.data(), pixels.data);
+      blend(executor_, {pixels.row(top - first), {padded_.width, rows}}, top, cells(), ruling, out);
+    }
   }
 
   Executor& executor_;
   Descreen filter_;
   Extent size_;
+  /// The transforms of a whole large page would take several times its own memory.
+  int band_rows_ =
+      size_.area() <= 1 << 26 ? size_.height : algo::lesser(size_.height, 2048 - 4 * margin);
   Extent padded_{algo::fast_length(size_.width + 2 * margin),
-                 algo::fast_length(size_.height + 2 * margin)};
+                 algo::fast_length(band_rows_ + (band_rows_ < size_.height ? 4 : 2) * margin)};
   Extent cell_count_{algo::ceil_div(size_.width, cell_side),
                      algo::ceil_div(size_.height, cell_side)};
 
@@ -149,8 +167,10 @@ class DescreenOperator final : public Operator {
   Buffer<Executor, Rulings> rulings_{1};
 
   typename Executor::template RealFft<float> fft_{executor_, padded_};
-  GridBuffer<Executor, float> pixels_{padded_};
-  GridBuffer<Executor, Complex<float>> bins_{algo::half_spectrum(padded_)};
+  Buffer<Executor, float> pixels_{algo::greater(padded_.area(), size_.area())};
+  Buffer<Executor, Complex<float>> bins_{
+      algo::greater(algo::half_spectrum(padded_).area(),
+                    algo::ceil_div(cell_count_.area() * sizeof(Outline), sizeof(Complex<float>)))};
 };
 
 template <class Executor>

@@ -36,7 +36,8 @@ struct WithBlanks {
     const int column = transposed ? y : x;
     const int row = transposed ? x : y;
     if (!std::isnan(image(x, y)) || holes.at(column, row)) return image(x, y);
-    return scale->map(load(input, column, row));
+    return in_own_precision(
+        input, [&](auto real) { return scale->map(load<decltype(real)>(input, column, row)); });
   }
 };
 

@@ -18,9 +18,12 @@ template <class Executor>
 void write_result(Executor& executor, Channel in, Grid<float> image, const UnitScale* scale,
                   Channel out) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const double value = load(in, x, y);
-    const float change = image(x, y) - scale->map(value);
-    store(out, x, y, std::isfinite(change) ? value + double{change} * scale->range : value);
+    in_own_precision(in, [&](auto value) {
+      using Real = decltype(value);
+      value = load<Real>(in, x, y);
+      const Real change = image(x, y) - scale->map(value);
+      store(out, x, y, std::isfinite(change) ? value + change * scale->range : value);
+    });
   });
 }
 

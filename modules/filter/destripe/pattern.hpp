@@ -21,7 +21,7 @@ void remove_pattern(Executor& executor, Plane<Sample> in, const LineError* error
     const LineError row = errors[in.size.width + y];
     const float error =
         column.offset + row.offset + (column.gain + row.gain) * static_cast<float>(in(x, y));
-    store(out, x, y, is_blank(in, x, y) ? in(x, y) : static_cast<double>(in(x, y)) - error);
+    store(out, x, y, static_cast<RealFor<Sample>>(in(x, y)) - (is_blank(in, x, y) ? 0 : error));
   });
 }
 

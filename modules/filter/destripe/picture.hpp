@@ -28,7 +28,7 @@ template <class Executor>
 void take_mean(Executor& executor, Channel in, int count, Grid<float> mean) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
     float sum = 0;
-    for (int i = 0; i < count; ++i) sum += static_cast<float>(load(in.next(i), x, y));
+    for (int i = 0; i < count; ++i) sum += load<float>(in.next(i), x, y);
     mean(x, y) = sum / static_cast<float>(count);
   });
 }

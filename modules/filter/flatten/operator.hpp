@@ -24,6 +24,14 @@ struct BorderCounts {
   }
 };
 
+/// What every pixel needs of the whole picture.
+template <class Real>
+struct Levels {
+  Real pedestal;
+  Real black;
+  Real mean_lighting;
+};
+
 struct BorderScratch {
   BorderCounts counts;
   int is_border;  ///< Not 0 if the marked pixels are a border.
@@ -36,9 +44,10 @@ FOURCORNER_HD MarginRule black_rule(const Summary& summary, double area) {
 
 /// Marks the holes, and the black that reaches in from the edges, such as a scanner's lid or the
 /// corners round a microscope's field. Between stars or cells, black is the picture, and stays.
-template <class Executor>
-void mark_unlit(Executor& executor, Channel in, Holes holes, const Summary* summary, Runs* runs,
-                BorderScratch* scratch, Grid<std::uint8_t> marks) {
+template <class Executor, class Real>
+void mark_unlit(Executor& executor, Channel in, Holes holes, const Summary* summary,
+                const Levels<Real>* levels, Runs* runs, BorderScratch* scratch,
+                Grid<std::uint8_t> marks) {
   const auto area = static_cast<double>(in.size.area());
   const MarginView margins = find_margins(
       executor, in, [=] FOURCORNER_DEVICE() { return black_rule(*summary, area); }, 1, runs);
@@ -54,8 +63,7 @@ void mark_unlit(Executor& executor, Channel in, Holes holes, const Summary* summ
                       covers(column.first, y) || covers(column.last, in.size.height - 1 - y);
         // Black that only one direction reaches lies between things.
         const bool is_outer = margins.in_row(x, y) && margins.in_column(x, y);
-        return BorderCounts{marks(x, y),
-                            !is_outer && load(in, x, y) <= black_rule(*summary, area).highest};
+        return BorderCounts{marks(x, y), !is_outer && load<Real>(in, x, y) <= levels->black};
       },
       &scratch->counts);
   executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
@@ -71,19 +79,26 @@ void mark_unlit(Executor& executor, Channel in, Holes holes, const Summary* summ
 }
 
 template <class Executor, class Real>
-void average_lit(Executor& executor, Grid<Real> lighting, Holes unlit, Mean* mean) {
+void average_lit(Executor& executor, Grid<Real> lighting, Holes unlit, Mean* mean,
+                 Levels<Real>* levels) {
   executor.reduce(
       lighting.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
-        return unlit.at(x, y) ? Mean{} : Mean{lighting(x, y), 1};
+        return unlit.at(x, y) ? PartMean<Real>{} : PartMean<Real>{lighting(x, y), 1};
       },
-      mean);
+      mean, [=] FOURCORNER_DEVICE() { levels->mean_lighting = static_cast<Real>(mean->value()); });
 }
 
 template <class Executor, class Real>
-void take_logarithm(Executor& executor, Grid<Real> image, const Summary* summary) {
+void take_logarithm(Executor& executor, Grid<Real> image, const Summary* summary,
+                    Levels<Real>* levels) {
+  executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
+    levels->pedestal = static_cast<Real>(pedestal(*summary));
+    levels->black =
+        static_cast<Real>(black_rule(*summary, static_cast<double>(image.size.area())).highest);
+  });
   executor.for_each(image.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    image(x, y) = std::log(image(x, y) + static_cast<Real>(pedestal(*summary)));
+    image(x, y) = std::log(image(x, y) + levels->pedestal);
   });
 }
 
@@ -96,11 +111,11 @@ void lift_ink(Executor& executor, Grid<Real> logarithm, Grid<Real> lighting) {
 }
 
 template <class Executor, class Real>
-void relight(Executor& executor, Grid<Real> logarithm, Grid<Real> lighting, const Mean* mean,
-             const Summary* summary) {
+void relight(Executor& executor, Grid<Real> logarithm, Grid<Real> lighting,
+             const Levels<Real>* levels) {
   executor.for_each(logarithm.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    const Real even = logarithm(x, y) - lighting(x, y) + static_cast<Real>(mean->value());
-    logarithm(x, y) = std::exp(even) - static_cast<Real>(pedestal(*summary));
+    const Real even = logarithm(x, y) - lighting(x, y) + levels->mean_lighting;
+    logarithm(x, y) = std::exp(even) - levels->pedestal;
   });
 }
 
@@ -121,16 +136,16 @@ class FlattenOperator final : public Operator {
   void run(Channel in, Channel out, OperatorContext context) override {
     summarise(executor_, in, summary_.data());
     convert(executor_, in, image_.channel());
-    take_logarithm(executor_, image_.grid(), summary_.data());
+    take_logarithm(executor_, image_.grid(), summary_.data(), levels_.data());
     const Holes unlit{unlit_.grid()};
-    mark_unlit(executor_, in, context.holes, summary_.data(), runs_.data(), border_.data(),
-               unlit.marks);
+    mark_unlit(executor_, in, context.holes, summary_.data(), levels_.data(), runs_.data(),
+               border_.data(), unlit.marks);
     fill_.fill(executor_, image_.channel(), unlit, &border_.data()->unlit, lifted_.channel());
     blur_.run(lifted_.channel(), lighting_.channel(), context);
     lift_ink(executor_, lifted_.grid(), lighting_.grid());
     blur_.run(lifted_.channel(), lighting_.channel(), context);
-    average_lit(executor_, lighting_.grid(), unlit, mean_lighting_.data());
-    relight(executor_, image_.grid(), lighting_.grid(), mean_lighting_.data(), summary_.data());
+    average_lit(executor_, lighting_.grid(), unlit, mean_lighting_.data(), levels_.data());
+    relight(executor_, image_.grid(), lighting_.grid(), levels_.data());
     convert(executor_, image_.channel(), out);
   }
 
@@ -146,6 +161,7 @@ class FlattenOperator final : public Operator {
   Buffer<Executor, BorderScratch> border_{1};
   Buffer<Executor, Summary> summary_{1};
   Buffer<Executor, Mean> mean_lighting_{1};
+  Buffer<Executor, Levels<Real>> levels_{1};
 };
 
 template <class Executor>

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <bit>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "io/checksum.hpp"
 #include "io/drawing.hpp"
@@ -22,6 +22,7 @@ void copy_samples(const cv::Mat& row, cv::Mat& bytes) {
   const int sample_bytes = static_cast<int>(row.elemSize1());
   const cv::Mat source(1, row.cols, CV_8UC(channels * sample_bytes), row.data);
   if (source.channels() == 1) return source.copyTo(bytes);
+  if (row.type() == CV_8UC3) return cv::cvtColor(row, bytes, cv::COLOR_BGR2RGB);
   std::vector<int> from_to;
   for (int to = 0; to < source.channels(); ++to) {
     const int channel = to / sample_bytes;

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <opencv2/core/utility.hpp>
 #include <span>
 #include <vector>
 
@@ -11,25 +12,17 @@
 namespace fourcorner::io {
 namespace {
 
-/// Writes rows of numbers that all start with their frame's index and time.
-class CsvSink final : public TableSink {
+/// Rows of numbers that all start with their frame's index and time.
+class Rows {
  public:
-  using AddRows = std::function<void(const Result&, CsvSink&)>;
+  static constexpr int capacity = 512;
 
-  CsvSink(AtomicFile& file, const std::string& columns, AddRows add_rows)
-      : file_(file), header_("frame,time," + columns + "\n"), add_rows_(std::move(add_rows)) {
-    file_.write(header_);
+  void start(const Frame& frame) {
+    prefix_bytes_ = put(put(prefix_, frame.index), table_time(frame)) - prefix_;
+    end_ = text_.get();
   }
 
-  void append(const std::filesystem::path& table) override {
-    flush();
-    file_.copy_from(table, header_.size());
-  }
-
-  void write(const Result& result) override {
-    prefix_bytes_ = put(put(prefix_, result.input.index), table_time(result.input)) - prefix_;
-    add_rows_(result, *this);
-  }
+  std::string_view text() const { return {text_.get(), end_}; }
 
   void start_row() {
     std::memcpy(end_, prefix_, sizeof prefix_);
@@ -60,15 +53,7 @@ class CsvSink final : public TableSink {
     add_blank();
   }
 
-  void end_row() {
-    end_[-1] = '\n';
-    if (text_.data() + text_.size() - end_ < max_row_bytes) flush();
-  }
-
-  void flush() override {
-    file_.write({text_.data(), end_});
-    end_ = text_.data();
-  }
+  void end_row() { end_[-1] = '\n'; }
 
  private:
   static constexpr std::ptrdiff_t max_number_bytes = 32;
@@ -86,55 +71,104 @@ class CsvSink final : public TableSink {
     return out + 1;
   }
 
-  AtomicFile& file_;
-  std::string header_;
-  AddRows add_rows_;
-  std::vector<char> text_ = std::vector<char>(1 << 16);
-  char* end_ = text_.data();
+  std::unique_ptr<char[]> text_ = std::make_unique_for_overwrite<char[]>(capacity * max_row_bytes);
+  char* end_ = nullptr;
   char prefix_[2 * max_number_bytes] = {};
   std::ptrdiff_t prefix_bytes_ = 0;
 };
 
-void add_keypoints(const Result& result, CsvSink& rows) {
-  const cv::Mat& descriptors = result.descriptors;
-  for (int i = 0; i < std::ssize(result.keypoints); ++i) {
-    const cv::KeyPoint& point = result.keypoints[i];
-    rows.start_row();
-    rows.add(point.pt.x, point.pt.y, point.size, point.angle, point.response, point.octave);
-    if (descriptors.rows > 0)
-      rows.add_hex({descriptors.ptr(i), static_cast<std::size_t>(descriptors.cols)});
-    rows.end_row();
+class CsvSink final : public TableSink {
+ public:
+  using CountRows = std::size_t (*)(const Result&);
+  using AddRow = std::function<void(const Result&, int row, Rows&)>;
+
+  CsvSink(AtomicFile& file, const std::string& columns, CountRows count_rows, AddRow add_row)
+      : file_(file),
+        header_("frame,time," + columns + "\n"),
+        count_rows_(count_rows),
+        add_row_(std::move(add_row)) {
+    file_.write(header_);
   }
+
+  void append(const std::filesystem::path& table) override {
+    flush();
+    file_.copy_from(table, header_.size());
+  }
+
+  /// One core spells numbers more slowly than a GPU finds them, so several share a long list.
+  void write(const Result& result) override {
+    const auto count = static_cast<int>(count_rows_(result));
+    const auto at_once = static_cast<int>(pieces_.size()) * Rows::capacity;
+    for (int first = 0; first < count; first += at_once) {
+      const int pieces = (std::min(count - first, at_once) - 1) / Rows::capacity + 1;
+      cv::parallel_for_({0, pieces}, [&](const cv::Range& own) {
+        for (int piece = own.start; piece < own.end; ++piece) {
+          const int start = first + piece * Rows::capacity;
+          spell(result, {start, std::min(start + Rows::capacity, count)}, pieces_.at(piece));
+        }
+      });
+      for (const Rows& rows : std::span(pieces_).first(pieces)) waiting_ += rows.text();
+      if (waiting_.size() >= 1 << 16) flush();
+    }
+  }
+
+  void flush() override {
+    file_.write(waiting_);
+    waiting_.clear();
+  }
+
+ private:
+  void spell(const Result& result, cv::Range range, Rows& rows) const {
+    rows.start(result.input);
+    for (int row = range.start; row < range.end; ++row) {
+      rows.start_row();
+      add_row_(result, row, rows);
+      rows.end_row();
+    }
+  }
+
+  AtomicFile& file_;
+  std::string header_;
+  CountRows count_rows_;
+  AddRow add_row_;
+  std::vector<Rows> pieces_ = std::vector<Rows>(std::clamp(cv::getNumThreads(), 1, 16));
+  std::string waiting_;
+};
+
+std::size_t one_row(const Result& /*result*/) { return 1; }
+
+void add_descriptor(const cv::Mat& descriptors, int row, Rows& rows) {
+  if (descriptors.rows > 0)
+    rows.add_hex({descriptors.ptr(row), static_cast<std::size_t>(descriptors.cols)});
 }
 
-void add_pairs(const Result& result, CsvSink& rows) {
-  const Matches& matches = result.matches;
-  for (std::size_t i = 0; i < matches.pairs.size(); ++i) {
-    const cv::DMatch& pair = matches.pairs[i];
-    const cv::Point2f here = result.keypoints[pair.queryIdx].pt;
-    const cv::Point2f there = matches.other_keypoints[pair.trainIdx].pt;
-    rows.start_row();
-    rows.add(pair.queryIdx, here.x, here.y, pair.trainIdx, there.x, there.y, pair.distance,
-             int{matches.inliers[i]});
-    rows.end_row();
-  }
+void add_keypoint(const Result& result, int row, Rows& rows) {
+  const cv::KeyPoint& point = result.keypoints[row];
+  rows.add(point.pt.x, point.pt.y, point.size, point.angle, point.response, point.octave);
+  add_descriptor(result.descriptors, row, rows);
 }
 
-void add_transform(MatchModel model, const Result& result, CsvSink& rows) {
+void add_pair(const Result& result, int row, Rows& rows) {
   const Matches& matches = result.matches;
-  rows.start_row();
+  const cv::DMatch& pair = matches.pairs[row];
+  const cv::Point2f here = result.keypoints[pair.queryIdx].pt;
+  const cv::Point2f there = matches.other_keypoints[pair.trainIdx].pt;
+  rows.add(pair.queryIdx, here.x, here.y, pair.trainIdx, there.x, there.y, pair.distance,
+           int{matches.inliers[row]});
+}
+
+void add_transform(MatchModel model, const Result& result, int /*row*/, Rows& rows) {
+  const Matches& matches = result.matches;
   rows.add(std::ssize(matches.pairs),
            std::count(matches.inliers.begin(), matches.inliers.end(), 1));
   const cv::Mat& matrix = matches.fundamental.empty() ? matches.homography : matches.fundamental;
   for (int i = 0; i < 9; ++i)
     matrix.empty() ? rows.add_blank() : rows.add(matrix.at<double>(i / 3, i % 3));
   rows.add_word(model_name(model, matches));
-  rows.end_row();
 }
 
-void add_alignment(const Result& result, CsvSink& rows) {
+void add_alignment(const Result& result, int /*row*/, Rows& rows) {
   const Alignment alignment = result.alignment.value_or(Alignment{});
-  rows.start_row();
   rows.add(alignment.patches, alignment.inliers);
   for (int i = 0; i < 9; ++i) {
     const double last_row = i == 8 ? 1 : 0;
@@ -142,19 +176,12 @@ void add_alignment(const Result& result, CsvSink& rows) {
   }
   rows.add(alignment.score);
   if (alignment.dz) alignment.found ? rows.add(*alignment.dz) : rows.add_blank();
-  rows.end_row();
 }
 
-void add_tracks(const Result& result, CsvSink& rows) {
-  const cv::Mat& descriptors = result.track_descriptors;
-  for (int i = 0; i < std::ssize(result.tracks); ++i) {
-    const Track& track = result.tracks[i];
-    rows.start_row();
-    rows.add(track.id, track.point.x, track.point.y, track.age, table_score(track));
-    if (descriptors.rows > 0)
-      rows.add_hex({descriptors.ptr(i), static_cast<std::size_t>(descriptors.cols)});
-    rows.end_row();
-  }
+void add_track(const Result& result, int row, Rows& rows) {
+  const Track& track = result.tracks[row];
+  rows.add(track.id, track.point.x, track.point.y, track.age, table_score(track));
+  add_descriptor(result.track_descriptors, row, rows);
 }
 
 const char* const transform_columns = "matches,inliers,h11,h12,h13,h21,h22,h23,h31,h32,h33";
@@ -163,29 +190,33 @@ const char* const transform_columns = "matches,inliers,h11,h12,h13,h21,h22,h23,h
 
 std::unique_ptr<TableSink> make_keypoint_csv(AtomicFile& file, bool has_descriptors) {
   const std::string columns = "x,y,size,angle,response,octave";
-  return std::make_unique<CsvSink>(file, has_descriptors ? columns + ",descriptor" : columns,
-                                   add_keypoints);
+  return std::make_unique<CsvSink>(
+      file, has_descriptors ? columns + ",descriptor" : columns,
+      [](const Result& result) { return result.keypoints.size(); }, add_keypoint);
 }
 
 std::unique_ptr<TableSink> make_match_csv(AtomicFile& file) {
-  return std::make_unique<CsvSink>(file, "index,x,y,other_index,other_x,other_y,distance,inlier",
-                                   add_pairs);
+  return std::make_unique<CsvSink>(
+      file, "index,x,y,other_index,other_x,other_y,distance,inlier",
+      [](const Result& result) { return result.matches.pairs.size(); }, add_pair);
 }
 
 std::unique_ptr<TableSink> make_transform_csv(AtomicFile& file, MatchModel model) {
-  return std::make_unique<CsvSink>(file, std::string(transform_columns) + ",model",
+  return std::make_unique<CsvSink>(file, std::string(transform_columns) + ",model", one_row,
                                    std::bind_front(add_transform, model));
 }
 
 std::unique_ptr<TableSink> make_alignment_csv(AtomicFile& file, bool has_dz) {
   return std::make_unique<CsvSink>(
-      file, std::string(transform_columns) + (has_dz ? ",score,dz" : ",score"), add_alignment);
+      file, std::string(transform_columns) + (has_dz ? ",score,dz" : ",score"), one_row,
+      add_alignment);
 }
 
 std::unique_ptr<TableSink> make_track_csv(AtomicFile& file, bool has_descriptors) {
   const std::string columns = "id,x,y,age,score";
-  return std::make_unique<CsvSink>(file, has_descriptors ? columns + ",descriptor" : columns,
-                                   add_tracks);
+  return std::make_unique<CsvSink>(
+      file, has_descriptors ? columns + ",descriptor" : columns,
+      [](const Result& result) { return result.tracks.size(); }, add_track);
 }
 
 }  // namespace fourcorner::io

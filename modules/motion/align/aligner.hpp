@@ -125,7 +125,8 @@ class Aligner {
                         has_counts ? sparseness_.data() : nullptr,
                         find_holes(in, {first, algo::lesser(together, in.color_channels())}, rule),
                         rule.value,
-                        frame.layout.black_of(in.depth == algo::Depth::u16)};
+                        frame.layout.black_of(in.depth == algo::Depth::u16),
+                        moves_.data()};
       algo::with_sample_type(in.depth, [&](auto sample) {
         using Sample = decltype(sample);
         warp_channels(executor_, in.channel(first).as<Sample>(), job,
@@ -236,6 +237,7 @@ class Aligner {
   Buffer<Executor, float> pixels_;
   Buffer<Executor, LitLines> lines_{1};
   Buffer<Executor, Sparseness> sparseness_{1};
+  Buffer<Executor, Affine> moves_{2};
   Buffer<Executor, Standard> standard_{1};
   Buffer<Executor, std::uint8_t> reference_pixels_;
   std::shared_ptr<const Snapshot> reference_owner_;

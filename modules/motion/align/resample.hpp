@@ -30,8 +30,10 @@ FOURCORNER_HD int spline_along(const Level& level, Spot at, Spot step, int most,
     *out = NAN;
     return 1;
   }
-  const Run<float> run(
-      at, step, most == 1 ? 1 : algo::lesser(most, level.size.width - static_cast<int>(at.x)));
+  const auto x = static_cast<int>(at.x);
+  const auto y = static_cast<int>(at.y);
+  const Run<float> run(x, y, at - Spot{static_cast<float>(x), static_cast<float>(y)},
+                       step - Spot{1, 0}, most == 1 ? 1 : algo::lesser(most, level.size.width - x));
   const float* const corner = level.at(run.x - 1, run.y - 1);
   const std::ptrdiff_t stride = level.stride;
   FOURCORNER_INDEPENDENT

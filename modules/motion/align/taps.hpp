@@ -30,15 +30,9 @@ FOURCORNER_HD Real weighted(const Sample* corner, std::ptrdiff_t step, std::ptrd
 /// Pixels in a row whose places lie just beyond pixels in a row.
 template <class Real>
 struct Run {
-  /// The first is at `start`, which must not be negative, and each is `step` on from the last.
-  template <class Place>
-  FOURCORNER_HD Run(Point<Place> start, Point<Place> step, int most)
-      : x(static_cast<int>(start.x)),
-        y(static_cast<int>(start.y)),
-        first{static_cast<Real>(start.x - static_cast<Place>(x)),
-              static_cast<Real>(start.y - static_cast<Place>(y))},
-        creep{static_cast<Real>(step.x - 1), static_cast<Real>(step.y)},
-        length(most) {
+  /// The first lies `beyond` that pixel, and each later one `gain` further beyond its own.
+  FOURCORNER_HD Run(int column, int row, Point<Real> beyond, Point<Real> gain, int most)
+      : x(column), y(row), first(beyond), creep(gain), length(most) {
     if (most == 1) return;
     end_at_next_pixel(first.x, creep.x);
     end_at_next_pixel(first.y, creep.y);

@@ -40,9 +40,10 @@ void measure_sparseness(Executor& executor, algo::Channel in, int channels,
       [=] FOURCORNER_DEVICE(int x, int row) {
         Sparseness own;
         for (int i = 0; i < channels; ++i) {
-          const auto value = static_cast<float>(filter::load(in.next(i), x, row * every));
+          const auto value = filter::load<float>(in.next(i), x, row * every);
           const bool is_beside =
-              filter::load(in.next(i), algo::lesser(x + 2, in.size.width - 1), row * every) == 0;
+              filter::load<float>(in.next(i), algo::lesser(x + 2, in.size.width - 1),
+                                  row * every) == 0;
           own = own + Sparseness{is_beside ? value : 0, value};
         }
         return own;
@@ -61,16 +62,28 @@ struct Warping {
   filter::Holes holes;
   double no_data;  ///< It is NaN if no value marks a hole.
   double black;
+  void* moves;  ///< It has room for two `Affine`s, which will say how far each pixel moves.
+};
+
+/// A place on a line, where the first pixel's centre is at 0. Its whole part is kept apart, so that
+/// single precision will do however large the frame is.
+template <class Real>
+struct Place {
+  FOURCORNER_HD Place(int pixel, Real move)
+      : whole(pixel + static_cast<int>(std::floor(move))), share(move - std::floor(move)) {}
+
+  int whole;
+  Real share;
 };
 
 /// The four samples around a place on a line, of those that are `step` apart from `phase` on.
+template <class Real>
 struct Footprint {
-  FOURCORNER_HD Footprint(double place, int phase, int step, int begin, int end) {
-    const double along = step == 1 ? place - 0.5 : (place - 0.5 - phase) / 2;
-    // It is above -1, so the cast rounds down.
-    const int before = static_cast<int>(along + 1) - 1;
-    share = along - before;
+  FOURCORNER_HD Footprint(Place<Real> place, int phase, int step, int begin, int end)
+      : share(step == 1 ? place.share
+                        : (static_cast<Real>((place.whole - phase) & 1) + place.share) / 2) {
     const int shift = step - 1;
+    const int before = (place.whole - phase) >> shift;
     FOURCORNER_UNROLL
     for (int i = 0; i < 4; ++i)
       at[i] = algo::clamp(before - 1 + i, (begin - phase + shift) >> shift,
@@ -78,21 +91,25 @@ struct Footprint {
                   step +
               phase;
   }
-  FOURCORNER_HD int nearest() const { return share < 0.5 ? at[1] : at[2]; }
+  FOURCORNER_HD int nearest() const { return 2 * share < 1 ? at[1] : at[2]; }
 
   int at[4];
-  double share;
+  Real share;
 };
 
 /// Draws pixels of the result. It holds what a run of them in one row shares.
 template <class Sample>
 class RowWarp {
  public:
-  FOURCORNER_HD RowWarp(const algo::Plane<Sample>& in, const Warping& job, int y)
+  using Real = filter::RealFor<Sample>;
+
+  FOURCORNER_HD RowWarp(const algo::Plane<Sample>& in, const Warping& job, Sample outside, int y)
       : in_(in),
         job_(job),
         y_(y),
-        warp_(job.record->moments[(y ^ job.first_field) & (job.record->count - 1)].warp),
+        outside_(outside),
+        move_(static_cast<const BasicAffine<Real>*>(
+            job.moves)[(y ^ job.first_field) & (job.record->count - 1)]),
         box_(job.record->picture.is_empty() ? Box{0, 0, in.size.width, in.size.height}
                                             : job.record->picture),
         sparse_(job.sparseness != nullptr ? job.sparseness->softness() : 0),
@@ -100,38 +117,42 @@ class RowWarp {
 
   /// Returns how many of `most` pixels it has drawn.
   FOURCORNER_HD int draw(int x, int most, Sample* out) const {
-    const Point<double> from = warp_({x + 0.5, y_ + 0.5});
-    const bool is_plain = job_.lattice.area() == 1 && job_.holes.marks.data == nullptr &&
-                          job_.interpolation != Interpolation::nearest &&
-                          job_.channels == in_.pixel_stride;
     if (!box_.has(x, y_)) {
       for (int channel = 0; channel < job_.channels; ++channel)
         out[channel] = (&in_(x, y_))[channel];
-    } else if (is_plain && from.x >= box_.left + 1.5 && from.y >= box_.top + 1.5 &&
-               from.x < box_.right - 1.5 && from.y < box_.bottom - 1.5) {
-      const int room = box_.right - algo::greater(x, static_cast<int>(from.x - 0.5) + 2);
+      return 1;
+    }
+    const Point<Real> centre{static_cast<Real>(x) + Real{0.5}, static_cast<Real>(y_) + Real{0.5}};
+    const Point<Real> move = move_(centre);
+    if (!(move.x >= -centre.x && move.x <= static_cast<Real>(in_.size.width) - centre.x &&
+          move.y >= -centre.y && move.y <= static_cast<Real>(in_.size.height) - centre.y)) {
+      for (int channel = 0; channel < job_.channels; ++channel) out[channel] = outside_;
+      return 1;
+    }
+    const Place<Real> across(x, move.x);
+    const Place<Real> down(y_, move.y);
+    const bool is_plain = job_.lattice.area() == 1 && job_.holes.marks.data == nullptr &&
+                          job_.interpolation != Interpolation::nearest &&
+                          job_.channels == in_.pixel_stride;
+    if (is_plain && across.whole > box_.left && down.whole > box_.top &&
+        across.whole < box_.right - 2 && down.whole < box_.bottom - 2) {
+      const int room = box_.right - algo::greater(x, across.whole + 2);
       return draw_run(x,
-                      {from - Point<double>{0.5, 0.5},
-                       {warp_.xx, warp_.yx},
+                      {across.whole,
+                       down.whole,
+                       {across.share, down.share},
+                       {move_.xx, move_.yx},
                        most == 1 ? 1 : algo::lesser(most, room)},
                       out);
-    } else if (from.x >= 0 && from.y >= 0 && from.x <= in_.size.width &&
-               from.y <= in_.size.height) {
-      const algo::Extent lattice = job_.lattice;
-      draw_anywhere({from.x, x & (lattice.width - 1), lattice.width, box_.left, box_.right},
-                    {from.y, y_ & (lattice.height - 1), lattice.height, box_.top, box_.bottom},
-                    algo::dither_at(x, y_), out);
-    } else {
-      const Sample outside =
-          algo::to_sample<Sample>(std::isnan(job_.no_data) ? job_.black : job_.no_data);
-      for (int channel = 0; channel < job_.channels; ++channel) out[channel] = outside;
     }
+    const algo::Extent lattice = job_.lattice;
+    draw_anywhere({across, x & (lattice.width - 1), lattice.width, box_.left, box_.right},
+                  {down, y_ & (lattice.height - 1), lattice.height, box_.top, box_.bottom},
+                  algo::dither_at(x, y_), out);
     return 1;
   }
 
  private:
-  using Real = std::conditional_t<std::is_same_v<Sample, double>, double, float>;
-
   /// It takes the samples of all channels as they come, which keeps them side by side.
   FOURCORNER_HD int draw_run(int x, const Run<Real> run, Sample* out) const {
     const Sample* const corner = &in_(run.x - 1, run.y - 1);
@@ -154,8 +175,8 @@ class RowWarp {
     return run.length;
   }
 
-  FOURCORNER_HD void draw_anywhere(const Footprint& columns, const Footprint& rows, float dither,
-                                   Sample* out) const {
+  FOURCORNER_HD void draw_anywhere(const Footprint<Real>& columns, const Footprint<Real>& rows,
+                                   float dither, Sample* out) const {
     bool takes_nearest = job_.interpolation == Interpolation::nearest;
     if (job_.holes.marks.data != nullptr) {
       FOURCORNER_UNROLL
@@ -167,8 +188,8 @@ class RowWarp {
       for (int channel = 0; channel < job_.channels; ++channel) out[channel] = nearest[channel];
       return;
     }
-    const Taps<Real> across = cubic_weights<Real>(static_cast<Real>(columns.share), softness_);
-    const Taps<Real> down = cubic_weights<Real>(static_cast<Real>(rows.share), softness_);
+    const Taps<Real> across = cubic_weights<Real>(columns.share, softness_);
+    const Taps<Real> down = cubic_weights<Real>(rows.share, softness_);
     for (int channel = 0; channel < job_.channels; ++channel) {
       Sample square[16];
       FOURCORNER_UNROLL
@@ -183,7 +204,8 @@ class RowWarp {
   algo::Plane<Sample> in_;
   Warping job_;
   int y_;
-  Affine warp_;
+  Sample outside_;
+  BasicAffine<Real> move_;
   Box box_;
   float sparse_;
   float softness_;
@@ -192,10 +214,16 @@ class RowWarp {
 template <class Executor, class Sample>
 void warp_channels(Executor& executor, algo::Plane<Sample> in, Warping job,
                    algo::Plane<Sample> out) {
+  using Real = filter::RealFor<Sample>;
+  executor.for_each({2, 1}, [=] FOURCORNER_DEVICE(int moment, int /*y*/) {
+    const Affine move = job.record->moments[moment].warp.plus({}, -1);
+    static_cast<BasicAffine<Real>*>(job.moves)[moment] = move.template rounded<Real>();
+  });
+  const auto outside = algo::to_sample<Sample>(std::isnan(job.no_data) ? job.black : job.no_data);
   constexpr int run = Executor::pixels_in_turn;
   executor.for_each_run({algo::ceil_div(in.size.width, run), in.size.height}, 4 * run,
                         [=] FOURCORNER_DEVICE(int piece, int y) {
-                          const RowWarp<Sample> row(in, job, y);
+                          const RowWarp<Sample> row(in, job, outside, y);
                           const int end = algo::lesser((piece + 1) * run, in.size.width);
                           for (int x = piece * run; x < end;)
                             x += row.draw(x, run == 1 ? 1 : end - x, &out(x, y));

@@ -345,6 +345,11 @@ std::unique_ptr<FfmpegSource> open_file(const std::filesystem::path& path, const
 }  // namespace
 
 std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding) {
+  // One software decoder already takes all the cores.
+  if (decoding.decoders > 1 &&
+      (!decoding.on_gpu || FfmpegSource(path, decoding).suits_gpu(decoding.options.decoder))) {
+    if (std::unique_ptr<Source> parts = read_parts_in_turn(path, decoding)) return parts;
+  }
   return open_file(path, decoding, false);
 }
 

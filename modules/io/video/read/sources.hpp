@@ -33,6 +33,15 @@ class CuttableSource : public Source {
 std::unique_ptr<CuttableSource> open_cuttable(const std::filesystem::path& path,
                                               const Decoding& decoding);
 
+/// Like `split_video`, into parts of at least so many `frames`.
+std::unique_ptr<VideoParts> split_every(std::int64_t frames, std::int64_t most_parts,
+                                        const std::filesystem::path& path,
+                                        const Decoding& decoding);
+/// Gives the frames in order, from `decoding.decoders` parts that are read side by side. Returns
+/// null if the file cannot be split.
+std::unique_ptr<Source> read_parts_in_turn(const std::filesystem::path& path,
+                                           const Decoding& decoding);
+
 // These fill the VideoPlugin, which describes them.
 bool holds_video(const std::filesystem::path& path);
 std::unique_ptr<Source> open_video(const std::filesystem::path& path, const Decoding& decoding);

@@ -16,10 +16,6 @@ constexpr std::int64_t usual_part_frames = 240;
 constexpr std::int64_t max_parts = 1000;
 constexpr const char* bad_cut = "the video cannot be split at its key frames";
 
-std::int64_t spacing_for(const SourceInfo& info) {
-  return std::max(usual_part_frames, info.frame_count / max_parts);
-}
-
 /// Returns whether the codec's key frames are independent of all that came before them.
 bool can_be_cut(AVCodecID id) {
   constexpr std::array known{AV_CODEC_ID_H264,    AV_CODEC_ID_HEVC,    AV_CODEC_ID_VP8,
@@ -113,15 +109,16 @@ class CutFinder {
 class FileParts final : public VideoParts {
  public:
   FileParts(std::filesystem::path path, Decoding decoding, SourceInfo info,
-            std::int64_t first_stamp)
+            std::int64_t first_stamp, std::int64_t spacing)
       : path_(std::move(path)),
         decoding_(std::move(decoding)),
         info_(info),
-        first_stamp_(first_stamp) {}
+        first_stamp_(first_stamp),
+        spacing_(spacing) {}
   ~FileParts() override { close(); }
 
   SourceInfo info() const override { return info_; }
-  int count() const override { return static_cast<int>(info_.frame_count / spacing_for(info_)); }
+  int count() const override { return static_cast<int>(info_.frame_count / spacing_); }
   std::unique_ptr<Source> open(int part, int max_open) override;
 
   void close() override {
@@ -152,7 +149,7 @@ class FileParts final : public VideoParts {
     if (part == 0) return Cut{};
     if (part >= count()) return std::nullopt;
     const std::lock_guard lock(finder_mutex_);
-    if (!finder_) finder_.emplace(path_, first_stamp_, spacing_for(info_));
+    if (!finder_) finder_.emplace(path_, first_stamp_, spacing_);
     return finder_->find(part);
   }
 
@@ -171,6 +168,7 @@ class FileParts final : public VideoParts {
   Decoding decoding_;
   SourceInfo info_;
   std::int64_t first_stamp_;
+  std::int64_t spacing_;
   std::mutex finder_mutex_;
   std::optional<CutFinder> finder_;
   std::mutex mutex_;  ///< It guards the members below.
@@ -230,15 +228,21 @@ std::unique_ptr<Source> FileParts::open(int part, int max_open) {
 
 }  // namespace
 
-std::unique_ptr<VideoParts> split_video(const std::filesystem::path& path,
+std::unique_ptr<VideoParts> split_every(std::int64_t frames, std::int64_t most_parts,
+                                        const std::filesystem::path& path,
                                         const Decoding& decoding) {
   const std::unique_ptr<CuttableSource> whole = open_cuttable(path, {decoding.options});
   const SourceInfo info = whole->info();
-  const std::int64_t spacing = spacing_for(info);
+  const std::int64_t spacing = std::max(frames, info.frame_count / most_parts);
   if (info.frame_rate == 0 || info.frame_count < 2 * spacing) return nullptr;
   const std::optional<std::int64_t> first = whole->first_stamp();
   if (!first || !CutFinder(path, *first, spacing).find(1, 8 * spacing)) return nullptr;
-  return std::make_unique<FileParts>(path, decoding, info, *first);
+  return std::make_unique<FileParts>(path, decoding, info, *first, spacing);
+}
+
+std::unique_ptr<VideoParts> split_video(const std::filesystem::path& path,
+                                        const Decoding& decoding) {
+  return split_every(usual_part_frames, max_parts, path, decoding);
 }
 
 }  // namespace fourcorner::io

@@ -9,6 +9,7 @@
 
 #include "io/file_tags.hpp"
 #include "io/sinks.hpp"
+#include "io/video/complaints.hpp"
 #include "io/video/write/encoder_choice.hpp"
 #include "io/video/write/from_pixels.hpp"
 #include "io/video/write/muxer.hpp"
@@ -38,40 +39,7 @@ class VideoEncoder {
     const AVCodec& codec = encoder_for(settings.encoding, file);
     is_ffv1_ = codec.id == AV_CODEC_ID_FFV1;
     counts_frames_ = !is_ffv1_ && std::string_view(codec.name) != "libx264";
-    encoder_ = ffmpeg::quiet_codec(codec);
-    encoder_->width = first.cols;
-    encoder_->height = first.rows;
-    encoder_->framerate = av_d2q(settings.frame_rate, counts_frames_ ? UINT16_MAX : 1 << 20);
-    encoder_->time_base = counts_frames_ ? av_inv_q(encoder_->framerate) : time_base_;
-    encoder_->sample_aspect_ratio = {info.pixel_aspect.width, info.pixel_aspect.height};
-    encoder_->flags |=
-        (settings.repeats_header ? 0 : AV_CODEC_FLAG_GLOBAL_HEADER) | AV_CODEC_FLAG_BITEXACT;
-    // Matroska states the field order for any codec.
-    const bool is_mp4 = traits_of(codec, settings.encoding).fits_mp4;
-    has_fields_ = info.field_order != FieldOrder::progressive &&
-                  (codes_fields(codec.id) ? first.rows % 2 == 0 : !is_mp4);
-    ImageInfo kept = info;
-    if (has_fields_) {
-      encoder_->field_order = info.field_order == FieldOrder::top_first ? AV_FIELD_TT : AV_FIELD_BB;
-      if (codes_fields(codec.id))
-        encoder_->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
-    } else {
-      kept.field_order = FieldOrder::progressive;
-    }
-    encoder_->pix_fmt = choose_pixel_format(codec, settings.encoding, first, kept);
-    if (settings.encoding.lossless && !holds_all_of(encoder_->pix_fmt, first, kept)) {
-      file.fail(fmt::format("{} would turn these frames into {}, which is not lossless", codec.name,
-                            av_get_pix_fmt_name(encoder_->pix_fmt)));
-    }
-    describe_colors(info);
-    takes_captions_ = av_opt_set(encoder_.get(), "a53cc", "1", AV_OPT_SEARCH_CHILDREN) >= 0;
-    set_encoder_options(*encoder_, settings);
-    if (const int status = avcodec_open2(encoder_.get(), &codec, nullptr); status < 0) {
-      file.fail(fmt::format(
-          "the encoder {} cannot start on {}x{} {}, with its options and on this machine: {}",
-          codec.name, first.cols, first.rows, av_get_pix_fmt_name(encoder_->pix_fmt),
-          ffmpeg::error_text(status)));
-    }
+    open_best(codec, first, info);
     picture_ = ffmpeg::make_picture(encoder_->pix_fmt, first.size());
     picture_->sample_aspect_ratio = encoder_->sample_aspect_ratio;
     picture_->quality = encoder_->global_quality;
@@ -106,6 +74,62 @@ class VideoEncoder {
   }
 
  private:
+  /// FFmpeg offers fields and deep colour for every card, and only trying shows which this one has.
+  void open_best(const AVCodec& codec, const cv::Mat& first, const ImageInfo& info) {
+    std::vector<std::pair<int, bool>> modes{{first.depth(), true}};
+    if (traits_of(codec, settings_.encoding).is_hardware) {
+      const bool has_fields = info.field_order != FieldOrder::progressive;
+      const bool may_cut = first.depth() != CV_8U && !settings_.encoding.lossless;
+      if (has_fields) modes.emplace_back(first.depth(), false);
+      if (may_cut) modes.emplace_back(CV_8U, true);
+      if (has_fields && may_cut) modes.emplace_back(CV_8U, false);
+    }
+    std::string failure;
+    for (const auto& [depth, keeps_fields] : modes) {
+      configure(codec, {first.size(), CV_MAKETYPE(depth, first.channels()), first.data}, info,
+                keeps_fields);
+      ffmpeg::Complaints complaints;
+      const int status = avcodec_open2(encoder_.get(), &codec, nullptr);
+      if (status >= 0) return;
+      failure = complaints.text().empty() ? ffmpeg::error_text(status) : complaints.text();
+    }
+    file_.fail(fmt::format(
+        "the encoder {} cannot start on {}x{} {}, with its options and on this machine: {}",
+        codec.name, first.cols, first.rows, av_get_pix_fmt_name(encoder_->pix_fmt), failure));
+  }
+
+  void configure(const AVCodec& codec, const cv::Mat& first, const ImageInfo& info,
+                 bool keeps_fields) {
+    encoder_ = ffmpeg::quiet_codec(codec);
+    encoder_->width = first.cols;
+    encoder_->height = first.rows;
+    encoder_->framerate = av_d2q(settings_.frame_rate, counts_frames_ ? UINT16_MAX : 1 << 20);
+    encoder_->time_base = counts_frames_ ? av_inv_q(encoder_->framerate) : time_base_;
+    encoder_->sample_aspect_ratio = {info.pixel_aspect.width, info.pixel_aspect.height};
+    encoder_->flags |=
+        (settings_.repeats_header ? 0 : AV_CODEC_FLAG_GLOBAL_HEADER) | AV_CODEC_FLAG_BITEXACT;
+    // Matroska states the field order for any codec.
+    const bool is_mp4 = traits_of(codec, settings_.encoding).fits_mp4;
+    has_fields_ = keeps_fields && info.field_order != FieldOrder::progressive &&
+                  (codes_fields(codec.id) ? first.rows % 2 == 0 : !is_mp4);
+    ImageInfo kept = info;
+    if (has_fields_) {
+      encoder_->field_order = info.field_order == FieldOrder::top_first ? AV_FIELD_TT : AV_FIELD_BB;
+      if (codes_fields(codec.id))
+        encoder_->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
+    } else {
+      kept.field_order = FieldOrder::progressive;
+    }
+    encoder_->pix_fmt = choose_pixel_format(codec, settings_.encoding, first, kept);
+    if (settings_.encoding.lossless && !holds_all_of(encoder_->pix_fmt, first, kept)) {
+      file_.fail(fmt::format("{} would turn these frames into {}, which is not lossless",
+                             codec.name, av_get_pix_fmt_name(encoder_->pix_fmt)));
+    }
+    describe_colors(info);
+    takes_captions_ = av_opt_set(encoder_.get(), "a53cc", "1", AV_OPT_SEARCH_CHILDREN) >= 0;
+    set_encoder_options(*encoder_, settings_);
+  }
+
   void describe_colors(const ImageInfo& info) {
     encoder_->color_primaries = static_cast<AVColorPrimaries>(info.color.primaries);
     encoder_->color_trc = static_cast<AVColorTransferCharacteristic>(info.color.transfer);

@@ -1,0 +1,117 @@
+// A card whose memory is mostly taken, as a small one's is.
+
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "cuda/backend.hpp"
+#include "cuda/runtime/buffer.hpp"
+#include "cuda/runtime/host_memory.hpp"
+#include "support/backends.hpp"
+#include "support/images.hpp"
+#include "support/program.hpp"
+
+namespace fourcorner::test {
+namespace {
+
+class GpuMemory : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (std::getenv("FOURCORNER_REQUIRE_GPU") == nullptr)
+      GTEST_SKIP() << "it takes the card from all other tests, so only scripts/gpu-test runs it";
+    require_gpu();
+  }
+
+  void leave_free(std::size_t megabytes) {
+    taken_ = {};
+    taken_ = gpu::DeviceBuffer<std::byte>(gpu::free_bytes(0) - (megabytes << 20));
+  }
+
+  static cv::Mat large_picture() {
+    return with_pattern(with_less_contrast(scene({7000, 6000})), three_tones({7000, 6000}));
+  }
+
+  const ScratchFolder scratch;
+
+ private:
+  gpu::DeviceBuffer<std::byte> taken_;
+};
+
+TEST_F(GpuMemory, ALinearFilterTakesTilesThatFit) {
+  const cv::Mat picture = cv::repeat(large_picture(), 2, 1);
+  cv::Mat expected;
+  cv::GaussianBlur(as_depth(picture, CV_32F), expected, {}, 3, 3, cv::BORDER_REFLECT);
+  leave_free(900);
+  const Result result =
+      Processor(
+          parse_options(
+              "{backend: cuda, filters: [{type: blur, sigma: 3}], features: {detector: none}}"))
+          .process(picture);
+  EXPECT_LE(max_difference(result.filtered, as_depth(expected, CV_8U)), 1);
+}
+
+TEST_F(GpuMemory, AFrameThatDoesNotFitGoesToTheCpuUnlessCudaWasAskedFor) {
+  const cv::Mat picture = large_picture();
+  const auto settings = [](const std::string& backend) {
+    return parse_options("{filters: deperiodic, features: {detector: none}, backend: " + backend +
+                         "}");
+  };
+  const cv::Mat expected = Processor(settings("cpu")).process(picture).filtered;
+  Processor automatic(settings("auto"));
+  Processor strict(settings("cuda"));
+  const cv::Mat small = picture({0, 0, 320, 240}).clone();
+  const cv::Mat before = automatic.process(small).filtered;
+  leave_free(200);
+  const Result result = automatic.process(picture);
+  EXPECT_TRUE(same_pixels(result.filtered, expected));
+  EXPECT_EQ(result.diagnostics.back().code, codes::on_cpu);
+  EXPECT_THAT([&] { strict.process(picture); },
+              testing::ThrowsMessage<DeviceError>(testing::HasSubstr("too little free memory")));
+  for (Processor* each : {&automatic, &strict}) {
+    const Result after = each->process(small);
+    EXPECT_TRUE(same_pixels(after.filtered, before));
+    EXPECT_THAT(after.diagnostics, testing::IsEmpty());
+  }
+}
+
+TEST_F(GpuMemory, ABatchGivesTheCpuOnlyTheInputsThatDoNotFit) {
+  const cv::Mat picture = large_picture();
+  write_image(scratch / "in/1.tif", picture);
+  write_image(scratch / "in/2.tif", picture({0, 0, 320, 240}));
+  const auto run = [&](const std::string& backend) {
+    const Ending ending =
+        run_fourcorner({"batch", scratch / "in", "-o", scratch / backend, "--backend", backend,
+                        "--save", "filtered", "--set", "filters=deperiodic"});
+    EXPECT_EQ(ending.status, 0) << ending.err;
+  };
+  run("cpu");
+  leave_free(900);
+  run("auto");
+  const std::vector<nlohmann::json> lines = read_manifest(scratch / "auto");
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_EQ(lines[0]["backend"], "cpu");
+  EXPECT_EQ(lines[0]["codes"].back(), codes::on_cpu);
+  EXPECT_EQ(lines[1]["backend"], "cuda");
+  EXPECT_TRUE(read_text(scratch / "auto/filtered/1.tif") ==
+              read_text(scratch / "cpu/filtered/1.tif"));
+}
+
+TEST_F(GpuMemory, HostMemoryIsPinnedOnlyUpToItsBound) {
+  using gpu::HostMemory;
+  std::vector<void*> blocks(2 * HostMemory::max_pinned_bytes / HostMemory::max_pinned_block);
+  std::size_t pinned = 0;
+  for (void*& block : blocks) {
+    block = HostMemory::acquire(HostMemory::max_pinned_block);
+    cudaPointerAttributes about{};
+    FOURCORNER_CHECK(cudaPointerGetAttributes(&about, block));
+    if (about.type == cudaMemoryTypeHost) pinned += HostMemory::max_pinned_block;
+  }
+  for (void* const block : blocks) HostMemory::release(block);
+  EXPECT_GT(pinned, 0U);
+  EXPECT_LE(pinned, HostMemory::max_pinned_bytes);
+}
+
+}  // namespace
+}  // namespace fourcorner::test
