@@ -69,6 +69,20 @@ struct Products {
   }
 };
 
+/// A plane's mean brightness follows the light, and would pull the correlation's peak aside.
+template <class Executor>
+void centre_planes(Executor& executor, Grid<float> volume, Products* sums) {
+  executor.reduce_each(
+      nullptr, volume.size.height, {volume.size.width, 1},
+      [=] FOURCORNER_DEVICE(int plane, int x, int /*y*/) {
+        return std::isnan(volume(x, plane)) ? Products{} : Products{1, volume(x, plane)};
+      },
+      sums);
+  executor.for_each(volume.size, [=] FOURCORNER_DEVICE(int x, int plane) {
+    volume(x, plane) -= sums[plane].a / sums[plane].count;
+  });
+}
+
 template <class Executor>
 void correlate_depths(Executor& executor, Grid<float> reference, Grid<float> volume, int reach,
                       Products* sums, float* scores) {
@@ -150,9 +164,10 @@ class VolumeMotionIn : public VolumeMotion {
     lay_planes(executor, Level(smooth_.data(), size_),
                from_edge(transform).in_units(1.0 / bin_).about({-0.5, -0.5}).rounded(),
                {laid_.data(), laid_size()});
+    sums_.reserve(planes_ + 1);
+    centre_planes(executor, {laid_.data(), laid_size()}, sums_.data());
     if (reference_size_ != laid_size()) return {};
     std::vector<float> scores(planes_ / 2 * 2 + 1);
-    sums_.reserve(scores.size());
     scores_.reserve(scores.size());
     correlate_depths(executor, {reference_.data(), laid_size()}, {laid_.data(), laid_size()},
                      planes_ / 2, sums_.data(), scores_.data());
