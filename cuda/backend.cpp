@@ -79,11 +79,8 @@ class CudaBackend : public Backend {
     frames_.in_flight.push_back(index);
   }
 
-  Result collect() override {
-    const DeviceScope device(frames_.device);
-    const TraceScope trace("collect");
-    return take_oldest().take_result(frames_.download);
-  }
+  Result collect() override { return take_result(nullptr); }
+  Result collect_unlisted(ListKeypoints& list) override { return take_result(&list); }
 
   void discard() override {
     const DeviceScope device(frames_.device);
@@ -93,6 +90,12 @@ class CudaBackend : public Backend {
   }
 
  private:
+  Result take_result(ListKeypoints* later) {
+    const DeviceScope device(frames_.device);
+    const TraceScope trace("collect");
+    return take_oldest().take_result(frames_.download, later);
+  }
+
   Slot& take_oldest() {
     Slot& slot = frames_.slots.at(frames_.in_flight.front());
     frames_.in_flight.pop_front();

@@ -27,12 +27,18 @@ void FeatureLists::add_downloads(const FeatureOptions& features, ListDownloads& 
   if (has_matches_) downloads.add(matches_.download(count));
 }
 
-void FeatureLists::fill(const FeatureOptions& features, const Stream& stream, Result& result) {
+void FeatureLists::fill(const FeatureOptions& features, const Stream& stream, Result& result,
+                        ListKeypoints* later) {
   const FeatureCounts& counts = counts_.items(1, stream).front();
   if (can_drop(features)) result.dropped_keypoints = counts.dropped;
   if (features.detector == Detector::fast) {
-    return algo::append_keypoints(corners_.items(counts.keypoints, stream), features.nonmax,
-                                  result.keypoints);
+    const std::span<const algo::Corner> corners = corners_.items(counts.keypoints, stream);
+    if (later == nullptr) return algo::append_keypoints(corners, features.nonmax, result.keypoints);
+    *later = [kept = std::vector(corners.begin(), corners.end()),
+              nonmax = features.nonmax](std::vector<cv::KeyPoint>& keypoints) {
+      algo::append_keypoints(kept, nonmax, keypoints);
+    };
+    return;
   }
   algo::append_keypoints(points_.items(counts.keypoints, stream), pyramid_, result.keypoints);
   result.descriptors = algo::descriptor_matrix(descriptors_.items(counts.keypoints, stream));

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/backend.hpp"
 #include "cuda/features/corner_map.hpp"
 #include "cuda/features/kernels.hpp"
 #include "cuda/runtime/mirrored_list.hpp"
@@ -51,7 +52,8 @@ class FeatureLists {
 
   void add_downloads(const FeatureOptions& features, ListDownloads& downloads) const;
   /// Call this once the downloads from `add_downloads` are complete.
-  void fill(const FeatureOptions& features, const Stream& stream, Result& result);
+  void fill(const FeatureOptions& features, const Stream& stream, Result& result,
+            ListKeypoints* later);
   /// Returns FAST's keypoints, which are on the device.
   motion::CornerList corners() const {
     return {corners_.device_data(), &counts_.device_data()->keypoints,

@@ -92,7 +92,7 @@ ListDownloads Slot::lists() const {
   return downloads;
 }
 
-Result Slot::take_result(const Stream& stream) {
+Result Slot::take_result(const Stream& stream, ListKeypoints* later) {
   done.synchronize();
   const std::uint32_t faults = is_float() ? *non_finite.data() : 0;
   Result taken = std::move(result);
@@ -101,7 +101,7 @@ Result Slot::take_result(const Stream& stream) {
   const std::shared_ptr<const Snapshot>& settings = given.settings;
   clear();
   if (faults > 0) throw_non_finite(faults, settings->options);
-  if (detects(settings->options)) features.fill(settings->options.features, stream, taken);
+  if (detects(settings->options)) features.fill(settings->options.features, stream, taken, later);
   const filter::FilterLog& log = log_.items(1, stream).front();
   graph::read_records(
       given, log, entries_.items(filter::keeps_log(settings->options) ? log.count : 0, stream),

@@ -43,7 +43,7 @@ struct Slot {
   void describe_tracks(const Stream& stream);
   ListDownloads lists() const;
   /// Waits for the work. Throws InputError for samples that are no numbers.
-  Result take_result(const Stream& stream);
+  Result take_result(const Stream& stream, ListKeypoints* later);
   /// Lets go of the caller's memory and the result's.
   void clear();
   /// Its work must be done. Its result and its lists stay.

@@ -114,6 +114,8 @@ struct Submission {
   TrackRequests track_requests{};  ///< They are the frame's, with each id turned into its place.
 };
 
+using ListKeypoints = std::function<void(std::vector<cv::KeyPoint>&)>;
+
 /// The seam between the pipeline and the hardware. One thread at a time may use it.
 class Backend {
  public:
@@ -140,6 +142,8 @@ class Backend {
   /// Waits for the oldest frame. If this throws, that frame is gone and the others are unharmed.
   /// Of its matches, only the pairs are filled.
   virtual Result collect() = 0;
+  /// The same, but it may leave FAST's keypoints for `list` to add, on any thread.
+  virtual Result collect_unlisted(ListKeypoints& /*list*/) { return collect(); }
   /// The same, for a result that nobody wants.
   virtual void discard() { collect(); }
 };

@@ -106,10 +106,12 @@ struct Processor::State {
   }
 
   /// It must be the oldest that the back end has.
-  Result collect(const InFlight& frame) {
+  Result collect(const InFlight& frame, ListKeypoints* later = nullptr) {
     try {
       const auto planes = frame.has_chroma ? std::optional(chroma.collect()) : std::nullopt;
-      Result result = frame.from_cpu ? std::move(*frame.from_cpu) : backend.collect();
+      Result result = frame.from_cpu     ? std::move(*frame.from_cpu)
+                      : later != nullptr ? backend.collect_unlisted(*later)
+                                         : backend.collect();
       if (!frame.untiled.empty()) {
         if (measures_change) result.change = change_between(frame.untiled, result.input.image);
         result.input.image = frame.untiled;
@@ -265,24 +267,27 @@ void ProcessorAccess::submit(Processor& processor, Frame frame,
 }
 
 Result Processor::collect() {
-  MotionFit fit;
-  Result result = ProcessorAccess::collect(*this, fit);
-  fit.apply(result);
+  LastSteps last;
+  Result result = ProcessorAccess::collect(*this, last);
+  last.apply(result);
   return result;
 }
 
-void MotionFit::apply(Result& result) const {
+void LastSteps::apply(Result& result) const {
+  if (list) list(result.keypoints);
   motion::fit_model(result.keypoints, model, max_error, result.matches);
 }
 
-Result ProcessorAccess::collect(Processor& processor, MotionFit& fit) {
+Result ProcessorAccess::collect(Processor& processor, LastSteps& last) {
   if (processor.in_flight() == 0) throw Error("collect() with no frame in flight");
   Processor::State& state = *processor.state_;
   Processor::State::InFlight oldest = std::move(state.in_flight.front());
   state.in_flight.pop_front();
   const MatchOptions& match = oldest.settings->options.features.match;
-  fit = {match.model, match.max_error};
-  return oldest.collected_early.valid() ? oldest.collected_early.get() : state.collect(oldest);
+  last = {match.model, match.max_error};
+  if (oldest.collected_early.valid()) return oldest.collected_early.get();
+  // Cropping moves the keypoints.
+  return state.collect(oldest, aligns(oldest.settings->options) ? nullptr : &last.list);
 }
 
 void ProcessorAccess::discard(Processor& processor) {
@@ -292,7 +297,7 @@ void ProcessorAccess::discard(Processor& processor) {
   const Options& options = oldest.settings->options;
   if (oldest.collected_early.valid() || oldest.has_chroma || oldest.from_cpu ||
       measures_motion(options) || options.features.match.against == MatchTarget::previous) {
-    MotionFit unused;
+    LastSteps unused;
     collect(processor, unused);
     return;
   }

@@ -7,10 +7,11 @@
 
 namespace fourcorner {
 
-/// The last step for a result. It is slow and needs no other frame, so any thread can take it.
-struct MotionFit {
+/// The last steps for a result. They are slow and need no other frame, so any thread can take them.
+struct LastSteps {
   MatchModel model = MatchModel::homography;
   double max_error = 0;
+  ListKeypoints list{};
 
   void apply(Result& result) const;
 };
@@ -36,8 +37,8 @@ struct ProcessorAccess {
   static void submit(Processor& processor, Frame frame,
                      const std::shared_ptr<SequenceState>& sequence, bool keeps_on_device,
                      std::optional<Delivery> delivery = {});
-  /// `Processor::collect`, less the `fit`.
-  static Result collect(Processor& processor, MotionFit& fit);
+  /// `Processor::collect`, less the `last` steps.
+  static Result collect(Processor& processor, LastSteps& last);
   /// In place of `collect`. It makes no lists of features, unless later frames build on them.
   static void discard(Processor& processor);
 };

@@ -39,7 +39,7 @@ std::optional<Result> Pipeline::next() {
   if (!event) return std::nullopt;
   if (!event->result) stop();
   if (event->error) std::rethrow_exception(event->error);
-  if (event->result) event->fit.apply(*event->result);
+  if (event->result) event->last.apply(*event->result);
   return std::move(event->result);
 }
 

@@ -223,7 +223,7 @@ void StageThreads::finish(StageEvent event) {
   if (event.result) {
     try {
       event.result =
-          process_time_.measure([&] { return ProcessorAccess::collect(processor_, event.fit); });
+          process_time_.measure([&] { return ProcessorAccess::collect(processor_, event.last); });
       ++processed_count_;
     } catch (...) {
       event.result.reset();

@@ -40,7 +40,7 @@ struct StageEvent {
   std::shared_ptr<InputState> input{};
   std::optional<Result> result{};  ///< Nothing marks the end.
   std::exception_ptr error{};      ///< Why the input ended early.
-  MotionFit fit{};                 ///< Left for whoever takes the result to apply.
+  LastSteps last{};                ///< Left for whoever takes the result to apply.
 
   std::size_t bytes() const;
 };

@@ -25,13 +25,12 @@ int cuDeviceGetCount(int* count) {
   return 0;
 }
 
-int cuDeviceGetName(char* name, int bytes, int device) {
-  snprintf(name, bytes, "stand-in %d", device);
+int cuCtxCreate_v2(void** context, unsigned flags, int device) {
+  *context = &sessions;
   return 0;
 }
 
 int cuDeviceComputeCapability(int* major, int* minor, int device) {
-  (void)device;
   *major = 7;
   *minor = 5;
   return 0;

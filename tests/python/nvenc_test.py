@@ -20,7 +20,8 @@ def card(cpu_folder, tmp_path):
     """Runs `batch` on the folder "in"."""
     source = Path(__file__).with_name("nvenc_stand_in.c")
     calls = set(re.findall(r'"(cu[A-Z]\w+)"', LOADER.read_text()))
-    rest = [f"-Wl,--defsym={each}=succeed" for each in calls if each not in source.read_text()]
+    own = set(re.findall(r"\bcu[A-Z]\w+", source.read_text()))
+    rest = [f"-Wl,--defsym={each}=succeed" for each in calls - own]
     subprocess.run(["cc", "-shared", "-fPIC", source, *rest, "-o", "libcuda.so.1"], check=True)
     os.symlink("libcuda.so.1", "libnvidia-encode.so.1")
     grey = ["-f", "lavfi", "-i", "color=gray:s=96x64", "-frames:v", "1"]

@@ -248,7 +248,7 @@ std::shared_ptr<Inputs::Readers> Inputs::readers_for(const Member& member, bool 
     auto made = std::make_shared<Readers>(
         sequence::ContextReader(volumes_.later(), read_named_image, member.recording));
     if (volumes_.any())
-      made->volumes.emplace(volumes_, member.recording, scratch_planes_in(request_.folder));
+      made->volumes.emplace(volumes_, member.recording, scratch_planes_in(request_.folder), true);
     if (sequence::RecordingAligner::takes(volumes_.later(), *member.recording))
       made->aligner.emplace(volumes_.later(), read_named_image, volumes_.any())
           .start(member.recording);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <mutex>
 
 #include "core/frame_pool.hpp"
 #include "fourcorner/error.hpp"
@@ -26,6 +27,7 @@ class ScratchFile {
 
   /// The file grows as it is written, since WSL2 cannot resize one that has no name.
   off_t take(off_t bytes) {
+    const std::lock_guard lock(mutex_);
     ++users_;
     end_ += bytes;
     return end_ - bytes;
@@ -34,6 +36,7 @@ class ScratchFile {
   /// Where the file system cannot free the middle of a file, the space is used again at the end.
   void give_back(off_t start, off_t bytes) {
     fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, bytes);
+    const std::lock_guard lock(mutex_);
     if (--users_ == 0) end_ = 0;
   }
 
@@ -56,6 +59,7 @@ class ScratchFile {
 
   std::filesystem::path folder_;
   int descriptor_ = -1;
+  std::mutex mutex_;
   off_t end_ = 0;
   int users_ = 0;
 };

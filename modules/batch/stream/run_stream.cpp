@@ -116,7 +116,7 @@ class Stream {
       if (!event || stop_.stop_requested()) return;
       warn_of(event->input->warnings());
       if (!event->result) return end(event->error);
-      event->fit.apply(*event->result);
+      event->last.apply(*event->result);
       write(*event->result);
       if (event->input->info.live)
         summary_.dropped = event->result->input.index + 1 - summary_.frames;

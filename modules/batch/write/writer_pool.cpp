@@ -63,7 +63,7 @@ void WriterPool::run(Worker& worker) {
       input.state = event->input;
       if (event->result) {
         busy_.measure([&] {
-          event->fit.apply(*event->result);
+          event->last.apply(*event->result);
           write(input, *event->result);
         });
       } else {

@@ -39,10 +39,11 @@ void Volumes::start(BackendChoice backend) {
 }
 
 VolumeReader::VolumeReader(Volumes& volumes, std::shared_ptr<const Recording> recording,
-                           MakePlanes make_planes)
+                           MakePlanes make_planes, bool works_ahead)
     : owner_(volumes),
       recording_(std::move(recording)),
       make_planes_(std::move(make_planes)),
+      works_ahead_(works_ahead && recording_->kind() == Recording::Kind::axes),
       earlier_context_(volumes.earlier_, volumes.images_, recording_) {
   if (!volumes.earlier_.filters.empty() || volumes.earlier_.color == Color::gray)
     earlier_ = ProcessorAccess::make(volumes.earlier_, volumes.images_);
@@ -62,13 +63,8 @@ std::optional<Frame> VolumeReader::read(PageId page, const FetchFrame& fetch,
                          recording_->kind() != Recording::Kind::series;
     return each.unread.empty() && (span == 0 || !is_near);
   });
-  auto volume = std::ranges::find_if(
-      volumes_, [&](const Volume& each) { return each.planes.contains(page); });
-  if (volume == volumes_.end()) {
-    Volume gathered = gather(recording_->volume_of(page), fetch, goes_on);
-    if (!gathered.planes.contains(page) || !filter(gathered, goes_on)) return {};
-    volume = volumes_.insert(volumes_.end(), std::move(gathered));
-  }
+  const auto volume = prepare(page, fetch, goes_on);
+  if (volume == volumes_.end()) return {};
   auto [plane, frame] = volume->planes.at(page);
   std::vector<cv::Mat> channels;
   const auto context = std::make_shared<FrameContext>(*frame.context);
@@ -83,6 +79,66 @@ std::optional<Frame> VolumeReader::read(PageId page, const FetchFrame& fetch,
   cv::merge(channels, frame.image);
   volume->unread.erase(page);
   return frame;
+}
+
+VolumeReader::Held VolumeReader::holder_of(PageId page) {
+  return std::ranges::find_if(volumes_,
+                              [&](const Volume& each) { return each.planes.contains(page); });
+}
+
+/// Returns the page's volume once it is filtered, or the list's end.
+VolumeReader::Held VolumeReader::prepare(PageId page, const FetchFrame& fetch,
+                                         const GoesOn& goes_on) {
+  auto volume = holder_of(page);
+  if (volume == volumes_.end()) {
+    Volume gathered = gather(recording_->volume_of(page), fetch, goes_on);
+    if (!gathered.planes.contains(page) || !filter(gathered, goes_on)) return volumes_.end();
+    volume = volumes_.insert(volumes_.end(), std::move(gathered));
+    // Larger volumes take too much room, and their filtering dwarfs the reading anyway.
+    constexpr std::size_t most_voxels = 1 << 25;
+    if (works_ahead_ && voxels_in(volume->channels[0]->size) <= most_voxels)
+      start_filtering(gather_after(page, fetch, goes_on));
+  } else if (volume->work) {
+    Volume next = gather_after(page, fetch, goes_on);
+    // It leaves the list for now, so that a stop or an error leaves nothing half done there.
+    std::list<Volume> waiting;
+    waiting.splice(waiting.end(), volumes_, volume);
+    Work& work = *volume->work;
+    for (bool has_ended = false; !has_ended;) {
+      has_ended = work.ending.wait_for(std::chrono::milliseconds(50)) == std::future_status::ready;
+      if (!goes_on(work.frames_done.exchange(0))) return volumes_.end();
+    }
+    work.ending.get();
+    volume->work.reset();
+    volumes_.splice(volumes_.end(), waiting);
+    start_filtering(std::move(next));
+  }
+  return volume;
+}
+
+/// Returns the file's next volume, or one without planes.
+VolumeReader::Volume VolumeReader::gather_after(PageId page, const FetchFrame& fetch,
+                                                const GoesOn& goes_on) {
+  while (holder_of(page) != volumes_.end()) ++page.frame;
+  if (recording_->find(page) == nullptr) return {};
+  try {
+    return gather(recording_->volume_of(page), fetch, goes_on);
+  } catch (const Error&) {
+    // It will fail again in its turn, after the frames before it.
+    return {};
+  }
+}
+
+void VolumeReader::start_filtering(Volume next) {
+  if (next.planes.empty()) return;
+  Volume& volume = volumes_.emplace_back(std::move(next));
+  volume.work = std::make_unique<Work>();
+  volume.work->ending = std::async(std::launch::async, [this, &volume, &work = *volume.work] {
+    return filter(volume, [&](double frames) {
+      work.frames_done += frames;
+      return work.is_wanted.load();
+    });
+  });
 }
 
 /// It ends at the first plane that is not to be had, as with `max_frames`.
