@@ -10,9 +10,10 @@
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
 #include "core/volume_backend.hpp"
-#include "core/volume_motion.hpp"
 
 namespace fourcorner {
+
+class VolumeMotion;
 
 struct GpuInfo {
   std::string name;

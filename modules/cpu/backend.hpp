@@ -6,7 +6,7 @@
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
 #include "core/volume_backend.hpp"
-#include "core/volume_motion.hpp"
+#include "motion/volume_motion.hpp"
 
 namespace fourcorner::cpu {
 

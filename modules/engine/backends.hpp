@@ -7,8 +7,8 @@
 #include "core/backend.hpp"
 #include "core/fft_backend.hpp"
 #include "core/volume_backend.hpp"
-#include "core/volume_motion.hpp"
 #include "fourcorner/error.hpp"
+#include "motion/volume_motion.hpp"
 
 namespace fourcorner {
 

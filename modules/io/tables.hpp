@@ -13,9 +13,6 @@ namespace fourcorner::io {
 /// taken.
 inline double table_time(const Frame& frame) { return frame.info.seconds.value_or(frame.time); }
 
-/// More digits would only make a long table longer.
-inline float table_score(const Track& track) { return std::round(track.score * 1000) / 1000; }
-
 /// Writes a table into an AtomicFile, which must outlive it and which its owner commits.
 class TableSink {
  public:

@@ -63,11 +63,13 @@ std::vector<Track> tracks_of(std::span<const TrackRecord> records) {
                                [](const TrackRecord& record) { return record.age >= 0; }));
   for (int slot = 0; slot < std::ssize(records); ++slot) {
     const TrackRecord& record = records[slot];
+    // Further digits are noise, and would only make a long table longer.
+    const float score = std::min(std::rint(record.score * 1000) / 1000, 1.F);
     if (record.age >= 0)
       tracks.push_back({.id = place_of(slot, record.serial),
                         .point = {record.x, record.y},
                         .age = record.age,
-                        .score = record.score});
+                        .score = score});
   }
   return tracks;
 }

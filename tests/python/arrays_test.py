@@ -121,7 +121,7 @@ def test_a_bad_frame_is_named_and_spoils_no_later_call(stack, backend):
 
 
 def test_align_refuses_axes_that_it_cannot_place(stack):
-    with pytest.raises(ValueError, match="one plane at a time"):
+    with pytest.raises(ValueError, match="unless `axes` names them"):
         fc.align(np.zeros((5, 2, 3, 40, 40)))
     with pytest.raises(ValueError, match="no such channel"):
         fc.align(stack, channel=1)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/volume_motion.hpp"
 #include "engine/named_image.hpp"
+#include "motion/volume_motion.hpp"
 
 namespace fourcorner::sequence {
 

@@ -180,7 +180,7 @@ void add_alignment(const Result& result, int /*row*/, Rows& rows) {
 
 void add_track(const Result& result, int row, Rows& rows) {
   const Track& track = result.tracks[row];
-  rows.add(track.id, track.point.x, track.point.y, track.age, table_score(track));
+  rows.add(track.id, track.point.x, track.point.y, track.age, track.score);
   add_descriptor(result.track_descriptors, row, rows);
 }
 

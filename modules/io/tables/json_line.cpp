@@ -64,7 +64,7 @@ void add_tracks(const Result& result, Line& line) {
   line.add_list("tracks", result.tracks.size(), [&](int i) {
     const Track& track = result.tracks[i];
     line.add(FMT_COMPILE(R"("id":{},"x":{},"y":{},"age":{},"score":{})"), track.id, track.point.x,
-             track.point.y, track.age, table_score(track));
+             track.point.y, track.age, track.score);
     line.add_descriptor(result.track_descriptors, i);
   });
 }

@@ -75,6 +75,19 @@ struct Spread {
   }
 };
 
+struct PartSpread {
+  using Whole = Spread;
+
+  float count = 0;
+  float sum = 0;
+  float squares = 0;
+
+  FOURCORNER_HD PartSpread operator+(PartSpread b) const {
+    return {count + b.count, sum + b.sum, squares + b.squares};
+  }
+  FOURCORNER_HD explicit operator Spread() const { return {count, sum, squares}; }
+};
+
 /// Takes brightness to a mean of 0 and a variance of 1. `scale` is 0 for a frame without detail.
 struct Standard {
   Spread spread;
@@ -167,20 +180,31 @@ void drop_hot_pixels(Executor& executor, Level in, Level out) {
 /// Standardises the brightness, and smooths it, since the finest detail is mostly noise.
 template <class Executor>
 void standardise(Executor& executor, Level raw, Standard* standard, Level out) {
+  // Single precision holds the squares only once a rough mean and scale are taken out.
   executor.reduce(
       raw.size,
       [=] FOURCORNER_DEVICE(int x, int y) {
-        const double value = *raw.at(x, y);
-        return std::isnan(value) ? Spread{} : Spread{1, value, value * value};
+        const float value = *raw.at(x, y);
+        return std::isnan(value) ? PartSpread{} : PartSpread{1, value, std::abs(value)};
+      },
+      &standard->spread,
+      [=] FOURCORNER_DEVICE() {
+        const auto [count, sum, magnitudes] = standard->spread;
+        standard->mean = static_cast<float>(sum / algo::greater(count, 1.0));
+        standard->scale = magnitudes > 1e-32 * count ? static_cast<float>(count / magnitudes) : 0;
+      });
+  executor.reduce(
+      raw.size,
+      [=] FOURCORNER_DEVICE(int x, int y) {
+        const float value = standard->of(*raw.at(x, y));
+        return std::isnan(value) ? PartSpread{} : PartSpread{1, value, value * value};
       },
       &standard->spread,
       [=] FOURCORNER_DEVICE() {
         const Spread spread = standard->spread;
         const double mean = spread.sum / algo::greater(spread.count, 1.0);
         const double variance = spread.squares / algo::greater(spread.count, 1.0) - mean * mean;
-        standard->mean = static_cast<float>(mean);
-        standard->scale =
-            variance > 1e-12 * mean * mean ? static_cast<float>(1 / std::sqrt(variance)) : 0;
+        standard->scale *= variance > 1e-12 ? static_cast<float>(1 / std::sqrt(variance)) : 0;
       });
   draw_levels(
       executor, out, 1, 4,

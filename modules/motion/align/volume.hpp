@@ -3,8 +3,8 @@
 // A volume's shift along Z, which is measured on thumbnails of its planes.
 
 #include "algo/mat_view.hpp"
-#include "core/volume_motion.hpp"
 #include "motion/align/resample.hpp"
+#include "motion/volume_motion.hpp"
 
 namespace fourcorner::motion {
 
