@@ -61,18 +61,41 @@ __global__ void __launch_bounds__(teams_per_block* Team::width)
 template <class Test>
 __global__ void __launch_bounds__(list_threads)
     list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed) {
-  using BlockScan = cub::BlockScan<int, list_threads>;
+  // The time goes in waiting for loads, so each thread has several under way.
+  constexpr int rounds = 8;
+  constexpr int warps = list_threads / Team::width;
+  using BlockScan = cub::BlockScan<int, list_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ int starts[rounds * warps];
   __shared__ typename BlockScan::TempStorage storage;
   wait_for_kernel_before();
   const int end = count != nullptr ? static_cast<int>(*count) : max_count;
+  const int warp = threadIdx.x / Team::width;
+  const unsigned own_bit = 1U << threadIdx.x % Team::width;
   int before = 0;
-  for (int first = 0; first < end; first += list_threads) {
-    const int index = first + threadIdx.x;
-    const int holds = index < end && test(index) ? 1 : 0;
-    int place = 0;
+  for (int first = threadIdx.x; first - static_cast<int>(threadIdx.x) < end;
+       first += rounds * list_threads) {
+    bool holds[rounds];
+#pragma unroll
+    for (int i = 0; i < rounds; ++i) holds[i] = test(min(first + i * list_threads, end - 1));
+    unsigned votes[rounds];
+#pragma unroll
+    for (int i = 0; i < rounds; ++i) {
+      votes[i] = __ballot_sync(~0U, holds[i] && first + i * list_threads < end);
+      if (own_bit == 1) starts[i * warps + warp] = __popc(votes[i]);
+    }
+    __syncthreads();
+    const bool has_start = threadIdx.x < rounds * warps;
+    int start = 0;
     int added = 0;
-    BlockScan(storage).ExclusiveSum(holds, place, added);
-    if (holds != 0) list[before + place] = index;
+    BlockScan(storage).ExclusiveSum(has_start ? starts[threadIdx.x] : 0, start, added);
+    if (has_start) starts[threadIdx.x] = before + start;
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < rounds; ++i) {
+      if ((votes[i] & own_bit) != 0)
+        list[starts[i * warps + warp] + __popc(votes[i] & (own_bit - 1))] =
+            first + i * list_threads;
+    }
     before += added;
     __syncthreads();
   }

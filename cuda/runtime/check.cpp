@@ -29,8 +29,10 @@ void check(cudaError_t status, const char* file, int line) {
 
 void check(cufftResult status, const char* file, int line) {
   if (status == CUFFT_SUCCESS) return;
-  fail(status == CUFFT_ALLOC_FAILED, fmt::format("cuFFT error {}", static_cast<int>(status)), file,
-       line);
+  // cuFFT says no more than that if it has no room for its kernels or tables.
+  const bool is_cramped = status == CUFFT_INTERNAL_ERROR && cudaFree(nullptr) == cudaSuccess;
+  fail(status == CUFFT_ALLOC_FAILED || is_cramped,
+       fmt::format("cuFFT error {}", static_cast<int>(status)), file, line);
 }
 
 }  // namespace fourcorner::gpu

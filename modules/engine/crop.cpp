@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/frame_rules.hpp"
+#include "fourcorner/error.hpp"
 #include "motion/records.hpp"
 
 namespace fourcorner {

@@ -30,19 +30,30 @@ void add_up_change(Executor& executor, Plane<In> in, Plane<Out> out, int colors,
                    FilterLog* log) {
   // Whole numbers add up faster, and most of all on a GeForce.
   using Sum = std::conditional_t<std::is_integral_v<Out>, std::int64_t, double>;
-  constexpr int run = algo::greater(Executor::pixels_in_turn, 4);
+  constexpr int run = algo::clamp(Executor::pixels_in_turn, 4, 128);
   executor.reduce(
       {algo::ceil_div(in.size.width, run), in.size.height},
       [=] FOURCORNER_DEVICE(int piece, int y) {
-        Sum count = 0, sum = 0, squares = 0, change = 0;
-        for (int x = piece * run; x < algo::lesser((piece + 1) * run, in.size.width); ++x) {
-          if (holes.at(x, y)) continue;
-          count += colors;
-          for (int i = 0; i < colors; ++i) {
-            const auto before = static_cast<Sum>((&in(x, y))[i]);
+        // Even with 512 bands, a run of bytes fits 32 bits. Vectors hold twice as many of those.
+        std::conditional_t<sizeof(Out) == 1, std::uint32_t, Sum> count = 0, sum = 0, squares = 0,
+                                                                 change = 0;
+        const auto add = [&](const In* from, const Out* to, int samples) {
+          count += samples;
+          for (int i = 0; i < samples; ++i) {
+            const auto before = static_cast<decltype(sum)>(from[i]);
             sum += before;
             squares += before * before;
-            change += algo::square(static_cast<Sum>((&out(x, y))[i]) - before);
+            change += algo::square(static_cast<decltype(sum)>(to[i]) - before);
+          }
+        };
+        const int first = piece * run;
+        const int end = algo::lesser(first + run, in.size.width);
+        if (holes.marks.data == nullptr && in.pixel_stride == colors &&
+            out.pixel_stride == colors) {
+          add(&in(first, y), &out(first, y), (end - first) * colors);
+        } else {
+          for (int x = first; x < end; ++x) {
+            if (!holes.at(x, y)) add(&in(x, y), &out(x, y), colors);
           }
         }
         return PartChange<Sum>{count, sum, squares, change};

@@ -197,9 +197,10 @@ bool StageThreads::has_room(const std::deque<Pending>& pending) const {
   std::size_t bytes = pending.back().bytes;
   for (const Pending& each : pending) bytes += each.bytes;
   constexpr std::size_t mebibyte = 1 << 20;
-  // Four large frames keep a GPU busy. On the CPU, more at once make each of them later.
+  // Four large frames keep a GPU busy, but up to 1080p grey its kernels are too short for that. On
+  // the CPU, more at once make each of them later.
   if (processor_.backend() != BackendChoice::cpu)
-    return processor_.in_flight() < 4 || bytes <= 8 * mebibyte;
+    return processor_.in_flight() < 4 || bytes <= 20 * mebibyte;
   return !oldest.input->info.live && bytes <= 200 * mebibyte;
 }
 

@@ -131,6 +131,20 @@ TEST_P(LongVideoBatch, TracksOfALongVideoAreThoseOfOneDecoder) {
   EXPECT_TRUE(tables_in("parts") == tables_in("whole"));
 }
 
+TEST_P(LongVideoBatch, AWindowHoldsTheSameFramesFromEitherDecoder) {
+  const std::string clip =
+      make_long("a.mp4", "-vf noise=alls=20:allf=t -g 60 -preset veryfast", 20);
+  for (const std::string decoder : {"gpu", "software"}) {
+    batch(clip, decoder,
+          {"filters=denoise", "decoder=" + decoder, "features.detector=none",
+           "output={save: filtered, video: lossless}"});
+  }
+  EXPECT_EQ(checksum_of(scratch / "gpu/filtered/a.mkv"),
+            checksum_of(scratch / "software/filtered/a.mkv"));
+  EXPECT_EQ(read_manifest(scratch / "gpu").at(0)["decoder"],
+            GetParam() == BackendChoice::cuda ? "nvdec" : "software");
+}
+
 TEST_P(LongVideoBatch, SteadiedPartsAreTheSteadiedWholeAndCanBeResumed) {
   const std::string clip =
       make_long("a.mp4", "-vf crop=144:104:8+6*sin(n):8+6*cos(1.7*n) -g 60 -preset veryfast");

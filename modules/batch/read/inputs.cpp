@@ -49,6 +49,12 @@ class FirstFrames final : public SourceWrapper {
   std::int64_t count_ = 0;
 };
 
+/// The GPU's decoders are slow to start, and give the same pixels.
+FetchFrame fetch_in_software(const Member& member, Decoding decoding, ImageAllocator& allocator) {
+  decoding.on_gpu = nullptr;
+  return io::random_access(member, decoding, allocator);
+}
+
 /// Two of them share an engine, so two are no quicker than one.
 int spare_decoders(DeviceDecoders& gpu, std::size_t readers) {
   const auto own = static_cast<int>(gpu.useful_video_decoders() / readers);
@@ -73,16 +79,18 @@ class Inputs::WithSurvey final : public SourceWrapper {
       : SourceWrapper(std::move(opened.source)),
         member_(std::move(opened.member)),
         decoding_(std::move(decoding)),
-        context_(context) {
-    decoding_.on_gpu = nullptr;
-  }
+        context_(context) {}
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
     if (!inner_->read(frame, allocator)) return false;
     FetchFrame others;
     const bool is_video = member_.recording->kind() == Recording::Kind::video;
+    const auto open = [this, &allocator] {
+      return fetch_in_software(member_, decoding_, allocator);
+    };
+    if (is_video) context_.survey_side_by_side(open);
     context_.add_survey(frame, {member_.file, is_video ? frame.index : next_++}, [&](PageId page) {
-      if (!others) others = io::random_access(member_, decoding_, allocator);
+      if (!others) others = open();
       return others(page);
     });
     return true;
@@ -113,7 +121,10 @@ class Inputs::Prepared final : public SourceWrapper {
   }
 
   bool read(Frame& frame, ImageAllocator& allocator) override {
-    if (!others_) others_ = io::random_access(member_, owner_.decoding_, allocator);
+    const auto open = [this, &allocator] {
+      return fetch_in_software(member_, owner_.decoding_, allocator);
+    };
+    if (!others_) others_ = open();
     if (is_video_ && ahead_.empty() && !read_ahead(allocator)) return false;
     const PageId page{member_.file, is_video_ ? ahead_.front().index : next_++};
     if (!is_video_ && page.frame >= info().frame_count) return false;
@@ -133,6 +144,7 @@ class Inputs::Prepared final : public SourceWrapper {
                               : stored(each);
     };
     const std::lock_guard lock(readers_->mutex);
+    if (is_video_ && !filters_volumes_) readers_->context.survey_side_by_side(open);
     // A live input has no later frames, and the Processor keeps the earlier ones.
     std::optional<Frame> read =
         info().live ? filtered(page) : readers_->context.read(page, filtered);
@@ -186,8 +198,8 @@ Inputs::Inputs(const BatchRequest& request, sequence::Volumes& volumes, Decoding
       decoding_(std::move(decoding)),
       keeps_frames_(volumes.any() || sequence::other_frames(volumes.later()).has_window()),
       is_needed_(keeps_frames_ || sequence::ContextReader::is_needed(volumes.later())) {
-  // Frames that are kept must be in the host's memory, and a volume's must have all their colours.
-  if (keeps_frames_) decoding_.on_gpu = nullptr;
+  // A volume's frames must be in the host's memory, and have all their colours.
+  if (volumes.any()) decoding_.on_gpu = nullptr;
   if (volumes.any() && decoding_.planes != VideoPlanes::bgr)
     decoding_.planes = VideoPlanes::bgr_with_headroom;
 }

@@ -19,6 +19,37 @@ FOURCORNER_WIDE_VECTORS void along_row(const Action action, int width, int y) {
   for (int x = 0; x < width; ++x) action(x, y);
 }
 
+/// The terms come in a loop of their own, which can then use vectors.
+template <class Term, class Part>
+FOURCORNER_WIDE_VECTORS void list_terms(const Term term, int first, int count, int y, Part* parts) {
+  FOURCORNER_INDEPENDENT
+  for (int i = 0; i < count; ++i) parts[i] = term(first + i, y);
+}
+
+/// Four running sums hide the latency of each addition.
+template <class Total, class Term>
+Total sum_row(const Term& term, int width, int y) {
+  using Part = decltype(term(0, 0));
+  constexpr int run = sizeof(Part) <= 16 ? 128 : 4;
+  Part parts[run];
+  Total sums[4]{};
+  for (int first = 0; first < width; first += run) {
+    const int count = std::min(run, width - first);
+    if constexpr (run > 4) {
+      list_terms(term, first, count, y, parts);
+    } else {
+      for (int i = 0; i < count; ++i) parts[i] = term(first + i, y);
+    }
+    int i = 0;
+    for (; i + 4 <= count; i += 4) {
+      for (int lane = 0; lane < 4; ++lane)
+        sums[lane] = sums[lane] + static_cast<Total>(parts[i + lane]);
+    }
+    for (; i < count; ++i) sums[0] = sums[0] + static_cast<Total>(parts[i]);
+  }
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 /// Runs the shared filters on OpenMP threads; filter/operator.hpp has the contract.
 class Executor {
  public:
@@ -66,17 +97,8 @@ class Executor {
   void reduce(algo::Extent size, Term term, Total* total, Then then = {}) {
     row_totals_.reserve(size.height * sizeof(Total));
     auto* const rows = reinterpret_cast<Total*>(row_totals_.data());
-    parallel_for(size.height, threads_for(size.area()), [=](int y, int /*thread*/) {
-      // Four running sums hide the latency of each addition.
-      Total sums[4]{};
-      int x = 0;
-      for (; x + 4 <= size.width; x += 4) {
-        for (int lane = 0; lane < 4; ++lane)
-          sums[lane] = sums[lane] + static_cast<Total>(term(x + lane, y));
-      }
-      for (; x < size.width; ++x) sums[0] = sums[0] + static_cast<Total>(term(x, y));
-      rows[y] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    });
+    parallel_for(size.height, threads_for(size.area()),
+                 [=](int y, int /*thread*/) { rows[y] = sum_row<Total>(term, size.width, y); });
     Total sum{};
     for (int y = 0; y < size.height; ++y) sum = sum + rows[y];
     *total = sum;

@@ -1,5 +1,8 @@
 #include "engine/sequence/context.hpp"
 
+#include <deque>
+#include <future>
+
 #include "fourcorner/error.hpp"
 
 namespace fourcorner::sequence {
@@ -78,11 +81,22 @@ std::shared_ptr<const Surveyed> ContextReader::survey(PageId page, int count,
   own.clear();
   const auto [rank, length] = recording_->rank_of(page);
   const std::int64_t stretches = std::min<std::int64_t>(count, length);
-  for (std::int64_t i = 0; i < stretches; ++i) {
-    const PageId middle =
-        recording_->step(page, (2 * i + 1) * length / (2 * stretches) - rank).value_or(page);
+  // Each decoder has threads of its own.
+  std::vector<FetchFrame> fetches(open_ ? std::clamp(cv::getNumberOfCPUs() / 3, 2, 6) : 1);
+  for (FetchFrame& each : fetches) each = open_ ? open_() : std::cref(fetch);
+  std::deque<std::future<std::optional<Frame>>> coming;
+  for (std::int64_t i = 0; i < stretches || !coming.empty(); coming.pop_front()) {
+    for (; i < stretches && coming.size() < fetches.size(); ++i) {
+      const PageId middle =
+          recording_->step(page, (2 * i + 1) * length / (2 * stretches) - rank).value_or(page);
+      const auto through = std::cref(fetches[i % fetches.size()]);
+      coming.push_back(open_ ? std::async(std::launch::async, &ContextReader::with_window, *this,
+                                          middle, through)
+                             : std::async(std::launch::deferred, &ContextReader::with_window, this,
+                                          middle, through));
+    }
     try {
-      if (std::optional<Frame> frame = with_window(middle, fetch)) own.add(std::move(*frame));
+      if (std::optional<Frame> frame = coming.front().get()) own.add(std::move(*frame));
     } catch (const InputError&) {
       // A damaged frame is reported when its own turn comes.
       continue;

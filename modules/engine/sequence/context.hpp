@@ -19,6 +19,8 @@ class ContextReader {
   /// Whether frames of that type get anything. Deep ones get the most.
   static bool is_needed(const Options& options, int type = CV_16U);
 
+  /// From now on, a survey reads several frames at once, each by a fetch that `open` has made.
+  void survey_side_by_side(std::function<FetchFrame()> open) { open_ = std::move(open); }
   /// Frames that are read in order are each fetched once, apart from the surveyed ones.
   std::optional<Frame> read(PageId page, const FetchFrame& fetch);
   /// In place of `read`, for a frame that needs no window.
@@ -42,6 +44,7 @@ class ContextReader {
   LruCache<PageId, std::optional<Frame>> cache_{2U * (frames_.before + frames_.after + 1),
                                                 SIZE_MAX};
   std::shared_ptr<Surveys> surveys_;
+  std::function<FetchFrame()> open_;
 };
 
 }  // namespace fourcorner::sequence

@@ -26,14 +26,28 @@ struct Removal {
 /// Subtracts from the input itself, so that an image without waves comes out bit for bit.
 template <class Executor, class In, class Out>
 void write_result(Executor& executor, Plane<In> in, Removal removal, Plane<Out> out) {
-  executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {
-    float removed = 0;
-    if (removal.tones->applied != 0) removed = removal.image(x, y) - removal.cleaned(x, y);
-    if (removal.tones->skirts != 0) removed += removal.skirts(x, y);
-    if (removal.wander.set->confirmed != 0) removed += removal.wander.at(x, y);
-    if (removal.skipped(x, y) == blank) removed = 0;
-    algo::put_rounded(out, x, y, in(x, y) - removed * removal.scale->range);
-  });
+  constexpr int run = Executor::pixels_in_turn;
+  executor.for_each_run({algo::ceil_div(in.size.width, run), in.size.height}, run,
+                        [=] FOURCORNER_DEVICE(int piece, int y) {
+                          const bool has_waves = removal.tones->applied != 0;
+                          const bool has_skirts = removal.tones->skirts != 0;
+                          const bool wanders = removal.wander.set->confirmed != 0;
+                          const float range = removal.scale->range;
+                          const int end = algo::lesser((piece + 1) * run, in.size.width);
+                          if (!has_waves && !has_skirts && !wanders && std::is_same_v<In, Out>) {
+                            for (int x = piece * run; x < end; ++x)
+                              out(x, y) = static_cast<Out>(in(x, y));
+                            return;
+                          }
+                          for (int x = piece * run; x < end; ++x) {
+                            float removed =
+                                has_waves ? removal.image(x, y) - removal.cleaned(x, y) : 0;
+                            if (has_skirts) removed += removal.skirts(x, y);
+                            if (wanders) removed += removal.wander.at(x, y);
+                            if (removal.skipped(x, y) == blank) removed = 0;
+                            algo::put_rounded(out, x, y, in(x, y) - removed * range);
+                          }
+                        });
 }
 
 /// The values are those of a notch that would do the same: fx, fy, amplitude, radius and length.

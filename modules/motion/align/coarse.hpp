@@ -88,7 +88,8 @@ void find_detail(Executor& executor, Level level, Detail out) {
           sum += where_known(bend, bend);
           pairs += where_known(bend, 1.F);
         }
-        return filter::Mean{std::abs(out.values(x, y) = sum / pairs), pairs > 1 ? 1.0 : 0.0};
+        return filter::PartMean<float>{std::abs(out.values(x, y) = sum / pairs),
+                                       pairs > 1 ? 1.F : 0.F};
       },
       out.contrast);
 }
@@ -118,13 +119,23 @@ struct LogPolar {
   static constexpr Extent size() { return {angles, radii + 32}; }
 };
 
+/// Sets the frequency that each place of a log-polar picture shows.
 template <class Executor>
-void draw_log_polar(Executor& executor, Grid<Bin> bins, int width, Grid<float> out) {
+void place_log_polar(Executor& executor, Grid<Bin> places) {
+  executor.for_each(places.size, 8, [=] FOURCORNER_DEVICE(int angle, int radius) {
+    places(angle, radius) =
+        algo::phasor(0.5 * angle / LogPolar::angles - 0.25) *
+        (LogPolar::lowest * std::exp(LogPolar::step * static_cast<float>(radius)));
+  });
+}
+
+template <class Executor>
+void draw_log_polar(Executor& executor, Grid<Bin> bins, int width, Grid<Bin> places,
+                    Grid<float> out) {
   executor.for_each(out.size, 8, [=] FOURCORNER_DEVICE(int angle, int radius) {
     if (radius >= LogPolar::radii) return void(out(angle, radius) = 0);
-    const float frequency =
-        LogPolar::lowest * std::exp(LogPolar::step * static_cast<float>(radius));
-    const Bin at = algo::phasor(0.5 * angle / LogPolar::angles - 0.25) * frequency;
+    const Bin at = places(angle, radius);
+    const float frequency = std::sqrt(at.power());
     const float x = std::abs(at.re) * static_cast<float>(width);
     const float y = at.im * static_cast<float>(bins.size.height);
     const int left = static_cast<int>(x);
@@ -279,11 +290,15 @@ class CoarseSearch {
   }
 
   void find_turns(bool zooms, Point<double> middle) {
-    if (!turns_) turns_ = std::make_unique<Correlator<Executor>>(executor_, LogPolar::size());
+    if (!turns_) {
+      turns_ = std::make_unique<Correlator<Executor>>(executor_, LogPolar::size());
+      place_log_polar(executor_, places_.grid());
+    }
     const int width = shifts_.values.grid().size.width;
-    draw_log_polar(executor_, shifts_.reference.grid(), width, turns_->values.grid());
+    draw_log_polar(executor_, shifts_.reference.grid(), width, places_.grid(),
+                   turns_->values.grid());
     turns_->transform_to(turns_->reference);
-    draw_log_polar(executor_, shifts_.frame.grid(), width, turns_->values.grid());
+    draw_log_polar(executor_, shifts_.frame.grid(), width, places_.grid(), turns_->values.grid());
     turns_->transform_to(turns_->frame);
     turns_->correlate(executor_, true);
     note_turns(executor_, turns_->values.grid(), zooms, middle, search_.data());
@@ -292,6 +307,7 @@ class CoarseSearch {
   Executor& executor_;
   Correlator<Executor> shifts_;
   std::unique_ptr<Correlator<Executor>> turns_;
+  filter::GridBuffer<Executor, Bin> places_{{LogPolar::angles, LogPolar::radii}};
   Buffer<Executor, float> laid_;
   Buffer<Executor, float> details_;
   Buffer<Executor, Search> search_{1};
