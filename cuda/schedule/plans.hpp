@@ -43,12 +43,17 @@ constexpr LanePlan plan_lane(const LaneKey& key) {
   constexpr int frames_before_spreading = 16;
   // Up to here, a call to the driver takes longer than the copy that it starts.
   constexpr std::size_t max_fetched_bytes = 1 << 19;
-  // Tracks move on the first lane's stream, while the second finds the next frame's corners.
-  if (key.only_tracks_depend) return {1, 1, false, false, false};
-  // With motion, each frame builds on the one before.
-  const bool spreads = key.overlapping_frames >= frames_before_spreading && !key.measures_motion;
   const std::size_t fitting = max_pixels_at_once / key.pixels / (1 + key.window / 2);
-  const std::size_t lanes = spreads ? std::clamp<std::size_t>(fitting, 1, frames_in_flight) : 1;
+  const std::size_t most = key.overlapping_frames < frames_before_spreading
+                               ? 1
+                               : std::clamp<std::size_t>(fitting, 1, frames_in_flight);
+  // Tracks move on the first lane's stream, while a few others find the next frames' corners.
+  if (key.only_tracks_depend) {
+    const std::size_t others = std::min<std::size_t>(most, 4);
+    return {others, 1 + key.slot % others, false, false, false};
+  }
+  // With motion, each frame builds on the one before.
+  const std::size_t lanes = key.measures_motion ? 1 : most;
   // With so many lanes, transfers overlap without streams of their own.
   const bool lane_copies = lanes >= 4;
   const bool is_one_launch = lane_copies && key.bytes <= max_fetched_bytes;

@@ -31,9 +31,12 @@ TEST(LanePlans, CornersAreFoundBesideTheLaneThatMovesTheTracks) {
   LaneKey key = steady_stream(640, 480);
   key.measures_motion = key.only_tracks_depend = true;
   for (key.slot = 0; key.slot < frames_in_flight; ++key.slot) {
-    EXPECT_EQ(plan_lane(key).lane, 1U);
+    EXPECT_EQ(plan_lane(key).lane, 1 + key.slot % 4);
     EXPECT_FALSE(plan_lane(key).lists_in_work);
   }
+  key.overlapping_frames = 1;
+  EXPECT_EQ(plan_lane(key).lanes, 1U);
+  EXPECT_EQ(plan_lane(key).lane, 1U);
 }
 
 TEST(LanePlans, LargeFramesTakeFewerLanesAndCopyOnTheirOwnStreams) {

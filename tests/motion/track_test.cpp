@@ -98,6 +98,48 @@ TEST_P(Tracking, IdsAreNeverUsedAgainAndTailsAreWhereTheTrackWas) {
   EXPECT_GT(paths.size(), 300U);
 }
 
+TEST_P(Tracking, ManyFramesAtOnceGiveTheTracksOfOneAtATime) {
+  Processor single(options(spread));
+  std::vector<cv::Mat> frames;
+  std::vector<PointsById> expected;
+  for (int i = 0; i < 64; ++i) {
+    frames.push_back(filmed(movement(20 * std::sin(0.3 * i), 0.2 * i)));
+    expected.push_back(by_id(single.process(frames.back())));
+  }
+  ASSERT_GT(expected.back().size(), 100U);
+  Processor many(options(spread));
+  many.allow_graphs();
+  std::size_t next = 0;
+  for (const PointsById& each : expected) {
+    while (next < frames.size() && many.in_flight() < many.capacity())
+      many.submit({.image = frames[next++]});
+    ASSERT_EQ(by_id(many.collect()), each);
+  }
+}
+
+TEST_P(Tracking, AProgramStartsEndsAndPredictsItsOwnTracks) {
+  Processor finder(options(spread));
+  Frame first{.image = filmed()};
+  for (const Track& track : finder.process(first.image).tracks) {
+    if (cv::Rect2f(20, 20, 120, 150).contains(track.point))
+      first.tracks.start.push_back(track.point + cv::Point2f(0.25F, 0.5F));
+  }
+  Processor processor(options("features: {track: true, tracker: {starts: false, levels: 1}}"));
+  processor.submit(first);
+  PointsById begun = by_id(processor.collect());
+  ASSERT_EQ(begun.size(), first.tracks.start.size());
+  ASSERT_GT(begun.size(), 30U);
+
+  Frame second{.image = filmed(movement(70, 0))};
+  second.tracks.end = {begun.begin()->first};
+  second.tracks.prediction = cv::Matx33d(1, 0, 69, 0, 1, 1, 0, 0, 1);
+  processor.submit(second);
+  const PointsById moved = by_id(processor.collect());
+  EXPECT_FALSE(moved.contains(begun.begin()->first));
+  const std::vector<double> errors = errors_of(begun, moved, movement(70, 0));
+  EXPECT_LT(errors.at(errors.size() * 9 / 10), 0.2);
+}
+
 TEST_P(Tracking, AStillSceneGainsNoDoubles) {
   Processor processor(options(spread));
   const Result first = processor.process(filmed());

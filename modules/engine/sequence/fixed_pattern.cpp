@@ -1,6 +1,7 @@
 #include "engine/sequence/fixed_pattern.hpp"
 
 #include <opencv2/imgproc.hpp>
+#include <optional>
 
 #include "algo/fill_values.hpp"
 #include "engine/sequence/moving_layer.hpp"
