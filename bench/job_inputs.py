@@ -58,7 +58,7 @@ class Inputs:
             dots = waves(tone.shape, ruling.real, ruling.imag)
             dots += waves(tone.shape, -ruling.imag, ruling.real)
             inks.append(np.uint8(255) * (tone > 127 + 64 * dots))
-        return cv2.GaussianBlur(cv2.merge(inks), (0, 0), 0.9)
+        return np.asarray(cv2.GaussianBlur(cv2.merge(inks), (0, 0), 0.9))
 
     def pictures(self, draw: Draw, count: int, distinct: int, suffix: str = "jpg") -> Path:
         folder = self.work / f"{draw.__name__}-{count}-{distinct}"
@@ -90,7 +90,7 @@ class Inputs:
         grey = cv2.cvtColor(cv2.resize(self.photo, (3300, 2200)), cv2.COLOR_BGR2GRAY)
         gains = 1 + stripes * noise((1, 2048), 8)
         views = [100 + np.float32(12) * grey[3 * i :, 5 * i :][:2048, :2048] for i in range(8)]
-        pages = [np.uint16(gains * view + 20 * noise(shape, i)) for i, view in enumerate(views)]
+        pages = [np.asarray(gains * v + 20 * noise(shape, i), "u2") for i, v in enumerate(views)]
         path = self.work / "stack.tif"
         every_page = islice(cycle(pages), count)
         tifffile.imwrite(path, every_page, shape=(count, *shape), dtype="uint16", bigtiff=True)

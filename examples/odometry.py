@@ -75,10 +75,10 @@ class Odometry:
         if np.median(np.linalg.norm(here - there, axis=1)) < 0.5:
             self.step = Step()
             return
-        essential, fits = cv2.findEssentialMat(there, here, self.camera, cv2.USAC_MAGSAC, 0.999, 1)
+        essential, mask = cv2.findEssentialMat(there, here, self.camera, cv2.USAC_MAGSAC, 0.999, 1)
         if essential is None:
             return
-        fits = fits.ravel() > 0
+        fits = mask.ravel() > 0
         # Such points lie on other vehicles, or have slid.
         self.outliers = ids[~fits].tolist()
         _, turn, direction, _ = cv2.recoverPose(essential[:3], there[fits], here[fits], self.camera)

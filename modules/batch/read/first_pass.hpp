@@ -22,7 +22,7 @@ class FirstPass {
 
  private:
   /// The files of one recording share a survey.
-  const void* key_of(std::size_t job) const;
+  const void* key_of(std::size_t index) const;
 
   const Options& options_;
   const std::vector<Job>& jobs_;

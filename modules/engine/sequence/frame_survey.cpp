@@ -99,6 +99,7 @@ void FrameSurvey::look_for_instrument(Surveyed& surveyed) {
     tones_ = std::make_unique<FrameSurvey>(own, images_, true);
   }
   std::vector<cv::Mat> greys;
+  greys.reserve(pictures_.size());
   for (const Frame& each : pictures_) greys.push_back(grey_of(each.image));
   std::vector<cv::Mat> three;
   const std::size_t count = std::min<std::size_t>(greys.size(), 3);

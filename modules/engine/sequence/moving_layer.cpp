@@ -171,7 +171,7 @@ MovingLayer fit_moving_layer(const std::vector<Spectrum>& changes) {
   double reach = 0;
   for (const cv::Point2d& each : shifts) reach = std::max(reach, cv::norm(each - shifts.front()));
   if (reach == 0) return {};
-  const MovingLayer layer = fit.refined(shifts);
+  MovingLayer layer = fit.refined(shifts);
   if (layer.explained > 0.9) return layer;
   // Frames that have moved less than their detail is wide correlate best too far apart.
   for (cv::Point2d& each : shifts) each *= 2 / reach;

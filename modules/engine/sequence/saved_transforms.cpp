@@ -114,8 +114,8 @@ Alignment SavedTransforms::of_page(const Recording& recording, PageId page) {
     const bool is_video = recording.kind() == Recording::Kind::video;
     const bool is_part = has_own && recording.files().size() > 1;
     stride_ = is_video ? std::max(rows_alike_, 1) : is_part ? 0 : stride_of_time(times);
-    if (stride_ == 0 && !((has_own || recording.files().size() == 1) &&
-                          has_row_for_each_page(recording, page.file)))
+    const bool is_of_file = has_own || recording.files().size() == 1;
+    if (stride_ == 0 && (!is_of_file || !has_row_for_each_page(recording, page.file)))
       throw InputError(fmt::format("it has {} time points, which the {} rows of {} do not fit",
                                    times, table_.rows, path_));
     fitted_ = {page.file, times};
