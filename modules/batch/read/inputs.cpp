@@ -49,6 +49,8 @@ class FirstFrames final : public SourceWrapper {
   std::int64_t count_ = 0;
 };
 
+using OpenFetch = sequence::ContextReader::OpenFetch;
+
 /// The GPU's decoders are slow to start, and give the same pixels.
 FetchFrame fetch_in_software(const Member& member, Decoding decoding, ImageAllocator& allocator) {
   decoding.on_gpu = nullptr;
@@ -88,11 +90,12 @@ class Inputs::WithSurvey final : public SourceWrapper {
     const auto open = [this, &allocator] {
       return fetch_in_software(member_, decoding_, allocator);
     };
-    if (is_video) context_.survey_side_by_side(open);
-    context_.add_survey(frame, {member_.file, is_video ? frame.index : next_++}, [&](PageId page) {
+    const auto fetch = [&](PageId page) {
       if (!others) others = open();
       return others(page);
-    });
+    };
+    context_.add_survey(frame, {member_.file, is_video ? frame.index : next_++}, fetch,
+                        is_video ? OpenFetch(open) : nullptr);
     return true;
   }
 
@@ -143,11 +146,11 @@ class Inputs::Prepared final : public SourceWrapper {
       return filters_volumes_ ? readers_->volumes->read(each, stored, allocator, goes_on)
                               : stored(each);
     };
+    const OpenFetch for_survey = is_video_ && !filters_volumes_ ? OpenFetch(open) : nullptr;
     const std::lock_guard lock(readers_->mutex);
-    if (is_video_ && !filters_volumes_) readers_->context.survey_side_by_side(open);
     // A live input has no later frames, and the Processor keeps the earlier ones.
     std::optional<Frame> read =
-        info().live ? filtered(page) : readers_->context.read(page, filtered);
+        info().live ? filtered(page) : readers_->context.read(page, filtered, for_survey);
     if (is_video_) ahead_.pop_front();
     if (read) frame = std::move(*read);
     return read.has_value();

@@ -32,13 +32,15 @@ bool ContextReader::is_needed(const Options& options, int type) {
   return other_frames(options).has_window() || FrameSurvey::frames_wanted(options, type, false) > 0;
 }
 
-std::optional<Frame> ContextReader::read(PageId page, const FetchFrame& fetch) {
+std::optional<Frame> ContextReader::read(PageId page, const FetchFrame& fetch,
+                                         const OpenFetch& open) {
   std::optional<Frame> frame = with_window(page, fetch);
-  if (frame) add_survey(*frame, page, fetch);
+  if (frame) add_survey(*frame, page, fetch, open);
   return frame;
 }
 
-void ContextReader::add_survey(Frame& frame, PageId page, const FetchFrame& fetch) {
+void ContextReader::add_survey(Frame& frame, PageId page, const FetchFrame& fetch,
+                               const OpenFetch& open) {
   if (FrameSurvey::frames_wanted(options_, frame) == 0) return;
   FrameContext& context = new_context(frame);
   const int count = FrameSurvey::frames_wanted(surveys_->survey.options(), frame);
@@ -46,7 +48,7 @@ void ContextReader::add_survey(Frame& frame, PageId page, const FetchFrame& fetc
   const std::lock_guard lock(surveys_->mutex);
   auto& known = surveys_->by_sequence;
   const int sequence = recording_->place_of(page).sequence;
-  if (!known.contains(sequence)) known.emplace(sequence, survey(page, count, fetch));
+  if (!known.contains(sequence)) known.emplace(sequence, survey(page, count, fetch, open));
   context.surveyed = known.at(sequence);
 }
 
@@ -76,24 +78,25 @@ std::optional<Frame> ContextReader::with_window(PageId page, const FetchFrame& f
 }
 
 std::shared_ptr<const Surveyed> ContextReader::survey(PageId page, int count,
-                                                      const FetchFrame& fetch) {
+                                                      const FetchFrame& fetch,
+                                                      const OpenFetch& open) {
   FrameSurvey& own = surveys_->survey;
   own.clear();
   const auto [rank, length] = recording_->rank_of(page);
   const std::int64_t stretches = std::min<std::int64_t>(count, length);
   // Each decoder has threads of its own.
-  std::vector<FetchFrame> fetches(open_ ? std::clamp(cv::getNumberOfCPUs() / 3, 2, 6) : 1);
-  for (FetchFrame& each : fetches) each = open_ ? open_() : std::cref(fetch);
+  std::vector<FetchFrame> fetches(open ? std::clamp(cv::getNumberOfCPUs() / 3, 2, 6) : 1);
+  for (FetchFrame& each : fetches) each = open ? open() : std::cref(fetch);
   std::deque<std::future<std::optional<Frame>>> coming;
   for (std::int64_t i = 0; i < stretches || !coming.empty(); coming.pop_front()) {
     for (; i < stretches && coming.size() < fetches.size(); ++i) {
       const PageId middle =
           recording_->step(page, (2 * i + 1) * length / (2 * stretches) - rank).value_or(page);
       const auto through = std::cref(fetches[i % fetches.size()]);
-      coming.push_back(open_ ? std::async(std::launch::async, &ContextReader::with_window, *this,
-                                          middle, through)
-                             : std::async(std::launch::deferred, &ContextReader::with_window, this,
-                                          middle, through));
+      coming.push_back(
+          open ? std::async(std::launch::async, &ContextReader::with_window, *this, middle, through)
+               : std::async(std::launch::deferred, &ContextReader::with_window, this, middle,
+                            through));
     }
     try {
       if (std::optional<Frame> frame = coming.front().get()) own.add(std::move(*frame));

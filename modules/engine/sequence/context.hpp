@@ -19,12 +19,13 @@ class ContextReader {
   /// Whether frames of that type get anything. Deep ones get the most.
   static bool is_needed(const Options& options, int type = CV_16U);
 
-  /// From now on, a survey reads several frames at once, each by a fetch that `open` has made.
-  void survey_side_by_side(std::function<FetchFrame()> open) { open_ = std::move(open); }
+  /// Where one is given, a survey reads several frames at once, each by a fetch that it has made.
+  using OpenFetch = std::function<FetchFrame()>;
+
   /// Frames that are read in order are each fetched once, apart from the surveyed ones.
-  std::optional<Frame> read(PageId page, const FetchFrame& fetch);
+  std::optional<Frame> read(PageId page, const FetchFrame& fetch, const OpenFetch& open = {});
   /// In place of `read`, for a frame that needs no window.
-  void add_survey(Frame& frame, PageId page, const FetchFrame& fetch);
+  void add_survey(Frame& frame, PageId page, const FetchFrame& fetch, const OpenFetch& open = {});
 
  private:
   struct Surveys {
@@ -36,7 +37,8 @@ class ContextReader {
   };
 
   std::optional<Frame> with_window(PageId page, const FetchFrame& fetch);
-  std::shared_ptr<const Surveyed> survey(PageId page, int count, const FetchFrame& fetch);
+  std::shared_ptr<const Surveyed> survey(PageId page, int count, const FetchFrame& fetch,
+                                         const OpenFetch& open);
 
   Options options_;
   std::shared_ptr<const Recording> recording_;
@@ -44,7 +46,6 @@ class ContextReader {
   LruCache<PageId, std::optional<Frame>> cache_{2U * (frames_.before + frames_.after + 1),
                                                 SIZE_MAX};
   std::shared_ptr<Surveys> surveys_;
-  std::function<FetchFrame()> open_;
 };
 
 }  // namespace fourcorner::sequence
