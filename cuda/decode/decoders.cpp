@@ -45,7 +45,7 @@ class CudaVideoContext : public VideoContext {
     }
     stream_.synchronize(done_);
     if (chroma != nullptr) {
-      for (cv::Mat& plane : *chroma) plane = plain_.allocate(interleaved.size(), CV_8U);
+      for (cv::Mat& plane : *chroma) plane = pinned_.allocate(interleaved.size(), CV_8U);
       cv::split(interleaved, chroma->data());
     }
     return lend(block);
@@ -68,7 +68,6 @@ class CudaVideoContext : public VideoContext {
   int device_;
   FramePool pool_;
   FramePool pinned_;
-  FramePool plain_;
   Stream stream_;
   Event done_{Event::Waiting::sleeps};
   void* context_ = current_context();

@@ -1,9 +1,12 @@
 #include "algo/fft_size.hpp"
+#include "algo/mat_view.hpp"
+#include "core/planes.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/filter/block_io.hpp"
 #include "cuda/filter/depth_pass.cuh"
 #include "cuda/filter/executor.cuh"
 #include "cuda/runtime/scopes.hpp"
+#include "cuda/runtime/transfer.hpp"
 #include "filter/volume_filter.hpp"
 
 namespace fourcorner::gpu {
@@ -83,6 +86,40 @@ class VolumeConvolver {
 
 namespace {
 
+std::size_t plane_bytes(const Planes& planes) {
+  return std::size_t{1} * planes.size[1] * planes.size[2] * CV_ELEM_SIZE(planes.sample_depth);
+}
+
+/// Brings the result to the host once the only block is stored.
+class DownloadingIo : public BlockIo {
+ public:
+  DownloadingIo(int device, std::unique_ptr<BlockIo> inner, const std::byte* result, Planes& out,
+                const Stream& stream)
+      : device_(device), inner_(std::move(inner)), result_(result), out_(out), stream_(stream) {}
+
+  std::optional<SampleSums> start(const std::function<bool()>& goes_on) override {
+    return inner_->start(goes_on);
+  }
+  void load(const BlockPlace& place) override { inner_->load(place); }
+  void store(const BlockPlace& place) override {
+    inner_->store(place);
+    const DeviceScope scope(device_);
+    for (int z = 0; z < out_.size[0]; ++z) {
+      const cv::Mat plane = out_.room_for(z);
+      stream_.copy(result_ + z * plane_bytes(out_), plane.data, plane_bytes(out_));
+      stream_.synchronize();
+      out_.write(z, 0, plane);
+    }
+  }
+
+ private:
+  int device_;
+  std::unique_ptr<BlockIo> inner_;
+  const std::byte* result_;
+  Planes& out_;
+  const Stream& stream_;
+};
+
 class CudaVolumes : public VolumeBackend {
  public:
   CudaVolumes(int device, const BlockPlan& plan) : device_(device), filter_(executor_, plan) {}
@@ -103,12 +140,29 @@ class CudaVolumes : public VolumeBackend {
     return make_block_io({device_, executor_, filter_.plan(), filter_.observed(), filter_.result()},
                          volume, scope);
   }
+  std::unique_ptr<BlockIo> open(const Planes& in, Planes& out, const VolumeScope& scope) override {
+    const DeviceScope device(device_);
+    in_.reserve(in.size[0] * plane_bytes(in));
+    out_.reserve(out.size[0] * plane_bytes(out));
+    for (int z = 0; z < in.size[0]; ++z) {
+      const cv::Mat plane = in.read(z, {0, in.size[1]});
+      copy_image(
+          algo::view_of(plane),
+          algo::view_of(cv::Mat(plane.size(), plane.type(), in_.data() + z * plane_bytes(in))),
+          stream_);
+    }
+    const DeviceVolume copy{in.size,     in_.data(),       in.sample_depth,
+                            out_.data(), out.sample_depth, stream_.get()};
+    return std::make_unique<DownloadingIo>(device_, open(copy, scope), out_.data(), out, stream_);
+  }
 
  private:
   int device_;
   Stream stream_;
   Executor executor_{stream_};
   filter::VolumeFilter<Executor> filter_;
+  DeviceBuffer<std::byte> in_;
+  DeviceBuffer<std::byte> out_;
 };
 
 }  // namespace

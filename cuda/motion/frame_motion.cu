@@ -62,39 +62,23 @@ template <class Test>
 __global__ void __launch_bounds__(list_threads)
     list_where(const std::uint32_t* count, int max_count, Test test, int* list, int* listed) {
   // The time goes in waiting for loads, so each thread has several under way.
-  constexpr int rounds = 8;
-  constexpr int warps = list_threads / Team::width;
+  constexpr int each = 8;
   using BlockScan = cub::BlockScan<int, list_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ int starts[rounds * warps];
   __shared__ typename BlockScan::TempStorage storage;
   wait_for_kernel_before();
   const int end = count != nullptr ? static_cast<int>(*count) : max_count;
-  const int warp = threadIdx.x / Team::width;
-  const unsigned own_bit = 1U << threadIdx.x % Team::width;
   int before = 0;
-  for (int first = threadIdx.x; first - static_cast<int>(threadIdx.x) < end;
-       first += rounds * list_threads) {
-    bool holds[rounds];
+  for (int start = 0; start < end; start += each * list_threads) {
+    const int first = start + each * threadIdx.x;
+    int holds[each];
 #pragma unroll
-    for (int i = 0; i < rounds; ++i) holds[i] = test(min(first + i * list_threads, end - 1));
-    unsigned votes[rounds];
-#pragma unroll
-    for (int i = 0; i < rounds; ++i) {
-      votes[i] = __ballot_sync(~0U, holds[i] && first + i * list_threads < end);
-      if (own_bit == 1) starts[i * warps + warp] = __popc(votes[i]);
-    }
-    __syncthreads();
-    const bool has_start = threadIdx.x < rounds * warps;
-    int start = 0;
+    for (int i = 0; i < each; ++i) holds[i] = test(min(first + i, end - 1)) && first + i < end;
+    int places[each];
     int added = 0;
-    BlockScan(storage).ExclusiveSum(has_start ? starts[threadIdx.x] : 0, start, added);
-    if (has_start) starts[threadIdx.x] = before + start;
-    __syncthreads();
+    BlockScan(storage).ExclusiveSum(holds, places, added);
 #pragma unroll
-    for (int i = 0; i < rounds; ++i) {
-      if ((votes[i] & own_bit) != 0)
-        list[starts[i * warps + warp] + __popc(votes[i] & (own_bit - 1))] =
-            first + i * list_threads;
+    for (int i = 0; i < each; ++i) {
+      if (holds[i] != 0) list[before + places[i]] = first + i;
     }
     before += added;
     __syncthreads();

@@ -8,10 +8,12 @@ namespace fourcorner::gpu {
 /// plain beyond that or where pinning fails.
 struct HostMemory {
   static constexpr std::size_t max_pinned_bytes = std::size_t{1} << 30;
-  /// Pinning a larger block stalls the driver for longer than its few copies would save.
+  /// A few larger blocks would use that up, so their copies go through a `Staging`.
   static constexpr std::size_t max_pinned_block = std::size_t{64} << 20;
 
   static void* acquire(std::size_t bytes);
+  /// Returns null if the block cannot be pinned.
+  static void* acquire_pinned(std::size_t bytes);
   static void release(void* block) noexcept;
 };
 

@@ -72,16 +72,15 @@ void FrameQueue::send_back(Slot& slot, const Stream& stream) {
   if (const algo::Image target = slot.target(); target.data != nullptr) {
     slot.copy(slot.memory.result(), target, stream);
   } else if (wants_filtered(slot.options())) {
-    // It is a copy even on the device, since the slot's graph writes to the same place each time.
-    const bool stays = slot.submission.keeps_on_device;
-    const cv::Mat copy = (stays ? device_pool_ : pinned_pool)
-                             .allocate(kind_.size, filtered_type(kind_.type, slot.options()));
-    if (stays) {
+    const int type = filtered_type(kind_.type, slot.options());
+    if (slot.submission.keeps_on_device) {
+      // It is a copy even on the device, since the slot's graph writes to the same place each time.
+      const cv::Mat copy = device_pool_.allocate(kind_.size, type);
       slot.result.device_filtered = lend(copy);
+      copy_image(slot.memory.result(), algo::view_of(copy), stream);
     } else {
-      slot.result.filtered = copy;
+      slot.download(pinned_pool.allocate(kind_.size, type), stream);
     }
-    copy_image(slot.memory.result(), algo::view_of(copy), stream);
   }
   if (slot.memory.spectrum.data != nullptr) {
     slot.result.spectrum = pinned_pool.allocate(kind_.size, CV_8U);

@@ -33,6 +33,12 @@ void Slot::make_room(FrameLayout layout, bool uses_callers_memory) {
       return callers;
     return filter::image_in(storage, given.size, CV_MAT_CN(type), algo::depth_of_type(type));
   };
+  const int pixel_bytes =
+      std::max(frame().on_device() ? 0 : CV_ELEM_SIZE(frame().type()),
+               submission.keeps_on_device || submission.delivery || !wants_filtered(options())
+                   ? 0
+                   : CV_ELEM_SIZE(filtered_type(frame().type(), options())));
+  staging_.make_room(given.size.area() * pixel_bytes);
   memory.layout = layout;
   memory.input = place(given, input_, frame().type());
   const auto last = aligns(options()) ? graph::Made::aligned : graph::Made::filtered;
@@ -59,7 +65,10 @@ void Slot::upload_window(WindowStorage& storage, const Stream& stream) {
 
 void Slot::upload(const Transfers& in_work, const Stream& stream) {
   const TraceScope trace("upload");
-  if (!in_work.fetches) copy(source(), memory.input, stream);
+  const cv::Mat staged = frame().on_device() ? cv::Mat() : staging_.stand_in_for(frame().image);
+  if (!staged.empty()) copy_in_bands(frame().image, staged);
+  if (!in_work.fetches)
+    copy(staged.empty() ? source() : algo::view_of(staged), memory.input, stream);
   if (std::exchange(transfers, in_work) != in_work) work.forget();
 }
 
@@ -73,6 +82,12 @@ void Slot::upload_mask(const Stream& stream) {
   if (!owner || owner != mask_owner_) copy_image(host, device, stream);
   mask_owner_ = owner;
   memory.mask = device.channel(0).as<std::uint8_t>();
+}
+
+void Slot::download(const cv::Mat& image, const Stream& stream) {
+  result.filtered = image;
+  const cv::Mat staged = staging_.stand_in_for(image);
+  copy_image(memory.result(), algo::view_of(staged.empty() ? image : staged), stream);
 }
 
 void Slot::describe_tracks(const Stream& stream) {
@@ -101,6 +116,8 @@ Result Slot::take_result(const Stream& stream, ListKeypoints* later) {
   const std::shared_ptr<const Snapshot>& settings = given.settings;
   clear();
   if (faults > 0) throw_non_finite(faults, settings->options);
+  if (const cv::Mat staged = staging_.stand_in_for(taken.filtered); !staged.empty())
+    copy_in_bands(staged, taken.filtered);
   if (detects(settings->options)) features.fill(settings->options.features, stream, taken, later);
   const filter::FilterLog& log = log_.items(1, stream).front();
   graph::read_records(

@@ -6,6 +6,7 @@
 #include "cuda/filter/executor.hpp"
 #include "cuda/runtime/graph.hpp"
 #include "cuda/runtime/mirrored_list.hpp"
+#include "cuda/runtime/staging.hpp"
 #include "graph/frame_graph.hpp"
 
 namespace fourcorner::gpu {
@@ -40,6 +41,8 @@ struct Slot {
   /// Copies the frame in, unless the work `fetches` it.
   void upload(const Transfers& in_work, const Stream& stream);
   void upload_mask(const Stream& stream);
+  /// Starts the filtered image on its way to `image`, where `take_result` leaves it.
+  void download(const cv::Mat& image, const Stream& stream);
   void describe_tracks(const Stream& stream);
   ListDownloads lists() const;
   /// Waits for the work. Throws InputError for samples that are no numbers.
@@ -62,6 +65,7 @@ struct Slot {
   Event done;
 
  private:
+  Staging staging_;
   DeviceBuffer<std::byte> input_;
   std::array<DeviceBuffer<std::byte>, 3> made_;
   DeviceBuffer<std::byte> mask_;

@@ -1,7 +1,11 @@
 #include "core/frame_pool.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <opencv2/core.hpp>
@@ -101,7 +105,18 @@ std::size_t size_class(std::size_t bytes) {
 
 }  // namespace
 
-FramePool::FramePool() : FramePool({cv::fastMalloc, cv::fastFree}) {}
+void* allocate_pages(std::size_t bytes) {
+  constexpr int huge_page = 2 << 20;
+  const int page = getpagesize();
+  void* block = nullptr;
+  if (posix_memalign(&block, bytes >= huge_page ? huge_page : page, cv::alignSize(bytes, page)) !=
+      0)
+    throw std::bad_alloc();
+  if (bytes >= huge_page) madvise(block, bytes, MADV_HUGEPAGE);
+  return block;
+}
+
+FramePool::FramePool() : FramePool({allocate_pages, std::free}) {}
 
 FramePool::FramePool(Memory memory) : shelf_(std::make_shared<Shelf>(std::move(memory))) {}
 

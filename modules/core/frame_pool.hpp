@@ -8,6 +8,10 @@
 
 namespace fourcorner {
 
+/// Returns whole pages, for `std::free`. They are huge ones where the system has those, which are
+/// several times as quick to fault in, to pin and to free.
+void* allocate_pages(std::size_t bytes);
+
 /// Recycles the memory of cv::Mats: pinning pages, or faulting them in, costs more than a frame.
 /// Copies share their memory.
 class FramePool final : public ImageAllocator {

@@ -63,6 +63,8 @@ struct VolumeScope {
   bool has_fill_holes;
 };
 
+class Planes;
+
 /// Filters blocks of a volume on one back end. Planes are as wide as the padded block.
 class VolumeBackend {
  public:
@@ -74,6 +76,11 @@ class VolumeBackend {
   virtual void get(int plane, int top, cv::Mat1f& rows) = 0;
   /// In place of `put` and `get`. Null for the CPU.
   virtual std::unique_ptr<BlockIo> open(const DeviceVolume& /*volume*/,
+                                        const VolumeScope& /*scope*/) {
+    return nullptr;
+  }
+  /// The same for a volume of one block, which it copies to the GPU as it is, and the result back.
+  virtual std::unique_ptr<BlockIo> open(const Planes& /*in*/, Planes& /*out*/,
                                         const VolumeScope& /*scope*/) {
     return nullptr;
   }

@@ -3,7 +3,7 @@
 // Deskewing and aligning leave exact zeros around the data. If the data has an offset, that is a
 // cliff which no filter should see.
 
-#include "engine/volume/planes.hpp"
+#include "core/planes.hpp"
 
 namespace fourcorner {
 

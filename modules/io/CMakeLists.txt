@@ -18,6 +18,7 @@ fourcorner_module(io
   image/heif_reader.cpp
   image/jpeg_reader.cpp
   image/jpeg_sink.cpp
+  image/literal_deflate.cpp
   image/opencv_reader.cpp
   image/png_reader.cpp
   image/png_sink.cpp
@@ -64,6 +65,7 @@ if(FOURCORNER_HAS_FFMPEG)
     video/ffmpeg_plugin.cpp
     video/read/demuxer.cpp
     video/read/ffmpeg_source.cpp
+    video/read/find_streams.cpp
     video/read/nal_units.cpp
     video/read/nvdec.cpp
     video/read/to_pixels.cpp

@@ -70,6 +70,7 @@ class StageThreads {
   /// Nothing means that all inputs have ended, or that `stop` was called. Throws what ends them
   /// all, such as a GPU that has stopped working.
   std::optional<StageEvent> next();
+  std::optional<StageEvent> next_if_waiting() { return processed_.try_pop(); }
   bool ready(std::chrono::milliseconds timeout) { return processed_.ready(timeout); }
   void stop();
   Statistics statistics() const;

@@ -76,7 +76,7 @@ TEST_P(LongVideoBatch, PartsOfAnyKindOfVideoGiveTheTablesOfTheWhole) {
     ASSERT_TRUE(parts) << name;
     // Backwards, so that a decoder is used again for an earlier part.
     for (int part = parts->count() - 1; part >= 0; --part) {
-      const auto source = parts->open(part, 1);
+      const auto source = parts->open(part, 1, 0);
       Heap heap;
       for (Frame frame; source->read(frame, heap);) ASSERT_GE(frame.index, 240 * part) << name;
     }
@@ -143,6 +143,22 @@ TEST_P(LongVideoBatch, AWindowHoldsTheSameFramesFromEitherDecoder) {
             checksum_of(scratch / "software/filtered/a.mkv"));
   EXPECT_EQ(read_manifest(scratch / "gpu").at(0)["decoder"],
             GetParam() == BackendChoice::cuda ? "nvdec" : "software");
+}
+
+TEST_P(LongVideoBatch, WindowsRunOnOverTheJoins) {
+  // The second clip's last part is shorter than a window.
+  for (const auto& [name, keys] : {std::pair("a", "-g 60"), {"b", "-g 498 -sc_threshold 0"}}) {
+    const std::string clip =
+        make_long(name + std::string(".mp4"),
+                  "-vf scale=96:64,noise=alls=20:allf=t -preset veryfast " + std::string(keys), 20);
+    const std::vector<std::string> settings{"filters=denoise", "features.detector=none",
+                                            "output={save: filtered, video: lossless}"};
+    batch(clip, "parts", settings, {"--overwrite"});
+    batch(clip, "whole", settings, {"--overwrite", whole[0], whole[1]});
+    const std::string result = "/filtered/" + std::string(name) + ".mkv";
+    EXPECT_EQ(checksum_of(scratch / ("parts" + result)), checksum_of(scratch / ("whole" + result)))
+        << name;
+  }
 }
 
 TEST_P(LongVideoBatch, SteadiedPartsAreTheSteadiedWholeAndCanBeResumed) {

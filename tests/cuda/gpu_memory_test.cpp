@@ -98,6 +98,21 @@ TEST_F(GpuMemory, ABatchGivesTheCpuOnlyTheInputsThatDoNotFit) {
               read_text(scratch / "cpu/filtered/1.tif"));
 }
 
+TEST_F(GpuMemory, FramesTooLargeToPinKeepTheirOwnPixelsWhileSeveralAreInFlight) {
+  const cv::Mat picture = as_depth(scene({6000, 6000}), CV_16U);
+  const std::string settings = "{filters: [{type: blur, sigma: 2}], features: {detector: none}, ";
+  Processor gpu(parse_options(settings + "backend: cuda}"));
+  // The last is a view with gaps between its rows.
+  const std::vector<cv::Mat> frames{picture, picture.t(), picture({7, 5, 5900, 5900})};
+  for (const cv::Mat& frame : frames) gpu.submit({.image = frame});
+  for (const cv::Mat& frame : frames) {
+    ASSERT_GT(frame.total() * frame.elemSize(), gpu::HostMemory::max_pinned_block);
+    cv::Mat expected;
+    cv::GaussianBlur(cv::Mat1f(frame), expected, {25, 25}, 2, 2, cv::BORDER_REFLECT);
+    EXPECT_LE(cv::norm(cv::Mat1f(gpu.collect().filtered), expected, cv::NORM_INF), 1);
+  }
+}
+
 TEST_F(GpuMemory, HostMemoryIsPinnedOnlyUpToItsBound) {
   using gpu::HostMemory;
   std::vector<void*> blocks(2 * HostMemory::max_pinned_bytes / HostMemory::max_pinned_block);

@@ -65,6 +65,28 @@ TEST(ImageFormats, PngsOfManyBandsReadBackByLibpng) {
   }
 }
 
+TEST(ImageFormats, APngTakesTheSmallerOfItsTwoCodings) {
+  const ScratchFolder scratch;
+  const auto share_kept = [&](const cv::Mat& image) {
+    io::AtomicFile file(scratch / "a.png");
+    io::make_png_sink(file)->write(image, {}, {});
+    file.commit();
+    EXPECT_TRUE(same_pixels(read_image(scratch / "a.png"), image)) << image.type();
+    return static_cast<double>(std::filesystem::file_size(scratch / "a.png")) /
+           static_cast<double>(image.total() * image.elemSize());
+  };
+  for (const int type : {CV_8UC1, CV_8UC3, CV_8UC4, CV_16UC1, CV_16UC3}) {
+    cv::Mat grain(701, 613, type);
+    cv::RNG(1).fill(grain, cv::RNG::NORMAL, cv::Scalar::all(100), cv::Scalar::all(4));
+    // These are too rare to be counted, and still need a code.
+    grain({300, 300, 1, 1}) = cv::Scalar::all(255);
+    // No coding of the differences from the row above can go below their entropy.
+    EXPECT_LT(share_kept(grain), 4.55 / 8) << type;
+  }
+  // Codes alone would take a bit for each byte.
+  EXPECT_LT(share_kept(cv::repeat(noise({16, 4}), 200, 40)), 1.0 / 16);
+}
+
 TEST(ImageFormats, CompressedBytesDoNotDependOnAddresses) {
   std::string bytes;
   while (bytes.size() < 400) bytes += "abcdefg";

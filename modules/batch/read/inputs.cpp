@@ -108,13 +108,19 @@ class Inputs::WithSurvey final : public SourceWrapper {
 
 class Inputs::Prepared final : public SourceWrapper {
  public:
-  Prepared(Opened opened, const Inputs& owner, std::shared_ptr<Readers> readers, bool is_part,
+  /// A video's other frames serve only as the neighbours of these.
+  struct Span {
+    std::int64_t first;
+    std::int64_t last;
+  };
+
+  Prepared(Opened opened, const Inputs& owner, std::shared_ptr<Readers> readers, Span own,
            bool only_aligns, std::function<void(double)> on_progress)
       : SourceWrapper(std::move(opened.source)),
         member_(std::move(opened.member)),
         owner_(owner),
         readers_(std::move(readers)),
-        is_part_(is_part),
+        own_(own),
         filters_volumes_(readers_->volumes && !(only_aligns && readers_->aligner)),
         on_progress_(std::move(on_progress)) {}
 
@@ -128,7 +134,7 @@ class Inputs::Prepared final : public SourceWrapper {
       return fetch_in_software(member_, owner_.decoding_, allocator);
     };
     if (!others_) others_ = open();
-    if (is_video_ && ahead_.empty() && !read_ahead(allocator)) return false;
+    if (is_video_ && !reach_own_frame(allocator)) return false;
     const PageId page{member_.file, is_video_ ? ahead_.front().index : next_++};
     if (!is_video_ && page.frame >= info().frame_count) return false;
     const FetchFrame unmoved = [&](PageId each) {
@@ -152,6 +158,7 @@ class Inputs::Prepared final : public SourceWrapper {
     std::optional<Frame> read =
         info().live ? filtered(page) : readers_->context.read(page, filtered, for_survey);
     if (is_video_) ahead_.pop_front();
+    passed_.clear();
     if (read) frame = std::move(*read);
     return read.has_value();
   }
@@ -164,6 +171,14 @@ class Inputs::Prepared final : public SourceWrapper {
     return !has_ended_;
   }
 
+  bool reach_own_frame(ImageAllocator& allocator) {
+    for (; !ahead_.empty() || read_ahead(allocator); ahead_.pop_front()) {
+      if (ahead_.front().index >= own_.first) return ahead_.front().index <= own_.last;
+      passed_.push_back(ahead_.front());
+    }
+    return false;
+  }
+
   /// A video is read straight through, and a second time only for frames that are out of the way.
   std::optional<Frame> fetch(PageId page, ImageAllocator& allocator) {
     if (!is_video_) {
@@ -173,21 +188,25 @@ class Inputs::Prepared final : public SourceWrapper {
     const bool is_near = page.frame <= ahead_.front().index + after_;
     while (is_near && ahead_.back().index < page.frame && read_ahead(allocator)) {
     }
-    const auto found = std::ranges::find(ahead_, page.frame, &Frame::index);
-    if (found != ahead_.end()) return *found;
-    const bool is_past_end = has_ended_ && !is_part_ && page.frame > ahead_.back().index;
+    for (const std::deque<Frame>* frames : {&passed_, &ahead_}) {
+      const auto found = std::ranges::find(*frames, page.frame, &Frame::index);
+      if (found != frames->end()) return *found;
+    }
+    const bool is_past_end =
+        has_ended_ && own_.last == INT64_MAX && page.frame > ahead_.back().index;
     return is_past_end || info().live ? std::nullopt : others_(page);
   }
 
   Member member_;
   const Inputs& owner_;
   std::shared_ptr<Readers> readers_;
-  bool is_part_;
+  Span own_;
   bool filters_volumes_;
   std::function<void(double)> on_progress_;
   bool is_video_ = member_.recording->kind() == Recording::Kind::video;
   int after_ = sequence::other_frames(owner_.decoding_.options).after;
   FetchFrame others_;
+  std::deque<Frame> passed_;
   std::deque<Frame> ahead_;
   bool has_ended_ = false;
   std::int64_t next_ = 0;
@@ -243,19 +262,29 @@ Inputs::Opened Inputs::open(const Task& task, const Job& job, bool only_aligns, 
   const std::shared_ptr<Readers> shared = readers_for(member, is_shared);
   if (!keeps_frames)
     return {std::make_unique<WithSurvey>(std::move(opened), decoding_, shared->context), member};
-  return {std::make_unique<Prepared>(std::move(opened), *this, shared, false, only_aligns,
-                                     std::move(on_progress)),
+  return {std::make_unique<Prepared>(std::move(opened), *this, shared, Prepared::Span{0, INT64_MAX},
+                                     only_aligns, std::move(on_progress)),
           member};
 }
 
-std::unique_ptr<Source> Inputs::prepare_part(std::unique_ptr<Source> part, const Member& video) {
-  if (!is_needed_) return part;
+Inputs::Opened Inputs::open_part(io::VideoParts& parts, int part, int max_open,
+                                 const Member& video) {
+  const filter::OtherFrames window = sequence::other_frames(volumes_.later());
+  Opened opened{parts.open(part, max_open, window.before + window.after), video};
+  if (!is_needed_) return opened;
   // Parts are read side by side, so they share only their surveys.
   const auto own = std::make_shared<Readers>(readers_for(video, true)->context);
   if (!keeps_frames_)
-    return std::make_unique<WithSurvey>(Opened{std::move(part), video}, decoding_, own->context);
-  return std::make_unique<Prepared>(Opened{std::move(part), video}, *this, own, true, false,
-                                    [](double) {});
+    return {std::make_unique<WithSurvey>(std::move(opened), decoding_, own->context), video};
+  // Frames before a cut would cost all those since the last key frame, so a part's own start later.
+  const auto start_of = [&](int each) {
+    const std::optional<std::int64_t> cut = parts.first_frame_of(each);
+    return each == 0 ? 0 : cut ? *cut + window.before : INT64_MAX;
+  };
+  return {std::make_unique<Prepared>(std::move(opened), *this, own,
+                                     Prepared::Span{start_of(part), start_of(part + 1)}, false,
+                                     [](double) {}),
+          video};
 }
 
 std::shared_ptr<Inputs::Readers> Inputs::readers_for(const Member& member, bool is_shared) {

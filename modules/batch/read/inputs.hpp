@@ -2,6 +2,7 @@
 
 #include "batch/plan/tasks.hpp"
 #include "engine/sequence/volumes.hpp"
+#include "io/video/split/video_parts.hpp"
 
 namespace fourcorner::batch {
 
@@ -21,8 +22,8 @@ class Inputs {
   /// spares that work where it can. The GPU's decoders are shared among so many `readers`.
   Opened open(const Task& task, const Job& job, bool only_aligns, std::size_t readers,
               std::function<void(double)> on_progress);
-  /// Gives one of a video's parts the frames beyond its ends.
-  std::unique_ptr<Source> prepare_part(std::unique_ptr<Source> part, const Member& video);
+  /// Each part but the first starts with the last frame of the one before.
+  Opened open_part(io::VideoParts& parts, int part, int max_open, const Member& video);
 
  private:
   struct Readers;

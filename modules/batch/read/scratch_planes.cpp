@@ -115,6 +115,7 @@ class PooledPlanes final : public Planes {
   void write(int plane, int top, const cv::Mat& rows) override {
     rows.copyTo(read(plane, {top, top + rows.rows}));
   }
+  cv::Mat room_for(int plane) override { return read(plane, {0, size[1]}); }
 
  private:
   static constexpr std::size_t max_held_bytes = std::size_t{256} << 20;

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "engine/volume/planes.hpp"
+#include "core/planes.hpp"
 
 namespace fourcorner::batch {
 

@@ -122,9 +122,9 @@ std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
             takes_hardware_encoder(setup_) ? 1 : 2 * lanes};
   pass.inputs.open = [&](std::size_t task) {
     SplitJob& video = video_of(task);
-    std::unique_ptr<Source> part = video.open_part(tasks[task].part, tasks[task].max_open);
-    return first_pass_.guide(
-        tasks[task].job, {inputs_.prepare_part(std::move(part), video.member()), video.member()});
+    return first_pass_.guide(tasks[task].job,
+                             inputs_.open_part(video.begin_part(), tasks[task].part,
+                                               tasks[task].max_open, video.member()));
   };
   pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
   pass.open_writer = [&](const InputState& input) {
@@ -141,6 +141,10 @@ std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
     return true;
   };
   run_pass(pass, processor, progress, stop, summary);
+  // The GPU's decoders are slow to close, so that goes on beside the last of the joining.
+  const auto closing = std::async(std::launch::async, [this] {
+    for (auto& [job, video] : videos_) video.close_decoders();
+  });
   committer.finish();
 
   std::set<std::size_t> settled;

@@ -34,13 +34,11 @@ std::int64_t SplitJob::finished_frames() const {
   return frames;
 }
 
-std::unique_ptr<Source> SplitJob::open_part(int part, int max_open) {
-  {
-    const std::lock_guard lock(mutex_);
-    if (error_) throw InputError("another part has failed");
-    start_joining();
-  }
-  return parts_->open(part, max_open);
+io::VideoParts& SplitJob::begin_part() {
+  const std::lock_guard lock(mutex_);
+  if (error_) throw InputError("another part has failed");
+  start_joining();
+  return *parts_;
 }
 
 std::unique_ptr<JobWriter> SplitJob::make_writer(int part) const {

@@ -23,8 +23,10 @@ class SplitJob {
   std::vector<int> missing_parts() const;
   std::int64_t finished_frames() const;
 
-  /// See `VideoParts::open`.
-  std::unique_ptr<Source> open_part(int part, int max_open);
+  /// Returns the parts, for a lane that is about to read one. Throws if another has failed.
+  io::VideoParts& begin_part();
+  /// No further part may be opened.
+  void close_decoders() { parts_->close(); }
   std::unique_ptr<JobWriter> make_writer(int part) const;
   /// Its files are on the disk, unless it has failed.
   void on_part(int part, const Written& written);

@@ -95,19 +95,25 @@ cv::Mat1d profiles(const Optics& lens, int deep, double depth, int radii, double
   std::vector<Ray> rays = rays_of(lens, count);
   refocus(rays, spread_of(lens), focal_depth(lens) / 32);
   cv::Mat1d rings(count, radii);
-  cv::Mat1d real(2 * deep + 1, count);
-  cv::Mat1d imaginary(real.size());
-  for (int i = 0; i < count; ++i) {
-    for (int r = 0; r < radii; ++r) rings(i, r) = j0(rays[i].sideways * r * step);
-    for (int z = 0; z < real.rows; ++z) {
-      const auto field = rays[i].amplitude * std::polar(1.0, rays[i].along * (z - deep) * depth);
-      real(z, i) = field.real();
-      imaginary(z, i) = field.imag();
+  cv::parallel_for_({0, count}, [&](const cv::Range& own) {
+    for (int i = own.start; i < own.end; ++i) {
+      for (int r = 0; r < radii; ++r) rings(i, r) = j0(rays[i].sideways * r * step);
     }
-  }
-  real = real * rings;
-  imaginary = imaginary * rings;
-  return real.mul(real) + imaginary.mul(imaginary);
+  });
+  cv::Mat1d light(2 * deep + 1, radii);
+  cv::parallel_for_({0, light.rows}, [&](const cv::Range& own) {
+    for (int z = own.start; z < own.end; ++z) {
+      cv::Mat1d real(1, radii, 0.0);
+      cv::Mat1d imaginary(1, radii, 0.0);
+      for (int i = 0; i < count; ++i) {
+        const auto field = rays[i].amplitude * std::polar(1.0, rays[i].along * (z - deep) * depth);
+        cv::scaleAdd(rings.row(i), field.real(), real, real);
+        cv::scaleAdd(rings.row(i), field.imag(), imaginary, imaginary);
+      }
+      cv::add(real.mul(real), imaginary.mul(imaginary), light.row(z));
+    }
+  });
+  return light;
 }
 
 cv::Mat1d intensity(const Optics& lens, VoxelSize voxel, Radii reach) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/volume/planes.hpp"
+#include "core/planes.hpp"
 
 namespace fourcorner {
 

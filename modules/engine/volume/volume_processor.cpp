@@ -14,14 +14,22 @@ namespace {
 /// How a PSF lies along one axis.
 struct Spread {
   Spread(const cv::Mat1f& psf, int axis) : reach(psf.size[axis] / 2) {
-    const double peak = cv::norm(psf, cv::NORM_INF);
+    std::vector<double> sums(psf.size[axis]);
+    std::vector<float> peaks(sums.size());
+    for (Lengths at{}; at[0] < psf.size[0]; ++at[0]) {
+      for (at[1] = 0; at[1] < psf.size[1]; ++at[1]) {
+        for (at[2] = 0; at[2] < psf.size[2]; ++at[2]) {
+          const float value = std::abs(psf(at[0], at[1], at[2]));
+          sums[at[axis]] += value;
+          peaks[at[axis]] = std::max(peaks[at[axis]], value);
+        }
+      }
+    }
+    const double peak = std::ranges::max(peaks);
     double squares = 0;
     for (int i = 0; i < psf.size[axis]; ++i) {
-      std::vector slice(3, cv::Range::all());
-      slice[axis] = {i, i + 1};
-      squares += cv::norm(psf(slice), cv::NORM_L1) * (i - reach) * (i - reach);
-      if (cv::norm(psf(slice), cv::NORM_INF) > peak / 1000)
-        core = std::max(core, std::abs(i - reach));
+      squares += sums[i] * (i - reach) * (i - reach);
+      if (peaks[i] > peak / 1000) core = std::max(core, std::abs(i - reach));
     }
     deviation = std::sqrt(squares);
   }
@@ -92,11 +100,10 @@ std::shared_ptr<Planes> VolumeProcessor::process(const Task& task) {
   for (std::size_t done = 0; done < own.size(); ++done) {
     const Step& step = step_for(own[done], task, *planes, scope);
     const auto result = task.make_planes(size, done + 1 == own.size() ? task.result_depth : CV_32F);
-    HostBlockIo io(*planes, *result, scope, step.plan, *step.backend, step.division[2].count == 1);
     const auto goes_on = [&](double share) {
       return task.goes_on((static_cast<double>(done) + share) / static_cast<double>(own.size()));
     };
-    if (!run(step, io, goes_on)) return nullptr;
+    if (!run(step, *open(step, *planes, *result, scope), goes_on)) return nullptr;
     planes = result;
   }
   return planes;
@@ -184,8 +191,9 @@ VolumeProcessor::Step VolumeProcessor::plan_step(int filter, const psf::Instrume
     return divide(axes, 1e9 * gigabytes, voxel_bytes(!is_bare));
   };
   Division division = divide_for(options_.memory);
+  const double gigabytes = std::min(options_.memory, room_on(backend_, options_.device));
   try {
-    division = divide_for(std::min(options_.memory, room_on(backend_, options_.device)));
+    division = divide_for(gigabytes);
   } catch (const InputError&) {
     throw DeviceError(
         Diagnostic{codes::gpu_memory, "the GPU has too little free memory for the smallest block"});
@@ -194,7 +202,25 @@ VolumeProcessor::Step VolumeProcessor::plan_step(int filter, const psf::Instrume
     plan.size.at(axis) = division.at(axis).read;
     plan.padded.at(axis) = division.at(axis).padded;
   }
-  return {{filter, instrument, size}, division, plan, nullptr};
+  const double spare =
+      1e9 * gigabytes - static_cast<double>(voxels_in(plan.padded)) * voxel_bytes(true);
+  return {{filter, instrument, size},
+          division,
+          plan,
+          places_of(division).size() == 1 ? spare : 0,
+          nullptr};
+}
+
+/// Where a GPU has room for the samples too, it converts and sums them in a fraction of the time.
+std::unique_ptr<BlockIo> VolumeProcessor::open(const Step& step, const Planes& in, Planes& out,
+                                               const VolumeScope& scope) {
+  const std::size_t bytes =
+      voxels_in(in.size) * (CV_ELEM_SIZE(in.sample_depth) + CV_ELEM_SIZE(out.sample_depth));
+  if (static_cast<double>(bytes) <= step.spare_bytes) {
+    if (std::unique_ptr<BlockIo> whole = step.backend->open(in, out, scope)) return whole;
+  }
+  return std::make_unique<HostBlockIo>(in, out, scope, step.plan, *step.backend,
+                                       step.division[2].count == 1);
 }
 
 bool VolumeProcessor::run(const Step& step, BlockIo& io,

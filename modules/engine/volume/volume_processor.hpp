@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/planes.hpp"
 #include "engine/psf/library.hpp"
 #include "engine/sequence/tiler.hpp"
-#include "engine/volume/planes.hpp"
 
 namespace fourcorner {
 
@@ -33,6 +33,7 @@ class VolumeProcessor {
     std::tuple<int, psf::Instrument, Lengths> key;
     Division division;
     BlockPlan plan;
+    double spare_bytes;  ///< It is 0 unless the volume is one block.
     std::shared_ptr<VolumeBackend> backend;
   };
 
@@ -42,6 +43,8 @@ class VolumeProcessor {
                        const VolumeScope& scope);
   /// It has no back end yet.
   Step plan_step(int filter, const psf::Instrument& instrument, Lengths size) const;
+  static std::unique_ptr<BlockIo> open(const Step& step, const Planes& in, Planes& out,
+                                       const VolumeScope& scope);
   static bool run(const Step& step, BlockIo& io, const std::function<bool(double)>& goes_on);
 
   Options options_;

@@ -53,23 +53,48 @@ bool stays_put(const Sightings& sightings, const std::vector<Sighting>& groups, 
   return has_any && std::ranges::all_of(groups, is_explained) && is_in_every_frame(sightings);
 }
 
-/// Fits an offset and a gain for each column to what was removed, and takes them out of that.
-cv::Mat2f fit_columns(const cv::Mat1f& values, cv::Mat1f& removed) {
-  cv::Mat2f errors(1, values.cols, cv::Vec2f());
-  for (int x = 0; x < values.cols; ++x) {
-    // Blank parts were left as they are.
-    const cv::Mat counts = removed.col(x) != 0;
-    const double count = std::max(cv::countNonZero(counts), 1);
-    const double level = cv::mean(values.col(x), counts)[0];
-    const double error = cv::mean(removed.col(x), counts)[0];
-    cv::Mat1f centred = values.col(x) - level;
-    centred.setTo(0, ~counts);
-    // A gain that a column of nearly one value gives would be wild.
-    const double gain =
-        centred.dot(removed.col(x)) / (centred.dot(centred) + count * error * error + FLT_MIN);
-    errors(x) = cv::Vec2d(error - gain * level, gain);
-    cv::subtract(removed.col(x), centred * gain + error, removed.col(x), counts);
+/// Fits an offset and a gain for each column, or for each row, to what was removed, and takes them
+/// out of that.
+cv::Mat2f fit_lines(const cv::Mat1f& values, cv::Mat1f& removed, bool of_rows) {
+  struct Line {
+    double count = 0;
+    double level = 0;
+    double error = 0;
+    double together = 0;
+    double squares = 0;
+    double gain = 0;
+  };
+  std::vector<Line> lines(of_rows ? values.rows : values.cols);
+  const auto for_each_sample = [&](auto action) {
+    for (int y = 0; y < values.rows; ++y) {
+      for (int x = 0; x < values.cols; ++x) {
+        // Blank parts were left as they are.
+        if (removed(y, x) != 0) action(lines[of_rows ? y : x], double{values(y, x)}, removed(y, x));
+      }
+    }
+  };
+  for_each_sample([](Line& line, double value, double error) {
+    line.count += 1;
+    line.level += value;
+    line.error += error;
+    line.together += value * error;
+    line.squares += value * value;
+  });
+  cv::Mat2f errors(1, static_cast<int>(lines.size()));
+  for (int i = 0; i < errors.cols; ++i) {
+    Line& line = lines[i];
+    const double count = std::max(line.count, 1.0);
+    line.level /= count;
+    line.error /= count;
+    const double spread = std::max(line.squares - count * line.level * line.level, 0.0);
+    // A gain that a line of nearly one value gives would be wild.
+    line.gain = (line.together - count * line.level * line.error) /
+                (spread + count * line.error * line.error + FLT_MIN);
+    errors(i) = cv::Vec2d(line.error - line.gain * line.level, line.gain);
   }
+  for_each_sample([](const Line& line, double value, float& error) {
+    error -= static_cast<float>((value - line.level) * line.gain + line.error);
+  });
   return errors;
 }
 
@@ -86,10 +111,10 @@ cv::Mat pattern_of(const Sightings& sightings) {
       const bool has_any = std::ranges::any_of(sightings.in_mean, [&](const Finding& each) {
         return each.is_applied && number_of(each, "angle") == angle;
       });
-      errors[angle == 0 ? 1 : 0] =
-          has_any ? fit_columns(values, removed) : cv::Mat2f(1, values.cols, cv::Vec2f());
-      values = values.t();
-      removed = removed.t();
+      const bool of_rows = angle == 0;
+      errors[of_rows ? 1 : 0] =
+          has_any ? fit_lines(values, removed, of_rows)
+                  : cv::Mat2f(1, of_rows ? values.rows : values.cols, cv::Vec2f());
     }
     cv::hconcat(errors[0], errors[1], errors[0]);
     pattern.push_back(cv::Mat(errors[0]));

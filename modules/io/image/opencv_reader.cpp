@@ -114,7 +114,7 @@ Frame read_with_opencv(const std::filesystem::path& path, ImageAllocator& alloca
                                      CV_MAKETYPE(frame_depth(decoded.depth()), decoded.channels()));
   decoded.convertTo(image, image.depth(), scale);
   // OpenCV leaves a PAM's colours in the file's order.
-  if (bytes.starts_with("P7") && image.channels() >= 3) swap_red_and_blue(image);
+  if (bytes.starts_with("P7") && image.channels() >= 3) swap_red_and_blue(image, image);
   return {.image = image, .info = info_of(bytes)};
 }
 

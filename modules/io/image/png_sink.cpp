@@ -10,6 +10,7 @@
 #include "io/drawing.hpp"
 #include "io/image/carried_tags.hpp"
 #include "io/image/deflate.hpp"
+#include "io/image/literal_deflate.hpp"
 #include "io/image/resolution.hpp"
 #include "io/sinks.hpp"
 
@@ -34,19 +35,29 @@ void copy_samples(const cv::Mat& row, cv::Mat& bytes) {
   cv::mixChannels(source, bytes, from_to);
 }
 
-/// Writes each row as its difference from the one above, after a byte that says so.
-void filter_rows(const cv::Mat& image, cv::Range range, std::vector<std::uint8_t>& bytes) {
-  constexpr std::uint8_t filter_up = 2;
-  const std::size_t row_bytes = image.cols * image.elemSize();
-  cv::Mat above = cv::Mat::zeros(1, image.cols, CV_8UC(static_cast<int>(image.elemSize())));
-  cv::Mat here = above.clone();
+/// A sample is stored as its difference from the one above, or from the mean of that and the one
+/// on its left.
+enum class RowFilter : std::uint8_t { up = 2, average = 3 };
+
+/// Appends the rows, each after a byte that names the filter.
+void filter_rows(const cv::Mat& image, cv::Range range, RowFilter filter, std::string& bytes) {
+  const std::size_t pixel = image.elemSize();
+  const std::size_t row_bytes = image.cols * pixel;
+  // The pixel left of a row counts as 0.
+  cv::Mat above = cv::Mat(cv::Mat::zeros(1, 1 + image.cols, CV_8UC(static_cast<int>(pixel))))
+                      .colRange(1, 1 + image.cols);
+  cv::Mat here =
+      cv::Mat(cv::Mat::zeros(1, 1 + image.cols, above.type())).colRange(1, 1 + image.cols);
   if (range.start > 0) copy_samples(image.row(range.start - 1), above);
-  bytes.resize(range.size() * (1 + row_bytes));
-  auto out = bytes.begin();
   for (int y = range.start; y < range.end; ++y, std::swap(above, here)) {
     copy_samples(image.row(y), here);
-    *out++ = filter_up;
-    out = std::transform(here.data, here.data + row_bytes, above.data, out, std::minus<>());
+    bytes.resize(bytes.size() + 1 + row_bytes, static_cast<char>(filter));
+    char* __restrict const out = &bytes[bytes.size() - row_bytes];
+    const std::uint8_t* const own = here.data;
+    const std::uint8_t* const up = above.data;
+    const std::uint8_t* const other = filter == RowFilter::up ? up : own - pixel;
+    for (std::size_t i = 0; i < row_bytes; ++i)
+      out[i] = static_cast<char>(own[i] - ((up[i] + other[i]) >> 1));
   }
 }
 
@@ -110,16 +121,35 @@ class PngSink final : public PictureSink {
                 text.key + std::string(text.is_utf8 ? 5 : 1, '\0') + text.value);
   }
 
+  /// Tries both ways on a few rows. Drawings, text and grey pictures in colour need their repeats.
+  bool needs_repeats(const cv::Mat& image) {
+    constexpr int places = 8;
+    constexpr int rows = 4;
+    if (image.rows < 8 * places * rows) return true;
+    const auto sample = [&](RowFilter filter) {
+      std::string bytes;
+      for (int place = 0; place < places; ++place) {
+        const int top = (2 * place + 1) * image.rows / (2 * places);
+        filter_rows(image, {top, top + rows}, filter, bytes);
+      }
+      return bytes;
+    };
+    return deflater_.add(sample(RowFilter::up), true).size() <
+           literals_.add(sample(RowFilter::average), true).size();
+  }
+
   /// Goes band by band, so that the rows are still in the cache when they are compressed.
   void write_compressed(const cv::Mat& image) {
     constexpr std::size_t band_bytes = 1 << 17;
     const int band_rows = static_cast<int>(band_bytes / (image.cols * image.elemSize())) + 1;
-    std::vector<std::uint8_t> band;
-    for (int y = 0; y < image.rows; y += band_rows) {
+    const bool repeats = needs_repeats(image);
+    std::string band;
+    for (int y = 0; y < image.rows; y += band_rows, band.clear()) {
       const cv::Range rows(y, std::min(y + band_rows, image.rows));
-      filter_rows(image, rows, band);
-      const std::string_view packed = deflater_.add(
-          {reinterpret_cast<const char*>(band.data()), band.size()}, rows.end == image.rows);
+      const bool is_end = rows.end == image.rows;
+      filter_rows(image, rows, repeats ? RowFilter::up : RowFilter::average, band);
+      const std::string_view packed =
+          repeats ? deflater_.add(band, is_end) : literals_.add(band, is_end);
       if (!packed.empty()) write_chunk("IDAT", packed);
     }
   }
@@ -132,6 +162,7 @@ class PngSink final : public PictureSink {
 
   AtomicFile& file_;
   Deflater deflater_;
+  LiteralDeflater literals_;
 };
 
 }  // namespace

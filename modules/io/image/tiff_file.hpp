@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
-#include <opencv2/core/mat.hpp>
+#include <opencv2/imgproc.hpp>
 #include <string>
 
 #include "fourcorner/error.hpp"
@@ -79,15 +79,21 @@ inline int channel_of_sample(int sample, int samples) {
   return samples >= 3 && sample >= 0 && sample < 3 ? 2 - sample : sample;
 }
 
-/// cv::cvtColor would do, but takes no doubles.
-inline void swap_red_and_blue(cv::Mat& image) {
-  const std::size_t sample = image.elemSize1();
-  const std::size_t pixel = image.elemSize();
-  for (int y = 0; y < image.rows; ++y) {
-    std::uint8_t* const end = image.ptr(y) + image.cols * pixel;
-    for (std::uint8_t* first = image.ptr(y); first != end; first += pixel) {
-      std::swap_ranges(first, first + sample, first + 2 * sample);
+/// `to` has the size and type of `from`, and may be the same. It goes row by row, since OpenCV
+/// would otherwise wake its threads, and copy an image that is changed in place.
+inline void swap_red_and_blue(const cv::Mat& from, const cv::Mat& to) {
+  const int code = from.channels() == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA;
+  const std::size_t sample = to.elemSize1();
+  const std::size_t pixel = to.elemSize();
+  for (int y = 0; y < to.rows; ++y) {
+    cv::Mat row = to.row(y);
+    if (from.channels() <= 4 && from.depth() != CV_64F) {
+      cv::cvtColor(from.row(y), row, code);
+      continue;
     }
+    from.row(y).copyTo(row);
+    for (std::uint8_t* first = row.data; first != row.data + row.cols * pixel; first += pixel)
+      std::swap_ranges(first, first + sample, first + 2 * sample);
   }
 }
 

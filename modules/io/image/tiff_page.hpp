@@ -288,7 +288,7 @@ struct TiffPage {
       cv::extractChannel(image, grey, 0);
       cv::insertChannel(cv::Mat(top - grey), image, 0);
     }
-    if (samples >= 3) swap_red_and_blue(image);
+    if (samples >= 3) swap_red_and_blue(image, image);
     return image;
   }
 

@@ -242,9 +242,11 @@ class TiffSink final : public PictureSink {
       return bytes_of(rows);
     if (storage.is_planar) {
       cv::extractChannel(rows, strip_, channel_of_sample(plane, rows.channels()));
+    } else if (rows.channels() >= 3) {
+      strip_.create(rows.size(), rows.type());
+      swap_red_and_blue(rows, strip_);
     } else {
       rows.copyTo(strip_);
-      if (rows.channels() >= 3) swap_red_and_blue(strip_);
     }
     if (!storage.is_deflated) return bytes_of(strip_);
     if (strip_.depth() == CV_8U) predict<std::uint8_t>(strip_);

@@ -107,8 +107,10 @@ class CsvSink final : public TableSink {
           spell(result, {start, std::min(start + Rows::capacity, count)}, pieces_.at(piece));
         }
       });
-      for (const Rows& rows : std::span(pieces_).first(pieces)) waiting_ += rows.text();
-      if (waiting_.size() >= 1 << 16) flush();
+      for (const Rows& rows : std::span(pieces_).first(pieces)) {
+        waiting_ += rows.text();
+        if (waiting_.size() >= 1 << 16) flush();
+      }
     }
   }
 

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <vector>
-
 #include "core/input_file.hpp"
+#include "io/video/read/find_streams.hpp"
 #include "io/video/read/sources.hpp"
 
 namespace fourcorner::io::ffmpeg {
@@ -18,15 +17,6 @@ constexpr auto patience_with_playlists = 60s;
 constexpr const char* unreadable = "not an image or video that can be read";
 
 using Bytes = std::unique_ptr<AVIOContext, FreeByAddress<avio_closep>>;
-
-int find_streams_quietly(AVFormatContext& demuxer) {
-  std::vector<AVDictionary*> options(demuxer.nb_streams);
-  for (AVDictionary*& each : options)
-    av_dict_set_int(&each, "log_level_offset", below_any_log_level, 0);
-  const int status = avformat_find_stream_info(&demuxer, options.data());
-  for (AVDictionary*& each : options) av_dict_free(&each);
-  return status;
-}
 
 /// A bare stream, such as a camera's MJPEG, has no stamps. FFmpeg would assume 25 frames a second.
 bool lacks_stamps(const AVFormatContext& demuxer) {
@@ -114,7 +104,7 @@ int Demuxer::open(const std::string& url, const AVInputFormat* format, Dictionar
   }
   if (is_url_ && lacks_stamps(*opened)) stamp_on_arrival(*opened);
   deadline_ = Clock::now() + patience_with_playlists;
-  return find_streams_quietly(*opened);
+  return is_file() ? find_streams_of_file(*opened, input_) : find_streams(*opened);
 }
 
 int Demuxer::must_give_up(void* self) {

@@ -190,6 +190,7 @@ class FfmpegSource final : public CuttableSource {
     if (!packets_.seek(from)) return false;
     avcodec_flush_buffers(decoder_.get());
     is_draining_ = false;
+    sought_ = stamp;
     // Frames before a key frame may lack their references, and still be given out.
     bool is_whole = false;
     try {
@@ -241,6 +242,12 @@ class FfmpegSource final : public CuttableSource {
     is_draining_ = packet == nullptr;
     if (packet != nullptr && size_watch_.sees_change(*packet))
       after_draining_ = std::exchange(packet, nullptr);
+    // A seek skips frames that no other needs. HEVC's may still serve a higher temporal layer.
+    const bool is_passed = position_ == Position::seeking && packet != nullptr &&
+                           decoder_->codec_id == AV_CODEC_ID_H264 &&
+                           packet->pts != AV_NOPTS_VALUE && packet->pts < sought_ &&
+                           stream_.codecpar->field_order == AV_FIELD_PROGRESSIVE;
+    decoder_->skip_frame = is_passed ? AVDISCARD_NONREF : AVDISCARD_DEFAULT;
     const int status = avcodec_send_packet(decoder_.get(), packet);
     if (status < 0) on_damage(ffmpeg::error_text(status));
   }
@@ -325,6 +332,7 @@ class FfmpegSource final : public CuttableSource {
   const AVPacket* after_draining_ = nullptr;
   SizeWatch size_watch_{*stream_.codecpar};
   std::int64_t next_index_ = 0;
+  std::int64_t sought_ = 0;
   std::optional<std::int64_t> first_stamp_;
   double time_ = 0;
   std::optional<FrameStamps> stamps_;

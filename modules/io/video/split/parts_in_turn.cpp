@@ -18,7 +18,7 @@ namespace {
 constexpr std::int64_t short_part_frames = 48;
 constexpr std::size_t waiting_bytes_a_decoder = std::size_t{128} << 20;
 /// Each takes a tenth of a second to start, and this many outrun any work on the frames.
-constexpr int most_lanes = 6;
+constexpr int most_lanes = 7;
 constexpr std::int64_t frames_worth_a_lane = 240;
 
 std::size_t bytes_of(const Frame& frame) {
@@ -83,7 +83,7 @@ class PartsInTurn final : public Source {
     std::vector<Diagnostic> warnings;
     bool has_failed = false;
     try {
-      const std::unique_ptr<Source> source = parts_->open(part, lanes);
+      const std::unique_ptr<Source> source = parts_->open(part, lanes, 0);
       for (Frame frame; source->read(frame, allocator) && put(part, std::exchange(frame, {}));) {
       }
       warnings = source->diagnostics();

@@ -119,7 +119,11 @@ class FileParts final : public VideoParts {
 
   SourceInfo info() const override { return info_; }
   int count() const override { return static_cast<int>(info_.frame_count / spacing_); }
-  std::unique_ptr<Source> open(int part, int max_open) override;
+  std::optional<std::int64_t> first_frame_of(int part) override {
+    const std::optional<Cut> start = start_of(part);
+    return start ? std::optional(start->index) : std::nullopt;
+  }
+  std::unique_ptr<Source> open(int part, int max_open, int beyond) override;
 
   void close() override {
     const std::scoped_lock lock(mutex_, finder_mutex_);
@@ -185,8 +189,8 @@ class NoFrames final : public Source {
 
 class Part final : public Source {
  public:
-  Part(FileParts& parts, std::unique_ptr<CuttableSource> source, std::optional<Cut> end)
-      : parts_(parts), source_(std::move(source)), end_(end) {}
+  Part(FileParts& parts, std::unique_ptr<CuttableSource> source, std::optional<Cut> end, int beyond)
+      : parts_(parts), source_(std::move(source)), end_(end), beyond_(beyond) {}
   ~Part() override { parts_.give_back(std::move(source_), is_complete_); }
 
   void start(const std::filesystem::path& path, const Decoding& decoding, const Cut& cut) {
@@ -203,10 +207,11 @@ class Part final : public Source {
     if (is_complete_) return false;
     const auto pause = parts_.pause_recording(false);
     const bool has_frame = source_->read(frame, allocator);
-    if (!end_) return has_frame;
+    if (!end_ || (has_passed_end_ && !has_frame)) return has_frame;
     if (!has_frame || (frame.index == end_->index) != source_->has_reached(*end_))
       throw InputError(bad_cut);
-    is_complete_ = frame.index == end_->index;
+    has_passed_end_ = frame.index >= end_->index;
+    is_complete_ = frame.index == end_->index + beyond_;
     return true;
   }
 
@@ -214,14 +219,16 @@ class Part final : public Source {
   FileParts& parts_;
   std::unique_ptr<CuttableSource> source_;
   std::optional<Cut> end_;
+  int beyond_;
+  bool has_passed_end_ = false;
   bool is_complete_ = false;
 };
 
-std::unique_ptr<Source> FileParts::open(int part, int max_open) {
+std::unique_ptr<Source> FileParts::open(int part, int max_open, int beyond) {
   const std::optional<Cut> start = start_of(part);
   const std::optional<Cut> end = start_of(part + 1);
   if (!start || (end && end->index == start->index)) return std::make_unique<NoFrames>();
-  auto source = std::make_unique<Part>(*this, borrow(part > 0, max_open), end);
+  auto source = std::make_unique<Part>(*this, borrow(part > 0, max_open), end, beyond);
   source->start(path_, decoding_, *start);
   return source;
 }

@@ -15,6 +15,8 @@ class Planes {
 
   virtual cv::Mat read(int plane, cv::Range rows) const = 0;
   virtual void write(int plane, int top, const cv::Mat& rows) = 0;
+  /// Returns an image to fill and then to write. If it is the plane itself, writing costs nothing.
+  virtual cv::Mat room_for(int /*plane*/) { return {cv::Size(size[2], size[1]), sample_depth}; }
 
   Lengths size;
   int sample_depth;
@@ -42,6 +44,7 @@ class PlanesInMemory final : public Planes {
   void write(int plane, int top, const cv::Mat& rows) override {
     rows.copyTo(read(plane, {top, top + rows.rows}));
   }
+  cv::Mat room_for(int plane) override { return read(plane, {0, size[1]}); }
 
   cv::Mat array;
 };
