@@ -78,8 +78,10 @@ class CudaDecoders : public DeviceDecoders {
   CudaDecoders(int device, std::shared_ptr<RecordingPermit> permit)
       : device_(device), permit_(std::move(permit)), pool_(pool_on<DeviceMemory>(device)) {}
 
+  void end_recording() override { permit_->revoke_for_good(); }
+
   std::unique_ptr<VideoContext> open_video_context(bool pauses_recording) override {
-    if (!pauses_recording) permit_->revoke_for_good();
+    if (!pauses_recording) end_recording();
     return std::make_unique<OnDevice<CudaVideoContext>>(device_, pool_,
                                                         pool_on<HostMemory>(device_));
   }
@@ -103,7 +105,7 @@ class CudaDecoders : public DeviceDecoders {
     const DeviceScope scope(device_);
     const TraceScope trace("decode");
     std::call_once(jpeg_started_, [&] {
-      permit_->revoke_for_good();
+      end_recording();
       jpeg_ = make_jpeg_decoder(JpegEngine::best);
     });
     if (!jpeg_) return std::nullopt;

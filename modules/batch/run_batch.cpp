@@ -46,6 +46,16 @@ std::string name_of(BackendChoice backend) {
   return std::string(backend_names().at(static_cast<int>(backend)));
 }
 
+/// The first look at a video is slow too, and its reader remembers it.
+void look_at_video(const Job& job) noexcept {
+  try {
+    if (is_video_file(job)) io::video_plugin().holds_video(job.input);
+  } catch (...) {
+    // Reading it will say what is wrong.
+    return;
+  }
+}
+
 class Run {
  public:
   Run(Workers& workers, const std::vector<Job>& all_jobs, sequence::Volumes& volumes,
@@ -217,6 +227,8 @@ BatchSummary run_naming(const BatchRequest& request, const std::string& result_n
   auto starting = std::async(std::launch::async, [&] { return Processor(volumes.later()); });
   std::vector<Job> jobs = plan_jobs(request, options, volumes.any());
   if (!result_name.empty()) jobs.at(0).name = result_name;
+  if (!jobs.empty() && starting.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    look_at_video(jobs.front());
   Workers workers(starting.get(), request, options, volumes, stop);
   const Processor& processor = workers.processor;
 

@@ -3,7 +3,6 @@
 #include "batch/pass.hpp"
 #include "core/frame_rules.hpp"
 #include "engine/processor_access.hpp"
-#include "engine/sequence/dependencies.hpp"
 
 namespace fourcorner::batch {
 namespace {
@@ -30,8 +29,7 @@ Workers::Workers(Processor chosen, const BatchRequest& request, const Options& o
   // The Processor gets volumes that are already changed.
   if (!volumes.any()) ProcessorAccess::measure_change(processor);
   // Other work on the GPU could upset their recording.
-  if (request.allow_graphs && !setup.encoder.is_hardware && !volumes.any() &&
-      sequence::other_frames(options).surveyed == 0)
+  if (request.allow_graphs && !setup.encoder.is_hardware && !volumes.any())
     processor.allow_graphs();
   volumes.start(processor.backend());
 }

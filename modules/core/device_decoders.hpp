@@ -57,8 +57,10 @@ class DeviceDecoders {
  public:
   virtual ~DeviceDecoders() = default;
 
-  /// A decoder's calls can upset the recording of a CUDA graph. So this ends all recording, unless
-  /// the caller promises to make them only while it holds a `pause_recording`.
+  /// Call it before other work on the GPU that could upset the recording of a CUDA graph.
+  virtual void end_recording() = 0;
+  /// A decoder's calls are such work. So this ends all recording, unless the caller promises to
+  /// make them only while it holds a `pause_recording`.
   virtual std::unique_ptr<VideoContext> open_video_context(bool pauses_recording) = 0;
   /// How many video decoders at once keep its engines busy, and fit its memory.
   virtual int useful_video_decoders() = 0;

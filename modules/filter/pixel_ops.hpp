@@ -128,11 +128,24 @@ void sum(Executor& executor, Plane<Sample> in, double* total) {
 
 template <class Executor, class Sample>
 void summarise(Executor& executor, Plane<Sample> in, Summary* summary) {
+  // Whole numbers add up to the same in any order, so a CPU can take a run of them as vectors.
+  constexpr int run = std::is_integral_v<Sample> ? algo::lesser(Executor::pixels_in_turn, 64) : 1;
   executor.reduce(
-      in.size,
-      [=] FOURCORNER_DEVICE(int x, int y) {
-        const RealFor<Sample> value = in(x, y);
-        return PartSummary<Sample>{value, value, in(x, y)};
+      {algo::ceil_div(in.size.width, run), in.size.height},
+      [=] FOURCORNER_DEVICE(int piece, int y) {
+        const Sample* const first = &in(piece * run, y);
+        const int count = algo::lesser(run, in.size.width - piece * run);
+        Sample low = *first;
+        Sample high = *first;
+        std::conditional_t<std::is_integral_v<Sample>, int, Sample> sum = 0;
+        for (int i = 0; i < count; ++i) {
+          const Sample value = first[i * in.pixel_stride];
+          low = algo::lesser(low, value);
+          high = algo::greater(high, value);
+          sum += value;
+        }
+        return PartSummary<Sample>{static_cast<RealFor<Sample>>(low),
+                                   static_cast<RealFor<Sample>>(high), sum};
       },
       summary);
 }

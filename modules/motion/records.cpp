@@ -59,17 +59,22 @@ int track_capacity(const FeatureOptions& features, algo::Extent frame) {
 
 std::vector<Track> tracks_of(std::span<const TrackRecord> records) {
   std::vector<Track> tracks;
-  tracks.reserve(std::count_if(records.begin(), records.end(),
-                               [](const TrackRecord& record) { return record.age >= 0; }));
+  // Live and free slots lie at random, so they are sorted out without a branch.
+  std::vector<int> slots(records.size() + 1);
+  std::size_t count = 0;
   for (int slot = 0; slot < std::ssize(records); ++slot) {
-    const TrackRecord& record = records[slot];
+    slots[count] = slot;
+    count += records[slot].age >= 0 ? 1 : 0;
+  }
+  tracks.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const TrackRecord& record = records[slots[i]];
+    Track& track = tracks[i];
+    track.id = place_of(slots[i], record.serial);
+    track.point = {record.x, record.y};
+    track.age = record.age;
     // Further digits are noise, and would only make a long table longer.
-    const float score = std::min(std::rint(record.score * 1000) / 1000, 1.F);
-    if (record.age >= 0)
-      tracks.push_back({.id = place_of(slot, record.serial),
-                        .point = {record.x, record.y},
-                        .age = record.age,
-                        .score = score});
+    track.score = std::min(std::rint(record.score * 1000) / 1000, 1.F);
   }
   return tracks;
 }

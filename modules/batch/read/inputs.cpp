@@ -288,6 +288,10 @@ Inputs::Opened Inputs::open_part(io::VideoParts& parts, int part, int max_open,
 }
 
 std::shared_ptr<Inputs::Readers> Inputs::readers_for(const Member& member, bool is_shared) {
+  // A survey filters on the reader's thread. Pictures that stand alone have none.
+  if (decoding_.on_gpu && sequence::other_frames(volumes_.later()).surveyed > 0 &&
+      member.recording->kind() != Recording::Kind::series)
+    decoding_.on_gpu->end_recording();
   const auto make = [&] {
     auto made = std::make_shared<Readers>(
         sequence::ContextReader(volumes_.later(), read_named_image, member.recording));

@@ -120,11 +120,16 @@ std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
   // An encoder drains while its lane has gone on to the next part, unless the card's are too few.
   Pass pass{{.count = tasks.size(), .capture_threads = lanes},
             takes_hardware_encoder(setup_) ? 1 : 2 * lanes};
+  std::map<std::size_t, std::atomic<int>> unopened;
+  for (const PartTask& task : tasks) ++unopened[task.job];
   pass.inputs.open = [&](std::size_t task) {
     SplitJob& video = video_of(task);
-    return first_pass_.guide(tasks[task].job,
-                             inputs_.open_part(video.begin_part(), tasks[task].part,
-                                               tasks[task].max_open, video.member()));
+    io::VideoParts& parts = video.begin_part();
+    Inputs::Opened part =
+        inputs_.open_part(parts, tasks[task].part, tasks[task].max_open, video.member());
+    // The GPU's decoders are slow to close, so each does that while the others still work.
+    if (--unopened.at(tasks[task].job) == 0) parts.close();
+    return first_pass_.guide(tasks[task].job, std::move(part));
   };
   pass.inputs.keeps_on_device = std::bind_front(is_finished_on_gpu, std::cref(setup_.options));
   pass.open_writer = [&](const InputState& input) {
@@ -141,10 +146,6 @@ std::set<std::size_t> LongVideos::run(Processor& processor, Progress& progress,
     return true;
   };
   run_pass(pass, processor, progress, stop, summary);
-  // The GPU's decoders are slow to close, so that goes on beside the last of the joining.
-  const auto closing = std::async(std::launch::async, [this] {
-    for (auto& [job, video] : videos_) video.close_decoders();
-  });
   committer.finish();
 
   std::set<std::size_t> settled;

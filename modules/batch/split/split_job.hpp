@@ -25,8 +25,6 @@ class SplitJob {
 
   /// Returns the parts, for a lane that is about to read one. Throws if another has failed.
   io::VideoParts& begin_part();
-  /// No further part may be opened.
-  void close_decoders() { parts_->close(); }
   std::unique_ptr<JobWriter> make_writer(int part) const;
   /// Its files are on the disk, unless it has failed.
   void on_part(int part, const Written& written);

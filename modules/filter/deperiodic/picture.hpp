@@ -55,20 +55,46 @@ void mark_skipped(Executor& executor, Plane<Sample> in, MarginView margins, Hole
         return Enclosed{1, like_margin ? 1 : 0};
       },
       enclosed);
+  constexpr int run = algo::lesser(Executor::pixels_in_turn, 64);
+  const Extent padded = picture.window.out.size;
   executor.reduce(
-      picture.window.out.size,
-      [=] FOURCORNER_DEVICE(int x, int y) {
-        if (picture.window.pads(x, y)) return 0;
+      {algo::ceil_div(padded.width, run), padded.height},
+      [=] FOURCORNER_DEVICE(int piece, int y) {
+        const int first = piece * run;
+        int end = algo::lesser(first + run, padded.width);
+        while (end > first && picture.window.pads(end - 1, y)) --end;
+        if (end == first) return 0;
         // Paper that goes on between the lines is no margin: it is what shows them to be text.
         const bool is_paper = 3 * enclosed->like_margin > enclosed->all;
-        const float mapped = scale->map(in(x, y));
-        const float value = mapped - scale->low;
-        const bool is_blank = holes.at(x, y) || claimed.has_place(x, y) ||
-                              (!is_paper && margins.in_row(x, y) && margins.in_column(x, y));
-        const std::uint8_t why = is_blank ? blank : (value < -0.01F || value > 1.01F ? outlier : 0);
-        picture.put(x, y, mapped, why != 0);
-        picture.skipped(x, y) = why;
-        return why != 0 ? 1 : 0;
+        const bool is_plain =
+            run > 1 && holes.marks.data == nullptr && claimed.kind == nullptr &&
+            in.pixel_stride == 1 &&
+            (is_paper || !(margins.in_row(first, y) || margins.in_row(end - 1, y)));
+        // Copies cannot alias the pixels, so a plain run can use vectors.
+        const UnitScale own = *scale;
+        const PictureView view{picture.pixels, picture.skipped, &own, picture.window};
+        const auto mark = [&](int x, Sample sample, bool is_blank) {
+          const float mapped = own.map(sample);
+          const float value = mapped - own.low;
+          const std::uint8_t why =
+              is_blank ? blank : (value < -0.01F || value > 1.01F ? outlier : 0);
+          view.put(x, y, mapped, why != 0);
+          view.skipped(x, y) = why;
+          return why != 0 ? 1 : 0;
+        };
+        int marked = 0;
+        if (is_plain) {
+          const Sample* const row = in.row(y);
+          FOURCORNER_INDEPENDENT
+          for (int x = first; x < end; ++x) marked += mark(x, row[x], false);
+          return marked;
+        }
+        for (int x = first; x < end; ++x) {
+          marked += mark(x, in(x, y),
+                         holes.at(x, y) || claimed.has_place(x, y) ||
+                             (!is_paper && margins.in_row(x, y) && margins.in_column(x, y)));
+        }
+        return marked;
       },
       count);
 }

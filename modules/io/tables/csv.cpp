@@ -101,16 +101,16 @@ class CsvSink final : public TableSink {
     const auto at_once = static_cast<int>(pieces_.size()) * Rows::capacity;
     for (int first = 0; first < count; first += at_once) {
       const int pieces = (std::min(count - first, at_once) - 1) / Rows::capacity + 1;
-      cv::parallel_for_({0, pieces}, [&](const cv::Range& own) {
-        for (int piece = own.start; piece < own.end; ++piece) {
+      // One more thread meanwhile writes the rows before, which takes as long.
+      const int writers = waiting_.size() >= 1 << 16 ? 1 : 0;
+      cv::parallel_for_({0, writers + pieces}, [&](const cv::Range& own) {
+        if (own.start < writers) flush();
+        for (int piece = std::max(own.start - writers, 0); piece < own.end - writers; ++piece) {
           const int start = first + piece * Rows::capacity;
           spell(result, {start, std::min(start + Rows::capacity, count)}, pieces_.at(piece));
         }
       });
-      for (const Rows& rows : std::span(pieces_).first(pieces)) {
-        waiting_ += rows.text();
-        if (waiting_.size() >= 1 << 16) flush();
-      }
+      for (const Rows& rows : std::span(pieces_).first(pieces)) waiting_ += rows.text();
     }
   }
 

@@ -19,10 +19,15 @@ void adopt(Executor& executor, const Pyramid& frame, const Pyramid& reference) {
     const Level from = frame.levels[index];
     const Level to = reference.levels[index];
     // A later frame of a folder may be smaller.
-    const bool covers = from.has(to.size.width - 1, to.size.height - 1);
-    draw_levels(executor, to, 1, 4, [=] FOURCORNER_DEVICE(int, int x, int y) {
-      return covers || from.has(x, y) ? Blur<3, 4>::mean(from.at(x - 1, y - 1), from.stride) : NAN;
-    });
+    draw_rows(
+        executor, to, 1, 4, [=] FOURCORNER_DEVICE(int, int y, int begin, int end, float* row) {
+          const int stop = y < from.size.height ? algo::clamp(from.size.width, begin, end) : begin;
+          const float* const corner = from.at(-1, y - 1);
+          const std::ptrdiff_t stride = from.stride;
+          FOURCORNER_INDEPENDENT
+          for (int x = begin; x < stop; ++x) row[x] = Blur<3, 4>::mean(corner + x, stride);
+          for (int x = stop; x < end; ++x) row[x] = NAN;
+        });
   }
 }
 

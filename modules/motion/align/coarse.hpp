@@ -54,14 +54,24 @@ FOURCORNER_HD Point<double> place_of(Grid<float> values, int index) {
 /// Calls `use(i, 0)` for each of `uses`, side by side, once the peaks are known.
 template <class Executor, class Use>
 void find_peaks(Executor& executor, Grid<float> values, Peaks* peaks, int uses, Use use) {
+  constexpr int run = Executor::pixels_in_turn;
   executor.reduce(
-      values.size,
-      [=] FOURCORNER_DEVICE(int x, int y) {
-        const float height = values(x, y);
-        const bool is_peak =
-            height > 0 && height > values.wrapped(x + 1, y) && height >= values.wrapped(x - 1, y) &&
-            height > values.wrapped(x, y + 1) && height >= values.wrapped(x, y - 1);
-        return is_peak ? Peaks::of(height, y * values.size.width + x) : Peaks{};
+      {algo::ceil_div(values.size.width, run), values.size.height},
+      [=] FOURCORNER_DEVICE(int piece, int y) {
+        Peaks best;
+        // Few values pass the lowest peak so far, so few need their neighbours.
+        float lowest = 0;
+        for (int x = piece * run; x < algo::lesser((piece + 1) * run, values.size.width); ++x) {
+          const float height = values(x, y);
+          if (!(height > lowest && height > values.wrapped(x + 1, y) &&
+                height >= values.wrapped(x - 1, y) && height > values.wrapped(x, y + 1) &&
+                height >= values.wrapped(x, y - 1)))
+            continue;
+          best = best + Peaks::of(height, y * values.size.width + x);
+          if (run > 1 && best.keys[Peaks::count - 1] != 0)
+            lowest = values(best.index(Peaks::count - 1) - y * values.size.width, y);
+        }
+        return best;
       },
       peaks);
   executor.for_each({uses, 1}, use);

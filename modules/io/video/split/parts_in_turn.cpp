@@ -84,6 +84,7 @@ class PartsInTurn final : public Source {
     bool has_failed = false;
     try {
       const std::unique_ptr<Source> source = parts_->open(part, lanes, 0);
+      if (++opened_ == parts_->count()) parts_->close();
       for (Frame frame; source->read(frame, allocator) && put(part, std::exchange(frame, {}));) {
       }
       warnings = source->diagnostics();
@@ -158,6 +159,7 @@ class PartsInTurn final : public Source {
   Warnings warnings_;
   std::int64_t next_index_ = 0;
   std::atomic<bool> is_cancelled_ = false;
+  std::atomic<int> opened_ = 0;
 
   std::mutex mutex_;  ///< It guards the members below, but for the lanes.
   std::condition_variable has_frame_;

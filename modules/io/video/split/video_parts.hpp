@@ -21,7 +21,7 @@ class VideoParts {
   /// frame of the next and `beyond` more, and some have no frame at all. An InputError may be only
   /// the cut's fault. It waits while `max_open` others are open, and must not outlive this.
   virtual std::unique_ptr<Source> open(int part, int max_open, int beyond) = 0;
-  /// Frees the decoders that are kept for further parts.
+  /// Frees the decoders that are kept for further parts, and each that is in use once it is done.
   virtual void close() = 0;
 };
 
