@@ -21,7 +21,7 @@ CLIP_FRAMES = 300
 CLIP_REPEATS = {"480p": 60, "1080p": 20, "4K": 5}
 KEYPOINTS_ONLY = ["backend=cuda", "color=gray", "filters=lowpass", "output.save=keypoints"]
 JPEG_QUALITY = [cv2.IMWRITE_JPEG_QUALITY, 90]
-SIGMA = 2
+SIGMA = 1
 
 
 @dataclass

@@ -34,6 +34,14 @@ void CufftPlan::lend(void* work_area) const {
   FOURCORNER_CHECK(cufftSetWorkArea(handle_, work_area));
 }
 
+void CufftPlan::share(std::weak_ptr<DeviceBuffer<std::byte>>& work_area) {
+  if (work_bytes_ == 0) return;
+  shared_area_ = work_area.lock();
+  if (!shared_area_ || shared_area_->size() < work_bytes_)
+    work_area = shared_area_ = std::make_shared<DeviceBuffer<std::byte>>(work_bytes_);
+  lend(shared_area_->data());
+}
+
 void CufftPlan::run(void* in, void* out, int direction) const {
   if (bound_ != stream_.get()) {
     FOURCORNER_CHECK(cufftSetStream(handle_, stream_.get()));

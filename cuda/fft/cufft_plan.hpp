@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cuda/runtime/buffer.hpp"
 #include "cuda/runtime/stream.hpp"
 #include "fourcorner/fft_options.hpp"
 
@@ -28,6 +29,8 @@ class CufftPlan {
 
   std::size_t work_bytes() const { return work_bytes_; }
   void lend(void* work_area) const;
+  /// Plans on one stream never run at once, so it takes that area, or puts a larger in its place.
+  void share(std::weak_ptr<DeviceBuffer<std::byte>>& work_area);
 
   /// `complex_to_real` overwrites its input.
   void execute(void* in, void* out) const { run(in, out, direction_); }
@@ -42,6 +45,7 @@ class CufftPlan {
   mutable cudaStream_t bound_ = nullptr;  ///< It follows `stream_` on its detours.
   cufftHandle handle_ = 0;
   std::size_t work_bytes_ = 0;
+  std::shared_ptr<DeviceBuffer<std::byte>> shared_area_;
   int direction_ = CUFFT_FORWARD;
 };
 

@@ -99,12 +99,17 @@ class Executor {
   std::shared_ptr<CufftPlan> plan(const FftShape& shape) {
     std::size_t points = shape.batch;
     for (const long long length : shape.lengths) points *= length;
-    return plans_.get(shape, points, [&] { return std::make_shared<CufftPlan>(shape, stream_); });
+    return plans_.get(shape, points, [&] {
+      const auto made = std::make_shared<CufftPlan>(shape, stream_, WorkArea::lent);
+      made->share(work_area_);
+      return made;
+    });
   }
 
  private:
   const Stream& stream_;
   LruCache<FftShape, CufftPlan> plans_{16, std::size_t{1} << 26};
+  std::weak_ptr<DeviceBuffer<std::byte>> work_area_;
   DeviceBuffer<std::byte> partial_totals_;
   DeviceBuffer<int> finished_blocks_;  ///< Each sum has a count, which is 0 between kernels.
   Gates gates_;

@@ -12,7 +12,11 @@ namespace fourcorner::motion {
 
 /// Returns the transform between the pixels of a level.
 FOURCORNER_HD BasicAffine<float> at_level(const Affine& transform, int level) {
-  return transform.in_units(1.0 / (1 << level)).about({-0.5, -0.5}).rounded();
+  // Each pixel asks for it, so it takes no double precision.
+  BasicAffine<float> own = transform.rounded().in_units(1 / static_cast<float>(1 << level));
+  own.x0 += (own.xx - 1 + own.xy) / 2;
+  own.y0 += (own.yy - 1 + own.yx) / 2;
+  return own;
 }
 
 FOURCORNER_HD Taps<float> spline_weights(float t) {
