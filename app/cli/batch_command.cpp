@@ -70,18 +70,6 @@ void summarise(const BatchSummary& summary, Shard shard) {
   say(stage_times(summary.stages));
 }
 
-/// One word for a shell, whatever the text holds.
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("./:_-").find(static_cast<char>(letter)) != std::string::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return word + "'";
-}
-
 /// The same run, but with the folder's own settings.
 std::string finishing_command(const BatchRequest& request, const std::string& settings_file) {
   std::string command = "fourcorner batch";

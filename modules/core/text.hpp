@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <string>
 
 namespace fourcorner {
@@ -23,6 +25,18 @@ std::string as_text(const std::string& bytes);
 std::string as_bytes(const std::string& text);
 /// It is the same for names that a file system which ignores case takes for one.
 std::u32string folded(const std::string& name);
+
+/// Quotes the text for a shell, unless it is safe as it is.
+inline std::string shell_word(const std::string& text) {
+  const auto is_safe = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("./:_-").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_safe)) return text;
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+}
 
 /// Shortens the text and puts it on one line, for quoting in a message.
 inline std::string printable(std::string text) {

@@ -115,6 +115,28 @@ bool is_video(Head head, const fs::path& path) {
          has_video_extension(path);
 }
 
+/// These are Zeiss's CZI, Nikon's ND2, Leica's LIF, Gatan's DM3 and DM4, MRC, and HDF5.
+bool is_makers(Head head, const fs::path& path) {
+  const auto has_at = [&](std::size_t at, std::string_view mark) {
+    return head.size() > at && head.substr(at).starts_with(mark);
+  };
+  // Gatan's header has a version, the length of the rest, and a byte order of 1.
+  const auto is_gatan = [&](std::uint64_t version, int width) {
+    std::error_code ignored;
+    return head.size() > 16 && read_number(head, 0, 4, true) == version &&
+           read_number(head, 4 + width, 4, true) == 1 &&
+           fs::file_size(path, ignored) - read_number(head, 4, width, true) <= 32;
+  };
+  return has_at(0, "ZISRAWFILE") || has_at(16, "ND2 FILE SIGNATURE") ||
+         (has_at(0, "p\0\0\0"sv) && has_at(8, "*") && has_at(13, "<\0"sv)) || is_gatan(3, 4) ||
+         is_gatan(4, 8) || (has_at(208, "MAP ") && has_at(214, "\0\0"sv)) ||
+         has_at(0, "\x89HDF\r\n\x1a\n");
+}
+
+std::unique_ptr<Source> refuse_makers(const fs::path& path, const Decoding& /*decoding*/) {
+  throw InputError(makers_advice(path));
+}
+
 /// Notes and tables lie in many folders, and need not wait for the libraries that know the rest.
 bool is_text(Head head) {
   const bool is_netpbm = head.size() > 1 && head[0] == 'P' && is_digit(head[1]);
@@ -130,6 +152,7 @@ constexpr FileFormat formats[]{
     // Decoders would take a PDF or a raw file, but give a fragment or a preview.
     {Content::other, "", [](Head head, auto&) { return head.starts_with("%PDF-"); }, nullptr,
      "a PDF cannot be read; take its pictures out first, as with `pdfimages -all`"},
+    {Content::pages, "", is_makers, refuse_makers},
     // A raw MJPEG stream starts as a JPEG does.
     {Content::still, ".jfif .jpe .jpeg .jpg ",
      [](Head head, auto& path) { return head.starts_with("\xFF\xD8\xFF") && !is_mjpeg(path); },
@@ -170,6 +193,16 @@ constexpr FileFormat formats[]{
     {Content::other, "", [](Head, auto&) { return true; }, open_other}};
 
 }  // namespace
+
+std::string makers_advice(const fs::path& path) {
+  const auto word = [](const std::string& name) {
+    return shell_word(name.starts_with('-') ? "./" + name : name);
+  };
+  const fs::path stem = (path.has_filename() ? path : path.parent_path()).stem().stem();
+  return "the Python package reads this format; install fourcorner[microscopy], and run: "
+         "python -m fourcorner " +
+         word(path) + " -o " + word(stem.string() + ".ome.tif") + " -c SETTINGS";
+}
 
 const FileFormat& format_of(const fs::path& path) {
   const std::string head = InputFile(path).read(4096);

@@ -24,6 +24,9 @@ struct FileFormat {
 inline constexpr const char* camera_raw_advice =
     "a camera's raw file, such as DNG, cannot be read; develop it to TIFF first, as with darktable";
 
+/// Gives the command that reads a microscope maker's file, or an OME-Zarr folder.
+std::string makers_advice(const std::filesystem::path& path);
+
 /// Goes by the first bytes, since extensions lie. Throws InputError if they cannot be read.
 const FileFormat& format_of(const std::filesystem::path& path);
 

@@ -52,6 +52,10 @@ class FolderWalk {
       found_.push_back({folder, "a link back to a folder that holds it"});
       return;
     }
+    if (fs::exists(folder / "zarr.json", error) || fs::exists(folder / ".zgroup", error)) {
+      found_.push_back({.path = folder, .error = makers_advice(folder)});
+      return;
+    }
     std::vector<std::string> names;
     std::map<std::string, fs::directory_entry> entries;
     for (fs::directory_iterator next(folder, error), end; !error && next != end;

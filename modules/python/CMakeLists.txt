@@ -8,10 +8,13 @@ if(SKBUILD)
   set(split BACKEND_MODULE nanobind_backend)
 endif()
 nanobind_add_module(fourcorner_python ${split} NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN fourcorner
+  block_runner.cpp
   frame_runner.cpp
   frames.cpp
   interruptible.cpp
   module.cpp
+  part_runner.cpp
+  parts.cpp
   recipe.cpp
   results.cpp
   volume_runner.cpp)
@@ -24,7 +27,7 @@ target_link_options(fourcorner_python PRIVATE LINKER:--exclude-libs,ALL)
 set(package ${PROJECT_BINARY_DIR}/python-path/fourcorner)
 set_target_properties(fourcorner_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-file(GLOB sources CONFIGURE_DEPENDS fourcorner/*.py fourcorner/*.pyi fourcorner/py.typed)
+file(GLOB sources CONFIGURE_DEPENDS fourcorner/*.py fourcorner/*.pyi fourcorner/*.yaml fourcorner/py.typed)
 foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)

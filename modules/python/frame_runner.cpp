@@ -90,6 +90,7 @@ FrameRunner::FrameRunner(Recipe recipe, double rate, std::string axes)
       axes_(std::move(axes)),
       swaps_colours_(recipe_.is_rgb && tells_colours_apart(recipe_.options)) {
   if (rate < 0 || !std::isfinite(rate)) throw UsageError("rate must be above 0");
+  recipe_.refuse_channels();
   told_.time = NAN;
   engine();
   may_warn_ = searches(recipe_.options) || recipe_.has_depth();
@@ -140,6 +141,7 @@ void FrameRunner::set_recipe(Recipe recipe) {
   if (recipe.options.backend != recipe_.options.backend ||
       recipe.options.device != recipe_.options.device)
     throw UsageError("a Processor keeps its backend and its device; make another one");
+  recipe.refuse_channels();
   Engine& own = engine();
   std::swap(recipe_, recipe);
   try {

@@ -16,6 +16,7 @@
 #include "fourcorner/settings.hpp"
 #include "fourcorner/version.hpp"
 #include "python/frame_runner.hpp"
+#include "python/parts.hpp"
 #include "python/volume_runner.hpp"
 #include "settings/presets.hpp"
 #include "settings/schema.hpp"
@@ -124,4 +125,5 @@ NB_MODULE(_native, module) {
   bind_schema(module);
   bind_results(module);
   bind_runners(module);
+  bind_parts(module);
 }

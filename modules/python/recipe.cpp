@@ -65,11 +65,6 @@ Recipe::Recipe(const std::string& base, const std::string& yaml,
                const std::vector<std::string>& overrides,
                const std::map<std::string, Array>& arrays, bool colours_are_rgb)
     : options(read_options(base, overrides, yaml)), is_rgb(colours_are_rgb) {
-  for (std::size_t i = 0; i < options.filters.size(); ++i) {
-    if (psf::applies_to(options.filters[i], 0) && psf::applies_to(options.filters[i], 1)) continue;
-    throw SettingsError(fmt::format("filters.{}.channel", i),
-                        "is only for files; leave it out, and pass that channel of the array");
-  }
   ImagesByName by_name;
   for (const auto& [name, array] : arrays) by_name[name] = copy_of(Frames(array, is_rgb));
   for (Filter& filter : options.filters) {
@@ -83,6 +78,30 @@ Recipe::Recipe(const std::string& base, const std::string& yaml,
                            : "the Python package reads no tables; give `transforms` to align");
     return found->second;
   };
+}
+
+void Recipe::refuse_channels() const {
+  for (std::size_t i = 0; i < options.filters.size(); ++i) {
+    if (psf::applies_to(options.filters[i], 0) && psf::applies_to(options.filters[i], 1)) continue;
+    throw SettingsError(fmt::format("filters.{}.channel", i),
+                        "is only for files and named axes; leave it out, and pass that channel");
+  }
+}
+
+std::vector<std::pair<Recipe, bool>> Recipe::steps() const {
+  const psf::Library psfs(options.filters, images);
+  std::vector<std::pair<Recipe, bool>> steps;
+  const auto add = [&](bool has_depth) {
+    steps.emplace_back(*this, has_depth).first.options = only_filtering(options, {});
+  };
+  if (options.color == Color::gray) add(false);
+  for (std::size_t i = 0; i < options.filters.size(); ++i) {
+    if (steps.empty() || steps.back().second || psfs.has_depth(i)) add(psfs.has_depth(i));
+    steps.back().first.options.filters.push_back(options.filters[i]);
+  }
+  if (!steps.empty())
+    steps.back().first.options.output.depth = depth_for_stills(options, has_depth());
+  return steps;
 }
 
 int Recipe::filtered_type(int input_type, bool of_volume) const {

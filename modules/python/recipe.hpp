@@ -16,6 +16,11 @@ struct Recipe {
          const std::vector<std::string>& overrides, const std::map<std::string, Array>& arrays,
          bool colours_are_rgb);
 
+  /// Throws SettingsError for a filter that is only for one channel, which a bare array lacks.
+  void refuse_channels() const;
+  /// Returns the filters in runs that work on planes, and singly those that have depth. All steps
+  /// but the last give floats.
+  std::vector<std::pair<Recipe, bool>> steps() const;
   int filtered_type(int input_type, bool of_volume) const;
   /// Whether a filter's PSF has planes.
   bool has_depth() const;

@@ -9,7 +9,7 @@ namespace fourcorner::python {
 /// Filters Python's arrays in three dimensions. One thread at a time may use it.
 class VolumeRunner {
  public:
-  explicit VolumeRunner(Recipe recipe) : recipe_(std::move(recipe)) {}
+  explicit VolumeRunner(Recipe recipe) : recipe_(std::move(recipe)) { recipe_.refuse_channels(); }
 
   /// The array is dense. For one on a GPU, `stream` and `allocate` are as for a FrameRunner, and
   /// the result is None. `on_progress` is called with the GIL.

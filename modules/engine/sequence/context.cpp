@@ -21,6 +21,13 @@ static Options for_survey(Options options, const Recording& recording) {
   return options;
 }
 
+std::vector<std::int64_t> surveyed_ranks(std::int64_t length, int count) {
+  std::vector<std::int64_t> ranks(std::min<std::int64_t>(count, length));
+  for (std::int64_t i = 0; i < std::ssize(ranks); ++i)
+    ranks[i] = (2 * i + 1) * length / (2 * std::ssize(ranks));
+  return ranks;
+}
+
 ContextReader::ContextReader(Options options, NamedImages images,
                              std::shared_ptr<const Recording> recording)
     : options_(std::move(options)),
@@ -50,6 +57,11 @@ void ContextReader::add_survey(Frame& frame, PageId page, const FetchFrame& fetc
   const int sequence = recording_->place_of(page).sequence;
   if (!known.contains(sequence)) known.emplace(sequence, survey(page, count, fetch, open));
   context.surveyed = known.at(sequence);
+}
+
+void ContextReader::adopt_survey(PageId page, std::shared_ptr<const Surveyed> surveyed) {
+  const std::lock_guard lock(surveys_->mutex);
+  surveys_->by_sequence[recording_->place_of(page).sequence] = std::move(surveyed);
 }
 
 std::optional<Frame> ContextReader::with_window(PageId page, const FetchFrame& fetch) {
@@ -83,15 +95,15 @@ std::shared_ptr<const Surveyed> ContextReader::survey(PageId page, int count,
   FrameSurvey& own = surveys_->survey;
   own.clear();
   const auto [rank, length] = recording_->rank_of(page);
-  const std::int64_t stretches = std::min<std::int64_t>(count, length);
+  const std::vector<std::int64_t> ranks = surveyed_ranks(length, count);
+  const std::int64_t stretches = std::ssize(ranks);
   // Each decoder has threads of its own.
   std::vector<FetchFrame> fetches(open ? std::clamp(cv::getNumberOfCPUs() / 3, 2, 6) : 1);
   for (FetchFrame& each : fetches) each = open ? open() : std::cref(fetch);
   std::deque<std::future<std::optional<Frame>>> coming;
   for (std::int64_t i = 0; i < stretches || !coming.empty(); coming.pop_front()) {
     for (; i < stretches && coming.size() < fetches.size(); ++i) {
-      const PageId middle =
-          recording_->step(page, (2 * i + 1) * length / (2 * stretches) - rank).value_or(page);
+      const PageId middle = recording_->step(page, ranks[i] - rank).value_or(page);
       const auto through = std::cref(fetches[i % fetches.size()]);
       coming.push_back(
           open ? std::async(std::launch::async, &ContextReader::with_window, *this, middle, through)

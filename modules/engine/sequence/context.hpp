@@ -9,6 +9,9 @@
 
 namespace fourcorner::sequence {
 
+/// Returns the frames that a survey looks at, which lie in the middles of equal stretches.
+std::vector<std::int64_t> surveyed_ranks(std::int64_t length, int count);
+
 /// Gives frames the window and the survey that their filters ask for. Both go by the frames' places
 /// alone, so a result never depends on where reading began. Copies share their surveys, and each
 /// may be used by another thread.
@@ -26,6 +29,8 @@ class ContextReader {
   std::optional<Frame> read(PageId page, const FetchFrame& fetch, const OpenFetch& open = {});
   /// In place of `read`, for a frame that needs no window.
   void add_survey(Frame& frame, PageId page, const FetchFrame& fetch, const OpenFetch& open = {});
+  /// Takes what another reader has settled for that page's sequence.
+  void adopt_survey(PageId page, std::shared_ptr<const Surveyed> surveyed);
 
  private:
   struct Surveys {

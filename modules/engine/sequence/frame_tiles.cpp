@@ -141,6 +141,19 @@ struct TiledStage {
 
 }  // namespace
 
+std::optional<cv::Size> plain_reach(const Options& options) {
+  const std::optional<int> across = reach_along(filter::Axis::x, options.filters);
+  const std::optional<int> down = reach_along(filter::Axis::y, options.filters);
+  const auto sees_all = [](const Filter& each) {
+    const filter::Descriptor& own = filter::descriptor_of(each);
+    return own.needs_sums || filter::psf_use(each).spreads > 0;
+  };
+  if (!across || !down || !options.region.whole() || options.border == Border::wrap ||
+      filter::lost_mean(options.filters) != 0 || std::ranges::any_of(options.filters, sees_all))
+    return {};
+  return cv::Size(*across, *down);
+}
+
 Change change_between(const cv::Mat& before, const cv::Mat& after) {
   Change change;
   cv::Mat1d one;

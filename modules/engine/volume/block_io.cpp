@@ -30,15 +30,34 @@ bool bridge_holes(const VolumeScope& scope, cv::Mat1f& rows) {
   return first >= 0;
 }
 
+bool can_have_holes(int depth, const VolumeScope& scope) {
+  return (scope.has_nan_holes && depth >= CV_32F) || !std::isnan(scope.no_data);
+}
+
 }  // namespace
+
+bool add_plane(const cv::Mat& samples, const VolumeScope& scope, SampleSums& sums) {
+  cv::Mat values = samples(scope.region);
+  if (can_have_holes(samples.depth(), scope)) {
+    cv::Mat1f bridged;
+    values.convertTo(bridged, CV_32F);
+    if (!bridge_holes(scope, bridged)) return false;
+    values = bridged;
+  }
+  if (values.depth() > CV_16U &&
+      !cv::checkRange(values, true, nullptr, -algo::largest_filtered_float,
+                      algo::largest_filtered_float))
+    throw_non_finite_volume(scope.has_nan_holes);
+  add_samples(values, {}, sums);
+  return true;
+}
 
 HostBlockIo::HostBlockIo(const Planes& in, Planes& out, const VolumeScope& scope,
                          const BlockPlan& plan, VolumeBackend& backend, bool has_whole_rows)
     : in_(in),
       out_(out),
       scope_(scope),
-      can_have_holes_((scope.has_nan_holes && in.sample_depth >= CV_32F) ||
-                      !std::isnan(scope.no_data)),
+      can_have_holes_(can_have_holes(in.sample_depth, scope)),
       replaces_all_(has_whole_rows && !can_have_holes_ &&
                     scope.region.size() == cv::Size(in.size[2], in.size[1])),
       plan_(plan),
@@ -57,20 +76,7 @@ std::optional<SampleSums> HostBlockIo::start(const std::function<bool()>& goes_o
 void HostBlockIo::start_plane(int plane, SampleSums& sums) {
   const cv::Mat samples = in_.read(plane, {0, in_.size[1]});
   if (!replaces_all_) out_.write(plane, 0, in_depth(samples, out_.sample_depth));
-
-  cv::Mat values = samples(scope_.region);
-  if (can_have_holes_) {
-    cv::Mat1f bridged;
-    values.convertTo(bridged, CV_32F);
-    if (!bridge_holes(scope_, bridged)) return;
-    values = bridged;
-  }
-  if (values.depth() > CV_16U &&
-      !cv::checkRange(values, true, nullptr, -algo::largest_filtered_float,
-                      algo::largest_filtered_float))
-    throw_non_finite_volume(scope_.has_nan_holes);
-  planes_with_data_.push_back(plane);
-  add_samples(values, {}, sums);
+  if (add_plane(samples, scope_, sums)) planes_with_data_.push_back(plane);
 }
 
 /// A plane that is all holes is filled as such a row is.

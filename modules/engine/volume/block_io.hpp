@@ -4,6 +4,10 @@
 
 namespace fourcorner {
 
+/// Counts a plane's samples with its holes bridged. Returns false if it has nothing but holes.
+/// Throws InputError for infinity.
+bool add_plane(const cv::Mat& samples, const VolumeScope& scope, SampleSums& sums);
+
 /// For a volume that the host reads and writes a few rows at a time.
 class HostBlockIo final : public BlockIo {
  public:

@@ -94,16 +94,14 @@ std::shared_ptr<Planes> VolumeProcessor::process(const Task& task) {
   const std::vector<int> own = filters_for(task.info.place.channel);
   std::shared_ptr<Planes> planes = task.planes;
   const Lengths size = planes->size;
-  VolumeScope scope = scope_for(size, task.info);
-  if (scope.has_fill_holes && std::isnan(scope.no_data) && has_zero_padding(*planes))
-    scope.no_data = 0;
+  const VolumeScope scope = scope_for(*planes, task.info, task.whole);
   for (std::size_t done = 0; done < own.size(); ++done) {
     const Step& step = step_for(own[done], task, *planes, scope);
     const auto result = task.make_planes(size, done + 1 == own.size() ? task.result_depth : CV_32F);
     const auto goes_on = [&](double share) {
       return task.goes_on((static_cast<double>(done) + share) / static_cast<double>(own.size()));
     };
-    if (!run(step, *open(step, *planes, *result, scope), goes_on)) return nullptr;
+    if (!run(step, *open(step, *planes, *result, scope), task.whole, goes_on)) return nullptr;
     planes = result;
   }
   return planes;
@@ -113,13 +111,26 @@ bool VolumeProcessor::process(const DeviceVolume& volume,
                               const std::function<bool(double)>& goes_on) {
   const std::vector<int> own = filters_for(0);
   if (own.size() != 1) throw InputError("a volume on a GPU takes exactly one filter");
-  VolumeScope scope = scope_for(volume.size, {});
   const PlanesOnDevice planes(options_.device, volume);
-  if (scope.has_fill_holes && has_zero_padding(planes)) scope.no_data = 0;
+  const VolumeScope scope = scope_for(planes, {}, nullptr);
   const Step& step = step_for(own.front(), {}, planes, scope);
   const std::unique_ptr<BlockIo> io = step.backend->open(volume, scope);
   if (!io) throw InputError("a volume in device memory needs the CUDA back end");
-  return run(step, *io, goes_on);
+  return run(step, *io, nullptr, goes_on);
+}
+
+Division VolumeProcessor::division_of(Lengths size, const ImageInfo& info) const {
+  return plan_step(filters_.start, psf::Instrument::of(options_, info), size, size[0]).division;
+}
+
+VolumeProcessor::Whole VolumeProcessor::measure(const Planes& volume, const ImageInfo& info) const {
+  const VolumeScope scope = scope_for(volume, info, nullptr);
+  const auto plane = [&](int z) { return volume.read(z, {0, volume.size[1]}); };
+  Whole whole{volume.size[0], scope.no_data, {}, {}};
+  if (filter::needs_exposure(options_.filters[filters_.start]))
+    whole.exposure = measure_exposure(whole.planes, plane, scope, info.place.channel);
+  for (int z = 0; z < whole.planes; ++z) add_plane(plane(z), scope, whole.sums);
+  return whole;
 }
 
 std::vector<int> VolumeProcessor::filters_for(int channel) const {
@@ -130,11 +141,17 @@ std::vector<int> VolumeProcessor::filters_for(int channel) const {
   return own;
 }
 
-VolumeScope VolumeProcessor::scope_for(Lengths size, const ImageInfo& info) const {
-  check_region(options_.region, {size[2], size[1]});
-  return {region_in(options_.region, {size[2], size[1]}),
-          options_.missing.rule != MissingRule::none, no_data_of(options_.missing, info),
-          options_.missing.rule == MissingRule::automatic};
+VolumeScope VolumeProcessor::scope_for(const Planes& planes, const ImageInfo& info,
+                                       const Whole* whole) const {
+  const cv::Size size(planes.size[2], planes.size[1]);
+  check_region(options_.region, size);
+  VolumeScope scope{region_in(options_.region, size), options_.missing.rule != MissingRule::none,
+                    whole != nullptr ? whole->no_data : no_data_of(options_.missing, info),
+                    options_.missing.rule == MissingRule::automatic};
+  if (whole == nullptr && scope.has_fill_holes && std::isnan(scope.no_data) &&
+      has_zero_padding(planes))
+    scope.no_data = 0;
+  return scope;
 }
 
 const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const Task& task,
@@ -144,18 +161,20 @@ const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const Task& t
   const Lengths size{planes.size[0], scope.region.height, scope.region.width};
   psf::Instrument instrument = psf::Instrument::of(options_, info);
   if (!psfs_.depends_on_frame()) instrument.channel = 0;
-  if (!last_ || last_->key != std::tuple(filter, instrument, size)) {
+  const int depth = task.whole != nullptr ? task.whole->planes : size[0];
+  if (!last_ || last_->key != std::tuple(filter, instrument, size, depth)) {
     last_.reset();
-    last_ = plan_step(filter, instrument, size);
+    last_ = plan_step(filter, instrument, size, depth);
   }
   Step& step = *last_;
   Filter own = options_.filters[filter];
   if (filter::needs_exposure(own)) {
     const auto plane = [&](int z) { return planes.read(z, {0, planes.size[1]}); };
-    filter::Exposure exposure = task.picture.empty()
+    filter::Exposure exposure = task.whole != nullptr ? task.whole->exposure
+                                : task.picture.empty()
                                     ? measure_exposure(size[0], plane, scope, info.place.channel)
                                     : measure_exposure(task.picture, scope, info.place.channel);
-    if (size[0] > 1) exposure.focused = focused_share(step.plan.psf);
+    if (depth > 1) exposure.focused = focused_share(step.plan.psf);
     const Finding chosen = filter::descriptor_of(own).expose(own, exposure);
     if (task.findings != nullptr) task.findings->push_back(chosen);
   }
@@ -168,10 +187,10 @@ const VolumeProcessor::Step& VolumeProcessor::step_for(int filter, const Task& t
 }
 
 VolumeProcessor::Step VolumeProcessor::plan_step(int filter, const psf::Instrument& instrument,
-                                                 Lengths size) const {
+                                                 Lengths size, int planes) const {
   const VoxelSize voxel = instrument.voxel;
   BlockPlan plan{options_.filters[filter], {}, {}, {}, options_.border};
-  psfs_.sample(filter, instrument, size[0]).convertTo(plan.psf, CV_32F);
+  psfs_.sample(filter, instrument, planes).convertTo(plan.psf, CV_32F);
   const filter::PsfUse use = filter::psf_use(plan.filter);
   if (!use.gain) {
     cv::max(plan.psf, 0, plan.psf);
@@ -204,7 +223,7 @@ VolumeProcessor::Step VolumeProcessor::plan_step(int filter, const psf::Instrume
   }
   const double spare =
       1e9 * gigabytes - static_cast<double>(voxels_in(plan.padded)) * voxel_bytes(true);
-  return {{filter, instrument, size},
+  return {{filter, instrument, size, planes},
           division,
           plan,
           places_of(division).size() == 1 ? spare : 0,
@@ -223,7 +242,7 @@ std::unique_ptr<BlockIo> VolumeProcessor::open(const Step& step, const Planes& i
                                        step.division[2].count == 1);
 }
 
-bool VolumeProcessor::run(const Step& step, BlockIo& io,
+bool VolumeProcessor::run(const Step& step, BlockIo& io, const Whole* whole,
                           const std::function<bool(double)>& goes_on) {
   const std::optional<SampleSums> sums = io.start([&] { return goes_on(0); });
   if (!sums) return false;
@@ -231,7 +250,8 @@ bool VolumeProcessor::run(const Step& step, BlockIo& io,
   const auto blocks = static_cast<int>(places.size());
   for (int index = 0; index < blocks; ++index) {
     io.load(places[index]);
-    if (!step.backend->run(*sums, [&](double share) { return goes_on((index + share) / blocks); }))
+    if (!step.backend->run(whole != nullptr ? whole->sums : *sums,
+                           [&](double share) { return goes_on((index + share) / blocks); }))
       return false;
     io.store(places[index]);
     if (!goes_on((index + 1.0) / blocks)) return false;

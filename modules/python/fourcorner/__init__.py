@@ -1,6 +1,6 @@
 """Fourier filtering, deconvolution, alignment and corner features, on an NVIDIA GPU or the CPU.
 
-Images are NumPy arrays, PyTorch tensors or CuPy arrays of uint8, uint16, float32 or float64. A
+Images are arrays of NumPy, PyTorch, CuPy, xarray or Dask, of uint8, uint16, float32 or float64. A
 result is of the input's kind, and on its device. The settings are those of the command line.
 
 >>> photo = np.random.default_rng(0).integers(0, 255, (120, 160, 3), np.uint8)
@@ -10,9 +10,9 @@ result is of the input's kind, and on its device. The settings are those of the 
 """
 
 from . import _native
-from ._functions import ResultWarning, align, clear_cache, deconvolve, describe, detect, filter
+from ._functions import align, clear_cache, deconvolve, describe, detect, filter, read_scenes
 from ._processor import Processor
-from ._result import Result
+from ._result import Result, ResultWarning
 
 __all__ = [
     "Processor",
@@ -26,6 +26,7 @@ __all__ = [
     "filter",
     "filter_types",
     "presets",
+    "read_scenes",
 ]
 __version__: str = _native.version
 

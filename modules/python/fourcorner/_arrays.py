@@ -150,11 +150,11 @@ def _name_of(value: Any) -> str:
     return str(value.dtype) if isinstance(value, np.ndarray) else type(value).__name__
 
 
-def _is_instance(value: object, module: str, name: str) -> bool:
+def is_instance(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def lend(array: Any) -> Loan:
-    if _is_instance(array, "torch", "Tensor"):
+    if is_instance(array, "torch", "Tensor"):
         return _TorchDeviceLoan(array) if array.is_cuda else _TorchLoan(array)
-    return _CupyLoan(array) if _is_instance(array, "cupy", "ndarray") else Loan(array)
+    return _CupyLoan(array) if is_instance(array, "cupy", "ndarray") else Loan(array)

@@ -2,30 +2,30 @@
 
 import atexit
 import contextlib
+import os
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _native, _steps
 from ._arrays import Loan, lend
+from ._blocks import listener, listening
 from ._cache import Cache
-from ._result import Records, Result
+from ._named import Recording, has_names, is_recording
+from ._result import Records, Result, ResultWarning
 from ._settings import Channels, Request, Settings, remembered
 from ._telling import telling
 
-#: A NumPy array, a PyTorch tensor or a CuPy array.
+#: An array of NumPy, PyTorch, CuPy, xarray or Dask.
 Image = TypeVar("Image")
 
 _frame_runners = Cache[_native.FrameRunner](capacity=8)
 # Only one, since it may hold gigabytes.
 _volume_runners = Cache[_native.VolumeRunner](capacity=1)
-
-
-class ResultWarning(UserWarning):
-    """A step looked for something and found nothing, such as `descreen` on a clean photo."""
 
 
 def filter(
@@ -45,9 +45,10 @@ def filter(
     ((64, 64), 50, 50)
     """
     loan = lend(image)
-    return cast(
-        Image, _process(loan, _to_filter(settings, channels, changes, loan.device)).filtered
-    )
+    request = _to_filter(settings, channels, changes, loan.device)
+    if is_recording(image):
+        return cast(Image, Recording(image).run(request)[0])
+    return cast(Image, _process(loan, request).filtered)
 
 
 def detect(
@@ -71,7 +72,7 @@ def detect(
     >>> points.x.tolist(), points.y.tolist()
     ([20.0], [10.0])
     """
-    loan = lend(image)
+    loan = lend(Recording(image).frames() if has_names(image) else image)
     request = _to_detect(settings, channels, changes, loan.device)
     points = _process(loan, request).keypoints
     if len(points) == 0 and not request.recipe().detects():
@@ -104,7 +105,7 @@ def describe(
     >>> fc.describe(image, [(50, 40.5), (3, 3)]).descriptor.shape
     (1, 32)
     """
-    loan = lend(image)
+    loan = lend(Recording(image).frames() if has_names(image) else image)
     request = _to_detect(settings, channels, {**changes, "detector": "orb"}, loan.device)
     return _process(loan, request, points=points).keypoints
 
@@ -155,15 +156,18 @@ def align(
     if reference is not None:
         request.set("align", {"against": "reference", "reference": reference})
     before_rows = _batch_axes(axes) if axes else ""
+    table = None
+    if transforms is not None:
+        table = _table_of(np.asarray(lend(transforms).on_host(), np.float64))
+        request.set("align.from", table)
+    request.update(changes, "align")
+    if is_recording(stack):
+        return Recording(stack, before_rows).run(request, float(rate or 0))
     times = loan.shape[max(before_rows.find("T"), 0)] if len(loan.shape) > len(before_rows) else 0
     if "Z" in before_rows and times == 1:
         raise ValueError("the stack has a single volume, and so nothing to align it with")
-    if transforms is not None:
-        table = _table_of(np.asarray(lend(transforms).on_host(), np.float64))
-        if len(table) != times:
-            raise ValueError(f"transforms has {len(table)} matrices for {times} time points")
-        request.set("align.from", table)
-    request.update(changes, "align")
+    if table is not None and len(table) != times:
+        raise ValueError(f"transforms has {len(table)} matrices for {times} time points")
     result = _process(loan, _without_features(request), float(rate or 0), before_rows)
     if result.transform is None:
         raise ValueError("align.model: must be shift, rigid, similarity or affine")
@@ -217,6 +221,10 @@ def deconvolve(
         step |= {"iterations": "auto", "background": "auto", "accelerate": True}
     request = Request([step], channels, loan.device)
     request.update(changes, "filters", *(["optics"] if psf is None else []))
+    if is_recording(volume):
+        with listening(progress or listener.get()):
+            axes = "Z" if request.recipe().has_depth() else ""
+            return cast(Image, Recording(volume, axes).run(request)[0])
     has_channels = len(loan.shape) > 2 and loan.shape[-1] <= 4
     if len(loan.shape) - has_channels < 3 or not request.recipe().has_depth():
         return cast(Image, _process(loan, _without_features(request)).filtered)
@@ -229,11 +237,24 @@ def deconvolve(
         _volume_runners.give_back(key, runner)
 
 
+def read_scenes(path: str | os.PathLike[str]) -> list[Any]:
+    """Opens a microscope's file or an OME-Zarr folder. It needs the extra `microscopy`.
+
+    Returns:
+        A lazy `xarray.DataArray` for each scene, with the axes T, C, Z, Y and X, and S for colour.
+        Its coordinates are in seconds and micrometres, and further ones along C hold the optics.
+    """
+    from . import _files
+
+    return _files.read_scenes(Path(path).absolute())
+
+
 @atexit.register
 def clear_cache() -> None:
     """Frees the plans and buffers that the functions keep from their recent calls."""
     _frame_runners.clear()
     _volume_runners.clear()
+    _steps.runners.clear()
 
 
 @remembered

@@ -13,6 +13,12 @@ from ._cache import kept_property
 Records: TypeAlias = np.recarray[Any, np.dtype[np.record]]
 
 
+class ResultWarning(UserWarning):
+    """A step looked for something and found nothing, such as `descreen` on a clean photo."""
+
+    __module__ = "fourcorner"
+
+
 def _row(**fields: Any) -> np.dtype[Any]:
     """As results.cpp packs it."""
     return np.dtype([("frame", "i8"), ("time", "f8"), *fields.items()], align=True)

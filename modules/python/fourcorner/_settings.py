@@ -91,6 +91,13 @@ class Request:
                     str(item.get("type") if isinstance(item, Mapping) else item) for item in items
                 ]
 
+    def override(self, *texts: str) -> None:
+        """Each is as for `--set`."""
+        self._overrides += texts
+
+    def give_file(self, name: str, pixels: NDArray[Any]) -> None:
+        self._arrays[name] = pixels
+
     def sets(self, key: str) -> bool:
         return any(override.startswith(f"{key}=") for override in self._overrides)
 
@@ -102,7 +109,7 @@ class Request:
             with open(self._base, "rb") as file:
                 text = file.read(2 << 20)
         arrays = [(array.dtype, array.shape, array.tobytes()) for array in self._arrays.values()]
-        return self._base, text, tuple(self._overrides), self._is_rgb, arrays
+        return self._base, text, self._yaml, tuple(self._overrides), self._is_rgb, arrays
 
     def recipe(self) -> _native.Recipe:
         return _native.Recipe(self._base, self._yaml, self._overrides, self._arrays, self._is_rgb)
@@ -114,6 +121,7 @@ class Request:
     def settle(self, yaml: str) -> None:
         """Takes the whole settings, so that later changes to its file or arrays do not count."""
         self._base, self._yaml, self._overrides = "", yaml, []
+        vars(self).pop("identity", None)
         self._filter_types = re.findall(r"^  - \{type: (\w+)", yaml, re.MULTILINE)
         self._arrays = {name: array.copy() for name, array in self._arrays.items()}
 
