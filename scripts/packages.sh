@@ -14,7 +14,7 @@ build_packages=(
 test_packages=(
   ffmpeg imagemagick libimage-exiftool-perl libheif-examples python3-tifffile strace
   libffmpeg-nvenc-dev
-  xvfb xauth xdotool openbox wmctrl weston desktop-file-utils
+  xvfb xauth xdotool openbox wmctrl weston desktop-file-utils libxcb-cursor0
 )
 python_packages=(python3-dev python3-venv)
 lint_packages=(clang-format shellcheck git)

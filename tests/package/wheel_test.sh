@@ -24,6 +24,17 @@ esac
 
 # First with nothing else installed.
 sed -n "/^\`\`\`python\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$source/README.md" | python - | grep 'corners'
+if [[ $1 == wheel ]]; then
+  # Each extra must do without the other, and without what the tests bring.
+  if python -m fourcorner a.czi -o a.ome.tif -c align 2>said; then exit 1; fi
+  grep -F 'fourcorner[microscopy]' said
+  wheel=$(echo "$source"/build/dist/*.whl)
+  python3 -m venv viewer
+  viewer/bin/pip install --quiet "${wheel}[napari]"
+  xvfb-run -a viewer/bin/python -c "import napari; napari.Viewer().window.add_plugin_dock_widget('fourcorner')"
+  pip install --quiet "${wheel}[microscopy]" pytest scipy
+  python -B -m pytest --quiet "$source/tests/python/manual_test.py" -k makers_formats
+fi
 pip install --quiet --requirement "$source/tests/python/requirements.txt" "${@:2}"
 # The pages' commands do not use the package.
 python -B -m pytest --quiet "$source/tests/python" -k 'not commands and not pages'

@@ -63,6 +63,16 @@ def test_the_python_pages_examples(folder):
     assert re.fullmatch(r"[1-9]\d+ tracks, of which the oldest has lasted 11 frames\n", said)
 
 
+def test_the_examples_for_makers_formats(folder):
+    pytest.importorskip("bioio")
+    page = "docs/microscopes.md"
+    (commands,), (script,) = blocks(page, "sh"), blocks(page, "python")
+    run(["bash", "-ec", commands.replace("python ", f"{sys.executable} -B ")], folder)
+    assert (folder / "calm.ome.tif").is_file()
+    said = run([sys.executable, "-c", script], folder).stdout
+    assert said == "('T', 'C', 'Z', 'Y', 'X') (1, 1, 230, 340)\n"
+
+
 def test_the_readmes_example(tmp_path):
     (script,) = blocks("README.md", "python")
     said = run([sys.executable, "-c", script], tmp_path).stdout

@@ -73,7 +73,7 @@ class Jobs(widgets.Container):  # type: ignore[misc]
         jobs = [name for name in presets() if name not in _NO_JOBS]
         self.job = widgets.ComboBox(label="Job", choices=jobs, value="denoise")
         self.about, self.status = widgets.Label(), widgets.Label()
-        self.form = widgets.Container()
+        self.form = widgets.Container(scrollable=True)
         self.preview = widgets.CheckBox(text="Preview the current plane")
         self.run = widgets.PushButton(text="Run")
         self.cancel = widgets.PushButton(text="Cancel", enabled=False)
@@ -83,8 +83,8 @@ class Jobs(widgets.Container):  # type: ignore[misc]
             label.native.setTextFormat(Qt.TextFormat.PlainText)
         choice = widgets.Container(widgets=[self.image, self.axes, self.job])
         actions = [self.preview, self.run, self.cancel, self.progress, self.status]
-        super().__init__(widgets=[choice, self.about, self.form, *actions], labels=False)
-        self.native.layout().addStretch()
+        super().__init__(widgets=[choice, self.about, *actions], labels=False)
+        self.native.layout().insertWidget(2, self.form.root_native_widget, 1)
         self.image.changed.connect(self._show_axes)
         self.job.changed.connect(self._show_keys)
         self.run.clicked.connect(self._start)
@@ -106,6 +106,7 @@ class Jobs(widgets.Container):  # type: ignore[misc]
 
     def _show_keys(self) -> None:
         self.about.value = presets()[self.job.value]
+        self.status.value = ""
         self.form.clear()
         self.keys = {}
         for name, value, tip, bounds in fields(self.job.value):

@@ -118,7 +118,8 @@ def fields(job: str) -> list[tuple[str, Any, str, Any]]:
     sections = ["filters", "align"][: 1 + recipe.aligns()] if _gives_image(job) else ["features"]
     if recipe.has_depth():
         sections += ["optics", "voxel"]
-    return [field for field in recipe.fields() if field[0].partition(".")[0] in sections]
+    every = recipe.fields()
+    return [each for section in sections for each in every if each[0].startswith(f"{section}.")]
 
 
 def needs_several_frames(job: str) -> bool:

@@ -116,13 +116,11 @@ def filter_frames(step: Step, array: Any) -> Any:
     before, after, surveyed, reach = step.recipe().reach(step.stated(), times)
     each, together = _frames_a_block(array, before + after)
     spans = [cut(times, each, before, after), cut(planes, together)]
-    for length, far in zip((rows, columns), reach or (None, None), strict=True):
-        is_tiled = far is not None and array.nbytes > BLOCK_BYTES * times * planes
-        spans.append(
-            cut(length, max(math.isqrt(BLOCK_BYTES // 4), 8 * far), far, far)
-            if is_tiled
-            else cut(length, length)
-        )
+    if reach and array.nbytes > BLOCK_BYTES * times * planes:
+        side = max(math.isqrt(BLOCK_BYTES // 4), 8 * max(reach))
+        spans += [cut(rows, side, reach[0], reach[0]), cut(columns, side, reach[1], reach[1])]
+    else:
+        spans += [cut(rows, rows), cut(columns, columns)]
     surveys: Any = []
     if surveyed and each < times:
         import dask

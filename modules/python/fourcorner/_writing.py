@@ -1,6 +1,5 @@
 """Lays out an OME-TIFF or an OME-Zarr, which the workers then fill side by side."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +45,6 @@ class _Pages:
                 at = np.add([each.start for each in place], (*index, 0, 0, 0)[: block.ndim])
                 file.seek(self._start + block.itemsize * int(np.ravel_multi_index(at, self._shape)))
                 file.write(np.ascontiguousarray(block[index]).data)
-            file.flush()
-            os.fsync(file.fileno())
 
 
 def _describe(scenes: list[xr.DataArray]) -> str:
