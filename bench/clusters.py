@@ -76,12 +76,13 @@ def timed(*command: object) -> float:
 def largest_difference(folder: Path, store: Path) -> float:
     """Returns it as a share of the peak."""
     found: Any = zarr.open_array(store / "0", mode="r")
-    expected = tifffile.memmap(next(folder.glob("filtered/*")), mode="r").reshape(found.shape)
     worst = peak = 0.0
-    for when, plane in np.ndindex(found.shape[0], found.shape[2]):
-        own = np.array(expected[when, 0, plane])
-        worst = max(worst, cv2.norm(own, found[when, 0, plane], cv2.NORM_INF))
-        peak = max(peak, float(own.max()))
+    with tifffile.TiffFile(next(folder.glob("filtered/*"))) as file:
+        places = np.ndindex(found.shape[:3])
+        for place, page in zip(places, file.pages, strict=True):
+            expected = page.asarray()
+            worst = max(worst, cv2.norm(expected, found[place], cv2.NORM_INF))
+            peak = max(peak, float(expected.max()))
     return worst / peak
 
 

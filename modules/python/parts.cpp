@@ -1,5 +1,6 @@
 #include "python/parts.hpp"
 
+#include <fmt/format.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -83,7 +84,7 @@ class FormFields final : public FieldVisitor {
   }
   void number_or_word(const Key& key, double& value, Limits /*limits*/, int& word,
                       const Names& words) override {
-    add(key, word < std::ssize(words) ? std::string(words[word]) : cv::format("%g", value),
+    add(key, word < std::ssize(words) ? std::string(words[word]) : fmt::format("{:g}", value),
         nb::none());
   }
   void section(const Key& key, const std::function<void()>& visit_members) override {

@@ -203,8 +203,9 @@ void refit_response(Executor& executor, FixedFit fit, StripeModel model, const M
         const float stripe = fit.stripes_in(y)[x + 1] - fit.stripes_in(y)[x];
         const float level = level_at(fit, x, y);
         // The strongest lines may be the scene's own, such as a star's spike.
-        const float excess =
-            algo::square(stripe / (2 * static_cast<float>(typical->value()) + 1e-20F));
+        const float usual =
+            static_cast<float>(typical->sum) / (static_cast<float>(typical->weight) + 1e-30F);
+        const float excess = algo::square(stripe / (2 * usual + 1e-20F));
         const float weight = work.weights(x, y) / (1 + excess * excess);
         const float ss = weight * stripe * stripe;
         const float sr = weight * stripe * work.steps(x, y);

@@ -26,10 +26,10 @@ FOURCORNER_HD bool has_step(Grid<float> image, int x, int y) {
 }
 
 /// Stores a step, which may be NaN, and returns its term for `Workspace::typical_step`.
-FOURCORNER_HD Mean keep_step(const Workspace& work, int x, int y, float step) {
+FOURCORNER_HD PartMean<float> keep_step(const Workspace& work, int x, int y, float step) {
   const bool is_known = !std::isnan(step);
   work.steps(x, y) = is_known ? step : 0;
-  return is_known ? Mean{std::abs(step), 1} : Mean{};
+  return is_known ? PartMean<float>{std::abs(step), 1} : PartMean<float>{};
 }
 
 /// `floor` is added to the activity, as a share of the typical step's square. Before the first
