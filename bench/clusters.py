@@ -40,7 +40,8 @@ def planes(shape: tuple[int, ...], has_stripes: bool) -> Iterator[np.ndarray]:
     noise = random.standard_normal((height + 997, width), np.float32)
     for index in range(shape[0] * shape[2]):
         light = scene[index // 40 :, index // 40 :][:height, :width] * gains
-        yield np.uint16((light + np.sqrt(light) * noise[index * 37 % 997 :][:height]).clip(0))
+        noisy = light + np.sqrt(light) * noise[index * 37 % 997 :][:height]
+        yield noisy.clip(0).astype(np.uint16)
 
 
 def make_inputs(work: Path, shape: tuple[int, ...], has_stripes: bool) -> None:

@@ -173,7 +173,8 @@ def test_a_refusal_takes_one_line_and_leaves_nothing(scenes):
     assert "exists already" in refusal("a.ome.tif", "-o", "cut.ome.tif", "-c", "smooth")
     assert "--set optics.na" in refusal("a.ome.tif", "-o", "o.tif", "-c", "deconvolve")
     assert "change no pixel" in refusal("a.ome.tif", "-o", "o.tif", "-c", "corners")
-    bare = "import sys, runpy; sys.modules['xarray'] = None; runpy.run_module('fourcorner', run_name='__main__')"
+    bare = "import sys, runpy; sys.modules['xarray'] = None\n"
+    bare += "runpy.run_module('fourcorner', run_name='__main__')"
     line = refusal("a.ome.tif", "-o", "o.tif", "-c", "smooth", command=[sys.executable, "-c", bare])
     assert "fourcorner[microscopy]" in line
 

@@ -124,7 +124,7 @@ def _first(value: Any, _: object) -> Any:
 
 
 def _after(array: Any, known: Any) -> Any:
-    """Returns a copy that is read only once `known` is there, or its chunks would pile up until then.
+    """Returns a copy that waits for `known`, so that its chunks do not pile up until then.
 
     Dask's own `bind` loses the dependencies of slices.
     """
