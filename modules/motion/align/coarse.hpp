@@ -63,6 +63,7 @@ void find_peaks(Executor& executor, Grid<float> values, Peaks* peaks, int uses, 
         float lowest = 0;
         for (int x = piece * run; x < algo::lesser((piece + 1) * run, values.size.width); ++x) {
           const float height = values(x, y);
+          // NOLINTNEXTLINE(readability-simplify-boolean-expr): In this form NaN is no peak.
           if (!(height > lowest && height > values.wrapped(x + 1, y) &&
                 height >= values.wrapped(x - 1, y) && height > values.wrapped(x, y + 1) &&
                 height >= values.wrapped(x, y - 1)))

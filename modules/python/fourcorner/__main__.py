@@ -99,9 +99,8 @@ def _store(stores: list[tuple[Any, Any]], client: Any) -> None:
     import dask.array as da
     from dask.diagnostics import ProgressBar
 
-    job = dask.delayed(len)(
-        da.store(*map(list, zip(*stores, strict=True)), lock=False, compute=False)
-    )
+    stored = da.store(*map(list, zip(*stores, strict=True)), lock=False, compute=False)
+    job = dask.delayed([stored])
     if client is None:
         with ProgressBar(dt=0.5, out=sys.stderr):
             job.compute()
