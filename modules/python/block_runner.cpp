@@ -69,7 +69,7 @@ void BlockRunner::filter(const Array& block, const std::optional<nb::bytes>& who
   VolumeProcessor::Whole known{};
   if (whole) std::memcpy(&known, whole->c_str(), std::min(whole->size(), sizeof known));
   const auto given = std::make_shared<PlanesInMemory>(volume_of(block));
-  const auto target = std::make_shared<PlanesInMemory>(volume_of(out));
+  auto target = std::make_shared<PlanesInMemory>(volume_of(out));
   std::atomic<double> share = 0;
   const auto work = [&] {
     const std::shared_ptr<Planes> result =
