@@ -1,5 +1,6 @@
 """Arrays of xarray and Dask, against `batch` on an OME-TIFF of the same data."""
 
+import multiprocessing
 import os
 import warnings
 
@@ -217,3 +218,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_and_passes_warnings_on(
     assert os.path.exists(mark)
     np.testing.assert_array_equal(result, expected)
     assert fc.ResultWarning in [each.category for each in said]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_leaves_its_parents_runner_alone():
+    image = xr.DataArray(np.random.default_rng(0).random((3, 64, 80), np.float32), dims=[*"TYX"])
+    expected = fc.filter(image, "smooth", backend="cpu")
+
+    def check():
+        np.testing.assert_array_equal(fc.filter(image, "smooth", backend="cpu"), expected)
+        fc.clear_cache()
+
+    child = multiprocessing.get_context("fork").Process(target=check, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0

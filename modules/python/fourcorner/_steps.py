@@ -4,8 +4,10 @@ The arrays here have five axes: times, planes, rows, columns and colours.
 """
 
 import contextlib
+import ctypes
 import functools
 import math
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +25,16 @@ from ._settings import Request
 # The engine takes all of a worker's cores or its GPU, so that worker's threads take turns.
 _turn = threading.Lock()
 runners = Cache[Any](capacity=1)
+
+
+def _abandon_runners() -> None:
+    """A forked child lacks the runners' threads, so it must neither use nor destroy them."""
+    global _turn, runners
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(runners))
+    _turn, runners = threading.Lock(), Cache[Any](capacity=1)
+
+
+os.register_at_fork(after_in_child=_abandon_runners)
 
 
 class Step:
