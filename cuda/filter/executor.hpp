@@ -20,6 +20,7 @@ struct Gates {
 template <class Real>
 class RealFft;
 class TileFft;
+struct Strip;
 struct Team;
 class VolumeConvolver;
 
@@ -34,6 +35,7 @@ class Executor {
   template <class Real>
   using RealFft = gpu::RealFft<Real>;
   using TileFft = gpu::TileFft;
+  using Strip = gpu::Strip;
   using Team = gpu::Team;
   using VolumeConvolver = gpu::VolumeConvolver;
   static constexpr int pixels_in_turn = 1;

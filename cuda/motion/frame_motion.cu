@@ -6,6 +6,8 @@
 
 namespace fourcorner::gpu {
 
+struct Strip : motion::OneSample<float> {};
+
 /// A warp that takes a patch two rows at a time; motion/patch.hpp has the contract.
 struct Team {
   static constexpr int width = 32;

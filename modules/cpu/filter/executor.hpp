@@ -11,6 +11,7 @@
 
 namespace fourcorner::cpu {
 
+struct Strip;
 struct Team;
 class VolumeConvolver;
 
@@ -61,6 +62,7 @@ class Executor {
   template <class Real>
   using RealFft = cpu::RealFft<Real>;
   using TileFft = cpu::TileFft;
+  using Strip = cpu::Strip;
   using Team = cpu::Team;
   using VolumeConvolver = cpu::VolumeConvolver;
   static constexpr int pixels_in_turn = 256;

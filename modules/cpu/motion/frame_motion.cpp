@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "cpu/filter/executor.hpp"
+#include "cpu/motion/strip.hpp"
 #include "cpu/runtime/clones.hpp"
 #include "motion/frame_motion_impl.hpp"
 #include "motion/patch.hpp"

@@ -41,9 +41,11 @@ FOURCORNER_HD int spline_along(const Level& level, Spot at, Spot step, int most,
   const float* const corner = level.at(run.x - 1, run.y - 1);
   const std::ptrdiff_t stride = level.stride;
   FOURCORNER_INDEPENDENT
-  for (int i = 0; i < run.length; ++i)
-    out[i] = weighted(corner + i, 1, stride, spline_weights(run.share(i).x),
-                      spline_weights(run.share(i).y));
+  for (int i = 0; i < run.length; ++i) {
+    const Spot share = run.share(static_cast<float>(i));
+    out[i] = weighted(OneSample<float>{}, corner + i, 1, stride, spline_weights(share.x),
+                      spline_weights(share.y));
+  }
   return run.length;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 // Sampling by 4x4 taps. Under a small turn, many pixels in a row take theirs from pixels that lie
-// in a row too, and a CPU can then work on them as vectors.
+// in a row too, and are drawn a strip at a time. `Executor::Strip` is a vector on a CPU, and
+// `OneSample` on a GPU.
 
+#include "algo/pixel.hpp"
 #include "motion/affine.hpp"
 
 namespace fourcorner::motion {
@@ -12,16 +14,55 @@ struct Taps {
   Real at[4];
 };
 
+template <class Real>
+struct OneSample {
+  static constexpr int length = 1;
+  using Values = Real;
+
+  /// Returns what `value` gives for each place in the strip.
+  template <class Value>
+  static FOURCORNER_HD Real of(Value value) {
+    return static_cast<Real>(value(0));
+  }
+  static FOURCORNER_HD Real counted_from(int first) { return static_cast<Real>(first); }
+  static FOURCORNER_HD Real whole_part(Real value) {
+    return static_cast<Real>(static_cast<int>(value));
+  }
+  template <class Sample>
+  static FOURCORNER_HD Real load(const Sample* from) {
+    return static_cast<Real>(*from);
+  }
+  template <class Sample>
+  static FOURCORNER_HD void store(Real value, Sample* to) {
+    *to = algo::to_sample<Sample>(value);
+  }
+};
+
+/// Calls `draw(strip, first)` until it has covered `count` samples. The last strip steps back to
+/// fit.
+template <class Strip, class Real, class Draw>
+FOURCORNER_HD void in_strips(int count, Draw draw) {
+  if constexpr (Strip::length > 1 && std::is_same_v<Real, float>) {
+    if (count >= Strip::length) {
+      for (int i = 0; i < count; i += Strip::length)
+        draw(Strip{}, algo::lesser(i, count - Strip::length));
+      return;
+    }
+  }
+  for (int i = 0; i < count; ++i) draw(OneSample<Real>{}, i);
+}
+
 /// Weighs the samples from `corner` on, which lie `step` apart in a row.
-template <class Real, class Sample>
-FOURCORNER_HD Real weighted(const Sample* corner, std::ptrdiff_t step, std::ptrdiff_t stride,
-                            Taps<Real> across, Taps<Real> down) {
-  Real sum = 0;
+template <class Strip, class Sample, class Values>
+FOURCORNER_HD Values weighted(Strip strip, const Sample* corner, std::ptrdiff_t step,
+                              std::ptrdiff_t stride, const Taps<Values>& across,
+                              const Taps<Values>& down) {
+  Values sum{};
   FOURCORNER_UNROLL
   for (int j = 0; j < 4; ++j) {
-    Real row = across.at[0] * corner[j * stride];
+    Values row = across.at[0] * strip.load(corner + j * stride);
     FOURCORNER_UNROLL
-    for (int i = 1; i < 4; ++i) row += across.at[i] * corner[j * stride + i * step];
+    for (int i = 1; i < 4; ++i) row += across.at[i] * strip.load(corner + j * stride + i * step);
     sum += down.at[j] * row;
   }
   return sum;
@@ -38,9 +79,10 @@ struct Run {
     end_at_next_pixel(first.y, creep.y);
   }
 
-  /// Returns how far that one lies beyond its pixel.
-  FOURCORNER_HD Point<Real> share(int index) const {
-    return first + creep * static_cast<Real>(index);
+  /// Returns how far that one lies beyond its pixel, or several do.
+  template <class Values>
+  FOURCORNER_HD Point<Values> share(const Values& index) const {
+    return {first.x + creep.x * index, first.y + creep.y * index};
   }
 
   int x;

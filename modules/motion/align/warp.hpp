@@ -10,10 +10,10 @@ namespace fourcorner::motion {
 
 /// Gives Catmull-Rom weights for a `softness` of 0, and linear ones for 1. Both hand a whole
 /// shift's samples back as they are.
-template <class Real>
-FOURCORNER_HD Taps<Real> cubic_weights(Real t, Real softness) {
-  const Real u = 1 - t;
-  const Real bend = t * u * (1 - softness) / 2;
+template <class Values, class Real>
+FOURCORNER_HD Taps<Values> cubic_weights(const Values& t, Real softness) {
+  const Values u = 1 - t;
+  const Values bend = t * u * (1 - softness) / 2;
   return {{-bend * u, u + bend * (2 - 3 * t), t + bend * (2 - 3 * u), -bend * t}};
 }
 
@@ -98,7 +98,7 @@ struct Footprint {
 };
 
 /// Draws pixels of the result. It holds what a run of them in one row shares.
-template <class Sample>
+template <class Sample, class Strip>
 class RowWarp {
  public:
   using Real = filter::RealFor<Sample>;
@@ -162,16 +162,21 @@ class RowWarp {
     const Real softness = softness_;
     const float sparse = sparse_;
     const int y = y_;
-    FOURCORNER_INDEPENDENT
-    for (int i = 0; i < run.length * channels; ++i) {
-      const int pixel =
-          run.length == 1 ? 0 : static_cast<int>((static_cast<float>(i) + 0.5F) * pixels_a_sample);
-      const Point<Real> share = run.share(pixel);
-      out[i] = algo::to_sample<Sample>(weighted(corner + i, channels, stride,
-                                                cubic_weights(share.x, softness),
-                                                cubic_weights(share.y, softness)) +
-                                       sparse * algo::dither_at(x + pixel, y));
-    }
+    in_strips<Strip, Real>(run.length * channels, [&](auto strip, int i) FOURCORNER_INLINE {
+      using Values = typename decltype(strip)::Values;
+      const Values pixel = Strip::length == 1
+                               ? Values{}
+                               : strip.whole_part((strip.counted_from(i) + 0.5F) * pixels_a_sample);
+      const Point<Values> share = run.share(pixel);
+      Values sum = weighted(strip, corner + i, channels, stride, cubic_weights(share.x, softness),
+                            cubic_weights(share.y, softness));
+      if (sparse != 0) {
+        sum += sparse * strip.of([&](int lane) FOURCORNER_INLINE {
+          return algo::dither_at(x + (Strip::length == 1 ? 0 : (i + lane) / channels), y);
+        });
+      }
+      strip.store(sum, out + i);
+    });
     return run.length;
   }
 
@@ -188,14 +193,14 @@ class RowWarp {
       for (int channel = 0; channel < job_.channels; ++channel) out[channel] = nearest[channel];
       return;
     }
-    const Taps<Real> across = cubic_weights<Real>(columns.share, softness_);
-    const Taps<Real> down = cubic_weights<Real>(rows.share, softness_);
+    const Taps<Real> across = cubic_weights(columns.share, softness_);
+    const Taps<Real> down = cubic_weights(rows.share, softness_);
     for (int channel = 0; channel < job_.channels; ++channel) {
       Sample square[16];
       FOURCORNER_UNROLL
       for (int i = 0; i < 16; ++i) square[i] = (&in_(columns.at[i % 4], rows.at[i / 4]))[channel];
-      out[channel] =
-          algo::to_sample<Sample>(weighted(square, 1, 4, across, down) + sparse_ * dither);
+      out[channel] = algo::to_sample<Sample>(
+          weighted(OneSample<Real>{}, square, 1, 4, across, down) + sparse_ * dither);
     }
     if (job_.holes.marks.data != nullptr && out[0] == job_.no_data)
       out[0] = static_cast<Sample>(filter::beside(job_.no_data, algo::depth_of<Sample>));
@@ -223,7 +228,7 @@ void warp_channels(Executor& executor, algo::Plane<Sample> in, Warping job,
   constexpr int run = Executor::pixels_in_turn;
   executor.for_each_run({algo::ceil_div(in.size.width, run), in.size.height}, 4 * run,
                         [=] FOURCORNER_DEVICE(int piece, int y) {
-                          const RowWarp<Sample> row(in, job, outside, y);
+                          const RowWarp<Sample, typename Executor::Strip> row(in, job, outside, y);
                           const int end = algo::lesser((piece + 1) * run, in.size.width);
                           for (int x = piece * run; x < end;)
                             x += row.draw(x, run == 1 ? 1 : end - x, &out(x, y));
