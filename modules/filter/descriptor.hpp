@@ -79,7 +79,6 @@ struct Placement {
 struct Remedy {
   Filter filter;
   Finding finding;
-  bool operator==(const Remedy& other) const { return filter == other.filter; }
 };
 
 struct Descriptor {
