@@ -82,7 +82,7 @@ FOURCORNER_HD Band band_at(Grid<float> cells, int strip, Extent image) {
           contrast, std::sqrt(3.16F * power * width * area)};
 }
 
-/// The roots and the sum of the band's power in blocks of the frame.
+/// The roots and the sum of the band's power in parts of the frame.
 struct Evenness {
   float roots = 0;
   float power = 0;
@@ -91,6 +91,7 @@ struct Evenness {
   FOURCORNER_HD Evenness operator+(const Evenness& b) const {
     return {roots + b.roots, power + b.power, count + b.count};
   }
+  FOURCORNER_HD float value() const { return algo::square(roots) / (power * count + 1e-20F); }
 };
 
 template <class Executor>
@@ -108,52 +109,58 @@ class BandFinder {
         {cells.size.width, 1},
         [=] FOURCORNER_DEVICE(int strip, int /*y*/) { return band_at(cells, strip, image.size); },
         band);
-    constexpr Extent blocks{16, 16};
-    executor.reduce(
-        blocks,
-        [=] FOURCORNER_DEVICE(int column, int row) {
-          return band->contrast < 1
-                     ? Evenness{}
-                     : power_in(image, skipped, *band, column * image.size.width / blocks.width,
-                                row * image.size.height / blocks.height);
+    // Interference is as strong in every block, and on every line. A table fills the blocks too,
+    // but not the lines between its rows.
+    executor.reduce_each(
+        nullptr, 2, {side, side},
+        [=] FOURCORNER_DEVICE(int by_lines, int part, int row) {
+          return band->contrast < 1 ? Evenness{}
+                                    : power_in(image, skipped, *band, by_lines != 0, part, row);
         },
-        evenness,
-        [=] FOURCORNER_DEVICE() {
-          const float even =
-              algo::square(evenness->roots) / (evenness->power * evenness->count + 1e-20F);
-          // A ridge that a fit to each line explains is better removed by that.
-          if (ridges->confirmed != 0 || band->amplitude < 4 * min_amplitude) return;
-          band->verdict = thresholds.judge(
-              algo::lesser(algo::ramp(band->contrast, 1.F, 2.F), algo::ramp(even, 0.7F, 0.9F)));
-        });
+        evenness);
+    executor.for_each({1, 1}, [=] FOURCORNER_DEVICE(int /*x*/, int /*y*/) {
+      // A ridge that a fit to each line explains is better removed by that.
+      if (ridges->confirmed != 0 || band->amplitude < 4 * min_amplitude) return;
+      const float even = algo::lesser(evenness[0].value(), evenness[1].value());
+      band->verdict = thresholds.judge(
+          algo::lesser(algo::ramp(band->contrast, 1.F, 2.F), algo::ramp(even, 0.7F, 0.9F)));
+    });
   }
 
   Band* band() const { return band_.data(); }
 
  private:
-  /// Takes the band's power in sixteen short pieces of lines.
+  /// So many blocks lie across and down, and each has so many lines and columns.
+  static constexpr int side = 16;
+
+  /// Takes the band's mean power in one block, or on one of as many lines as there are blocks.
   static FOURCORNER_HD Evenness power_in(Grid<float> image, Grid<std::uint8_t> skipped,
-                                         const Band& band, int left, int top) {
-    constexpr int side = 16;
-    left = algo::lesser(left, image.size.width - side - 2);
-    top = algo::lesser(top, image.size.height - side);
-    if (skipped(left, top) != 0 || skipped(left + side, top + side - 1) != 0) return {};
+                                         const Band& band, bool by_lines, int part, int row) {
+    const Extent size = image.size;
     const Complex<float> turn = algo::phasor(band.fx);
     float power = 0;
-    for (int y = top; y < top + side; ++y) {
+    float pieces = 0;
+    for (int piece = 0; piece < side; ++piece) {
+      const int left =
+          algo::lesser((by_lines ? piece : part) * size.width / side, size.width - side - 2);
+      const int y = by_lines ? (row * side + part) * size.height / (side * side)
+                             : algo::lesser(row * size.height / side, size.height - side) + piece;
+      if (skipped(left, y) != 0 || skipped(left + side, y) != 0) continue;
+      const float* const at = &image(left, y);
       Complex<float> sum{};
       for (int i = 0; i < side; ++i) {
-        const float bend = 2 * image(left + i + 1, y) - image(left + i, y) - image(left + i + 2, y);
+        const float bend = 2 * at[i + 1] - at[i] - at[i + 2];
         sum = sum * turn + Complex<float>{bend * static_cast<float>((i + 1) * (side - i)), 0};
       }
       power += sum.power();
+      ++pieces;
     }
-    return {std::sqrt(power), power, 1};
+    return pieces > 0 ? Evenness{std::sqrt(power / pieces), power / pieces, 1} : Evenness{};
   }
 
   GridBuffer<Executor, float> cells_{band_cells};
   Buffer<Executor, Band> band_;
-  Buffer<Executor, Evenness> evenness_{1};
+  Buffer<Executor, Evenness> evenness_{2};
 };
 
 }  // namespace fourcorner::filter::deperiodic

@@ -35,6 +35,8 @@ FOURCORNER_HD bool is_of_screen(const ToneSet& tones, const Wave& wave) {
 
 /// The harmonics of one pattern are all noise or all picture, so none is likelier than the whole.
 /// The network's caution is for clean pictures, and a lone wave needs less of it beside a sure one.
+/// It needs more under the picture's own lattice, of which it may be a harmonic whose kin are
+/// faint.
 FOURCORNER_HD float log_odds_of(const ToneSet& tones, const int* kin, Grid<float> evidence,
                                 const Outputs<1>* alone, int index) {
   constexpr float caution = 2.5F;
@@ -42,14 +44,18 @@ FOURCORNER_HD float log_odds_of(const ToneSet& tones, const int* kin, Grid<float
   float sum = 0;
   float power = 0;
   float surest = 0;
+  float stronger = 0;
   for (int i = 0; i < tones.count; ++i) {
     const float weight = is_harmonic(i) ? tones.waves[i].spectral_amplitude.power() : 0;
     sum += weight * alone[i].values[0];
     power += weight;
     if (weight == 0 && i != index) surest = algo::greater(surest, alone[i].values[0]);
+    if (alone[i].values[0] < 0 && weight > tones.waves[index].spectral_amplitude.power())
+      ++stronger;
   }
   const float own = alone[index].values[0];
-  return is_harmonic(index) ? algo::lesser(own, sum / power) : own + algo::lesser(surest, caution);
+  return is_harmonic(index) ? algo::lesser(own, sum / power)
+                            : own + algo::lesser(surest, caution) - std::log(1 + stronger) / 2;
 }
 
 template <class Executor>

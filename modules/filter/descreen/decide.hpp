@@ -31,7 +31,8 @@ FOURCORNER_HD float confidence_in(const Patch& patch, int cells, float part) {
                          6 * (patch.sharpness / patch.count - usual_sharpness) +
                          3 * (patch.share - usual_share) + part * part;
   // The stems and lines of text can look a little like a screen, however many there are.
-  return algo::lesser(confidence_of(2 * log_odds), algo::ramp(patch.share, 0.25F, 0.45F));
+  return algo::lesser(confidence_of(2 * log_odds), algo::ramp(patch.share, 0.25F, 0.45F)) *
+         (1 - patch.lettering / patch.count);
 }
 
 /// Inks at several angles beat against each other at half their frequency.

@@ -12,6 +12,8 @@ inline constexpr int tile_bins = tile_side / 2 + 1;
 /// Fewer dots than this across a tile cannot be told from the picture.
 inline constexpr int min_dots = 7;
 inline constexpr int max_inks = 4;
+/// Nobody could read characters that lie fewer pixels apart.
+inline constexpr int least_letter = 8;
 
 /// The lattices in a tile: one for each ink, all of about the same ruling, the strongest first.
 struct TileScreen {
@@ -20,6 +22,7 @@ struct TileScreen {
   float share;      ///< The lattices hold this share of the fine detail's power.
   float between;    ///< The picture has this much power between its peaks, over that around them.
   float sharpness;  ///< A peak's own bins hold this share of the power near it.
+  float lettering;  ///< It runs from 0 for dots, to 1 for characters that stand on a square grid.
   Lattice lattices[max_inks];
 };
 
@@ -171,31 +174,19 @@ struct Detail {
   float all = 0;
   float around_peaks = 0;  ///< These two end a little beyond the pair.
   float between_peaks = 0;
+  float picture = 0;   ///< This is coarser than `all`.
+  float stray = 0;     ///< This is finer than those two, and lies between the lattice's harmonics.
   int other_inks = 0;  ///< So many other pairs could be of an ink.
 
   FOURCORNER_HD Detail operator+(const Detail& b) const {
-    return {all + b.all, around_peaks + b.around_peaks, between_peaks + b.between_peaks,
+    return {all + b.all,
+            around_peaks + b.around_peaks,
+            between_peaks + b.between_peaks,
+            picture + b.picture,
+            stray + b.stray,
             other_inks + b.other_inks};
   }
 };
-
-/// Sums one part of one column of the spectrum.
-FOURCORNER_HD Detail detail_in(const TileSpectrum& spectrum, PeakPair pair, int x, int part) {
-  constexpr int rows = tile_side / pair_parts;
-  const int radius = pair.radius_squared();
-  const int first = part * rows - tile_side / 2;
-  Detail sums;
-  for (int y = first; y < first + rows; ++y) {
-    const int reach = x * x + y * y;
-    const float power = spectrum.power(x, y) * (4 * reach < radius ? 0 : x == 0 ? 0.5F : 1);
-    const int nearest =
-        algo::greater(std::abs(x * pair.x + y * pair.y), std::abs(x * pair.y - y * pair.x));
-    const float within = 2 * reach > 3 * radius ? 0 : power;
-    const bool is_around = 8 * (reach + radius - 2 * nearest) < radius;
-    sums = sums + Detail{power, is_around ? within : 0, is_around ? 0 : within};
-  }
-  return sums;
-}
 
 /// Places a pair between bins, at its centre of power.
 FOURCORNER_HD Lattice lattice_at(const TileSpectrum& spectrum, const PeakPair& pair, int scale) {
@@ -212,6 +203,38 @@ FOURCORNER_HD Lattice lattice_at(const TileSpectrum& spectrum, const PeakPair& p
   const float per_bin = 1 / static_cast<float>(tile_side * scale);
   return {(static_cast<float>(pair.x) + offset.fx / total) * per_bin,
           (static_cast<float>(pair.y) + offset.fy / total) * per_bin};
+}
+
+/// Whether a bin lies within a peak's width of one of the lattice's harmonics.
+FOURCORNER_HD bool is_harmonic(Lattice lattice, int x, int y) {
+  const Complex<float> step{lattice.fx * tile_side, lattice.fy * tile_side};
+  const Complex<float> order = Complex<float>{static_cast<float>(x), static_cast<float>(y)} *
+                               step.conjugate() * (1 / step.power());
+  const Complex<float> off{order.re - std::rint(order.re), order.im - std::rint(order.im)};
+  return off.power() * step.power() < 4.5F;
+}
+
+/// Sums one part of one column of the spectrum.
+FOURCORNER_HD Detail detail_in(const TileSpectrum& spectrum, PeakPair pair, int x, int part) {
+  constexpr int rows = tile_side / pair_parts;
+  const int radius = pair.radius_squared();
+  const int first = part * rows - tile_side / 2;
+  const bool may_be_letters = radius < algo::square(tile_side / least_letter);
+  const Lattice lattice = may_be_letters ? lattice_at(spectrum, pair, 1) : Lattice{};
+  Detail sums;
+  for (int y = first; y < first + rows; ++y) {
+    const int reach = x * x + y * y;
+    // The window spreads the tile's mean over the bins next to it.
+    const float own = spectrum.power(x, y) * (reach < 4 ? 0 : x == 0 ? 0.5F : 1);
+    const float power = 4 * reach < radius ? 0 : own;
+    const int nearest =
+        algo::greater(std::abs(x * pair.x + y * pair.y), std::abs(x * pair.y - y * pair.x));
+    const float within = 2 * reach > 3 * radius ? 0 : power;
+    const bool is_around = 8 * (reach + radius - 2 * nearest) < radius;
+    sums = sums + Detail{power, is_around ? within : 0, is_around ? 0 : within, own - power,
+                         may_be_letters && !is_harmonic(lattice, x, y) ? power - within : 0};
+  }
+  return sums;
 }
 
 /// Whether two pairs are one lattice, perhaps seen a right angle apart.
@@ -250,6 +273,11 @@ FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strong
   screen.amplitude = std::sqrt(power);
   screen.share = power / (detail.all + 1e-20F);
   screen.between = detail.between_peaks / (detail.around_peaks + 1e-20F);
+  // Dots are alike and solid, and differ only as their picture does. Characters differ in their
+  // strokes, and together make an even grey.
+  const float strokes = (detail.stray - 3 * detail.picture - power / 2) / (detail.all + 1e-20F);
+  screen.lettering = algo::ramp(strokes, -0.28F, -0.18F) *
+                     algo::ramp(1 / screen.lattices[0].frequency() - least_letter, 0.F, 2.F);
   float near = 1e-20F;
   for (int i = 0; i < 9; ++i) {
     const int x = strongest.x + 3 * (i % 3 - 1);

@@ -36,6 +36,7 @@ struct Patch {
   float share = 0;  ///< The highest.
   float between = 0;
   float sharpness = 0;
+  float lettering = 0;
   float greys = 0;       ///< So many samples have three different values in a row.
   float best_score = 0;  ///< The tile that shows the most inks most clearly speaks for the patch.
   int best_tile = 0;
@@ -49,6 +50,7 @@ struct Patch {
             algo::greater(share, b.share),
             between + b.between,
             sharpness + b.sharpness,
+            lettering + b.lettering,
             greys + b.greys,
             is_better ? b.best_score : best_score,
             is_better ? b.best_tile : best_tile};
@@ -189,6 +191,7 @@ void sample_patches(Executor& executor, Grid<float> image, Cells cells, PatchLis
                      screen.share,
                      screen.between / (screen.between + 1),
                      screen.sharpness,
+                     screen.lettering,
                      at[0] != at[1] && at[1] != at[2] && at[0] != at[2] ? 1.F : 0.F,
                      static_cast<float>(screen.inks) + screen.amplitude,
                      cells.sources(column, row)};
