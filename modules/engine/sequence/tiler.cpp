@@ -32,7 +32,7 @@ std::vector<AxisCut> cuts_of(const AxisDemand& axis) {
     const int padded = smooth_length(kept + overlaps * axis.overlap + axis.margin);
     const int read = padded - axis.margin;
     if (read < axis.length && padded < cuts.back().padded)
-      cuts.push_back({axis, count, read, padded});
+      cuts.push_back({axis, algo::ceil_div(axis.length, kept), read, padded});
   }
   return cuts;
 }
@@ -40,10 +40,9 @@ std::vector<AxisCut> cuts_of(const AxisDemand& axis) {
 }  // namespace
 
 BlockSpan AxisCut::block(int index) const {
-  const auto edge = [&](int at) {
-    return static_cast<int>(std::int64_t{demand.length} * at / count);
-  };
-  const cv::Range kept(edge(index), edge(index + 1));
+  // All but the last give the same length, so that they can be the chunks of a Zarr.
+  const int each = algo::ceil_div(demand.length, count);
+  const cv::Range kept(index * each, std::min((index + 1) * each, demand.length));
   const int start = kept.start - (read - kept.size()) / 2;
   return {demand.wraps ? start : std::clamp(start, 0, demand.length - read), kept};
 }
@@ -80,10 +79,11 @@ Division divide(const std::array<AxisDemand, 3>& axes, double budget_bytes, doub
   for (const AxisCut& z : cuts_of(axes[0])) {
     for (const AxisCut& y : down) {
       for (const AxisCut& x : across) {
-        const double bytes = voxel_bytes * z.padded * y.padded * x.padded;
-        const double work = bytes * z.count * y.count * x.count;
-        least_bytes = std::min(least_bytes, bytes);
-        if (bytes > budget_bytes || work >= least_work) continue;
+        const double voxels = 1.0 * z.padded * y.padded * x.padded;
+        const double work = voxels * z.count * y.count * x.count;
+        least_bytes = std::min(least_bytes, voxel_bytes * voxels);
+        // Of two that tie, the later has the longer rows, which are quicker to read and transform.
+        if (voxel_bytes * voxels > budget_bytes || work > least_work) continue;
         if (z.count + y.count + x.count == 3) return {z, y, x};
         least_work = work;
         best = {z, y, x};

@@ -139,11 +139,20 @@ Division VolumeProcessor::division_of(Lengths size, const ImageInfo& info) const
 
 VolumeProcessor::Whole VolumeProcessor::measure(const Planes& volume, const ImageInfo& info) const {
   const VolumeScope scope = scope_for(volume, info, nullptr);
-  const auto plane = [&](int z) { return volume.read(z, {0, volume.size[1]}); };
   Whole whole{volume.size[0], scope.no_data, {}, {}};
+  // Compressed planes come in slabs, so one pass serves both the sums and the exposure.
+  int next = 0;
+  cv::Mat last;
+  const auto read_up_to = [&](int z) {
+    for (; next <= z; ++next) {
+      last = volume.read(next, {0, volume.size[1]});
+      add_plane(last, scope, whole.sums);
+    }
+    return last;
+  };
   if (filter::needs_exposure(options_.filters[filters_.start]))
-    whole.exposure = measure_exposure(whole.planes, plane, scope, info.place.channel);
-  for (int z = 0; z < whole.planes; ++z) add_plane(plane(z), scope, whole.sums);
+    whole.exposure = measure_exposure(whole.planes, read_up_to, scope, info.place.channel);
+  read_up_to(whole.planes - 1);
   return whole;
 }
 
