@@ -7,6 +7,7 @@
 //   list_where(n, max_n, f, list, count)   lists in order each i below *n, or below max_n if n is
 //                              null, for which f(i) holds
 //   pixels_in_turn             how many neighbours one thread had better take, to share a set-up
+//   Strip                      the samples that one thread draws at once; see align/taps.hpp
 //
 // A Team is a warp, or a thread with vectors. It goes through a patch in `steps`, and all its
 // members must take the same branches.

@@ -62,15 +62,15 @@ cv::Mat1b text_page(cv::Size size) {
 }
 
 /// Each place holds `length` characters, which are the same in all of them if it `repeats`.
-cv::Mat1b table(cv::Size pitch, int length, bool repeats, double scale) {
-  cv::Mat1b page(1260, 1380, 250);
+cv::Mat1b table(cv::Size pitch, int length, bool repeats, double scale, int boldness) {
+  cv::Mat1b page(1260, 1380, 255);
   cv::RNG random(5);
   std::string word(length, '0');
   for (int y = pitch.height; y < page.rows; y += pitch.height) {
     for (int x = 5; x < page.cols; x += pitch.width) {
       if (repeats) random = cv::RNG(pitch.area());
       for (char& letter : word) letter = static_cast<char>(random.uniform('A', 'Z'));
-      cv::putText(page, word, {x, y}, cv::FONT_HERSHEY_SIMPLEX, scale, 10, 6, cv::LINE_AA);
+      cv::putText(page, word, {x, y}, cv::FONT_HERSHEY_SIMPLEX, scale, 10, boldness, cv::LINE_AA);
     }
   }
   cv::resize(page, page, page.size() / 3, 0, 0, cv::INTER_AREA);
@@ -236,7 +236,7 @@ TEST_P(Descreening, LeavesTextGridsAndPhotosAloneAndSaysSo) {
 
 TEST_P(Descreening, CharactersOnASquareGridAreNoScreen) {
   for (const int pitch : {39, 50, 64, 83}) {
-    const cv::Mat page = table({pitch, pitch}, 1, false, pitch / 40.0);
+    const cv::Mat page = table({pitch, pitch}, 1, false, pitch / 40.0, 6);
     EXPECT_TRUE(same_pixels(process(page, descreen).filtered, page)) << pitch;
   }
 }
@@ -245,7 +245,7 @@ TEST_P(Descreening, ThePresetLeavesATableOfEqualEntries) {
   const Options preset =
       load_options("descreen", {"backend=" + backend_name(), "features.detector=none"});
   for (int i = 0; i < 12; ++i) {
-    const cv::Mat page = table({170 + 7 * i, 71 + 5 * i}, 4, true, 1.8);
+    const cv::Mat page = table({150 + 2 * i, 60 + 7 * i % 40}, 3 + i % 3, true, 1.6 + 0.01 * i, 10);
     EXPECT_TRUE(same_pixels(process(page, preset).filtered, page)) << i;
   }
 }
