@@ -234,6 +234,14 @@ TEST_P(Descreening, LeavesTextGridsAndPhotosAloneAndSaysSo) {
   }
 }
 
+TEST_P(Descreening, TheHarmonicsOfFineGraphPaperAreNoScreen) {
+  for (int pitch = 6; pitch < 12; ++pitch) {
+    cv::Mat1b paper(400, 400, 250);
+    for (int i = 0; i < 400; i += pitch) paper.row(i) = paper.col(i) = i % 5 == 0 ? 150 : 200;
+    EXPECT_TRUE(same_pixels(process(paper, descreen).filtered, paper)) << pitch;
+  }
+}
+
 TEST_P(Descreening, CharactersOnASquareGridAreNoScreen) {
   for (const int pitch : {39, 50, 64, 83}) {
     const cv::Mat page = table({pitch, pitch}, 1, false, pitch / 40.0, 6);

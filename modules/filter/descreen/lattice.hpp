@@ -111,6 +111,7 @@ struct PeakPair {
   int x = 0;
   int y = 0;
   float power = 0;  ///< This is the weaker peak's power, or 0 if there is no pair.
+  bool is_grid = false;
 
   FOURCORNER_HD int radius_squared() const { return x * x + y * y; }
   /// Returns the stronger pair, whichever order they come in.
@@ -120,23 +121,24 @@ struct PeakPair {
   }
 };
 
-FOURCORNER_HD float lattice_power(const TileSpectrum& spectrum, int x, int y) {
+FOURCORNER_HD PeakPair pair_at(const TileSpectrum& spectrum, int x, int y) {
   const float both = spectrum.pair_power(x, y);
-  if (x * x + y * y < min_dots * min_dots || both < 1e-6F) return 0;
+  if (x * x + y * y < min_dots * min_dots || both < 1e-6F) return {};
   for (int i = 0; i < 9; ++i) {
-    if (spectrum.pair_power(x + i % 3 - 1, y + i / 3 - 1) > both) return 0;
+    if (spectrum.pair_power(x + i % 3 - 1, y + i / 3 - 1) > both) return {};
   }
   const float one = spectrum.power_around(x, y);
   const float other = spectrum.power_around(-y, x);
   const float weaker = algo::lesser(one, other);
-  if (16 * weaker < algo::greater(one, other)) return 0;
-  if (one < 30 * spectrum.ridge(x, y) || other < 30 * spectrum.ridge(-y, x)) return 0;
+  if (16 * weaker < algo::greater(one, other)) return {};
+  if (one < 30 * spectrum.ridge(x, y) || other < 30 * spectrum.ridge(-y, x)) return {};
   // A grid of lines has its harmonics on its own two axes, and dots have theirs between.
   const float on_axes =
       algo::lesser(spectrum.power_around(2 * x, 2 * y), spectrum.power_around(-2 * y, 2 * x));
   const bool is_grid =
       on_axes > 0.15F * weaker && on_axes > 3 * spectrum.power_around(x - y, x + y);
-  return is_grid ? 0 : weaker;
+  // Its harmonics would pass for a screen, and have up to four times its power where they fold.
+  return {x, y, is_grid ? 5 * weaker : weaker, is_grid};
 }
 
 struct TileSpectra {
@@ -154,8 +156,8 @@ void find_pairs(Executor& executor, TileSpectra spectra, Grid<PeakPair> pairs) {
     const TileSpectrum spectrum = spectra.of(tile);
     PeakPair best{};
     for (int y = index / pair_columns; y < tile_bins; y += pair_parts) {
-      const float power = lattice_power(spectrum, 1 + index % pair_columns, y);
-      if (power > best.power) best = {1 + index % pair_columns, y, power};
+      const PeakPair own = pair_at(spectrum, 1 + index % pair_columns, y);
+      if (own.power > best.power) best = own;
     }
     pairs(index, tile) = best;
   });
@@ -247,7 +249,7 @@ FOURCORNER_HD bool is_same(const PeakPair& a, const PeakPair& b) {
 
 /// The inks of one print have about the same ruling, at different angles.
 FOURCORNER_HD bool is_other_ink(const PeakPair& pair, const PeakPair& strongest) {
-  if (pair.power < 0.03F * strongest.power) return false;
+  if (pair.is_grid || pair.power < 0.03F * strongest.power) return false;
   const float ratio =
       static_cast<float>(pair.radius_squared()) / static_cast<float>(strongest.radius_squared());
   return ratio > 0.8F && ratio < 1.25F && !is_same(pair, strongest);
@@ -255,7 +257,7 @@ FOURCORNER_HD bool is_other_ink(const PeakPair& pair, const PeakPair& strongest)
 
 FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strongest,
                                    const PeakPair* pairs, Detail detail, int scale) {
-  if (strongest.power == 0) return {};
+  if (strongest.power == 0 || strongest.is_grid) return {};
   PeakPair inks[max_inks] = {strongest};
   TileScreen screen{};
   float power = 0;
