@@ -3,6 +3,7 @@
 #include "algo/fft_size.hpp"
 #include "algo/image_view.hpp"
 #include "cpu/fft/fftw_plan.hpp"
+#include "cpu/fft/transpose.hpp"
 #include "cpu/runtime/buffer.hpp"
 #include "cpu/runtime/parallel.hpp"
 
@@ -60,16 +61,12 @@ class RealFft {
           const int columns = std::min(strip_width, bins.size.width - left);
           const std::ptrdiff_t stride = line_length_;
           Complex* const lines = line(thread, 0);
-          for (int y = 0; y < bins.size.height; ++y) {
-            __builtin_prefetch(&bins(left + columns - 1, std::min(y + 16, bins.size.height - 1)));
-            for (int c = 0; c < columns; ++c) lines[(c + 1) * stride + y] = bins(left + c, y);
-          }
+          transpose(&bins(left, 0), bins.size.width, lines + stride, stride,
+                    {columns, bins.size.height}, 16);
           // Each result takes the line that the column before it has left free.
           for (int c = 0; c < columns; ++c)
             plan.execute(lines + (c + 1) * stride, lines + c * stride);
-          for (int y = 0; y < bins.size.height; ++y) {
-            for (int c = 0; c < columns; ++c) bins(left + c, y) = lines[c * stride + y];
-          }
+          transpose(lines, stride, &bins(left, 0), bins.size.width, {bins.size.height, columns});
         });
   }
 

@@ -27,10 +27,7 @@ class VolumeConvolver {
       const Bin* const psf = table_.data() + first * size_[0];
       for (std::size_t i = 0; i < strip_length_; ++i) spectra[i] = spectra[i] * gain(psf[i]);
       inverse_.execute(spectra, lines);
-      const std::size_t width = std::min<std::size_t>(strip, columns_ - first);
-      for (int z = 0; z < size_[0]; ++z) {
-        for (std::size_t c = 0; c < width; ++c) plane(z)[first + c] = lines[c * size_[0] + z];
-      }
+      transpose(lines, size_[0], bins_.data() + first, plane_stride(), {size_[0], width_at(first)});
     });
     parallel_for(size_[0], static_cast<int>(planes_.size()), [&](int z, int thread) {
       planes_[thread].inverse(plane(z), out + z * plane_.area());
@@ -41,7 +38,11 @@ class VolumeConvolver {
   using Bin = algo::Complex<float>;
   static constexpr int strip = 32;
 
-  Bin* plane(int z) const { return bins_.data() + z * columns_; }
+  std::ptrdiff_t plane_stride() const { return static_cast<std::ptrdiff_t>(columns_); }
+  Bin* plane(int z) const { return bins_.data() + z * plane_stride(); }
+  int width_at(std::size_t first) const {
+    return static_cast<int>(std::min<std::size_t>(strip, columns_ - first));
+  }
 
   template <class Action>
   void for_each_strip(float* in, Action action) {
@@ -51,14 +52,10 @@ class VolumeConvolver {
     const auto strips = static_cast<int>(algo::ceil_div<std::size_t>(columns_, strip));
     parallel_for(strips, threads_, [&](int index, int thread) {
       const std::size_t first = std::size_t{strip} * index;
-      const std::size_t width = std::min<std::size_t>(strip, columns_ - first);
+      const int width = width_at(first);
       Bin* const lines = lines_.data() + 2 * strip_length_ * thread;
-      std::fill(lines + width * size_[0], lines + strip_length_, Bin{});
-      for (int z = 0; z < size_[0]; ++z) {
-        for (std::size_t c = 0; c < width; c += 8)
-          __builtin_prefetch(plane(std::min(z + 4, size_[0] - 1)) + first + c);
-        for (std::size_t c = 0; c < width; ++c) lines[c * size_[0] + z] = plane(z)[first + c];
-      }
+      std::fill(lines + std::ptrdiff_t{width} * size_[0], lines + strip_length_, Bin{});
+      transpose(bins_.data() + first, plane_stride(), lines, size_[0], {width, size_[0]}, 4);
       forward_.execute(lines, lines + strip_length_);
       action(first, lines + strip_length_, lines);
     });

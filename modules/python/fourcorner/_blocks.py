@@ -91,7 +91,9 @@ class Slabs:
         axis = int(array.shape[1] > 1)
         row_bytes = array.itemsize * array.shape[3] * array.shape[4]
         fitting = BLOCK_BYTES // (row_bytes * len(range(array.shape[2])[top:bottom])) + 1
-        count = max(fitting, min(array.chunksize[axis], 4 * fitting))
+        # A slab of whole chunks reads none of them twice.
+        deep = array.chunksize[axis]
+        count = fitting // deep * deep or min(deep, 4 * fitting)
         place = [slice(time, time + 1), slice(plane, plane + 1), slice(top, bottom)]
         start = index[axis] // count * count
         place[axis] = slice(start, start + count)
