@@ -150,7 +150,9 @@ def main() -> int:
     warnings.simplefilter("ignore")
     warnings.simplefilter("once", ResultWarning)
     warnings.formatwarning = lambda message, *_, **__: f"\rwarning: {message}\n"
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A KeyboardInterrupt that passes through a library's `exec` ends Python even if it is caught.
+    for stop in signal.SIGINT, signal.SIGTERM:
+        signal.signal(stop, lambda *_: sys.exit(130))
     try:
         _run(arguments)
         return 0
@@ -159,8 +161,6 @@ def main() -> int:
     except (OSError, RuntimeError, ValueError, TypeError) as error:
         advice = "; give each by its name, as in --set optics.na=1.4 --set voxel.xy=65"
         problem = re.sub(r"; give .* voxel=\{.*", advice, " ".join(str(error).split()))
-    except KeyboardInterrupt:
-        return 130
     print(f"error: {problem}", file=sys.stderr)
     return 1
 
