@@ -8,7 +8,7 @@
 
 namespace fourcorner {
 
-/// `plane` gives each of so many, with one channel. A few of them are read.
+/// `plane` gives each of so many, with one channel. A few of them are read, in order.
 filter::Exposure measure_exposure(int planes, const std::function<cv::Mat(int)>& plane,
                                   const VolumeScope& scope, int channel);
 
