@@ -9,6 +9,7 @@ add_library(fourcorner_viewer STATIC
   edit/settings_files.cpp
   play/path_preview.cpp
   play/player.cpp
+  play/preparer.cpp
   play/playlist.cpp
   play/volume_preview.cpp
   save/export_format.cpp

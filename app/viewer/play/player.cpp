@@ -45,6 +45,11 @@ class Player::Tap final : public Source {
 
 Player::Player(const std::string& input, const Options& options)
     : playlist_(input, options),
+      preparer_(playlist_,
+                [this] {
+                  const Lock lock(mutex_);
+                  return cancelled_;
+                }),
       is_live_(playlist_.place_of({}).info.live),
       is_endless_(io::kind_of(input) == io::InputKind::demo || is_live_),
       last_{.place = playlist_.place_of({})},
@@ -143,15 +148,9 @@ void Player::seek(Position position) {
 void Player::set_options(const Options& options) {
   const Lock lock(mutex_);
   // An alignment that begins in the middle still belongs to the first frame.
-  must_restart_ =
-      must_restart_ || (options_ && options_->align != options.align && unsent_.empty());
-  if (options_ &&
-      (options_->align != options.align || options_->region != options.region ||
-       options_->missing != options.missing || options_->features.mask != options.features.mask))
-    aligned_recording_.reset();
-  options_ = options;
-  planes_ = planes_to_show(options);
-  context_recording_.reset();
+  const auto& before = preparation_.options;
+  must_restart_ = must_restart_ || (before && before->align != options.align && unsent_.empty());
+  preparation_.options = std::make_shared<Options>(options);
   wants_repeat_ = true;
   changed_.notify_all();
 }
@@ -160,15 +159,14 @@ void Player::set_stand_ins(std::shared_ptr<const StandIns> stand_ins) {
   const Lock lock(mutex_);
   // Before the first settings, and just before later ones, there is no need to.
   wants_repeat_ = wants_repeat_ || !stand_ins->empty();
-  stand_ins_ = std::move(stand_ins);
-  context_recording_.reset();
+  preparation_.stand_ins = std::move(stand_ins);
   changed_.notify_all();
 }
 
 void Player::set_path(std::shared_ptr<const CameraPath> path) {
   const Lock lock(mutex_);
-  if (path == path_) return;
-  path_ = std::move(path);
+  if (path == preparation_.path) return;
+  preparation_.path = std::move(path);
   wants_repeat_ = must_restart_ = true;
   changed_.notify_all();
 }
@@ -201,7 +199,7 @@ std::string Player::outage() const {
 
 bool Player::next(Frame& frame, ImageAllocator& allocator) {
   Lock lock(mutex_);
-  changed_.wait(lock, [&] { return cancelled_ || options_.has_value(); });
+  changed_.wait(lock, [&] { return cancelled_ || preparation_.options != nullptr; });
   while (!cancelled_) {
     if (unsent_.empty()) {
       prepare_next(lock, allocator);
@@ -210,19 +208,6 @@ bool Player::next(Frame& frame, ImageAllocator& allocator) {
     const Position position = unsent_.front();
     const bool is_lead_in = unsent_.size() > 1;
     std::optional<Frame> read = is_lead_in ? read_lead_in(lock, position, allocator) : frame_;
-    const bool is_stored = read && !is_endless_ && last_.place.error.empty();
-    const bool has_stand_in = stand_ins_->contains(position);
-    Aligned aligned{has_stand_in ? stand_ins_->at(position) : cv::Mat()};
-    if (is_stored && has_path(position)) {
-      // What an export leaves out stays as it is.
-      read->alignment = path_->span.contains(position.frame)
-                            ? path_->survey->alignment_of({0, position.frame})
-                            : Alignment{.found = true};
-    }
-    if (is_stored && sequence::RecordingAligner::takes(*options_, *last_.place.member.recording))
-      aligned = align_whole(lock, position, *read, allocator);
-    if (is_stored && sequence::ContextReader::is_needed(*options_, read->type()))
-      read->context = context_of(lock, position, allocator);
     unsent_.pop_front();
     if (!read) continue;
     frame = *read;
@@ -230,10 +215,15 @@ bool Player::next(Frame& frame, ImageAllocator& allocator) {
     frame.starts_sequence = std::exchange(must_restart_, false);
     Ticket& ticket = under_way_.emplace_back(last_);
     ticket.is_lead_in = is_lead_in;
-    ticket.has_stand_in = has_stand_in;
-    if (!aligned.problem.empty()) ticket.place.error = aligned.problem;
     ticket.own = {.image = frame.image, .info = frame.info};
-    if (!aligned.plane.empty()) frame.image = aligned.plane;
+    if (is_endless_ || !last_.place.error.empty()) return true;
+
+    ticket.has_stand_in = preparation_.stand_ins->contains(position);
+    preparer_.follow(preparation_);
+    lock.unlock();
+    const std::string problem = preparer_.prepare(position, frame, allocator);
+    lock.lock();
+    if (!problem.empty()) ticket.place.error = problem;
     return true;
   }
   return false;
@@ -248,89 +238,11 @@ void Player::prepare_next(Lock& lock, ImageAllocator& allocator) {
   must_restart_ = must_restart_ || frame_.starts_sequence || resends;
   // The demo cannot seek, and draws its way from the start to any earlier frame.
   if (!is_endless_ && last_.place.error.empty()) {
-    const std::vector<Position> before = lead_in();
+    preparer_.follow(preparation_);
+    const std::vector<Position> before = preparer_.lead_in(last_.place, must_restart_);
     unsent_.assign(before.begin(), before.end());
   }
   unsent_.push_back(last_.place.position);
-}
-
-std::vector<Position> Player::lead_in() const {
-  sequence::Dependencies needs(*options_);
-  // A jump must be quick. Further back, a chain of alignments is bridged in one step.
-  const int longest_chain = needs.first && options_->align.against != AlignTarget::first
-                                ? 32
-                                : static_cast<int>(Track().tail.size());
-  if (has_path(last_.place.position) ||
-      sequence::RecordingAligner::takes(*options_, *last_.place.member.recording)) {
-    Options unaligned = *options_;
-    unaligned.align = {};
-    needs = sequence::Dependencies(unaligned);
-  }
-  if (!must_restart_) needs.previous = needs.first = needs.all_before = false;
-  const Place& place = last_.place;
-  std::vector<Position> positions;
-  for (const PageId page : needs.lead_in(*place.member.recording, place.page(), longest_chain))
-    positions.push_back(place.position_of(page));
-  return positions;
-}
-
-std::shared_ptr<const FrameContext> Player::context_of(Lock& lock, Position position,
-                                                       ImageAllocator& allocator) {
-  const Place place = playlist_.place_of(position);
-  const std::shared_ptr<const StandIns> stand_ins = stand_ins_;
-  if (std::exchange(context_recording_, place.member.recording) != place.member.recording) {
-    context_.emplace(*options_, read_named_image, place.member.recording);
-    read_ahead_.clear();
-  }
-  const int after = sequence::other_frames(*options_).after;
-  const auto fetch = [&](PageId page) {
-    std::optional<Frame> frame = playlist_.read(place.position_of(page), allocator);
-    const std::int64_t lead = page.frame - place.page().frame;
-    if (frame && place.info.frame_rate > 0 && lead > 0 && lead <= after)
-      read_ahead_.emplace_back(place.position_of(page), *frame);
-    if (frame && stand_ins->contains(place.position_of(page)))
-      frame->image = stand_ins->at(place.position_of(page));
-    return frame;
-  };
-  lock.unlock();
-  std::shared_ptr<const FrameContext> context = std::make_shared<FrameContext>();
-  try {
-    if (const auto frame = context_->read(place.page(), fetch)) context = frame->context;
-  } catch (const Error& error) {
-    complain(place.name + ": " + error.what());
-  }
-  lock.lock();
-  return context;
-}
-
-Player::Aligned Player::align_whole(Lock& lock, Position position, Frame& frame,
-                                    ImageAllocator& allocator) {
-  const Place place = playlist_.place_of(position);
-  const std::shared_ptr<const StandIns> stand_ins = stand_ins_;
-  if (std::exchange(aligned_recording_, place.member.recording) != place.member.recording)
-    aligner_.emplace(*options_, read_named_image, false).start(place.member.recording);
-  const auto stored = [&](PageId page) {
-    if (const Lock own(mutex_); cancelled_) throw InputError("it was closed");
-    return playlist_.read(place.position_of(page), allocator);
-  };
-  const auto shown = [&](PageId page) {
-    const auto found = stand_ins->find(place.position_of(page));
-    return found != stand_ins->end() ? Frame{.image = found->second} : stored(page);
-  };
-  Frame plane = frame;
-  if (stand_ins->contains(position)) plane.image = stand_ins->at(position);
-  lock.unlock();
-  std::string problem;
-  try {
-    plane.alignment = aligner_->alignment_of(place.page(), frame, stored);
-    aligner_->forget_planes();
-    aligner_->shift(place.page(), plane, shown);
-  } catch (const Error& error) {
-    problem = error.what();
-  }
-  lock.lock();
-  frame.alignment = plane.alignment.value_or(Alignment{});
-  return {plane.image.data != frame.image.data ? plane.image : cv::Mat(), problem};
 }
 
 std::optional<Frame> Player::read_lead_in(Lock& lock, Position position,
@@ -379,11 +291,8 @@ Player::Fetched Player::fetch_stored(Lock& lock, ImageAllocator& allocator) {
                                    : under_way_.empty() && (wanted_.has_value() || wants_repeat_));
   });
   if (cancelled_) return Fetched::nothing;
-  if (playlist_.set_planes(planes_)) {
-    read_ahead_.clear();
-    context_recording_.reset();
-    is_ahead_ = true;
-  }
+  preparer_.follow(preparation_);
+  if (preparer_.renew_planes()) is_ahead_ = true;
   if (std::exchange(is_ahead_, false) && !wanted_) wanted_ = last_.place.position;
   if (!wanted_) return playing_ && advance(lock, allocator) ? Fetched::new_frame : Fetched::nothing;
 
@@ -434,11 +343,7 @@ bool Player::load(Lock& lock, Position position, ImageAllocator& allocator) {
   std::optional<Frame> frame;
   std::string error;
   try {
-    while (!read_ahead_.empty() && !frame) {
-      if (read_ahead_.front().first == position) frame = read_ahead_.front().second;
-      read_ahead_.pop_front();
-    }
-    if (!frame) frame = playlist_.read(position, allocator);
+    frame = preparer_.read(position, allocator);
     if (!frame && position.frame == 0) error = "the file has no frames";
   } catch (...) {
     error = diagnostic_of().sentence;

@@ -4,20 +4,9 @@
 #include <deque>
 #include <mutex>
 
-#include "for_app/frames.hpp"
-#include "viewer/play/playlist.hpp"
+#include "viewer/play/preparer.hpp"
 
 namespace fourcorner::app::viewer {
-
-/// Images that go into the pipeline in place of those frames' own.
-using StandIns = std::map<Position, cv::Mat>;
-
-/// How an export would steady the frames of one file.
-struct CameraPath {
-  int file;
-  FrameSpan span;
-  std::shared_ptr<const sequence::AlignmentSurvey> survey;
-};
 
 /// Decides which frame goes into the pipeline next, and when: play, pause, step and seek. The
 /// capture thread reads from `tap`, and one other thread calls the rest.
@@ -76,17 +65,6 @@ class Player {
 
   enum class Fetched { nothing, same_frame, new_frame };
 
-  /// The frames that must go through the pipeline unseen before the last one that was read.
-  std::vector<Position> lead_in() const;
-  /// The window and the survey that the filters ask for.
-  std::shared_ptr<const FrameContext> context_of(Lock& lock, Position position,
-                                                 ImageAllocator& allocator);
-  struct Aligned {
-    cv::Mat plane{};  ///< It takes the frame's place, unless it is empty.
-    std::string problem{};
-  };
-  /// Gives the frame a saved alignment, or its volume's, and shifts its plane along Z.
-  Aligned align_whole(Lock& lock, Position position, Frame& frame, ImageAllocator& allocator);
   bool next(Frame& frame, ImageAllocator& allocator);
   void prepare_next(Lock& lock, ImageAllocator& allocator);
   std::optional<Frame> read_lead_in(Lock& lock, Position position, ImageAllocator& allocator);
@@ -96,19 +74,11 @@ class Player {
   bool advance(Lock& lock, ImageAllocator& allocator);
   void wait_until_due(Lock& lock, double previous_time);
   void go_to(Position position);
-  bool has_path(Position position) const { return path_ && path_->file == position.file; }
   Position heading() const { return wanted_.value_or(last_.place.position); }
 
   Playlist playlist_;  ///< The capture thread's own, but for its number of files.
   Frame frame_;        ///< The capture thread's own.
-  std::optional<sequence::ContextReader> context_;     ///< The capture thread's own.
-  std::optional<sequence::RecordingAligner> aligner_;  ///< The capture thread's own.
-  std::shared_ptr<const Recording>
-      aligned_recording_;  ///< It is reset to have `aligner_` made anew.
-  /// A video's frames that a window has already read. Going back for them would take a seek.
-  std::deque<std::pair<Position, Frame>> read_ahead_;
-  std::shared_ptr<const Recording>
-      context_recording_;  ///< It is reset to have `context_` made anew.
+  Preparer preparer_;  ///< The capture thread's own.
   Clock::time_point due_{};
   const bool is_live_;
   const bool is_endless_;
@@ -119,10 +89,7 @@ class Player {
   Place shown_;
   bool is_ahead_ = false;  ///< `frame_` is not the one that `last_` says, and is read anew.
   std::deque<Ticket> under_way_;
-  std::optional<Options> options_;  ///< Nothing is sent before there are any.
-  std::shared_ptr<const StandIns> stand_ins_ = std::make_shared<StandIns>();
-  std::shared_ptr<const CameraPath> path_;
-  VideoPlanes planes_ = VideoPlanes::bgr;
+  Preparation preparation_;      ///< Nothing is sent before it has options.
   std::deque<Position> unsent_;  ///< The lead-in, and last `frame_` itself.
   bool must_restart_ = false;
   std::optional<Position> wanted_;
