@@ -19,7 +19,7 @@ struct Enclosed {
 };
 
 FOURCORNER_HD MarginRule flat_rule(const UnitScale& scale) {
-  return {0.005 * scale.range, DBL_MAX};
+  return {0.005 * scale.range, INFINITY};
 }
 
 struct PictureView {

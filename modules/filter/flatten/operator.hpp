@@ -39,7 +39,7 @@ struct BorderScratch {
 };
 
 FOURCORNER_HD MarginRule black_rule(const Summary& summary, double area) {
-  return {DBL_MAX, algo::mix(algo::lesser(summary.low, 0.0), summary.sum / area, 0.3)};
+  return {INFINITY, algo::mix(algo::lesser(summary.low, 0.0), summary.sum / area, 0.3)};
 }
 
 /// Marks the holes, and the black that reaches in from the edges, such as a scanner's lid or the
