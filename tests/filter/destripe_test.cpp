@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <random>
 
 #include "filter/destripe/lines.hpp"
 #include "support/backends.hpp"
@@ -174,6 +175,37 @@ TEST_P(Destriping, LeavesTheDashedRulesOfAForm) {
     const cv::Mat saved = cv::imdecode(bytes, cv::IMREAD_GRAYSCALE);
     EXPECT_EQ(max_difference(process(saved, destripe()).filtered, saved), 0) << quality;
   }
+}
+
+TEST_P(Destriping, LeavesTheLinesOfGraphPaper) {
+  for (int pitch = 8; pitch < 16; ++pitch) {
+    cv::Mat1b fine(840, 1000);
+    fine.forEach([&](uchar& value, const int* at) {
+      const auto is_on = [&](int every) { return at[0] % every < 2 || at[1] % every < 2; };
+      value = is_on(5 * pitch) ? 150 : is_on(pitch) ? 200 : 255;
+    });
+    cv::Mat1b paper;
+    cv::resize(fine, paper, {}, 0.5, 0.5, cv::INTER_AREA);
+    for (const cv::Mat1b& drawn : {paper, cv::Mat1b(255 - paper)})
+      EXPECT_EQ(max_difference(process(drawn, destripe("model: dead")).filtered, drawn), 0)
+          << pitch;
+  }
+}
+
+TEST_P(Destriping, LeavesTheGapsBetweenColumnsOfLettersButMendsADeadLineInFaintLight) {
+  cv::Mat1b page(400, 480);
+  cv::RNG(5).fill(page, cv::RNG::UNIFORM, 0, 256);
+  for (int y = 0; y < page.rows; y += 16) page.rowRange(y, y + 5) = 255;
+  for (int x = 7; x < page.cols; x += 8) page.col(x) = 255;
+  EXPECT_EQ(max_difference(process(page, destripe("model: dead")).filtered, page), 0);
+
+  // Few photons also come back to black, but seldom four pixels at once.
+  std::mt19937 random(1);
+  std::poisson_distribution<int> photons(1);
+  cv::Mat1b faint(2048, 128);
+  for (uchar& count : faint) count = static_cast<uchar>(photons(random));
+  faint.col(57) = 200;
+  EXPECT_NEAR(cv::mean(process(faint, destripe("model: dead")).filtered.col(57))[0], 1, 0.1);
 }
 
 TEST_P(Destriping, DoesNotTakeAStuckLineForAnOffset) {

@@ -63,6 +63,26 @@ struct Mended {
   }
 };
 
+/// Finds bare paper beside a line. That is the highest level there, which a drawing comes back to
+/// between its strokes all along the line. A scene does not, and few photons do so only briefly.
+struct Paper {
+  float level = -INFINITY;
+  float rows = 0;
+  float parts = 0;
+  int last_part = -1;
+
+  FOURCORNER_HD void add(float value, bool is_even, int part) {
+    if (value > level) *this = {value};
+    if (!is_even || value != level) return;
+    ++rows;
+    parts += part != last_part ? 1 : 0;
+    last_part = part;
+  }
+  FOURCORNER_HD float confidence(float all_rows) const {
+    return algo::ramp(parts / line_parts, 0.6F, 0.9F) * algo::ramp(rows / all_rows, 0.05F, 0.1F);
+  }
+};
+
 /// Sums along a column that may be dead.
 struct Suspect {
   float count = 0;
@@ -76,11 +96,14 @@ struct Suspect {
   float varying = 0;      ///< In so many rows, both neighbours change along it.
   float unlike = 0;       ///< In so many rows, it is stuck or lies clear of both neighbours.
   float at_ends[2] = {};  ///< This counts the same in its first and its last sixteenth.
+  Paper light;
+  Paper dark;
 
   FOURCORNER_HD float confidence(int rows) const {
     const float ends = algo::lesser(at_ends[0], at_ends[1]) * line_parts / static_cast<float>(rows);
+    const float drawn = algo::greater(light.confidence(count), dark.confidence(count));
     return algo::ramp(varying / count, 0.2F, 0.6F) * algo::ramp(unlike / count, 0.6F, 0.9F) *
-           algo::ramp(ends, 0.6F, 0.95F) *
+           algo::ramp(ends, 0.6F, 0.95F) * (1 - drawn) *
            (1 - algo::ramp(std::abs(halo) / distance, 0.01F, 0.06F));
   }
 };
@@ -111,6 +134,10 @@ FOURCORNER_HD Suspect examine(const WithBlanks& whole, const Mend& mend, int x, 
     sums.halo += error > 0 ? lean / 2 : -lean / 2;
     sums.varying += left != whole(mend.left, other) && right != whole(mend.right, other) ? 1 : 0;
     sums.unlike += is_unlike ? 1 : 0;
+    const bool is_even =
+        y > 0 && left == whole(mend.left, y - 1) && right == whole(mend.right, y - 1);
+    sums.light.add(left + right, is_even, y * line_parts / size.height);
+    sums.dark.add(-left - right, is_even, y * line_parts / size.height);
   }
   return sums;
 }
