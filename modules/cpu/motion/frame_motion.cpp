@@ -10,9 +10,9 @@ namespace fourcorner::cpu {
 
 /// One thread that takes a patch half a row at a time; motion/patch.hpp has the contract.
 struct Team {
-  static constexpr int width = 8;
+  static constexpr int width = Strip::length;
   static constexpr int steps = motion::patch_side * motion::patch_side / width;
-  using Values = float __attribute__((vector_size(4 * width)));
+  using Values = Strip::Values;
 
   static FOURCORNER_HD Values x(int step) {
     return Values{0, 1, 2, 3, 4, 5, 6, 7} +
@@ -23,15 +23,12 @@ struct Team {
   }
 
   static FOURCORNER_HD Values load(const float* corner, std::ptrdiff_t stride, int step) {
-    Values values;
-    std::memcpy(&values, corner + (step >> 1) * stride + std::ptrdiff_t{step & 1} * width,
-                sizeof values);
-    return values;
+    return Strip::load(corner + (step >> 1) * stride + std::ptrdiff_t{step & 1} * width);
   }
 
   static FOURCORNER_HD Values sample(const float* origin, std::ptrdiff_t stride, const Values& x,
                                      const Values& y) {
-    using Indices = int __attribute__((vector_size(4 * width)));
+    using Indices = Strip::Wholes;
     const Indices column = __builtin_convertvector(x, Indices);
     const Indices row = __builtin_convertvector(y, Indices);
     const Indices at = row * static_cast<int>(stride) + column;

@@ -16,8 +16,10 @@ struct Strip {
   using Wholes = int __attribute__((vector_size(4 * length)));
 
   template <class Value>
-  static FOURCORNER_HD Values of(Value value) {
-    return Values{value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)};
+  static FOURCORNER_HD Values each(const Values& wholes, Value value) {
+    Values values;
+    for (int lane = 0; lane < length; ++lane) values[lane] = value(static_cast<int>(wholes[lane]));
+    return values;
   }
   static FOURCORNER_HD Values counted_from(int first) {
     return Values{0, 1, 2, 3, 4, 5, 6, 7} + static_cast<float>(first);

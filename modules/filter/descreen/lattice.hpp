@@ -110,10 +110,13 @@ inline constexpr int pair_parts = 4;
 struct PeakPair {
   int x = 0;
   int y = 0;
-  float power = 0;  ///< This is the weaker peak's power, or 0 if there is no pair.
+  /// This is the weaker peak's power, or 0 if there is no pair. A grid's counts five times, since
+  /// its harmonics would pass for a screen, and have up to four times its power where they fold.
+  float power = 0;
   bool is_grid = false;
 
   FOURCORNER_HD int radius_squared() const { return x * x + y * y; }
+  FOURCORNER_HD bool may_be_screen() const { return power > 0 && !is_grid; }
   /// Returns the stronger pair, whichever order they come in.
   FOURCORNER_HD PeakPair operator+(const PeakPair& b) const {
     const bool is_first = b.x * tile_side + b.y < x * tile_side + y;
@@ -137,7 +140,6 @@ FOURCORNER_HD PeakPair pair_at(const TileSpectrum& spectrum, int x, int y) {
       algo::lesser(spectrum.power_around(2 * x, 2 * y), spectrum.power_around(-2 * y, 2 * x));
   const bool is_grid =
       on_axes > 0.15F * weaker && on_axes > 3 * spectrum.power_around(x - y, x + y);
-  // Its harmonics would pass for a screen, and have up to four times its power where they fold.
   return {x, y, is_grid ? 5 * weaker : weaker, is_grid};
 }
 
@@ -257,7 +259,7 @@ FOURCORNER_HD bool is_other_ink(const PeakPair& pair, const PeakPair& strongest)
 
 FOURCORNER_HD TileScreen screen_in(const TileSpectrum& spectrum, PeakPair strongest,
                                    const PeakPair* pairs, Detail detail, int scale) {
-  if (strongest.power == 0 || strongest.is_grid) return {};
+  if (!strongest.may_be_screen()) return {};
   PeakPair inks[max_inks] = {strongest};
   TileScreen screen{};
   float power = 0;
@@ -302,7 +304,7 @@ void judge_tiles(Executor& executor, TileSpectra spectra, const PeakPair* strong
       nullptr, count, {tile_bins * pair_parts, 1},
       [=] FOURCORNER_DEVICE(int tile, int index, int /*y*/) {
         const PeakPair pair = strongest[tile];
-        if (pair.power == 0) return Detail{};
+        if (!pair.may_be_screen()) return Detail{};
         Detail sums = detail_in(spectra.of(tile), pair, index % tile_bins, index / tile_bins);
         sums.other_inks =
             index < pairs.size.width && is_other_ink(pairs(index, tile), pair) ? 1 : 0;

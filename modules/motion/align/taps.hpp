@@ -19,10 +19,10 @@ struct OneSample {
   static constexpr int length = 1;
   using Values = Real;
 
-  /// Returns what `value` gives for each place in the strip.
+  /// Returns what `value` gives for each of a strip's whole numbers.
   template <class Value>
-  static FOURCORNER_HD Real of(Value value) {
-    return static_cast<Real>(value(0));
+  static FOURCORNER_HD Real each(Real whole, Value value) {
+    return static_cast<Real>(value(static_cast<int>(whole)));
   }
   static FOURCORNER_HD Real counted_from(int first) { return static_cast<Real>(first); }
   static FOURCORNER_HD Real whole_part(Real value) {
@@ -37,20 +37,6 @@ struct OneSample {
     *to = algo::to_sample<Sample>(value);
   }
 };
-
-/// Calls `draw(strip, first)` until it has covered `count` samples. The last strip steps back to
-/// fit.
-template <class Strip, class Real, class Draw>
-FOURCORNER_HD void in_strips(int count, Draw draw) {
-  if constexpr (Strip::length > 1 && std::is_same_v<Real, float>) {
-    if (count >= Strip::length) {
-      for (int i = 0; i < count; i += Strip::length)
-        draw(Strip{}, algo::lesser(i, count - Strip::length));
-      return;
-    }
-  }
-  for (int i = 0; i < count; ++i) draw(OneSample<Real>{}, i);
-}
 
 /// Weighs the samples from `corner` on, which lie `step` apart in a row.
 template <class Strip, class Sample, class Values>

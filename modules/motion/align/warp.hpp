@@ -97,6 +97,20 @@ struct Footprint {
   Real share;
 };
 
+/// Calls `draw(strip, first)` until it has covered `count` samples. The last strip steps back to
+/// fit.
+template <class Strip, class Real, class Draw>
+FOURCORNER_HD void in_strips(int count, Draw draw) {
+  if constexpr (Strip::length > 1 && std::is_same_v<Real, float>) {
+    if (count >= Strip::length) {
+      for (int i = 0; i < count; i += Strip::length)
+        draw(Strip{}, algo::lesser(i, count - Strip::length));
+      return;
+    }
+  }
+  for (int i = 0; i < count; ++i) draw(OneSample<Real>{}, i);
+}
+
 /// Draws pixels of the result. It holds what a run of them in one row shares.
 template <class Sample, class Strip>
 class RowWarp {
@@ -171,8 +185,8 @@ class RowWarp {
       Values sum = weighted(strip, corner + i, channels, stride, cubic_weights(share.x, softness),
                             cubic_weights(share.y, softness));
       if (sparse != 0) {
-        sum += sparse * strip.of([&](int lane) FOURCORNER_INLINE {
-          return algo::dither_at(x + (Strip::length == 1 ? 0 : (i + lane) / channels), y);
+        sum += sparse * strip.each(pixel, [&](int own) FOURCORNER_INLINE {
+          return algo::dither_at(x + own, y);
         });
       }
       strip.store(sum, out + i);
