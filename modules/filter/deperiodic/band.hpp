@@ -31,16 +31,26 @@ struct Band {
 /// Each cell gets the mean logarithm of a sample of its bins, which no peak can raise.
 template <class Executor>
 void level_cells(Executor& executor, SpectrumView spectrum, Grid<float> cells) {
-  constexpr int samples = 256;
+  constexpr int rows = 64;
   executor.reduce_each(
-      nullptr, static_cast<int>(cells.size.area()), {samples, 1},
-      [=] FOURCORNER_DEVICE(int cell, int sample, int /*y*/) {
-        const int zone = cell / cells.size.width;
-        const int row = sample / 4;
-        const double fx =
-            (cell % cells.size.width + (sample % 2 + 0.5) / 2) / (2 * cells.size.width);
-        const double fy = (zone + (row + 0.5) * 4 / samples) / (2 * cells.size.height);
-        return std::log(spectrum.power_at(fx, sample % 4 < 2 ? fy : -fy) + 1e-30F) / samples;
+      nullptr, static_cast<int>(cells.size.area()), {rows, 1},
+      [=] FOURCORNER_DEVICE(int cell, int row, int /*y*/) {
+        const auto bin_in = [](int part, int parts, int length) {
+          return static_cast<int>(
+              std::rint((static_cast<float>(part) + 0.5F) * static_cast<float>(length) /
+                        static_cast<float>(2 * parts)));
+        };
+        const int y = bin_in(cell / cells.size.width * rows + row, cells.size.height * rows,
+                             spectrum.padded.height);
+        // Four bins share one logarithm, which is slow. The roots keep their product in range.
+        float product = 1;
+        for (int half = 0; half < 2; ++half) {
+          const int x = bin_in(2 * (cell % cells.size.width) + half, 2 * cells.size.width,
+                               spectrum.padded.width);
+          product *= std::sqrt(std::sqrt(spectrum.power(x, y) + 1e-30F) *
+                               std::sqrt(spectrum.power(x, -y) + 1e-30F));
+        }
+        return std::log(product) / rows;
       },
       cells.data);
 }
