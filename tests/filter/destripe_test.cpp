@@ -200,7 +200,7 @@ TEST_P(Destriping, LeavesTheGapsBetweenColumnsOfLettersButMendsADeadLineInFaintL
   EXPECT_EQ(max_difference(process(page, destripe("model: dead")).filtered, page), 0);
 
   // Few photons also come back to black, but seldom four pixels at once.
-  std::mt19937 random(1);
+  std::mt19937 random(page.total());
   std::poisson_distribution<int> photons(1);
   cv::Mat1b faint(2048, 128);
   for (uchar& count : faint) count = static_cast<uchar>(photons(random));
