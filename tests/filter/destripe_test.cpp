@@ -205,7 +205,9 @@ TEST_P(Destriping, LeavesTheGapsBetweenColumnsOfLettersButMendsADeadLineInFaintL
   cv::Mat1b faint(2048, 128);
   for (uchar& count : faint) count = static_cast<uchar>(photons(random));
   faint.col(57) = 200;
-  EXPECT_NEAR(cv::mean(process(faint, destripe("model: dead")).filtered.col(57))[0], 1, 0.1);
+  const cv::Mat1d counts = as_depth(faint, CV_64F);
+  const cv::Mat1d mended = as_depth(process(faint, destripe("model: dead")).filtered, CV_64F);
+  EXPECT_LE(max_difference(mended.col(57), (counts.col(56) + counts.col(58)) / 2), 0.5);
 }
 
 TEST_P(Destriping, DoesNotTakeAStuckLineForAnOffset) {
