@@ -91,7 +91,7 @@ std::vector<std::string> warnings_in(const std::string& folder) {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (int attempt = 0; attempt < 60000; ++attempt) {
+  for (int attempt = 0; attempt < 300000; ++attempt) {
     if (condition()) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }

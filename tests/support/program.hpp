@@ -51,7 +51,8 @@ std::vector<nlohmann::json> read_manifest(const std::string& folder,
 /// Those of all the manifest's lines.
 std::vector<std::string> warnings_in(const std::string& folder);
 
-/// Polls until `condition` holds. It gives up after a minute, which only a hang takes.
+/// Polls until `condition` holds. It gives up after five minutes, which only a hang takes, even
+/// under a sanitizer.
 bool eventually(const std::function<bool()>& condition);
 
 }  // namespace fourcorner::test
