@@ -172,6 +172,9 @@ add_test(NAME Released.ProgramStillCompilesAndPasses
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released_test.sh program ${PROJECT_BINARY_DIR})
 add_test(NAME Released.FoldersStillResume
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/released_test.sh folders ${PROJECT_BINARY_DIR})
+if(NOT FOURCORNER_HAS_FFMPEG)
+  set_tests_properties(Released.FoldersStillResume PROPERTIES ENVIRONMENT FOURCORNER_TEST_WITHOUT_FFMPEG=1)
+endif()
 set_tests_properties(Released.ProgramStillCompilesAndPasses Released.FoldersStillResume
   PROPERTIES SKIP_RETURN_CODE 77)
 

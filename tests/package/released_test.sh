@@ -58,7 +58,7 @@ done
 # Its first three parts are finished, so only the later ones are made.
 fourcorner batch long.mp4 -o half -c half/config.yaml --backend cpu --resume 2>&1 | tee printed
 # A build without FFmpeg's libraries cannot join parts, and makes the whole video again.
-if ! grep -q "need a build with FFmpeg's libraries" printed; then
+if [[ -z ${FOURCORNER_TEST_WITHOUT_FFMPEG:-} ]]; then
   test "$(sed -n 's/ frames and .*//p' printed)" -lt 1000
 fi
 test "$(ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 half/filtered/long.*)" = 1500
