@@ -192,6 +192,55 @@ TEST_P(Destriping, LeavesTheLinesOfGraphPaper) {
   }
 }
 
+/// A trace on paper with every fifth line darker, as a scanner sees it. The pitch is in half
+/// pixels.
+cv::Mat1b scanned_graph_paper(int pitch) {
+  cv::Mat1b fine(1040, 1400);
+  fine.forEach([&](uchar& value, const int* at) {
+    const auto is_on = [&](int every) { return at[0] % every < 2 || at[1] % every < 2; };
+    const bool is_trace = std::abs(at[0] - 500 - 200 * std::sin(at[1] / 90.0)) < 3;
+    value = is_trace ? 30 : is_on(5 * pitch) ? 140 : is_on(pitch) ? 190 : 230;
+  });
+  cv::Mat1b paper;
+  cv::resize(fine, paper, {}, 0.5, 0.5, cv::INTER_AREA);
+  return as_depth(as_depth(paper, CV_64F) + 2 * gaussian_noise(paper.size()), CV_8U);
+}
+
+TEST_P(Destriping, LeavesScannedGraphPaper) {
+  for (int pitch = 7; pitch < 40; pitch += 3) {
+    const cv::Mat grey = scanned_graph_paper(pitch);
+    cv::Mat red;
+    cv::merge(std::vector<cv::Mat>{grey, grey, grey / 2 + 120}, red);
+    for (const cv::Mat& paper : {grey, red})
+      EXPECT_EQ(max_difference(process(paper, destripe()).filtered, paper), 0) << pitch;
+  }
+}
+
+TEST_P(Destriping, TakesTheLinesOfGraphPaperOnlyWhenTheyAreStated) {
+  const cv::Mat paper = scanned_graph_paper(30);
+  EXPECT_EQ(max_difference(process(paper, destripe("model: dead")).filtered, paper), 0);
+  const cv::Mat filtered = process(paper, destripe("angle: 90, model: dead")).filtered;
+  const auto depth = [](const cv::Mat& image) {
+    return cv::mean(image.col(79))[0] - cv::mean(image.col(75))[0];
+  };
+  EXPECT_GT(depth(paper), 70);
+  EXPECT_NEAR(depth(filtered), 0, 1);
+}
+
+TEST_P(Destriping, MendsEvenlySpacedLinesThatAreNotGraphPaper) {
+  cv::Mat1d clean;
+  cv::GaussianBlur(picture({900, 840}), clean, {}, 1.5);
+  // These are a sensor's channels, the seams of a detector's tiles, and stuck lines.
+  for (const auto& [across, down, gain] :
+       {std::tuple(32, 1000, 1.0), std::tuple(256, 256, 1.0), std::tuple(100, 100, 0.0)}) {
+    cv::Mat1d spoilt = clean.clone();
+    for (int x = across; x < clean.cols - 5; x += across) spoilt.col(x) = clean.col(x) * gain - 60;
+    for (int y = down; y < clean.rows; y += down) spoilt.row(y) = clean.row(y) * gain - 60;
+    const cv::Mat filtered = process(spoilt, destripe()).filtered;
+    EXPECT_LT(cv::norm(filtered, clean), cv::norm(spoilt, clean) / 10) << across;
+  }
+}
+
 TEST_P(Destriping, LeavesTheGapsBetweenColumnsOfLettersButMendsADeadLineInFaintLight) {
   cv::Mat1b page(400, 480);
   cv::RNG(5).fill(page, cv::RNG::UNIFORM, 0, 256);

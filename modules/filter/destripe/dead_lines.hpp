@@ -4,8 +4,8 @@
 // on both sides along nearly their whole length (Vo, Atwood and Drakopoulos 2018). A ruled line
 // does that too. But it stops at the margins, lies on blank paper, or has soft edges.
 
+#include "filter/destripe/graph_paper.hpp"
 #include "filter/destripe/slant.hpp"
-#include "filter/robust_range.hpp"
 
 namespace fourcorner::filter::destripe {
 
@@ -22,23 +22,6 @@ struct ColumnState {
   bool jumps;  ///< It is set if the picture jumps from here to the next column.
   float typical_step;
   float along;
-};
-
-/// The image with its blank parts, which it holds as NaN: a dead line is to be mended there too.
-struct WithBlanks {
-  Grid<float> image;
-  bool transposed;
-  Channel input;
-  Holes holes;
-  const UnitScale* scale;
-
-  FOURCORNER_HD float operator()(int x, int y) const {
-    const int column = transposed ? y : x;
-    const int row = transposed ? x : y;
-    if (!std::isnan(image(x, y)) || holes.at(column, row)) return image(x, y);
-    return in_own_precision(
-        input, [&](auto real) { return scale->map(load<decltype(real)>(input, column, row)); });
-  }
 };
 
 /// How to mend a column from the sound ones at `left` and `right`.
@@ -227,7 +210,7 @@ FOURCORNER_HD bool encloses_dead_run(const ColumnState* columns, int left, int r
 
 template <class Executor>
 void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns,
-                float least_confidence, Mend* mends, Mended* change) {
+                const Trust* trust, float least_confidence, Mend* mends, Mended* change) {
   const Grid<float> image = whole.image;
   const int width = image.size.width;
   executor.reduce(
@@ -242,10 +225,10 @@ void plan_mends(Executor& executor, WithBlanks whole, const ColumnState* columns
         }
         mends[x] = {0, 0, NAN};
         if (mend.right == 0) return Mended{};
-        const Suspect line =
-            examine(whole, mend, x, encloses_stuck_run(columns, mend.left, mend.right));
+        const bool is_stuck = encloses_stuck_run(columns, mend.left, mend.right);
+        const Suspect line = examine(whole, mend, x, is_stuck);
         if (line.distance == 0) return Mended{};
-        const float confidence = line.confidence(image.size.height);
+        const float confidence = line.confidence(image.size.height) * (is_stuck ? 1 : trust->share);
         if (confidence < least_confidence) return Mended{0, 0, confidence};
         const float error = line.error / line.count;
         const float variance = line.squared_error / line.count - error * error;
@@ -278,14 +261,16 @@ class DeadLines {
  public:
   explicit DeadLines(Extent size) : longest_{algo::greater(size.width, size.height), line_parts} {}
 
-  void mend(Executor& executor, WithBlanks whole, float least_confidence, Grid<float> scratch) {
+  void mend(Executor& executor, WithBlanks whole, const Trust* trust, float least_confidence,
+            Grid<float> scratch) {
     const Grid<float> image = whole.image;
     const Extent size{image.size.width, line_parts};
     const Grid<PartSteps> parts{parts_.data(), size};
     measure_parts(executor, image, parts);
     find_typical_steps(executor, parts, {typical_.data(), size});
     judge_columns(executor, parts, {typical_.data(), size}, columns_.data());
-    plan_mends(executor, whole, columns_.data(), least_confidence, mends_.data(), change_.data());
+    plan_mends(executor, whole, columns_.data(), trust, least_confidence, mends_.data(),
+               change_.data());
     executor.unless_zero(&change_.data()->lines,
                          [&] { mend_columns(executor, whole, mends_.data(), scratch); });
   }

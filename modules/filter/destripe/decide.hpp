@@ -2,6 +2,7 @@
 
 // Turns the evidence along one direction into a verdict, and into what kind of stripes they are.
 
+#include "filter/destripe/graph_paper.hpp"
 #include "filter/destripe/measure.hpp"
 #include "filter/destripe/steps.hpp"
 #include "filter/network.hpp"
@@ -25,13 +26,14 @@ struct Decision {
   float strength = 1;  ///< It is the stated one, or more for wide bands.
 };
 
-FOURCORNER_HD Decision decide(const Outputs<4>& outputs, Thresholds thresholds, StripeModel model,
-                              float strength) {
+FOURCORNER_HD Decision decide(const Outputs<4>& outputs, Trust trust, Thresholds thresholds,
+                              StripeModel model, float strength) {
   const auto [log_odds, fixed, fades, log_width] = outputs.values;
   const bool is_automatic = model == StripeModel::automatic;
   const bool has_streaks = is_automatic ? fades > 0.5F : model == StripeModel::streak;
   const bool has_fixed = !has_streaks || (is_automatic && fixed > 0.5F);
-  return {thresholds.judge(confidence_of(log_odds)), has_fixed ? 1 : 0, has_streaks ? 1 : 0,
+  return {thresholds.judge(trust.share * confidence_of(log_odds)), has_fixed ? 1 : 0,
+          has_streaks ? 1 : 0,
           has_streaks ? strength : strength * (1 + 4 * algo::ramp(std::exp(log_width), 1.5F, 3.F))};
 }
 
@@ -44,7 +46,7 @@ class Judge {
 
   /// With a `joint` decision for all colours, a colour is spared only if it is far less sure.
   void weigh(Executor& executor, const Workspace& work, const Direction* direction,
-             const Decision* joint, Decision* decision) {
+             const Trust* trust, const Decision* joint, Decision* decision) {
     const Comparison* const comparisons =
         measure_.along(executor, work.image, work.weights.data, work.slant, work.scale);
     const StripeNeuron* const neurons = network_.data();
@@ -59,7 +61,7 @@ class Judge {
         },
         outputs,
         [=] FOURCORNER_DEVICE() {
-          const Decision own = decide(*outputs, thresholds, model, strength);
+          const Decision own = decide(*outputs, *trust, thresholds, model, strength);
           *decision = own;
           if (joint != nullptr) decision->verdict = joint->verdict;
           const bool is_spared =

@@ -70,7 +70,9 @@ class DestripeOperator final : public Operator {
   DestripeOperator(Executor& executor, const Destripe& filter, Extent size)
       : executor_(executor), filter_(filter), size_(size) {
     const bool is_stated = filter.angle && filter.model != StripeModel::automatic;
-    if (is_stated || filter.model == StripeModel::dead || is_too_small()) return;
+    if (is_stated || is_too_small()) return;
+    graph_paper_.emplace(size);
+    if (filter.model == StripeModel::dead) return;
     finder_.emplace(executor, size);
     judge_.emplace(executor, filter, size);
   }
@@ -82,14 +84,14 @@ class DestripeOperator final : public Operator {
     const Grid<float> mean = workspace(false).weights;
     take_mean(executor_, in, count, mean);
     load(Channel::of(mean), context.holes);
-    find_directions();
+    survey(Channel::of(mean), context.holes);
     for_each_side(false, [&](const Workspace& work) { weigh(work, nullptr, joint_.data()); });
   }
 
   void run(Channel in, Channel out, OperatorContext context) override {
     if (is_too_small()) return convert(executor_, in, out);
     load(in, context.holes);
-    if (finder_ && !is_joint_) find_directions();
+    if (!is_joint_) survey(in, context.holes);
     for_each_side(true, [&](const Workspace& work) { clean(in, work, context); });
     write_result(executor_, in, workspace(false).image, range_.scale(), out);
   }
@@ -129,9 +131,13 @@ class DestripeOperator final : public Operator {
     });
   }
 
-  void find_directions() {
-    finder_->find(executor_, workspace(false).image, filter_.angle ? stated_.slope : NAN,
-                  directions_.data());
+  /// It finds what all colours share.
+  void survey(Channel in, Holes holes) {
+    const Grid<float> image = workspace(false).image;
+    if (graph_paper_)
+      graph_paper_->look_for(executor_, {image, false, in, holes, range_.scale()}, trust_.data());
+    if (finder_)
+      finder_->find(executor_, image, filter_.angle ? stated_.slope : NAN, directions_.data());
   }
 
   template <class Action>
@@ -146,7 +152,7 @@ class DestripeOperator final : public Operator {
   /// Both lists have a decision for each side.
   void weigh(const Workspace& work, const Decision* joint, Decision* decisions) {
     const int side = work.transposed ? 1 : 0;
-    judge_->weigh(executor_, work, directions_.data() + side,
+    judge_->weigh(executor_, work, directions_.data() + side, trust_.data(),
                   joint != nullptr ? joint + side : nullptr, decisions + side);
   }
 
@@ -156,7 +162,7 @@ class DestripeOperator final : public Operator {
     if ((model == StripeModel::automatic || model == StripeModel::dead) &&
         (!filter_.angle || stated_.slope == 0)) {
       dead_lines_.mend(executor_, {work.image, work.transposed, in, context.holes, work.scale},
-                       thresholds.applied, work.steps);
+                       trust_.data(), thresholds.applied, work.steps);
       log_dead_lines(executor_, dead_lines_.change(), thresholds, work, context);
     }
     if (model == StripeModel::dead) return;
@@ -192,9 +198,11 @@ class DestripeOperator final : public Operator {
       Buffer<Executor, float>(size_.area()), Buffer<Executor, float>(size_.area()),
       Buffer<Executor, float>(algo::greater(size_.area(), Measure<Executor>::scratch_for(size_)))};
   RobustRange<Executor> range_;
+  std::optional<GraphPaper<Executor>> graph_paper_;
   std::optional<DirectionFinder<Executor>> finder_;
   std::optional<Judge<Executor>> judge_;
   bool is_joint_ = false;
+  Buffer<Executor, Trust> trust_ = executor_.upload(std::vector<Trust>(1));
   Buffer<Executor, Direction> directions_ = executor_.upload(stated_directions());
   Buffer<Executor, Decision> decisions_ = executor_.upload(stated_decisions());
   Buffer<Executor, Decision> joint_{2};

@@ -24,6 +24,23 @@ FOURCORNER_HD bool is_blank(Plane<Sample> in, int x, int y) {
   return false;
 }
 
+/// The image with its blank parts, which it holds as NaN: a dead line is to be mended there too.
+struct WithBlanks {
+  Grid<float> image;
+  bool transposed;
+  Channel input;
+  Holes holes;
+  const UnitScale* scale;
+
+  FOURCORNER_HD float operator()(int x, int y) const {
+    const int column = transposed ? y : x;
+    const int row = transposed ? x : y;
+    if (!std::isnan(image(x, y)) || holes.at(column, row)) return image(x, y);
+    return in_own_precision(
+        input, [&](auto real) { return scale->map(load<decltype(real)>(input, column, row)); });
+  }
+};
+
 template <class Executor>
 void take_mean(Executor& executor, Channel in, int count, Grid<float> mean) {
   executor.for_each(in.size, [=] FOURCORNER_DEVICE(int x, int y) {

@@ -7,7 +7,7 @@
 
 namespace fourcorner::filter::destripe {
 
-inline Extent turned(Extent size, bool transposed) {
+FOURCORNER_HD Extent turned(Extent size, bool transposed) {
   return transposed ? Extent{size.height, size.width} : size;
 }
 
