@@ -10,11 +10,15 @@
 
 namespace fourcorner::io {
 
+std::filesystem::path AtomicFile::temporary_for(const std::filesystem::path& path,
+                                                std::string_view writer) {
+  // It is a hash, because the name itself may already be as long as names can be.
+  const std::size_t hash = std::hash<std::string>()(path.filename().string().append(writer));
+  return path.parent_path() / fmt::format(".{:016x}.part", hash);
+}
+
 AtomicFile::AtomicFile(std::filesystem::path path, std::string_view writer)
-    : path_(std::move(path)) {
-  // The temporary name is a hash, because the name itself may already be as long as names can be.
-  const std::size_t hash = std::hash<std::string>()(path_.filename().string().append(writer));
-  temporary_ = path_.parent_path() / fmt::format(".{:016x}.part", hash);
+    : path_(std::move(path)), temporary_(temporary_for(path_, writer)) {
   open();
 }
 

@@ -55,7 +55,10 @@ class AtomicFile final : public Output {
   /// Waits until the disk has the bytes, and then the name.
   void commit_to_disk();
   /// Does the same, but returns false if another file has taken the name meanwhile.
+  /// A kill can leave the file under both its names.
   bool commit_if_new();
+  static std::filesystem::path temporary_for(const std::filesystem::path& path,
+                                             std::string_view writer);
 
   [[noreturn]] void fail(const std::string& cause) const override;
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "io/atomic_file.hpp"
 #include "support/images.hpp"
 #include "support/program.hpp"
 
@@ -44,8 +45,25 @@ TEST(Durability, SweepOfFiftyKillsEndsAsAnUnbrokenRunDoes) {
   ASSERT_EQ(Process(command).wait().status, 0);
   ASSERT_EQ(
       run_batch_command(scratch / "in", scratch / "whole", {"--set", "filters=sharpen"}).status, 0);
-  EXPECT_TRUE(read_tree(scratch / "killed") == read_tree(scratch / "whole"));
+  std::vector<std::pair<std::string, std::string>> differing;
+  std::ranges::set_symmetric_difference(read_tree(scratch / "killed"), read_tree(scratch / "whole"),
+                                        std::back_inserter(differing));
+  for (const auto& [name, bytes] : differing)
+    ADD_FAILURE() << name << " of " << bytes.size() << " bytes is in only one folder";
   EXPECT_EQ(read_manifest(scratch / "killed").size(), 700U);
+}
+
+TEST(Durability, AKillWhileTheSettingsHaveTwoNamesLeavesNothingBehind) {
+  const ScratchFolder scratch;
+  write_inputs(scratch / "in", 1);
+  ASSERT_EQ(run_batch_command(scratch / "in", scratch / "out").status, 0);
+  const auto whole = read_tree(scratch / "out");
+  for (const char* flag : {"--resume", "--overwrite"}) {
+    const fs::path settings = scratch / "out/config.yaml";
+    fs::create_hard_link(settings, io::AtomicFile::temporary_for(settings, "manifest.jsonl"));
+    ASSERT_EQ(run_batch_command(scratch / "in", scratch / "out", {flag}).status, 0);
+    EXPECT_TRUE(read_tree(scratch / "out") == whole) << flag;
+  }
 }
 
 TEST(Durability, ResumeRedoesOnlyWhatIsMissingOrChanged) {

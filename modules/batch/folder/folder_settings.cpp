@@ -57,8 +57,11 @@ FolderSettings FolderSettings::of_run(const BatchRequest& request, const Options
 
 void FolderSettings::write(const BatchRequest& request, const Options& options) const {
   const fs::path path = request.folder / settings_name;
+  const std::string writer = manifest_path(request).filename();
+  // A kill may have left it as a second name of the settings, which writing to it would empty.
+  std::remove(io::AtomicFile::temporary_for(path, writer).c_str());
   if (request.overwrite || !fs::exists(path)) {
-    io::AtomicFile file(path, manifest_path(request).filename().string());
+    io::AtomicFile file(path, writer);
     file.write(text);
     if (request.overwrite) return file.commit_to_disk();
     if (file.commit_if_new()) return;
